@@ -1,0 +1,43 @@
+import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import type { PartName } from '../bundle/parts.ts';
+
+type Parts = Partial<Record<PartName, string>>;
+
+function embed(parts: Parts): Plugin {
+  const cases = Object.entries(parts).map(([name, text]) => `case '${name}': return ${JSON.stringify(text)};`);
+  const contents = `export function part(name) { switch (name) { ${cases.join('\n')} } }`;
+  return { name: 'parts', setup: (on) => on.onLoad({ filter: /src\/bundle\/parts\.ts$/ }, () => ({ contents })) };
+}
+
+async function bundle(entry: string, parts: Parts = {}, options: BuildOptions = {}): Promise<string> {
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    minify: true,
+    legalComments: 'eof',
+    logLevel: 'warning',
+    plugins: [embed(parts)],
+    ...options,
+    write: false,
+  });
+  return outputFiles.map((file) => file.text).join('');
+}
+
+const [agent, sandbox, transpiler] = await Promise.all([
+  readFile('targets/agent.py', 'utf8'),
+  bundle('src/sandbox/program.ts'),
+  bundle('src/extend/transpiler.ts'),
+]);
+const worker = await bundle('src/worker/main.ts', { agent, transpiler });
+const parts: Parts = { agent, sandbox, transpiler, worker };
+
+await Promise.all(['dist', '.build'].map((folder) => mkdir(folder, { recursive: true })));
+await Promise.all(Object.entries(parts).map(([name, text]) => writeFile(`.build/${name}`, text)));
+// CommonJS starts sooner than a module, and runs wherever the one file is copied.
+await writeFile('dist/package.json', '{ "type": "commonjs" }\n');
+await writeFile('dist/qctl.js', `#!/usr/bin/env node\n${await bundle('src/cli/main.ts', parts)}`);
+await chmod('dist/qctl.js', 0o755);

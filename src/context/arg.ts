@@ -1,0 +1,109 @@
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { equals, numeric, truthy } from '../render/python/compare.ts';
+import { toValue, type Data } from '../render/python/data.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { repr, str } from '../render/python/repr.ts';
+import { PyFloat, PyTuple, type Value } from '../render/python/value.ts';
+
+interface ArgFacts {
+  /** The type in words, such as "a list of strings". */
+  readonly type: string;
+  readonly doc: string;
+  readonly required?: boolean;
+  readonly default?: Value;
+  readonly aliases?: readonly string[];
+  /** Salt honours the argument and qctl does not. */
+  readonly unsupported?: boolean;
+}
+
+/** One argument of a state or a function. Its declaration yields both its check and its documentation. */
+export class Arg<T> {
+  constructor(
+    readonly facts: ArgFacts,
+    /** Gets `undefined` where the argument was not given, and throws where the value is wrong. */
+    readonly read: (given: Value | undefined) => T,
+  ) {}
+
+  required(): Arg<Exclude<T, undefined>> {
+    return new Arg({ ...this.facts, required: true }, (given) => {
+      const value = this.read(given);
+      if (value === undefined) throw new QctlError('is required');
+      return value as Exclude<T, undefined>;
+    });
+  }
+
+  default(fallback: Data): Arg<Exclude<T, undefined>> {
+    const value = toValue(fallback);
+    return new Arg({ ...this.facts, default: value }, (given) => {
+      const read = this.read(given);
+      return (read === undefined ? this.read(value) : read) as Exclude<T, undefined>;
+    });
+  }
+
+  /** Other spellings of the argument's name. */
+  alias(...aliases: string[]): Arg<T> {
+    return new Arg({ ...this.facts, aliases }, this.read);
+  }
+}
+
+export type ArgShape = Readonly<Record<string, Arg<unknown>>>;
+export type ArgValues<Shape extends ArgShape> = { [Key in keyof Shape]: ReturnType<Shape[Key]['read']> };
+
+/** An optional argument, for which None means "not given". `parse` returns nothing for a value of the wrong type. */
+function custom<T>(type: string, doc: string, parse: (value: Value) => T | undefined): Arg<T | undefined> {
+  return new Arg({ type, doc }, (given) => {
+    if (given === undefined || given === null) return undefined;
+    const value = parse(given);
+    if (value === undefined) throw new QctlError(`must be ${type}, not ${repr(given).slice(0, 80)}`);
+    return value;
+  });
+}
+
+function itemsOf(value: Value): Value[] | undefined {
+  return Array.isArray(value) ? value : value instanceof PyTuple ? [...value.items] : undefined;
+}
+
+function textOf(value: Value): string | undefined {
+  return value === null || value instanceof PyDict || itemsOf(value) ? undefined : str(value);
+}
+
+function textsOf(value: Value): string[] | undefined {
+  const texts = (itemsOf(value) ?? [value]).map(textOf);
+  return texts.every((text) => text !== undefined) ? texts : undefined;
+}
+
+function numberOf(value: Value): number | undefined {
+  const number = typeof value === 'string' && value.trim() ? Number(value) : Number(numeric(value));
+  return Number.isNaN(number) ? undefined : number;
+}
+
+const integerOf = (value: Value): number | undefined =>
+  !(value instanceof PyFloat) && Number.isInteger(numberOf(value)) ? numberOf(value) : undefined;
+
+const boolean = (doc: string): Arg<boolean | undefined> => custom('True or False', doc, truthy);
+
+export const arg = {
+  custom,
+  /** Numbers and the like are taken as their text. */
+  string: (doc: string): Arg<string | undefined> => custom('a string', doc, textOf),
+  /** One string counts as a list of one. */
+  strings: (doc: string): Arg<string[] | undefined> => custom('a string or a list of strings', doc, textsOf),
+  integer: (doc: string): Arg<number | undefined> => custom('a whole number', doc, integerOf),
+  number: (doc: string): Arg<number | undefined> => custom('a number', doc, numberOf),
+  /** True, false or not given. */
+  boolean,
+  flag: (doc: string, fallback = false): Arg<boolean> => boolean(doc).default(fallback),
+  list: (doc: string): Arg<Value[] | undefined> => custom('a list', doc, itemsOf),
+  dict: (doc: string): Arg<PyDict | undefined> =>
+    custom('a mapping', doc, (value) => (value instanceof PyDict ? value : undefined)),
+  choice: <const Choice extends string>(choices: readonly Choice[], doc: string): Arg<Choice | undefined> =>
+    custom(`one of ${choices.join(', ')}`, doc, (value) => choices.find((choice) => choice === textOf(value))),
+  /** Anything, with None kept apart from "not given". */
+  value: (doc: string): Arg<Value | undefined> => new Arg({ type: 'any value', doc }, (given) => given),
+  /** An argument that Salt honours and qctl does not. Any value but None or Salt's default is an error. */
+  unsupported: (doc: string, saltDefault: Data = false): Arg<undefined> =>
+    new Arg({ type: 'not supported', doc, unsupported: true }, (given) => {
+      if (given === undefined || given === null || equals(given, toValue(saltDefault))) return undefined;
+      throw new QctlError('is not supported by qctl', { hint: doc });
+    }),
+};

@@ -1,0 +1,55 @@
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/near-name.ts';
+import { toValue } from '../render/python/data.ts';
+import { PyDict } from '../render/python/dict.ts';
+import type { Value } from '../render/python/value.ts';
+import { argumentNames, bindArguments, unknownArguments } from './bind-args.ts';
+import type { Catalogue, Context } from './context.ts';
+
+/** A call of an execution function, as on the command line or in a template. */
+export interface Call {
+  readonly fn: string;
+  readonly args: readonly Value[];
+  readonly keywords: PyDict;
+}
+
+/** The definition, or an error that says why there is none. */
+export function lookUp<Definition>(
+  catalogue: Catalogue<Definition>,
+  kind: 'state' | 'function',
+  name: string,
+): Definition {
+  const found = catalogue.get(name);
+  if (found) return found;
+  const hint = catalogue.whyMissing?.(name) ?? didYouMean(name, catalogue.names()) ?? `'qctl doc' lists every ${kind}.`;
+  throw new QctlError(`the ${kind} '${name}' is not available`, { hint });
+}
+
+export async function callFunction(
+  context: Context,
+  { fn, args, keywords }: Call,
+  setExitCode: (code: number) => void = () => undefined,
+): Promise<Value> {
+  const definition = lookUp(context.functions, 'function', fn);
+  const names = Object.keys(definition.args).slice(0, definition.positional);
+  if (args.length > names.length && !definition.rest) {
+    const hint = `Usage: ${[fn, ...names].join(' ')}`;
+    throw new QctlError(`${fn} takes at most ${names.length} arguments, but got ${args.length}`, { hint });
+  }
+  const given = keywords.copy();
+  for (const [index, name] of names.slice(0, args.length).entries()) {
+    if (given.has(name)) throw new QctlError(`${fn} got two values for '${name}'`);
+    given.set(name, args[index] ?? null);
+  }
+  const unknown = unknownArguments(definition.args, keywords);
+  if (unknown[0] !== undefined && !definition.keywords) {
+    const known = argumentNames(definition.args);
+    const hint = didYouMean(unknown[0], known) ?? `It takes: ${known.join(', ') || 'no named arguments'}.`;
+    throw new QctlError(`${fn} has no argument '${unknown[0]}'`, { hint });
+  }
+  const extras = {
+    rest: args.slice(names.length),
+    keywords: new PyDict(unknown.map((name) => [name, keywords.get(name) ?? null])),
+  };
+  return toValue(await definition.run(bindArguments(fn, definition.args, given), { ...context, setExitCode }, extras));
+}

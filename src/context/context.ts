@@ -1,0 +1,47 @@
+import type { Settings } from '../config/settings.ts';
+import type { Site } from '../config/site.ts';
+import type { FileServer } from '../fileserver/file-server.ts';
+import type { Host } from '../host/host.ts';
+import type { AdminClient } from '../qubesd/client.ts';
+import type { PyDict } from '../render/python/dict.ts';
+import type { FunctionDefinition } from './define-function.ts';
+import type { StateDefinition } from './define-state.ts';
+import type { Emit } from './events.ts';
+import type { Memo } from './memo.ts';
+
+/** States or functions by their full names, such as `file.managed`. */
+export interface Catalogue<Definition> {
+  get(name: string): Definition | undefined;
+  names(): readonly string[];
+  /** Why a name is missing, where more is known than a near name: a tree's Python module defines it, for one. */
+  whyMissing?(name: string): string | undefined;
+}
+
+/** What only code that runs in dom0 has. A worker never does. */
+export interface Dom0Access {
+  readonly site: Site;
+  readonly pillarFiles: FileServer;
+  /** Missing on a machine that is not Qubes. */
+  readonly qubes: AdminClient | undefined;
+}
+
+/** All that templates, states and functions know of their target. Vary it with a spread. */
+export interface Context {
+  readonly id: string;
+  readonly settings: Settings;
+  readonly grains: PyDict;
+  readonly pillar: PyDict;
+  readonly host: Host;
+  readonly files: FileServer;
+  readonly dom0: Dom0Access | undefined;
+  readonly states: Catalogue<StateDefinition>;
+  readonly functions: Catalogue<FunctionDefinition>;
+  /** The environment of a `salt://` address that names none. */
+  readonly saltenv: string;
+  /** True in a dry run. The runner acts on it; a state only reads it to excuse what an earlier state would make. */
+  readonly test: boolean;
+  readonly memo: Memo;
+  readonly emit: Emit;
+  /** Once aborted, no further state starts. */
+  readonly stop: AbortSignal;
+}

@@ -1,0 +1,73 @@
+import type { Settings } from '../config/settings.ts';
+import type { Site } from '../config/site.ts';
+import type { Call } from '../context/call.ts';
+import type { RunEvent } from '../context/events.ts';
+import type { Value } from '../render/python/value.ts';
+
+/** Which qubes a run is for. The fields add up, and `exclude` is taken away last. */
+export interface Selection {
+  /** Names, globs and `@tag:NAME`. */
+  readonly targets?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly all?: boolean;
+  readonly templates?: boolean;
+  readonly standalones?: boolean;
+  readonly app?: boolean;
+}
+
+/** What every kind of run is given. */
+export interface RunOptions {
+  readonly site: Site;
+  /** With the flags laid over them: `qctl_isolation`, `qctl_timeout`, `qctl_max_concurrency`, `id` and so on. */
+  readonly settings: Settings;
+  readonly keepGoing?: boolean;
+  readonly skipTopCheck?: boolean;
+  /** Start nothing new, let running states end, and clean up. */
+  readonly stop: AbortSignal;
+  /** Stop now, and still clean up. */
+  readonly kill: AbortSignal;
+  readonly onEvent: (event: FleetEvent) => void;
+}
+
+export interface FleetRun extends RunOptions {
+  readonly call: Call;
+  readonly selection: Selection;
+  readonly skipDom0?: boolean;
+  /** As `salt-call --local`: no qube is touched, and qubesd is not needed. */
+  readonly dom0Only?: boolean;
+}
+
+export type Phase = 'waiting' | 'starting' | 'rendering' | 'applying' | 'halting';
+
+/** The name under which dom0 appears in events and outcomes. */
+export const DOM0 = 'dom0';
+
+/** How one target ended. All of its text has had secrets masked. */
+export interface TargetOutcome {
+  readonly target: string;
+  readonly verdict: 'ok' | 'skip' | 'error';
+  /** Why it was skipped or failed, or the detail that follows OK. One short line. */
+  readonly reason?: string;
+  /** What Salt returns, a list of messages for an error, or an empty dict for a skipped qube. */
+  readonly value: Value;
+  readonly exitCode: number;
+  /** What Qubes would silently undo, and the like. */
+  readonly notes: readonly string[];
+  readonly logFile?: string;
+  readonly phaseMs: Readonly<Partial<Record<Phase, number>>>;
+}
+
+export type FleetEvent = { readonly target: string } & (
+  | RunEvent
+  | { readonly type: 'queued'; readonly label: string; readonly klass: string }
+  | { readonly type: 'phase'; readonly phase: Phase; readonly detail?: string }
+  | { readonly type: 'done'; readonly outcome: TargetOutcome }
+);
+
+export interface FleetResult {
+  /** In order of completion. dom0 appears once for each of its passes. */
+  readonly outcomes: readonly TargetOutcome[];
+  /** Faults of the run as a whole, such as a qube that could not be halted again. */
+  readonly errors: readonly string[];
+  readonly exitCode: number;
+}

@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import type { Settings } from '../config/settings.ts';
+import type { Site } from '../config/site.ts';
+import type { Context } from '../context/context.ts';
+import type { Emit } from '../context/events.ts';
+import type { FileServer } from '../fileserver/file-server.ts';
+import { openFileServers } from '../fileserver/open.ts';
+import { localHost } from '../host/local.ts';
+import { AdminClient } from '../qubesd/client.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { createContext } from './create-context.ts';
+import { collectGrains } from './grains.ts';
+
+export interface Dom0 {
+  /** Its pillar is still empty: `renderPillar` takes this context, for dom0 and for each qube. */
+  readonly context: Context;
+  readonly filesForQubes: FileServer;
+}
+
+/** The machine that qctl runs on. Close `context.host` when done. */
+export async function openDom0(site: Site, settings: Settings, emit: Emit, stop: AbortSignal): Promise<Dom0> {
+  const { files, filesForQubes, pillarFiles } = openFileServers(site, settings, (diagnostic) =>
+    emit({ type: 'warning', diagnostic }),
+  );
+  const host = localHost(site.folderRoot);
+  const id = settings.string('id') ?? host.facts.hostname;
+  const qubes = existsSync(site.qubesdSocket) ? new AdminClient(site.qubesdSocket) : undefined;
+  const grains = await collectGrains(host, id, settings);
+  const dom0 = { site, pillarFiles, qubes };
+  const context = await createContext({ id, settings, grains, pillar: new PyDict(), host, files, dom0, emit, stop });
+  return { context, filesForQubes };
+}

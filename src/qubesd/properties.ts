@@ -1,0 +1,43 @@
+import type { AdminClient } from './client.ts';
+import { linesOf } from './qubes.ts';
+
+export interface Property {
+  /** The value follows the template or a global setting. */
+  readonly inherited: boolean;
+  /** `str`, `int`, `bool`, `vm` or `label`. */
+  readonly type: string;
+  /** Empty for None. */
+  readonly value: string;
+}
+
+function parseProperty(text: string): Property {
+  const [, inherited, type = 'str', value = ''] = /^default=(\w+) type=(\w+) ?(.*)$/s.exec(text) ?? [];
+  return { inherited: inherited === 'True', type, value };
+}
+
+function parseAll(body: string): Map<string, Property> {
+  return new Map(
+    linesOf(body).map((line) => {
+      const space = line.indexOf(' ');
+      const text = line.slice(space + 1).replace(/\\([\\n])/g, (_, letter: string) => (letter === 'n' ? '\n' : '\\'));
+      return [line.slice(0, space), parseProperty(text)];
+    }),
+  );
+}
+
+export async function getProperty(admin: AdminClient, qube: string, name: string): Promise<Property> {
+  return parseProperty(await admin.call('admin.vm.property.Get', qube, name));
+}
+
+export async function getProperties(admin: AdminClient, qube: string): Promise<Map<string, Property>> {
+  return parseAll(await admin.call('admin.vm.property.GetAll', qube));
+}
+
+export async function getGlobalProperties(admin: AdminClient): Promise<Map<string, Property>> {
+  return parseAll(await admin.call('admin.property.GetAll'));
+}
+
+/** An empty value sets None. */
+export async function setProperty(admin: AdminClient, qube: string, name: string, value: string): Promise<void> {
+  await admin.call('admin.vm.property.Set', qube, name, value);
+}

@@ -1,0 +1,31 @@
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type { PyDict } from '../python/dict.ts';
+import type { Value } from '../python/value.ts';
+import type { Source } from '../source.ts';
+
+export interface Template {
+  /** The name that imports use, such as `mail/map.jinja`. */
+  readonly name: string;
+  readonly source: Source;
+  /** Variables that this template sees on top of the render's own, as Salt gives an import its `tpldir`. */
+  readonly variables?: ReadonlyMap<string, Value>;
+}
+
+export interface JinjaOptions {
+  /** Seen by the template itself, and by includes and imports with context. */
+  readonly variables: ReadonlyMap<string, Value>;
+  /** Seen by every template, imports without context too. */
+  readonly globals?: ReadonlyMap<string, Value>;
+  /** Salt's `jinja_env`: `trim_blocks`, `line_statement_prefix` and so on. */
+  readonly environment?: PyDict;
+  /** Finds what `from` imports or includes; nothing where there is no such file. */
+  readonly load?: (name: string, from: Template) => Promise<Template | undefined>;
+  /** Calls one of Salt's functions, for the filters that read the target, such as `is_text_file`. */
+  readonly callFunction?: (fn: string, args: readonly Value[]) => Promise<Value>;
+  readonly warn?: (diagnostic: Diagnostic) => void;
+}
+
+/** The output, with the way back from each offset in it to the template text that wrote it. */
+export function renderJinja(_template: Template, _options: JinjaOptions): Promise<Source> {
+  throw new Error('not built yet');
+}

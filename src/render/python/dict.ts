@@ -1,0 +1,81 @@
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { Origin } from './origin.ts';
+import { PyFloat, PyObject, PyTuple, type Value } from './value.ts';
+
+/** Keys that are equal in Python, such as 1, 1.0 and True, get the same text. An ordinary string is its own. */
+export function hashKey(key: Value): string {
+  if (typeof key === 'string') return key.charCodeAt(0) === 0 ? `\0s${key}` : key;
+  if (key === null) return '\0None';
+  if (typeof key !== 'object') return `\0n${BigInt(key)}`;
+  if (key instanceof PyFloat) return `\0n${Number.isInteger(key.value) ? BigInt(key.value) : key.value}`;
+  if (key instanceof PyTuple) return `\0t${JSON.stringify(key.items.map(hashKey))}`;
+  if (key instanceof Uint8Array) return `\0b${Buffer.from(key).toString('hex')}`;
+  if (key instanceof PyObject) return `\0o${key.repr()}`;
+  throw new QctlError(`unhashable type: '${Array.isArray(key) ? 'list' : 'dict'}'`);
+}
+
+interface Entry {
+  readonly key: Value;
+  value: Value;
+  origin: Origin | undefined;
+}
+
+/** Python's dict: ordered, with any hashable key. Each key may remember where it was written. */
+export class PyDict implements Iterable<[Value, Value]> {
+  readonly #entries = new Map<string, Entry>();
+
+  constructor(entries: Iterable<readonly [Value, Value]> = []) {
+    for (const [key, value] of entries) this.set(key, value);
+  }
+
+  get size(): number {
+    return this.#entries.size;
+  }
+
+  has(key: Value): boolean {
+    return this.#entries.has(hashKey(key));
+  }
+
+  get(key: Value): Value | undefined {
+    return this.#entries.get(hashKey(key))?.value;
+  }
+
+  originOf(key: Value): Origin | undefined {
+    return this.#entries.get(hashKey(key))?.origin;
+  }
+
+  set(key: Value, value: Value, origin?: Origin): this {
+    const hash = hashKey(key);
+    const entry = this.#entries.get(hash);
+    if (!entry) this.#entries.set(hash, { key, value, origin });
+    else [entry.value, entry.origin] = [value, origin ?? entry.origin];
+    return this;
+  }
+
+  delete(key: Value): boolean {
+    return this.#entries.delete(hashKey(key));
+  }
+
+  clear(): void {
+    this.#entries.clear();
+  }
+
+  keys(): Value[] {
+    return Array.from(this.#entries.values(), (entry) => entry.key);
+  }
+
+  values(): Value[] {
+    return Array.from(this.#entries.values(), (entry) => entry.value);
+  }
+
+  /** A shallow copy that keeps the origins. */
+  copy(): PyDict {
+    const copy = new PyDict();
+    for (const [hash, entry] of this.#entries) copy.#entries.set(hash, { ...entry });
+    return copy;
+  }
+
+  *[Symbol.iterator](): Iterator<[Value, Value]> {
+    for (const { key, value } of this.#entries.values()) yield [key, value];
+  }
+}

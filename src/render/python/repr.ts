@@ -1,0 +1,54 @@
+import { PyDict } from './dict.ts';
+import { PyFloat, PyObject, PyTuple, type Value } from './value.ts';
+
+const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+function escape(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  const [letter, width] = code < 0x100 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];
+  return ESCAPES[character] ?? `\\${letter}${code.toString(16).padStart(width, '0')}`;
+}
+
+function quote(text: string, unprintable: RegExp): string {
+  const body = text.replace(unprintable, escape);
+  return text.includes("'") && !text.includes('"') ? `"${body}"` : `'${body.replaceAll("'", "\\'")}'`;
+}
+
+export function floatRepr(value: number): string {
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : value > 0 ? 'inf' : '-inf';
+  if (value === 0) return Object.is(value, -0) ? '-0.0' : '0.0';
+  const size = Math.abs(value);
+  if (size >= 1e16 || size < 1e-4) return value.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
+  return Number.isInteger(value) ? `${value}.0` : String(value);
+}
+
+/** Python's `repr(value)`. */
+export function repr(value: Value): string {
+  if (typeof value === 'string') return quote(value, /[\\\p{C}]|[^\P{Z} ]/gu);
+  if (value === null) return 'None';
+  if (typeof value === 'boolean') return value ? 'True' : 'False';
+  if (typeof value !== 'object') return String(value);
+  if (value instanceof PyFloat) return floatRepr(value.value);
+  if (value instanceof PyObject) return value.repr();
+  if (value instanceof Uint8Array) return `b${quote(Buffer.from(value).toString('latin1'), /\\|[^ -~]/g)}`;
+  if (value instanceof PyTuple) return `(${value.items.map(repr).join(', ')}${value.items.length === 1 ? ',' : ''})`;
+  if (value instanceof PyDict) return `{${[...value].map(([key, item]) => `${repr(key)}: ${repr(item)}`).join(', ')}}`;
+  return `[${value.map(repr).join(', ')}]`;
+}
+
+/** Python's `str(value)`. */
+export function str(value: Value): string {
+  if (typeof value === 'string') return value;
+  return value instanceof PyObject ? value.str() : repr(value);
+}
+
+/** Python's `type(value).__name__`. */
+export function typeName(value: Value): string {
+  if (value === null) return 'NoneType';
+  if (typeof value !== 'object') return typeof value === 'string' ? 'str' : typeof value === 'boolean' ? 'bool' : 'int';
+  if (value instanceof PyObject) return value.typeName;
+  if (value instanceof PyFloat) return 'float';
+  if (value instanceof PyTuple) return 'tuple';
+  if (value instanceof PyDict) return 'dict';
+  return Array.isArray(value) ? 'list' : 'bytes';
+}

@@ -1,0 +1,100 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, test } from 'node:test';
+import { execa } from 'execa';
+import { inRunOrder, QCTL, tree, writeFiles } from '../support/qctl.ts';
+
+const VARYING = new Set([
+  'start_time',
+  'duration',
+  'pid',
+  '__run_num__',
+  '__state_ran__',
+  '__saltfunc__',
+  'skip_watch',
+]);
+
+/** The cases of one file, each a list of steps. A run's `want` section is folded into the run. */
+export function readCases(name) {
+  const cases = [];
+  for (const line of fs
+    .readFileSync(path.join(import.meta.dirname, 'cases', `${name}.cases`), 'utf8')
+    .split(/(?<=\n)/)) {
+    const caseName = /^=== (\S+)\n$/.exec(line)?.[1];
+    const title = /^-- (.+) --\n$/.exec(line)?.[1];
+    const steps = cases.at(-1)?.steps;
+    if (caseName) cases.push({ name: caseName, steps: [] });
+    else if (title === 'want') steps.at(-1).want = '';
+    else if (title) steps?.push({ title, body: '' });
+    else if (steps?.length) steps.at(-1)['want' in steps.at(-1) ? 'want' : 'body'] += line;
+  }
+  return cases;
+}
+
+/** The `out` of a recording: states as a list in run order, without what varies; other data as it is. */
+export function comparable(value) {
+  const states = Object.entries(value ?? {});
+  if (states.length === 0 || states.some(([, state]) => state?.__run_num__ === undefined)) return value;
+  const steady = (changes) => JSON.parse(JSON.stringify(changes, (key, item) => (VARYING.has(key) ? undefined : item)));
+  return inRunOrder(states.map(([key, state]) => ({ ...state, key }))).map(({ key, result, changes }) => ({
+    state: key,
+    result,
+    changes: steady(changes),
+  }));
+}
+
+function describeFiles(root, below = '') {
+  return fs.readdirSync(path.join(root, 'out', below), { withFileTypes: true }).flatMap((entry) => {
+    const name = path.join(below, entry.name);
+    const file = path.join(root, 'out', name);
+    if (entry.isSymbolicLink()) return [[name, `-> ${fs.readlinkSync(file)}`]];
+    const mode = (fs.statSync(file).mode & 0o7777).toString(8);
+    if (entry.isDirectory()) return [[name, `${mode}/`], ...describeFiles(root, name)];
+    return [[name, `${mode} ${fs.readFileSync(file, 'utf8')}`]];
+  });
+}
+
+function withoutTimes(text) {
+  return text
+    .replace(/\d\d:\d\d:\d\d\.\d+/g, 'TIME')
+    .replace(/ +[\d.]+ +m?s$/gm, ' N ms')
+    .replace(/(?<=pid:\n +)\d+/g, 'N');
+}
+
+async function play(steps) {
+  const { root } = tree();
+  const env = { ROOT: root, LC_ALL: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', NODE_EXTRA_CA_CERTS: undefined };
+  const options = { cwd: root, env, reject: false, stripFinalNewline: false, stdin: 'ignore', timeout: 60_000 };
+  const sh = (script) => execa('sh', ['-ec', script.replaceAll('@ROOT@', root)], options);
+  const unrooted = (text) => text.replaceAll(root, '@ROOT@');
+
+  for (const { title, body, want } of steps) {
+    const [, kind, args] = /^(run(?:-text|-fails)?) (.*)/.exec(title) ?? [];
+    if (title === 'sh') assert.equal((await sh(body)).exitCode, 0, 'the set-up failed');
+    else if (!kind) writeFiles(root, { [title]: body });
+    if (!kind) continue;
+
+    const format = kind === 'run-text' ? '--no-color' : '--out=json';
+    const flags = `--dom0-only --config-dir="$ROOT/etc/salt" --retcode-passthrough ${format}`;
+    const { exitCode, stdout, stderr } = await sh(`'${process.execPath}' '${QCTL}' ${flags} ${args}`);
+    const said = unrooted(stdout + stderr);
+    for (const [, rule, text] of body.matchAll(/^(says|never): (.*)$/gm)) {
+      assert.equal(said.includes(text), rule === 'says', `${rule}: ${text}\n${said}`);
+    }
+    const got = { ok: exitCode === 0 };
+    if (kind === 'run') got.out = comparable(JSON.parse(unrooted(stdout)).local);
+    if (kind === 'run-text') got.text = withoutTimes(unrooted(stdout)).split(/[^\S\n]*\n/);
+    const files = describeFiles(root).map(([name, entry]) => [name, unrooted(entry)]);
+    if (files.length > 0) got.tree = Object.fromEntries(files);
+    assert.deepEqual(got, JSON.parse(want));
+  }
+}
+
+/** Declares a test for each case of `cases/NAME.cases`, whose results were recorded from Salt. */
+export function conformance(name) {
+  process.umask(0o022);
+  describe(`conformance: ${name}`, () => {
+    for (const { name: caseName, steps } of readCases(name)) test(caseName, () => play(steps));
+  });
+}
