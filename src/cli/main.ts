@@ -1,16 +1,26 @@
 import { describeError } from '../diagnostics/format.ts';
 import { printable } from '../diagnostics/printable.ts';
+import { rememberName } from './called-as.ts';
+import { UsageError } from './command-line.ts';
+import { dispatch } from './dispatch.ts';
 
-async function main(words: string[]): Promise<number> {
-  if (words[0] === 'sandbox') return (await import('../sandbox/command.ts')).sandboxCommand(words.slice(1));
-  if (words[0] !== '--sandbox' || words[1] === undefined) return 2;
-  return (await import('../sandbox/enter.ts')).enterSandbox(words[1], words.slice(2), () => main(words.slice(2)));
+let outputLost = false;
+
+// A closed pipe or terminal must not end a run that has qubes to clean up after.
+process.stderr.on('error', () => undefined);
+process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
+  if (code === 'EPIPE' || outputLost) return;
+  outputLost = true;
+  process.stderr.write(`qctl: the output could not be written (${code})\n`);
+  process.exitCode ||= 1;
+});
+
+function fail(error: unknown): void {
+  process.stderr.write(`qctl: ${printable(describeError(error))}\n`);
+  process.exitCode = error instanceof UsageError ? 2 : 1;
 }
 
-main(process.argv.slice(2)).then(
-  (status) => (process.exitCode = status),
-  (error: unknown) => {
-    process.stderr.write(`qctl: ${printable(describeError(error))}\n`);
-    process.exitCode = 1;
-  },
-);
+// Should the run ever come to a halt without an answer, that is no success.
+process.exitCode = 1;
+rememberName();
+dispatch(process.argv.slice(2)).then((status) => (process.exitCode = status || Number(outputLost)), fail);

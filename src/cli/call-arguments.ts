@@ -1,0 +1,44 @@
+import type { Call } from '../context/call.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { PyDict } from '../render/python/dict.ts';
+import type { Value } from '../render/python/value.ts';
+import { sourceOf } from '../render/source.ts';
+import { loadYaml } from '../render/yaml/load.ts';
+
+const KEYWORD = /^([\p{L}_][\p{L}\p{N}_.-]*)=(?!=)(.*)$/su;
+// Blank text, document markers, a lone indicator, and digits with underscores would all be lost or changed by YAML.
+const KEPT_AS_TEXT = /^\s*(---|\.\.\.|[|>!]|[\d_]*_[\d_]*)?\s*$/;
+
+/** Reads a word as Salt's command line does: as YAML, where that loses nothing of what was typed. */
+export function readArgument(word: string): Value {
+  if (word === 'None') return null;
+  if (KEPT_AS_TEXT.test(word) || (/[\t\r\n]/.test(word) && !word.startsWith('{'))) return word;
+  let value: Value;
+  try {
+    value = loadYaml(sourceOf(word, 'the command line'));
+  } catch (error) {
+    if (error instanceof QctlError) return word;
+    throw error;
+  }
+  if (value instanceof PyDict) return word.startsWith('{') ? value : word;
+  if (Array.isArray(value)) return word.startsWith('[') ? value : word;
+  return word.includes('#') && (value === null || typeof value === 'string') ? word : value;
+}
+
+/** Parts `KEY=VALUE` words from the others, which stay as they were typed. */
+export function splitKeywords(words: readonly string[]): { positional: string[]; keywords: PyDict } {
+  const positional: string[] = [];
+  const keywords = new PyDict();
+  for (const word of words) {
+    const [, key, value = ''] = KEYWORD.exec(word) ?? [];
+    // Text of several lines is a script, even if it starts with an assignment.
+    if (key === undefined || (value.includes('\n') && !value.startsWith('{'))) positional.push(word);
+    else keywords.set(key, readArgument(value));
+  }
+  return { positional, keywords };
+}
+
+export function parseCall(fn: string, words: readonly string[]): Call {
+  const { positional, keywords } = splitKeywords(words);
+  return { fn, args: positional.map(readArgument), keywords };
+}

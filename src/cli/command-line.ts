@@ -1,0 +1,117 @@
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { nearName } from '../diagnostics/near-name.ts';
+import { flag, FLAG_NAMES, QUBESCTL_FLAG_NAMES, type FlagName } from './flags.ts';
+
+/** A command line that cannot be understood. qctl exits 2, having done nothing. */
+export class UsageError extends QctlError {
+  constructor(message: string, hint = "See 'qctl --help'.") {
+    super(message, { hint });
+  }
+}
+
+export interface GivenFlag {
+  readonly name: FlagName;
+  /** Empty for a switch. */
+  readonly value: string;
+}
+
+export class CommandLine {
+  constructor(
+    readonly flags: readonly GivenFlag[],
+    /** The words that are no flags, up to a lone `--`. */
+    readonly words: readonly string[],
+    /** The words after it, untouched. */
+    readonly tail: readonly string[],
+  ) {}
+
+  has(name: FlagName): boolean {
+    return this.flags.some((given) => given.name === name);
+  }
+
+  /** The last value given. */
+  value(name: FlagName): string | undefined {
+    return this.values(name).at(-1);
+  }
+
+  values(name: FlagName): string[] {
+    return this.flags.filter((given) => given.name === name).map((given) => given.value);
+  }
+
+  /** The items of comma lists, from every time that the flag was given. */
+  list(name: FlagName): string[] {
+    return this.values(name)
+      .flatMap((value) => value.split(',').map((item) => item.trim()))
+      .filter((item) => item !== '');
+  }
+
+  choice<Choice extends string>(name: FlagName, choices: readonly Choice[]): Choice | undefined {
+    const value = this.value(name);
+    const choice = choices.find((candidate) => candidate === value?.toLowerCase());
+    if (value === undefined || choice !== undefined) return choice;
+    throw new UsageError(`--${name} cannot be '${value}'`, `Use one of: ${choices.join(', ')}.`);
+  }
+
+  integer(name: FlagName, least: number, most: number): number | undefined {
+    const value = this.value(name);
+    if (value === undefined) return undefined;
+    if (/^-?\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new UsageError(`--${name} cannot be '${value}'`, `Give a whole number from ${least} to ${most}.`);
+  }
+
+  /** The same command as an argument list, less one flag. */
+  without(name: FlagName): string[] {
+    const flags = this.flags.filter((given) => given.name !== name);
+    const spelled = flags.map((given) =>
+      flag(given.name).value ? `--${given.name}=${given.value}` : `--${given.name}`,
+    );
+    return [...spelled, ...this.words, ...(this.tail.length > 0 ? ['--', ...this.tail] : [])];
+  }
+}
+
+const spellings = (name: FlagName): string[] => [name, ...(flag(name).aliases ?? [])];
+
+function longFlag(typed: string): FlagName {
+  const exact = FLAG_NAMES.find((name) => spellings(name).includes(typed));
+  if (exact) return exact;
+  const starting = (names: readonly FlagName[]): FlagName[] => names.filter((name) => name.startsWith(typed));
+  const [only, ...others] =
+    starting(QUBESCTL_FLAG_NAMES).length > 0 ? starting(QUBESCTL_FLAG_NAMES) : starting(FLAG_NAMES);
+  if (only && others.length === 0) return only;
+  if (only) throw new UsageError(`--${typed} is ambiguous`, `It could be --${[only, ...others].join(' or --')}.`);
+  const near = nearName(typed, FLAG_NAMES);
+  throw new UsageError(`there is no flag --${typed}`, near && `Did you mean --${near}?`);
+}
+
+/** The flag that a word names, and the value that is joined to it. */
+function splitFlag(word: string): [FlagName, string | undefined] {
+  const [, long, value] = /^--([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
+  if (long !== undefined) return [longFlag(long), value];
+  const name = FLAG_NAMES.find((candidate) => flag(candidate).short === word[1]);
+  if (!name) throw new UsageError(`there is no flag ${word}`, "If it is an argument, put '--' before it.");
+  return [name, word.slice(2) || undefined];
+}
+
+const looksLikeFlag = (word: string): boolean => /^--?[^\d\s][^\s=]*(=|$)/.test(word);
+
+/** Flags may stand anywhere, and be cut to a unique prefix. */
+export function parseCommandLine(argv: readonly string[]): CommandLine {
+  const flags: GivenFlag[] = [];
+  const words: string[] = [];
+  const left = [...argv];
+  for (let word = left.shift(); word !== undefined; word = left.shift()) {
+    // Before the function, a lone -- only parts qubesctl's flags from Salt's.
+    if (word === '--' && words.length > 0) break;
+    if (word === '--') continue;
+    if (!looksLikeFlag(word)) {
+      words.push(word);
+      continue;
+    }
+    const [name, joined] = splitFlag(word);
+    const wanted = flag(name).value;
+    if (!wanted && joined !== undefined) throw new UsageError(`--${name} takes no value`);
+    const value = wanted ? (joined ?? (looksLikeFlag(left[0] ?? '') ? undefined : left.shift())) : '';
+    if (value === undefined) throw new UsageError(`--${name} needs a value`, `Write --${name}=${wanted}.`);
+    flags.push({ name, value });
+  }
+  return new CommandLine(flags, words, left);
+}

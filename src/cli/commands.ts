@@ -1,0 +1,22 @@
+import type { CommandLine } from './command-line.ts';
+import { DISPATCH_FLAGS, OUTPUT_FLAGS, SELECTION_FLAGS, SETTINGS_FLAGS, type FlagName } from './flags.ts';
+
+export interface Command {
+  /** What follows `qctl`, for the help. */
+  readonly usage: string;
+  readonly summary: string;
+  /** The flags that it honours. Any other is refused. */
+  readonly flags: readonly FlagName[];
+  /** Loaded only when it is run. `run` resolves to the exit status. */
+  readonly load: () => Promise<{ run(line: CommandLine): Promise<number> }>;
+}
+
+/** What runs where the first word is no command's name. */
+export const CALL: Command = {
+  usage: 'FUNCTION [ARG...] [KEY=VALUE...]',
+  summary: 'Run a function, such as state.apply, in dom0 and then in the selected qubes.',
+  flags: [...SELECTION_FLAGS, 'skip-dom0', 'skip-top-check', ...DISPATCH_FLAGS, ...OUTPUT_FLAGS, ...SETTINGS_FLAGS],
+  load: () => import('./commands/call.ts'),
+};
+
+export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>([]);

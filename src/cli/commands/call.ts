@@ -1,0 +1,25 @@
+import { runFleet } from '../../fleet/coordinator.ts';
+import { builtInFunctions } from '../../minion/create-context.ts';
+import { parseCall } from '../call-arguments.ts';
+import { UsageError, type CommandLine } from '../command-line.ts';
+import { SELECTION_FLAGS } from '../flags.ts';
+import { reportedRun } from '../reported-run.ts';
+import { selectionFor, selectsQubes } from '../selection.ts';
+
+export function run(line: CommandLine): Promise<number> {
+  const [fn = '', ...words] = [...line.words, ...line.tail];
+  const call = parseCall(fn, words);
+  const selection = selectionFor(line);
+  const [dom0Only, skipDom0, hasQubes] = [line.has('dom0-only'), line.has('skip-dom0'), selectsQubes(line)];
+  const clash = dom0Only && [...SELECTION_FLAGS, 'skip-dom0' as const].find((name) => line.has(name));
+  if (clash) throw new UsageError(`--dom0-only and --${clash} cannot be used together`, 'Leave one of them out.');
+
+  const title = [fn, ...words.filter((word) => !word.includes('='))].join(' ');
+  const defaultFormat = builtInFunctions.get(fn)?.outputter ?? 'nested';
+  return reportedRun(line, { title, defaultFormat, hasQubes }, (options, { messages }) => {
+    if (skipDom0 && !hasQubes) {
+      messages.warn({ message: '--skip-dom0 leaves nothing to run on', hint: 'Select qubes with --targets or --all.' });
+    }
+    return runFleet({ ...options, call, selection, skipDom0, dom0Only });
+  });
+}

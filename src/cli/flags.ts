@@ -1,0 +1,80 @@
+export interface Flag {
+  /** What its value is called in the help. A flag without one is a switch. */
+  readonly value?: string;
+  readonly short?: string;
+  readonly aliases?: readonly string[];
+  readonly doc: string;
+}
+
+/** qubesctl's own flags. They win where a prefix is ambiguous, so that `--st` and `--f` keep their meaning. */
+const QUBESCTL_FLAGS = {
+  targets: { value: 'A,B', doc: 'these qubes: names, globs and @tag:NAME' },
+  all: { doc: 'every qube but the disposables' },
+  templates: { doc: 'every template' },
+  standalones: { doc: 'every standalone qube' },
+  app: { doc: 'every app qube' },
+  'skip-dom0': { doc: 'do not run in dom0 first' },
+  'show-output': { doc: "print each qube's output" },
+  'force-color': { aliases: ['force-colour'], doc: 'colour the output even in a pipe' },
+  'max-concurrency': { value: 'N', doc: 'qubes at a time (4)' },
+  'skip-top-check': { doc: 'start a qube even if no top can match it' },
+  'sync-extmods': { doc: "for qubesctl's sake: a tree's modules are always read afresh" },
+} satisfies Record<string, Flag>;
+
+export const FLAGS = {
+  ...QUBESCTL_FLAGS,
+  exclude: { value: 'A,B', doc: 'leave these qubes out: names, globs and @tag:NAME' },
+  'keep-going': { doc: 'run a qube even if its template failed' },
+  isolation: { value: 'KIND', doc: "where a qube's states are rendered: dispvm (default) or jail" },
+  timeout: { value: 'SECONDS', short: 't', doc: 'the time limit for each qube' },
+  'dom0-only': { aliases: ['local'], doc: 'this machine alone, as salt-call --local; needs no Qubes' },
+  sandbox: { value: 'DIR', doc: "run in that sandbox's dom0" },
+  'config-dir': { value: 'DIR', short: 'c', doc: 'where minion and minion.d are (/etc/salt)' },
+  'file-root': { value: 'DIR', doc: 'use this as the only file root' },
+  'pillar-root': { value: 'DIR', doc: 'use this as the only pillar root' },
+  id: { value: 'NAME', doc: "this machine's id" },
+  out: { value: 'FORMAT', aliases: ['output'], doc: 'highstate, nested, json, yaml, txt, profile or quiet' },
+  'out-indent': { value: 'N', aliases: ['output-indent'], doc: 'the indent of json and yaml; negative for one line' },
+  'state-output': {
+    value: 'MODE',
+    aliases: ['state_output'],
+    doc: 'full, terse, mixed, changes or filter, each also with _id',
+  },
+  'state-verbose': { value: 'BOOL', aliases: ['state_verbose'], doc: 'False hides the states that changed nothing' },
+  'no-color': { aliases: ['no-colour'], doc: 'no colours' },
+  'log-level': { value: 'LEVEL', short: 'l', doc: 'quiet, critical, error, warning (default), info, debug or trace' },
+  'retcode-passthrough': { doc: "exit with the function's own status, as qctl always does" },
+  help: { short: 'h', doc: 'print this help' },
+  version: { doc: "print qctl's version" },
+} satisfies Record<string, Flag>;
+
+export type FlagName = keyof typeof FLAGS;
+
+export const FLAG_NAMES = Object.keys(FLAGS) as FlagName[];
+export const QUBESCTL_FLAG_NAMES = Object.keys(QUBESCTL_FLAGS) as FlagName[];
+
+export function flag(name: FlagName): Flag {
+  return FLAGS[name];
+}
+
+export const SETTINGS_FLAGS = [
+  'config-dir',
+  'file-root',
+  'pillar-root',
+  'id',
+  'dom0-only',
+  'log-level',
+  'sync-extmods',
+] as const;
+export const SELECTION_FLAGS = ['targets', 'exclude', 'all', 'templates', 'standalones', 'app'] as const;
+export const DISPATCH_FLAGS = ['max-concurrency', 'isolation', 'timeout', 'keep-going'] as const;
+export const OUTPUT_FLAGS = [
+  'out',
+  'out-indent',
+  'show-output',
+  'state-output',
+  'state-verbose',
+  'force-color',
+  'no-color',
+  'retcode-passthrough',
+] as const;

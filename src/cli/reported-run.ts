@@ -1,0 +1,54 @@
+import type { FleetResult, RunOptions } from '../fleet/run.ts';
+import { colourful, paintFor } from '../ui/colour.ts';
+import { FORMATS, type Format } from '../ui/output/format.ts';
+import { openReport, type ReportOptions } from '../ui/report.ts';
+import { calledAsQubesctl } from './called-as.ts';
+import { UsageError, type CommandLine } from './command-line.ts';
+import { catchInterrupts } from './interrupts.ts';
+import { setUp, type Setup } from './set-up.ts';
+
+function formatFor(line: CommandLine, { settings }: Setup): Format | undefined {
+  const configured = settings.string('output');
+  const format = line.choice('out', FORMATS) ?? FORMATS.find((name) => name === configured);
+  if (format || configured === undefined) return format;
+  throw new UsageError(`the setting output cannot be '${configured}'`, `Use one of: ${FORMATS.join(', ')}.`);
+}
+
+/** What a command tells the report of its run. */
+export type RunKind = Pick<ReportOptions, 'title' | 'defaultFormat' | 'hasQubes'>;
+
+/** Runs something that configures targets: shows its events, passes interrupts on, and gives its exit status. */
+export async function reportedRun(
+  line: CommandLine,
+  kind: RunKind,
+  run: (options: RunOptions, setup: Setup) => Promise<FleetResult>,
+): Promise<number> {
+  const setup = setUp(line);
+  const { site, settings, messages } = setup;
+  const format = formatFor(line, setup);
+  const indent = line.integer('out-indent', -1, 16);
+  const { stop, kill, interrupt, release } = catchInterrupts();
+  const colour = !line.has('no-color') && (line.has('force-color') || colourful(process.stdout));
+  const report = await openReport({
+    ...kind,
+    format,
+    output: { settings, indent, colour, paint: paintFor(colour) },
+    showOutput: line.has('show-output'),
+    asQubesctl: calledAsQubesctl(),
+    messages,
+    stop,
+    kill,
+    interrupt,
+  });
+  try {
+    const [keepGoing, skipTopCheck] = [line.has('keep-going'), line.has('skip-top-check')];
+    const result = await run({ site, settings, keepGoing, skipTopCheck, stop, kill, onEvent: report.onEvent }, setup);
+    await report.finish(result);
+    return result.exitCode;
+  } catch (error) {
+    await report.abandon(error);
+    throw error;
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,22 @@
+import type { Settings } from '../config/settings.ts';
+import { findSite, type Site } from '../config/site.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { Messages } from '../ui/messages.ts';
+import type { CommandLine } from './command-line.ts';
+import { settingsFor } from './settings.ts';
+
+/** What every command that reads the Salt set-up starts from. */
+export interface Setup {
+  readonly site: Site;
+  readonly settings: Settings;
+  readonly messages: Messages;
+}
+
+export function setUp(line: CommandLine): Setup {
+  const site = findSite();
+  const warnings: Diagnostic[] = [];
+  const settings = settingsFor(line, site, (diagnostic) => warnings.push(diagnostic));
+  const messages = new Messages(settings.string('log_level'));
+  for (const diagnostic of warnings) messages.warn(diagnostic);
+  return { site, settings, messages };
+}

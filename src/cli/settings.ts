@@ -1,0 +1,43 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { loadSettings } from '../config/load.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Site } from '../config/site.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { LOG_LEVEL_NAMES } from '../ui/messages.ts';
+import { STATE_OUTPUTS } from '../ui/output/highstate.ts';
+import { UsageError, type CommandLine } from './command-line.ts';
+import type { FlagName } from './flags.ts';
+
+export const MAX_CONCURRENCY = 1000;
+export const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
+
+function folder(line: CommandLine, name: FlagName, site: Site): string | undefined {
+  const given = line.value(name);
+  if (given === undefined) return undefined;
+  const absolute = path.resolve(given);
+  if (statSync(site.path(absolute), { throwIfNoEntry: false })?.isDirectory()) return absolute;
+  throw new UsageError(`--${name}: there is no folder ${absolute}`, 'Give a folder that exists.');
+}
+
+/** The settings in the files, with the flags laid over them. */
+export function settingsFor(line: CommandLine, site: Site, warn: (diagnostic: Diagnostic) => void): Settings {
+  const roots = (name: FlagName): { base: string[] } | undefined => {
+    const root = folder(line, name, site);
+    return root === undefined ? undefined : { base: [root] };
+  };
+  const verbose = line.choice('state-verbose', ['true', 'false']);
+  const overrides = {
+    id: line.value('id'),
+    file_roots: roots('file-root'),
+    pillar_roots: roots('pillar-root'),
+    log_level: line.choice('log-level', LOG_LEVEL_NAMES),
+    state_output: line.choice('state-output', STATE_OUTPUTS),
+    state_verbose: verbose && verbose === 'true',
+    qctl_isolation: line.choice('isolation', ['dispvm', 'jail']),
+    qctl_max_concurrency: line.integer('max-concurrency', 1, MAX_CONCURRENCY),
+    qctl_timeout: line.integer('timeout', 1, MAX_TIMEOUT_SECONDS),
+  };
+  const configDir = folder(line, 'config-dir', site);
+  return loadSettings(site, configDir && site.path(configDir), warn).with(overrides);
+}

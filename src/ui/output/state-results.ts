@@ -1,0 +1,50 @@
+import { numeric, truthy } from '../../render/python/compare.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+
+/** One entry of what a state run returns, read for showing. */
+export interface ShownState {
+  readonly id: string;
+  readonly name: string;
+  readonly fn: string;
+  readonly result: boolean | null;
+  readonly changes: Value;
+  readonly changed: boolean;
+  readonly comment: string;
+  readonly warnings: readonly string[];
+  readonly started: string | undefined;
+  readonly durationMs: number;
+}
+
+const linesOf = (value: Value): string[] =>
+  Array.isArray(value) ? value.map(str) : value === null ? [] : [str(value)];
+
+function shown(key: Value, entry: PyDict): ShownState {
+  const [module = '', id = '', ...rest] = str(key).split('_|-');
+  const field = (name: string): Value => entry.get(name) ?? null;
+  return {
+    id,
+    name: rest.slice(0, -1).join('_|-'),
+    fn: `${module}.${rest.at(-1) ?? ''}`,
+    result: field('result') === null ? null : field('result') === true,
+    changes: field('changes'),
+    changed: truthy(field('changes')),
+    comment: linesOf(field('comment')).join('\n'),
+    warnings: linesOf(field('warnings')),
+    started: entry.has('start_time') ? str(field('start_time')) : undefined,
+    durationMs: Number(numeric(field('duration')) ?? 0),
+  };
+}
+
+/** The states in run order, or nothing where the value is not the result of a state run. */
+export function stateResults(value: Value): ShownState[] | undefined {
+  if (!(value instanceof PyDict)) return undefined;
+  const entries: [Value, PyDict][] = [];
+  for (const [key, entry] of value) {
+    if (!(entry instanceof PyDict && entry.has('result') && str(key).includes('_|-'))) return undefined;
+    entries.push([key, entry]);
+  }
+  const position = ([, entry]: [Value, PyDict]): number => Number(numeric(entry.get('__run_num__') ?? 0));
+  return entries.sort((a, b) => position(a) - position(b)).map(([key, entry]) => shown(key, entry));
+}
