@@ -1,4 +1,7 @@
+import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { PyDict } from './dict.ts';
+import { typeName } from './repr.ts';
+import { compareText } from './text.ts';
 import { PyFloat, PyObject, PyTuple, type Value } from './value.ts';
 
 /** Python's `bool(value)`. A missing value is false. */
@@ -32,4 +35,24 @@ export function equals(a: Value, b: Value): boolean {
   if (a instanceof Uint8Array) return b instanceof Uint8Array && Buffer.compare(a, b) === 0;
   if (!(a instanceof PyDict && b instanceof PyDict)) return a === b;
   return a.size === b.size && [...a].every(([key, value]) => b.has(key) && equals(value, b.get(key) ?? null));
+}
+
+function orderItems(a: readonly Value[], b: readonly Value[], operator: string): number {
+  const at = a.findIndex((item, i) => i < b.length && !equals(item, b[i]!));
+  return at < 0 ? a.length - b.length : order(a[at]!, b[at]!, operator);
+}
+
+/** Python's `<` and its kin, as a number below, at or above zero. It is NaN where neither value comes first. */
+export function order(a: Value, b: Value, operator = '<'): number {
+  if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
+  const [x, y] = [numeric(a), numeric(b)];
+  if (x !== undefined && y !== undefined) return x < y ? -1 : x > y ? 1 : x >= y ? 0 : NaN;
+  if (Array.isArray(a) && Array.isArray(b)) return orderItems(a, b, operator);
+  if (a instanceof PyTuple && b instanceof PyTuple) return orderItems(a.items, b.items, operator);
+  if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.compare(a, b);
+  const forward = a instanceof PyObject ? a.compare?.(b) : undefined;
+  if (forward !== undefined) return forward;
+  const backward = b instanceof PyObject ? b.compare?.(a) : undefined;
+  if (backward !== undefined) return -backward;
+  throw new QctlError(`'${operator}' not supported between instances of '${typeName(a)}' and '${typeName(b)}'`);
 }

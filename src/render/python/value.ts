@@ -1,3 +1,4 @@
+import type { SourceLocation } from '../../diagnostics/diagnostic.ts';
 import type { PyDict } from './dict.ts';
 
 /**
@@ -6,6 +7,12 @@ import type { PyDict } from './dict.ts';
  */
 export type Value =
   null | boolean | number | bigint | string | PyFloat | Uint8Array | Value[] | PyTuple | PyDict | PyObject;
+
+/** An int in its one right form: a `number` wherever that is exact. */
+export function toInt(value: bigint): number | bigint {
+  const small = Number(value);
+  return Number.isSafeInteger(small) ? small : value;
+}
 
 export class PyFloat {
   constructor(readonly value: number) {}
@@ -17,6 +24,11 @@ export class PyTuple {
 
 export type Keywords = ReadonlyMap<string, Value>;
 
+/** Where in a template a call is written. It is worked out only when asked for. */
+export type CallSite = () => SourceLocation;
+
+type FunctionBody = (args: readonly Value[], keywords: Keywords, site?: CallSite) => Value | Promise<Value>;
+
 /** Any other Python object. A template reaches only what these methods hand out, never a JavaScript property. */
 export abstract class PyObject {
   abstract readonly typeName: string;
@@ -26,7 +38,15 @@ export abstract class PyObject {
   /** Attribute and item names, to suggest a near one. */
   names?(): Iterable<string>;
   iterate?(): Iterable<Value>;
-  call?(args: readonly Value[], keywords: Keywords): Value | Promise<Value>;
+  call?(args: readonly Value[], keywords: Keywords, site?: CallSite): Value | Promise<Value>;
+  length?(): number;
+  contains?(item: Value): boolean;
+  /** Python's `__add__` and the like; `reflected` when this object is on the right. */
+  operate?(operator: string, other: Value, reflected: boolean): Value | undefined;
+  /** Below, at or above zero; NaN where neither comes first, and nothing where the two have no order. */
+  compare?(other: Value): number | undefined;
+  /** What `format(object, spec)` gives, as a date reads its spec as `strftime` does. */
+  format?(spec: string): string;
   /** The plain data that stands for this object in output. */
   toData?(): Value;
 
@@ -52,13 +72,13 @@ export class PyFunction extends PyObject {
 
   constructor(
     readonly name: string,
-    private readonly body: (args: readonly Value[], keywords: Keywords) => Value | Promise<Value>,
+    private readonly body: FunctionBody,
   ) {
     super();
   }
 
-  override call(args: readonly Value[], keywords: Keywords): Value | Promise<Value> {
-    return this.body(args, keywords);
+  override call(args: readonly Value[], keywords: Keywords, site?: CallSite): Value | Promise<Value> {
+    return this.body(args, keywords, site);
   }
 
   override repr(): string {
