@@ -7,7 +7,8 @@ import ts from 'typescript-eslint';
 // The folders of src, lowest first. A folder may import only from the rows above its own.
 const LAYERS = [
   ['diagnostics', 'bundle'],
-  ['render', 'host', 'qubesd'],
+  ['render'],
+  ['host', 'qubesd'],
   ['config'],
   ['fileserver'],
   ['context'],

@@ -1,6 +1,71 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import { shownUrl } from './errors.ts';
+import { confineToFolder } from './folder.ts';
 import type { Host } from './host.ts';
+import { changeVariables } from './launch.ts';
+import { findGroup, findUser } from './local/accounts.ts';
+import { findProgram, LocalCommands } from './local/commands.ts';
+import { localFacts } from './local/facts.ts';
+import { describe, hashFile, listFolder, readFile, resolveLinks } from './local/read.ts';
+import { attempt, native } from './local/system-call.ts';
+import { changeAttributes, makeFolder, removeTree, removeUnfinished, replace, writeFile } from './local/write.ts';
 
 /** This machine, or the folder that stands for it in a sandbox. */
-export function localHost(_folderRoot?: string): Host {
-  throw new Error('not built yet');
+export function localHost(folderRoot?: string): Host {
+  const environment = { ...process.env } as Record<string, string>;
+  const facts = localFacts(environment);
+  const temporary: string[] = [];
+
+  const host: Host = {
+    facts,
+    stat: (path, options) => attempt(`look at ${path}`, () => describe(path, options?.follow)),
+    list: (path) => attempt(`list ${path}`, () => listFolder(path)),
+    realpath: (path) => attempt(`resolve ${path}`, () => resolveLinks(path)),
+    read: (path, range) => attempt(`read ${path}`, () => readFile(path, range)),
+    hash: (path, algorithm) => attempt(`read ${path}`, () => hashFile(path, algorithm)),
+
+    write: (path, content, attributes = {}) =>
+      attempt(`write ${path}`, () => writeFile(path, content, attributes, facts.umask)),
+    mkdir: (path, attributes = {}) => attempt(`make the folder ${path}`, () => makeFolder(path, attributes)),
+    symlink: (target, path) =>
+      attempt(`link ${path}`, () => replace(path, (draft) => fs.symlinkSync(native(target), native(draft)))),
+    hardlink: (target, path) =>
+      attempt(`link ${path}`, () => replace(path, (draft) => fs.linkSync(native(target), native(draft)))),
+    rename: (from, to) => attempt(`rename ${from} to ${to}`, () => fs.renameSync(native(from), native(to))),
+    remove: (path) => attempt(`remove ${path}`, () => removeTree(path)),
+    setAttributes: (path, attributes) => attempt(`change ${path}`, () => changeAttributes(path, attributes)),
+    temporaryFolder: () =>
+      attempt('make a temporary folder', () => {
+        temporary.push(fs.mkdtempSync(`${os.tmpdir()}/qctl-`));
+        return temporary.at(-1)!;
+      }),
+    download: (url, path, options = {}) =>
+      attempt(`download ${shownUrl(url)}`, async () => {
+        const { openUrl } = await import('./local/download.ts');
+        await writeFile(path, await openUrl(url, options), {}, facts.umask);
+      }),
+
+    run: (argv, options = {}) => attempt(`run ${argv[0]}`, () => commands.run(argv, options)),
+    which: (program) => Promise.resolve(findProgram(program, environment.PATH)),
+    setEnvironment: (variables) => Promise.resolve(changeVariables(environment, variables)),
+    user: findUser,
+    group: findGroup,
+
+    async close() {
+      await commands.endAll();
+      process.off('exit', leaveNothing);
+      await attempt('remove temporary files', leaveNothing);
+    },
+  };
+  const commands = new LocalCommands(host);
+
+  function leaveNothing(): void {
+    commands.killAll();
+    removeUnfinished();
+    for (const folder of temporary.splice(0)) removeTree(folder);
+  }
+  process.on('exit', leaveNothing);
+
+  return folderRoot === undefined ? host : confineToFolder(host, folderRoot);
 }

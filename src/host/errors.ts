@@ -1,0 +1,15 @@
+import { HostError } from './host.ts';
+import { MAX_OUTPUT_BYTES, MAX_READ_BYTES } from './limits.ts';
+
+/** The one wording of a failed call, whichever host it failed on. `action` is such as "read /etc/hosts". */
+export function cannot(action: string, reason: string, code?: string): HostError {
+  return new HostError(`cannot ${action}: ${reason}`, code);
+}
+
+export const TOO_LARGE_TO_READ = `it is larger than ${MAX_READ_BYTES / 2 ** 20} MiB, the most that qctl holds in memory`;
+export const TOO_MUCH_OUTPUT = `it printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB, and was ended`;
+
+/** An http(s) address without the password or the query, which may hold a token. */
+export function shownUrl(url: string): string {
+  return url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/s, '');
+}

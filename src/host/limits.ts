@@ -1,0 +1,14 @@
+const MIB = 1024 * 1024;
+
+/** The most that one `read` holds in memory. Copies, hashes and writes stream, and have no limit. */
+export const MAX_READ_BYTES = 256 * MIB;
+/** How much of a command's stdout, and of its stderr, is kept: the first half and the last. */
+export const KEPT_OUTPUT_BYTES = 8 * MIB;
+/** A command that prints more than this is ended. */
+export const MAX_OUTPUT_BYTES = 1024 * MIB;
+/** How long a command has to end after SIGTERM, before SIGKILL. */
+export const KILL_GRACE_SECONDS = 1;
+export const MAX_REDIRECTS = 10;
+export const DOWNLOAD_SILENCE_SECONDS = 60;
+/** The size of the pieces in which files stream. */
+export const PIECE_BYTES = MIB;

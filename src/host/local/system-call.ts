@@ -1,0 +1,30 @@
+import { getSystemErrorMap } from 'node:util';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { decodeText, encodeText } from '../../render/python/text.ts';
+import { cannot } from '../errors.ts';
+
+/** A path as the kernel wants it. A lone surrogate stands for a byte that is not UTF-8. */
+export function native(path: string): string | Buffer {
+  return /\p{Cs}/u.test(path) ? encodeText(path) : path;
+}
+
+export function nameOf(bytes: Buffer): string {
+  const name = bytes.toString();
+  return name.includes('\uFFFD') ? decodeText(bytes) : name;
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException).code;
+}
+
+/** Does the work, and words a failure of the system as a `HostError`. */
+export async function attempt<T>(action: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof QctlError || !(error instanceof Error)) throw error;
+    const { errno, code } = error as NodeJS.ErrnoException;
+    const reason = getSystemErrorMap().get(errno ?? 0)?.[1] ?? error.message;
+    throw cannot(action, reason.charAt(0).toUpperCase() + reason.slice(1), code);
+  }
+}
