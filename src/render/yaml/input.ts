@@ -1,0 +1,50 @@
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { Source } from '../source.ts';
+
+/** Characters in one YAML document. Ten thousand states take about two million. */
+export const MAX_YAML_LENGTH = 64 * 1024 * 1024;
+
+const UNPRINTABLE = /[^\t\n -~\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+
+export function yamlError(source: Source, offset: number, message: string, hint?: string): QctlError {
+  return new QctlError(message, { location: source.locate(offset), hint });
+}
+
+/** The text with no byte order mark, and with every kind of line break as one line feed. */
+function withLineFeeds(source: Source): Source {
+  const mark = source.text.startsWith('\ufeff') ? 1 : 0;
+  if (!mark && !/[\r\x85]/.test(source.text)) return source;
+  const shortened: number[] = [];
+  const text = source.text.slice(mark).replace(/\r\n?|\x85/g, (lineBreak, offset: number) => {
+    if (lineBreak.length > 1) shortened.push(offset - shortened.length);
+    return '\n';
+  });
+  return {
+    text,
+    locate(offset) {
+      let [low, high] = [0, shortened.length];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if (shortened[middle]! < offset) low = middle + 1;
+        else high = middle;
+      }
+      return source.locate(offset + low + mark);
+    },
+  };
+}
+
+/** The source as the scanner wants it, or an error where it cannot be YAML at all. */
+export function yamlInput(given: Source): Source {
+  if (given.text.length > MAX_YAML_LENGTH) {
+    throw new QctlError(`the YAML is longer than the limit of ${MAX_YAML_LENGTH} characters`, {
+      location: { file: given.locate(0).file },
+      hint: 'Split it, or serve large contents as files with source: salt://...',
+    });
+  }
+  const source = withLineFeeds(given);
+  const found = UNPRINTABLE.exec(source.text);
+  if (!found) return source;
+  const code = found[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  const hint = `Save the file as UTF-8. To keep the character, write it in double quotes as \\u${code}.`;
+  throw yamlError(source, found.index, `the character U+${code} is not allowed in YAML`, hint);
+}
