@@ -1,0 +1,75 @@
+import { arg } from '../../context/arg.ts';
+import { defineState } from '../../context/define-state.ts';
+import { failed } from '../../context/plan.ts';
+import { truthy } from '../../render/python/compare.ts';
+import { backupArg } from '../../system/files/backup.ts';
+import { absolutePath } from '../../system/files/paths.ts';
+import { memoryPayload, type Payload } from '../../system/files/payload.ts';
+import { attributesOf, modeArg, modeOrKeepArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
+import { planFile } from '../../system/files/plan-file.ts';
+import { openSource, sourceArgs } from '../../system/files/source.ts';
+import { templateArgs } from '../../system/files/template.ts';
+import { checkArgs, runCheckCommand } from './check-command.ts';
+import { contentsArgs, givenContents, renderContents } from './contents.ts';
+import { templateVariables } from './template-variables.ts';
+import { windowsArgs } from './windows-args.ts';
+
+const managedArgs = {
+  source: arg.value(
+    'A salt://, http(s):// or file:// address or a path on the target. Of a list, the first that exists.',
+  ),
+  ...sourceArgs,
+  ...contentsArgs,
+  ...templateArgs,
+  ...ownerArgs,
+  mode: modeOrKeepArg("The file's permissions; `keep` takes those of the source."),
+  makedirs: arg.flag('Make missing parent folders.'),
+  dir_mode: modeArg('The permissions of the folders that `makedirs` makes. The default follows from `mode`.'),
+  create: arg.flag('Make the file if it is missing.', true),
+  replace: arg.flag('Replace the contents of a file that exists.', true),
+  follow_symlinks: arg.flag('Write to where a link leads, rather than replace the link.', true),
+  show_changes: arg.flag('Report a diff.', true),
+  backup: backupArg,
+  ...checkArgs,
+  attrs: arg.unsupported('Run chattr with cmd.run instead.', null),
+  selinux: arg.unsupported(
+    'A replaced file keeps its label. To set another, run semanage and restorecon with cmd.run.',
+    null,
+  ),
+  ...windowsArgs,
+};
+
+export const managed = defineState({
+  summary: 'Keep a file with the given contents, owner and mode.',
+  details: 'The file is replaced in one step, and keeps its owner, mode and SELinux label unless others are given.',
+  args: managedArgs,
+  async plan(args, context) {
+    const { host } = context;
+    const { source = null } = args;
+    const contents = givenContents(args, context);
+    const [fromSource, keepMode] = [truthy(source), args.mode === 'keep'];
+    if (contents !== undefined && (fromSource || keepMode)) {
+      const other = fromSource ? 'source' : 'mode: keep';
+      return failed(
+        `'${other}' cannot be used in combination with 'contents', 'contents_pillar', or 'contents_grains'`,
+      );
+    }
+    const name = await absolutePath(host, args.name);
+    const permissions = { ...(await resolveOwner(context, args)), mode: args.mode === 'keep' ? undefined : args.mode };
+
+    async function open(): Promise<Payload> {
+      const variables = args.template ? templateVariables(context, managedArgs, name, permissions) : undefined;
+      if (contents === undefined) return openSource(context, { ...args, source, variables });
+      return memoryPayload(host, name, await renderContents(contents, { ...args, variables }, context));
+    }
+    return planFile(context, {
+      ...args,
+      name,
+      permissions,
+      fromSource,
+      keepMode,
+      open: fromSource || contents !== undefined ? open : undefined,
+      vet: args.check_cmd && ((payload) => runCheckCommand(host, args, payload, attributesOf(permissions))),
+    });
+  },
+});

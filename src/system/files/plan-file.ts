@@ -1,0 +1,134 @@
+import type { Context } from '../../context/context.ts';
+import { change, failed, unchanged, type Plan } from '../../context/plan.ts';
+import type { FileInfo } from '../../host/host.ts';
+import { backUp } from './backup.ts';
+import { describeChange, HIDDEN_DIFF, MAX_DIFF_BYTES, TOO_LARGE_TO_DIFF } from './describe-change.ts';
+import { followLinks, requireParent, type Destination } from './paths.ts';
+import { holds, type Payload } from './payload.ts';
+import {
+  attributesOf,
+  defaultFileMode,
+  folderModeFor,
+  isEmpty,
+  permissionChanges,
+  setPermissions,
+  type Permissions,
+} from './permissions.ts';
+
+/** One file as it should be. */
+export interface WantedFile {
+  readonly name: string;
+  /** Called only if the contents matter. Without it, any contents will do, and a new file is empty. */
+  readonly open?: () => Promise<Payload & { readonly mode?: number }>;
+  /** The contents come from a `source`. Salt reports the mode of such a new file even where none was asked for. */
+  readonly fromSource?: boolean;
+  readonly permissions: Permissions;
+  /** Take the mode from the source. */
+  readonly keepMode?: boolean;
+  readonly dir_mode?: number;
+  readonly makedirs?: boolean;
+  readonly create?: boolean;
+  readonly replace?: boolean;
+  readonly follow_symlinks?: boolean;
+  readonly show_changes?: boolean;
+  readonly backup?: string;
+  /** Sees the new contents before they land, and throws to refuse them. */
+  readonly vet?: (payload: Payload) => Promise<void>;
+}
+
+const commentsFor = (name: string): { would: string; done: string } => ({
+  would: `The file ${name} is set to be changed\nNote: No changes made, actual changes may\nbe different due to other states.`,
+  done: `File ${name} updated`,
+});
+
+async function contentsOf(wanted: WantedFile): Promise<{ payload?: Payload; permissions: Permissions }> {
+  const payload = await wanted.open?.();
+  return {
+    payload,
+    permissions: wanted.keepMode ? { ...wanted.permissions, mode: payload?.mode } : wanted.permissions,
+  };
+}
+
+async function planNewFile({ host }: Context, wanted: WantedFile, file: string): Promise<Plan> {
+  const { name, fromSource, makedirs = false } = wanted;
+  const { payload, permissions } = await contentsOf(wanted);
+  const mode = permissions.mode ?? defaultFileMode(host);
+  return change(
+    { newfile: name },
+    async () => {
+      const content = (await payload?.content()) ?? new Uint8Array();
+      if (payload) await wanted.vet?.(payload);
+      await requireParent(host, file, makedirs, {
+        ...attributesOf(permissions),
+        mode: wanted.dir_mode ?? folderModeFor(permissions.mode),
+      });
+      await host.write(file, content, { ...attributesOf(permissions), mode });
+      // Salt starts a file as its own and private, and reports how the result differs from that.
+      const start = { kind: 'file', mode: 0o600, uid: host.facts.uid, gid: host.facts.gid } as const;
+      const differences = permissionChanges(start, fromSource ? { ...permissions, mode } : permissions);
+      if (payload) return { changes: { diff: 'New file', ...differences } };
+      return { changes: { new: `file ${name} created`, ...differences }, comment: 'Empty file' };
+    },
+    commentsFor(name),
+  );
+}
+
+async function diffOf(
+  context: Context,
+  wanted: WantedFile,
+  file: string,
+  found: FileInfo,
+  payload: Payload,
+): Promise<string> {
+  if (context.settings.flag('obfuscate_templates')) return '<Obfuscated Template>';
+  if (wanted.show_changes === false) return HIDDEN_DIFF;
+  if (Math.max(found.size, await payload.size()) > MAX_DIFF_BYTES) return TOO_LARGE_TO_DIFF;
+  return describeChange(...(await Promise.all([context.host.read(file), payload.bytes()])));
+}
+
+async function planUpdate(
+  context: Context,
+  wanted: WantedFile,
+  { file, isLink }: Destination,
+  found: FileInfo,
+): Promise<Plan> {
+  const { host } = context;
+  const { name } = wanted;
+  const { payload, permissions } =
+    wanted.replace === false ? { permissions: wanted.permissions } : await contentsOf(wanted);
+  if (payload && found.kind !== 'file') return failed(`Specified target ${name} is not a regular file`);
+  const differences = permissionChanges(found, permissions);
+  const unlink = isLink && wanted.follow_symlinks === false;
+  const same = !payload || (await holds(host, file, found, payload));
+
+  if (!payload || (same && !unlink)) {
+    if (!isEmpty(differences))
+      return change(differences, () => setPermissions(host, file, found, permissions), commentsFor(name));
+    if (!payload) return unchanged(`File ${name} exists with proper permissions. No changes made.`);
+    return unchanged(`${context.test ? 'The file' : 'File'} ${name} is in the correct state`);
+  }
+  const diff = same ? 'Replace symbolic link with regular file' : await diffOf(context, wanted, file, found, payload);
+  return change(
+    { diff, ...differences },
+    async () => {
+      const content = await payload.content();
+      await wanted.vet?.(payload);
+      await backUp(context, file, found, wanted.backup);
+      const { uid = found.uid, gid = found.gid, mode = found.mode } = permissions;
+      await host.write(unlink ? name : file, content, { uid, gid, mode });
+    },
+    commentsFor(name),
+  );
+}
+
+export async function planFile(context: Context, wanted: WantedFile): Promise<Plan> {
+  const { name } = wanted;
+  const destination = await followLinks(context.host, name);
+  const { file, found } = destination;
+  if (wanted.create === false && found?.kind !== 'file') {
+    return unchanged(`File ${name} is not present and is not set for creation`);
+  }
+  if (found?.kind === 'directory' || name.endsWith('/')) return failed(`Specified target ${name} is a directory`);
+  if (found) return planUpdate(context, wanted, destination, found);
+  return planNewFile(context, wanted, wanted.follow_symlinks === false ? name : file);
+}

@@ -1,0 +1,156 @@
+import { arg } from '../../context/arg.ts';
+import type { Context } from '../../context/context.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { parseSaltUrl } from '../../fileserver/address.ts';
+import type { ServedFile } from '../../fileserver/file-server.ts';
+import { HostLostError } from '../../host/host.ts';
+import { truthy } from '../../render/python/compare.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import { decodeText, encodeText } from '../../render/python/text.ts';
+import type { Value } from '../../render/python/value.ts';
+import { sourceOf } from '../../render/source.ts';
+import { download, redact } from './download.ts';
+import { hostPayload, memoryPayload, servedPayload, type Digest, type Payload } from './payload.ts';
+import { findDigest, parseDigest } from './source-hash.ts';
+import { applyTemplate, type TemplateRequest } from './template.ts';
+
+/** The arguments that go with `source`. Their values fit `SourceRequest`. */
+export const sourceArgs = {
+  source_hash: arg.string('The hash of the source: HASH, TYPE=HASH, or the path or URL of a file of hashes.'),
+  source_hash_name: arg.string('The name to look for in a file of hashes.'),
+  skip_verify: arg.flag('Accept a download without checking its hash.'),
+  verify_ssl: arg.flag('Check the certificate of an https server.', true),
+  use_etag: arg.flag('Accept a download without a hash. qctl keeps no cache, so it downloads on every run.'),
+  keep_source: arg.flag('Has no effect: qctl never keeps a copy of the source.', true),
+  saltenv: arg.string('The environment of a salt:// source that names none.'),
+};
+
+export interface SourceRequest extends TemplateRequest {
+  /** An address, or a list of which the first that exists is taken. An item may be `{address: hash}`. */
+  readonly source: Value;
+  /** Where the file is going, to find its line in a file of hashes. */
+  readonly name?: string;
+  readonly source_hash?: string;
+  readonly source_hash_name?: string;
+  readonly skip_verify?: boolean;
+  readonly verify_ssl?: boolean;
+  readonly use_etag?: boolean;
+  readonly saltenv?: string;
+}
+
+export interface SourceFile extends Payload {
+  /** The address that was chosen, without any password. */
+  readonly address: string;
+  /** The permissions of the original. A download has none. */
+  readonly mode?: number;
+}
+
+interface Found extends SourceFile {
+  readonly served?: ServedFile;
+}
+
+export const isUrl = (address: string): boolean => /^https?:\/\//i.test(address);
+
+/** A download is taken to exist, and is not started yet. */
+async function find(context: Context, address: string, verifyTls?: boolean): Promise<Found | undefined> {
+  const { host, files } = context;
+  const inRoots = parseSaltUrl(address, context.saltenv);
+  if (inRoots) {
+    const served = await files.find(inRoots.saltenv, inRoots.path);
+    return served && { ...servedPayload(host, files, served), address, mode: served.mode & 0o7777, served };
+  }
+  if (isUrl(address))
+    return { ...hostPayload(host, () => download(context, address, verifyTls)), address: redact(address) };
+  const local = address.replace(/^file:\/\//, '');
+  if (/^[a-z][a-z\d+]*:\/\//i.test(local)) {
+    throw new QctlError(`qctl cannot fetch ${redact(address)}`, {
+      hint: 'A source is a salt://, http://, https:// or file:// address, or a path on the target.',
+    });
+  }
+  const found = await host.stat(local, { follow: true });
+  if (found?.kind === 'directory') throw new QctlError(`Local file source ${local} is a directory`);
+  return found && { ...hostPayload(host, () => Promise.resolve(local)), address, mode: found.mode };
+}
+
+function notFound(address: string, context: Context): QctlError {
+  const saltenv = parseSaltUrl(address, context.saltenv)?.saltenv;
+  if (saltenv) return new QctlError(`Source file ${address} not found in saltenv '${saltenv}'`);
+  const hint = address.startsWith('/') || address.includes('://') ? undefined : `Did you mean salt://${address}?`;
+  return new QctlError(`Local file source ${address} does not exist`, { hint });
+}
+
+async function choose(context: Context, request: SourceRequest): Promise<{ found: Found; hash?: string }> {
+  const { source, source_hash, verify_ssl } = request;
+  if (!Array.isArray(source)) {
+    const found = await find(context, str(source), verify_ssl);
+    if (!found) throw notFound(str(source), context);
+    return { found, hash: source_hash };
+  }
+  const tried: string[] = [];
+  let hint: string | undefined;
+  for (const item of source) {
+    const [address, hash] = item instanceof PyDict ? ([...item][0] ?? ['', null]) : [item, null];
+    try {
+      const found = await find(context, str(address), verify_ssl);
+      if (source.length > 1 && isUrl(str(address))) await found?.onHost();
+      if (found) return { found, hash: truthy(hash) ? str(hash) : source_hash };
+      tried.push(str(address));
+    } catch (error) {
+      if (!(error instanceof QctlError) || error instanceof HostLostError) throw error;
+      tried.push(error.message);
+      hint ??= error.hint;
+    }
+  }
+  throw new QctlError(`none of the specified sources were found: ${tried.join('; ')}`, { hint });
+}
+
+async function expectedDigest(
+  context: Context,
+  request: SourceRequest,
+  address: string,
+  hash: string,
+): Promise<Digest> {
+  if (!hash.startsWith('/') && !hash.includes('://')) return parseDigest(hash);
+  const listing = await find(context, hash, request.verify_ssl);
+  if (!listing) throw new QctlError(`Source hash file ${hash} not found`);
+  const names = [request.source_hash_name, request.name, address.replace(/[?#].*/, '')];
+  const digest = findDigest(decodeText(await listing.bytes()), names);
+  if (!digest) throw new QctlError(`Source hash file ${listing.address} holds no hash`);
+  return digest;
+}
+
+/** The file, which can be had only once it has matched its hash. As in Salt, a salt:// file is trusted as it is. */
+async function verified(context: Context, request: SourceRequest, found: Found, hash?: string): Promise<Found> {
+  const { address } = found;
+  if (found.served || request.skip_verify) return found;
+  if (!hash) {
+    if (!isUrl(address) || request.use_etag) return found;
+    throw new QctlError(
+      `Unable to verify upstream hash of source file ${address}, please set source_hash or set skip_verify to True`,
+    );
+  }
+  const digest = await expectedDigest(context, request, address, hash);
+  const check = async (): Promise<string> => {
+    const actual = await found.hash(digest.algorithm);
+    if (actual === digest.hex) return found.onHost();
+    throw new QctlError(
+      `Specified ${digest.algorithm} checksum for ${address} (${digest.hex}) does not match actual checksum (${actual})`,
+      { hint: hash.includes('/') ? 'If the file of hashes lists several files, set source_hash_name.' : undefined },
+    );
+  };
+  return { ...found, ...hostPayload(context.host, check, digest) };
+}
+
+/** Finds what a state's `source` names, checked against its hash and rendered if it is a template. */
+export async function openSource(outer: Context, request: SourceRequest): Promise<SourceFile> {
+  const context = request.saltenv ? { ...outer, saltenv: request.saltenv } : outer;
+  const { found, hash } = await choose(context, request);
+  const file = await verified(context, request, found, hash);
+  if (!request.template) return file;
+  const { address, mode, served } = file;
+  const text = served ?? sourceOf(decodeText(await file.bytes()), address);
+  const variables = [...(request.variables ?? []), ['source', address] as const];
+  const rendered = await applyTemplate(context, text, { ...request, variables });
+  return { ...memoryPayload(context.host, served?.path ?? address, encodeText(rendered)), address, mode };
+}

@@ -1,0 +1,36 @@
+import { arg } from '../../context/arg.ts';
+import type { Context } from '../../context/context.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { ServedFile } from '../../fileserver/file-server.ts';
+import { truthy } from '../../render/python/compare.ts';
+import type { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+import type { Source } from '../../render/source.ts';
+import { renderTemplate } from '../../sls/render.ts';
+
+export const templateArgs = {
+  template: arg.custom('jinja', 'Render the text with this engine first. Only jinja is available.', (value) =>
+    truthy(value) ? str(value) : '',
+  ),
+  context: arg.dict('Variables for the template. They win over `defaults`.'),
+  defaults: arg.dict('Default variables for the template.'),
+};
+
+export interface TemplateRequest {
+  readonly template?: string;
+  readonly context?: PyDict;
+  readonly defaults?: PyDict;
+  /** Variables that lie under `defaults`, such as the state's `name`. */
+  readonly variables?: Iterable<readonly [Value, Value]>;
+}
+
+export function applyTemplate(context: Context, text: ServedFile | Source, request: TemplateRequest): Promise<string> {
+  if (request.template !== 'jinja') {
+    throw new QctlError(`Specified template format ${request.template} is not supported`, {
+      hint: 'qctl renders jinja templates only.',
+    });
+  }
+  const layers = [...(request.variables ?? []), ...(request.defaults ?? []), ...(request.context ?? [])];
+  return renderTemplate(context, text, { variables: new Map(layers.map(([key, value]) => [str(key), value])) });
+}
