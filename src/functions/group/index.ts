@@ -1,1 +1,1 @@
-export {};
+export { getent, info } from './query.ts';

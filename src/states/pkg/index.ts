@@ -1,1 +1,4 @@
-export {};
+export { installed } from './installed.ts';
+export { latest } from './latest.ts';
+export { purged, removed } from './removed.ts';
+export { uptodate } from './uptodate.ts';

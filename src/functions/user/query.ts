@@ -1,0 +1,44 @@
+import { arg } from '../../context/arg.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { accountNames, userInfo } from '../../system/accounts/info.ts';
+
+const name = arg.string("The user's name.").required();
+const root = arg.unsupported('Only the running system is read, not one below another root.', null);
+
+export const info = defineFunction({
+  summary: "A user's ids, groups, home, shell and full name; empty if there is no such user.",
+  args: { name, root },
+  run: async ({ name }, { host }) => (await userInfo(host, name)) ?? {},
+});
+
+export const list_groups = defineFunction({
+  summary: 'The names of all groups that a user is in.',
+  args: { name },
+  run: async ({ name }, { host }) => (await userInfo(host, name))?.groups ?? [],
+});
+
+export const primary_group = defineFunction({
+  summary: "The name of a user's primary group.",
+  args: { name },
+  async run({ name }, { host }) {
+    const user = await host.user(name);
+    if (!user) throw new QctlError(`there is no user '${name}'`);
+    return (await host.group(user.gid))?.name ?? user.gid;
+  },
+});
+
+export const list_users = defineFunction({
+  summary: 'The names of all users, sorted.',
+  args: { root },
+  run: async (_args, { host }) => (await accountNames(host, 'passwd')).sort(),
+});
+
+export const getent = defineFunction({
+  summary: 'What `user.info` gives, for every user.',
+  args: { refresh: arg.flag('Has no effect: the list is always read afresh.'), root },
+  async run(_args, { host }) {
+    const users = await Promise.all((await accountNames(host, 'passwd')).map((name) => userInfo(host, name)));
+    return users.filter((user) => user !== undefined);
+  },
+});

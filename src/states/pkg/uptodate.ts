@@ -1,0 +1,36 @@
+import { arg } from '../../context/arg.ts';
+import { defineState } from '../../context/define-state.ts';
+import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
+import { upgradeArgs } from '../../system/packages/args.ts';
+import { packagesOf } from '../../system/packages/packages.ts';
+import { transact, versionText } from '../../system/packages/transaction.ts';
+
+export const uptodate = defineState({
+  summary: 'Keep all installed packages at their newest version. `name` is not used.',
+  args: {
+    ...upgradeArgs,
+    refresh: arg.flag('Refresh the index first. A run does so once, and again if a repository changed.'),
+    resolve_capabilities: arg.unsupported('Name the packages themselves.'),
+  },
+  async plan(given, context) {
+    const packages = await packagesOf(context);
+    const { manager } = packages;
+    const chosen = given.pkgs?.map((name) => manager.normalize(name));
+    const index = await packages.freshen(given, context.test);
+    const all = await manager.upgrades({ ...index, dist_upgrade: given.dist_upgrade || chosen !== undefined });
+    const upgrades = [...all].filter(([name]) => chosen?.includes(name) ?? true);
+    if (upgrades.length === 0) return unchanged('System is already up-to-date');
+
+    const apply = async (): Promise<Outcome> => {
+      const names = chosen ? upgrades.map(([name]) => name) : [];
+      const { changes, failure } = await transact(packages, () => manager.upgrade(names, given));
+      if (failure) return failed(`Could not upgrade: ${failure}`, changes);
+      const stale = given.downloadonly ? [] : names.filter((name) => !Object.hasOwn(changes, name));
+      if (stale.length > 0) return failed(`The following package(s) failed to update: ${stale.join(', ')}`, changes);
+      return { changes, comment: 'Upgrade ran successfully' };
+    };
+    const { installed } = await packages.inventory();
+    const planned = upgrades.map(([name, next]) => [name, { old: versionText(installed, name), new: next }] as const);
+    return change(Object.fromEntries(planned), apply, { would: 'System update will be performed' });
+  },
+});

@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Context } from '../../context/context.ts';
+import type { Data } from '../../render/python/data.ts';
+import { checked, flags, liveOutput, outputLines, runChecked, runTool } from '../tool.ts';
+import type { InstallAction, Inventory, Offer, PackageManager, PackageOptions, Selection } from './manager.ts';
+import { debianScheme } from './versions.ts';
+
+/** How long to wait for another program, such as the daily update timer, to let go of apt's locks. */
+export const APT_LOCK_WAIT_SECONDS = 600;
+const LOCK_RETRY_SECONDS = 2;
+
+export const APT_INDEX = '/var/lib/apt/lists';
+
+const NO_QUESTIONS = {
+  DEBIAN_FRONTEND: 'noninteractive',
+  APT_LISTBUGS_FRONTEND: 'none',
+  APT_LISTCHANGES_FRONTEND: 'none',
+  UCF_FORCE_CONFFOLD: '1',
+};
+
+const FETCH_VERDICTS: Readonly<Record<string, boolean | null>> = { Get: true, Hit: null, Ign: false, Err: false };
+
+function indexFlags({ fromrepo, indexFolder }: PackageOptions): string[] {
+  const elsewhere = indexFolder ? [`-oDir::State::Lists=${indexFolder}`, `-oDir::Cache=${indexFolder}`] : [];
+  return [...flags({ '-t': fromrepo }), ...elsewhere];
+}
+
+function transactionFlags(options: PackageOptions): string[] {
+  const conffiles = options.force_conf_new ? ['confnew'] : ['confold', 'confdef'];
+  return [
+    '-y',
+    ...conffiles.map((choice) => `-oDPkg::Options::=--force-${choice}`),
+    ...indexFlags(options),
+    ...flags({
+      '--force-yes': options.force_yes,
+      '--allow-unauthenticated': options.skip_verify,
+      '--allow-downgrades': options.allow_downgrades,
+      '--download-only': options.downloadonly,
+      '--only-upgrade': options.only_upgrade,
+      '--install-recommends': options.install_recommends === true,
+      '--no-install-recommends': options.install_recommends === false,
+    }),
+  ];
+}
+
+const upgradeCommand = (options: PackageOptions): string => (options.dist_upgrade ? 'dist-upgrade' : 'upgrade');
+
+export class Apt implements PackageManager {
+  readonly format = 'deb';
+  readonly scheme = debianScheme;
+  readonly repositoryPaths = [
+    ...['sources.list', 'sources.list.d', 'trusted.gpg', 'trusted.gpg.d', 'keyrings'].map((name) => `/etc/apt/${name}`),
+    '/usr/share/keyrings',
+  ];
+
+  constructor(
+    private readonly context: Context,
+    private readonly architecture: string,
+  ) {}
+
+  databasePaths(): Promise<string[]> {
+    return Promise.resolve(['/var/lib/dpkg/status', '/var/lib/dpkg/updates']);
+  }
+
+  normalize(name: string): string {
+    const [bare = name, architecture = ''] = name.split(':');
+    return [this.architecture, 'all', 'any'].includes(architecture) ? bare : name;
+  }
+
+  async inventory(): Promise<Inventory> {
+    const [installed, residual] = [new Map<string, string[]>(), new Map<string, string[]>()];
+    for (const { name, status, value } of await this.#query('Version')) {
+      if (status === 'installed' || status.startsWith('triggers-')) installed.set(name, [value]);
+      else if (status === 'config-files') residual.set(name, [value]);
+    }
+    return { installed, residual };
+  }
+
+  async providers(wanted: string): Promise<string[]> {
+    const provides = (list: string): boolean => list.split(', ').some((entry) => entry.split(' ')[0] === wanted);
+    const rows = await this.#query('Provides');
+    return rows.filter(({ status, value }) => status === 'installed' && provides(value)).map(({ name }) => name);
+  }
+
+  async versionOfFile(path: string): Promise<string> {
+    return (await runChecked(this.context.host, ['dpkg-deb', '--field', path, 'Version'])).trim();
+  }
+
+  async refresh({ indexFolder }: PackageOptions): Promise<Data> {
+    const output = await this.#aptGet([...indexFlags({ indexFolder }), 'update']);
+    const fetches = [...output.matchAll(/^(Get|Hit|Ign|Err):\d+ (.*?)(?: \[[^\]]*B\])?$/gm)];
+    return Object.fromEntries(fetches.map(([, verdict = '', source = '']) => [source, FETCH_VERDICTS[verdict]]));
+  }
+
+  async offers(names: readonly string[], options: PackageOptions): Promise<Map<string, Offer>> {
+    const output = await runChecked(this.context.host, ['apt-cache', '-q', ...indexFlags(options), 'policy', ...names]);
+    const offers = new Map<string, Offer>();
+    for (const block of output.split(/^(?=\S)/m)) {
+      const name = /^(\S+):$/m.exec(block)?.[1];
+      const candidate = /^ {2}Candidate: ([^(\s]\S*)/m.exec(block)?.[1];
+      const versions = block.match(/(?<=^ (?:\*{3}| {3}) )\S+(?= -?\d+)/gm) ?? [];
+      if (name) offers.set(this.normalize(name), { candidate, versions });
+    }
+    return offers;
+  }
+
+  async upgrades(options: PackageOptions): Promise<Map<string, string>> {
+    const argv = ['apt-get', '--just-print', ...indexFlags(options), upgradeCommand(options)];
+    const steps = (await runChecked(this.context.host, argv)).matchAll(/^Inst (\S+) (?:\[\S+\] )?\((\S+)/gm);
+    return new Map(Array.from(steps, ([, name = '', version = '']) => [this.normalize(name), version]));
+  }
+
+  async install(action: InstallAction, selections: readonly Selection[], options: PackageOptions): Promise<void> {
+    const targets = selections.map(({ name, version, file }) => file ?? (version ? `${name}=${version}` : name));
+    const how = flags({ '--allow-downgrades': action === 'downgrade', '--reinstall': action === 'reinstall' });
+    await this.#aptGet([...transactionFlags(options), ...how, 'install', ...targets], options);
+  }
+
+  async remove(action: 'remove' | 'purge', selections: readonly Selection[], options: PackageOptions): Promise<void> {
+    await this.#aptGet(['-y', action, ...selections.map(({ name }) => name)], options);
+  }
+
+  async upgrade(names: readonly string[], options: PackageOptions): Promise<void> {
+    const command = names.length > 0 ? ['--only-upgrade', 'install', ...names] : [upgradeCommand(options)];
+    await this.#aptGet([...transactionFlags(options), ...command], options);
+  }
+
+  async holds(): Promise<Set<string>> {
+    const rows = await this.#query('db:Status-Want');
+    return new Set(rows.filter(({ value }) => value === 'hold').map(({ name }) => name));
+  }
+
+  async setHold(names: readonly string[], hold: boolean): Promise<void> {
+    await runChecked(this.context.host, ['apt-mark', hold ? 'hold' : 'unhold', ...names]);
+  }
+
+  /** One field of every package that dpkg knows. */
+  async #query(field: string): Promise<{ name: string; status: string; value: string }[]> {
+    const format = `\${Package}:\${Architecture}\t\${db:Status-Status}\t\${${field}}\n`;
+    return outputLines(await runChecked(this.context.host, ['dpkg-query', '-W', '-f', format])).map((line) => {
+      const [name = '', status = '', value = ''] = line.split('\t');
+      return { name: this.normalize(name), status, value };
+    });
+  }
+
+  async #aptGet(args: readonly string[], { env }: PackageOptions = {}): Promise<string> {
+    const { host, emit, stop } = this.context;
+    const options = { env: { ...env, ...NO_QUESTIONS }, ...liveOutput(this.context) };
+    for (let waited = 0; ; waited += LOCK_RETRY_SECONDS) {
+      const result = await runTool(host, ['apt-get', '-q', ...args], options);
+      const locked = result.status !== 0 && /Could not get lock.*(held by|temporarily unavailable)/.test(result.stderr);
+      if (!locked || waited >= APT_LOCK_WAIT_SECONDS || stop.aborted) return checked(result);
+      emit({ type: 'output', line: 'Waiting for another program to release the package lock' });
+      await sleep(LOCK_RETRY_SECONDS * 1000);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import type { Data } from '../../render/python/data.ts';
+import type { VersionScheme } from './versions.ts';
+
+/** Versions by package name, oldest first. rpm can hold several of one name. */
+export type Versions = ReadonlyMap<string, readonly string[]>;
+
+export interface Inventory {
+  readonly installed: Versions;
+  /** Packages that were removed but left their configuration. */
+  readonly residual: Versions;
+}
+
+/** What the repositories have of one package. */
+export interface Offer {
+  /** The version that the manager would choose. */
+  readonly candidate: string | undefined;
+  /** Newest first. */
+  readonly versions: readonly string[];
+}
+
+/** Salt's arguments, by their own names. Each manager reads those that it has a use for. */
+export interface PackageOptions {
+  readonly fromrepo?: string;
+  readonly enablerepo?: readonly string[];
+  readonly disablerepo?: readonly string[];
+  readonly disableexcludes?: string;
+  readonly setopt?: readonly string[];
+  readonly skip_verify?: boolean;
+  readonly install_recommends?: boolean;
+  readonly only_upgrade?: boolean;
+  readonly force_yes?: boolean;
+  readonly force_conf_new?: boolean;
+  readonly allow_downgrades?: boolean;
+  readonly dist_upgrade?: boolean;
+  readonly downloadonly?: boolean;
+  readonly minimal?: boolean;
+  readonly obsoletes?: boolean;
+  readonly security?: boolean;
+  readonly exclude?: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  /** Keep the repositories' index in this folder, and leave the system's own alone. */
+  readonly indexFolder?: string;
+}
+
+export interface Selection {
+  readonly name: string;
+  /** An exact version. */
+  readonly version?: string;
+  /** A package file on the host, to use in place of a repository. */
+  readonly file?: string;
+}
+
+export type InstallAction = 'install' | 'downgrade' | 'reinstall';
+
+/** One system's package programs. It keeps no state: `Packages` does the remembering. */
+export interface PackageManager {
+  readonly format: 'deb' | 'rpm';
+  readonly scheme: VersionScheme;
+  /** The files and folders that say which repositories there are and which keys sign them. */
+  readonly repositoryPaths: readonly string[];
+  /** The files and folders that change whenever a package does. */
+  databasePaths(): Promise<readonly string[]>;
+
+  /** A name as the inventory has it, without the machine's own architecture. */
+  normalize(name: string): string;
+  inventory(): Promise<Inventory>;
+  /** The installed packages that provide a name. */
+  providers(name: string): Promise<string[]>;
+  /** Whether a name that never shows in the inventory is installed all the same. */
+  installedElsewhere?(name: string): Promise<boolean>;
+  versionOfFile(path: string): Promise<string>;
+
+  /** Returns what Salt's `pkg.refresh_db` does. */
+  refresh(options: PackageOptions): Promise<Data>;
+  offers(names: readonly string[], options: PackageOptions): Promise<Map<string, Offer>>;
+  /** The version that an upgrade would bring, by name. */
+  upgrades(options: PackageOptions): Promise<Map<string, string>>;
+
+  install(action: InstallAction, selections: readonly Selection[], options: PackageOptions): Promise<void>;
+  remove(action: 'remove' | 'purge', selections: readonly Selection[], options: PackageOptions): Promise<void>;
+  /** Upgrades these packages, or all if none is named. */
+  upgrade(names: readonly string[], options: PackageOptions): Promise<void>;
+
+  holds(): Promise<Set<string>>;
+  setHold(names: readonly string[], hold: boolean): Promise<void>;
+}
