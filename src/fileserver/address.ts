@@ -1,4 +1,21 @@
+const SCHEME = 'salt://';
+
 /** Splits `salt://a/b?saltenv=user`. Nothing for any other kind of address. */
-export function parseSaltUrl(_url: string, _saltenv: string): { saltenv: string; path: string } | undefined {
-  throw new Error('not built yet');
+export function parseSaltUrl(url: string, saltenv: string): { saltenv: string; path: string } | undefined {
+  if (!url.startsWith(SCHEME)) return undefined;
+  // Salt drops the older `?env=`, and a leading `|` is its mark for a path that needs no unescaping.
+  const [, path = '', key, named] = /^\|?(.*?)(?:\?(saltenv|env)=(.*))?$/s.exec(url.slice(SCHEME.length)) ?? [];
+  return { saltenv: key === 'saltenv' && named ? named : saltenv, path: path.replace(/^\/+/, '') };
+}
+
+/** The path without `.` and doubled slashes. Nothing where it is absolute, climbs out or holds a NUL. */
+export function pathBelowRoots(path: string): string | undefined {
+  if (path.startsWith('/') || path.includes('\0')) return undefined;
+  const parts: string[] = [];
+  for (const part of path.split('/')) {
+    if (part === '..') {
+      if (parts.pop() === undefined) return undefined;
+    } else if (part !== '' && part !== '.') parts.push(part);
+  }
+  return parts.join('/');
 }

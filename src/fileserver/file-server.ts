@@ -31,4 +31,6 @@ export interface FileServer {
   read(file: ServedFile): Promise<Buffer>;
   stream(file: ServedFile): AsyncIterable<Uint8Array>;
   hash(file: ServedFile, algorithm: HashAlgorithm): Promise<string>;
+  /** Looks at the git remotes again. Until then, a run sees each branch as it first found it. Only dom0 can. */
+  update?(): Promise<void>;
 }

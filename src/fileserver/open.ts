@@ -1,7 +1,13 @@
+import type { Warn } from '../config/read-files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Site } from '../config/site.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import type { Backend } from './backend.ts';
 import type { FileServer } from './file-server.ts';
+import { safeForQubes } from './for-qubes.ts';
+import { withoutIgnored } from './ignored.ts';
+import { Roots } from './roots.ts';
+import { Server } from './server.ts';
 
 export interface FileServers {
   /** `salt://` as dom0 sees it. */
@@ -11,11 +17,36 @@ export interface FileServers {
   readonly pillarFiles: FileServer;
 }
 
+async function openBackends(site: Site, settings: Settings, warn: Warn): Promise<Backend[]> {
+  const names = new Set(settings.strings('fileserver_backend').map((name) => (name === 'git' ? 'gitfs' : name)));
+  if (settings.flag('gitfs_remotes') && !names.has('gitfs')) {
+    warn({
+      message: 'gitfs_remotes has no effect, because fileserver_backend does not list gitfs',
+      location: settings.values.originOf('gitfs_remotes'),
+      hint: "Add 'fileserver_backend: [roots, gitfs]' beside it.",
+    });
+  }
+  const backends: Backend[] = [];
+  for (const name of names) {
+    if (name === 'roots') backends.push(new Roots(site, settings, 'file_roots'));
+    else if (name === 'gitfs') backends.push(...(await import('./git/remotes.ts')).openRemotes(site, settings, warn));
+    else {
+      const location = settings.values.originOf('fileserver_backend');
+      throw new QctlError(`qctl has no file server backend '${name}'`, { location, hint: 'It has roots and gitfs.' });
+    }
+  }
+  return backends;
+}
+
 /** Reads nothing until it is asked. */
-export function openFileServers(
-  _site: Site,
-  _settings: Settings,
-  _warn: (diagnostic: Diagnostic) => void,
-): FileServers {
-  throw new Error('not built yet');
+export function openFileServers(site: Site, settings: Settings, warn: Warn): FileServers {
+  let opened: Promise<Backend[]> | undefined;
+  const backends = (): Promise<Backend[]> => (opened ??= openBackends(site, settings, warn));
+  const pillarRoots = new Roots(site, settings, 'pillar_roots');
+  const filter = withoutIgnored(settings);
+  return {
+    files: new Server(backends, filter),
+    filesForQubes: new Server(backends, safeForQubes(site, pillarRoots, filter, warn)),
+    pillarFiles: new Server(() => Promise.resolve([pillarRoots]), filter),
+  };
 }

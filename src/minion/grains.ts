@@ -1,8 +1,52 @@
+import { CONFIG_DIR } from '../config/load.ts';
+import { MAX_SETTINGS_BYTES, parseMapping } from '../config/read-files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Host } from '../host/host.ts';
-import type { PyDict } from '../render/python/dict.ts';
+import { deepCopy, toDict } from '../render/python/data.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { hardwareGrains } from './grains/hardware.ts';
+import { networkGrains } from './grains/network.ts';
+import { orNothing } from './grains/probe.ts';
+import { systemGrains } from './grains/system.ts';
+
+/** The release of Salt whose behaviour qctl follows. */
+const SALT_VERSION = [3006, 0];
+
+async function sessionGrains(host: Host): Promise<PyDict> {
+  const { uid, gid, environment } = host.facts;
+  const [user, group] = await Promise.all([orNothing(host.user(uid)), orNothing(host.group(gid))]);
+  const path = environment.PATH ?? '';
+  return toDict({
+    uid,
+    gid,
+    username: user?.name,
+    groupname: group?.name,
+    shell: environment.SHELL ?? '/bin/sh',
+    path,
+    systempath: path.split(':'),
+    saltversion: SALT_VERSION.join('.'),
+    saltversioninfo: SALT_VERSION,
+  });
+}
+
+/** dom0's settings hold its grains file already. A qube gets no such setting, and has a file of its own or none. */
+async function staticGrains(host: Host, settings: Settings): Promise<PyDict> {
+  if (settings.values.has('grains')) return deepCopy(settings.dict('grains'));
+  const file = `${CONFIG_DIR}/grains`;
+  const bytes = await orNothing(host.read(file, { offset: 0, length: MAX_SETTINGS_BYTES + 1 }));
+  return bytes ? parseMapping(bytes, file) : new PyDict();
+}
 
 /** The grains of the machine behind `host`, under its own grains file and then the setting `grains`. */
-export function collectGrains(_host: Host, _id: string, _settings: Settings): Promise<PyDict> {
-  throw new Error('not built yet');
+export async function collectGrains(host: Host, id: string, settings: Settings): Promise<PyDict> {
+  const parts = await Promise.all([
+    hardwareGrains(host),
+    systemGrains(host),
+    networkGrains(host),
+    sessionGrains(host),
+    staticGrains(host, settings),
+  ]);
+  const grains = new PyDict();
+  for (const part of parts) for (const [key, value] of part) grains.set(key, value, part.originOf(key));
+  return grains.set('id', id);
 }

@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { QctlError, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { merge } from '../render/merge.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { typeName } from '../render/python/repr.ts';
+import { sourceOf } from '../render/source.ts';
+import { loadYaml } from '../render/yaml/load.ts';
+import { expandGlob, follow, ifPresent } from './dom0-files.ts';
+import { Settings } from './settings.ts';
+import type { Site } from './site.ts';
+
+export const MAX_SETTINGS_BYTES = 4 * 1024 * 1024;
+
+export type Warn = (diagnostic: Diagnostic) => void;
+
+/** Each key of `over` replaces the whole of that key in `base`, and remembers what it replaced. */
+export const replaceKeys = (base: PyDict, over: PyDict): PyDict => merge(base, over, { strategy: 'overwrite' });
+
+function textOf(bytes: Buffer, file: string): string {
+  if (bytes.length > MAX_SETTINGS_BYTES) throw new QctlError(`${file} is larger than ${MAX_SETTINGS_BYTES} bytes`);
+  return bytes.toString().replace(/^\uFEFF/, '');
+}
+
+/** A file of settings or grains: plain YAML, with no Jinja. */
+export function parseMapping(bytes: Buffer, file: string, warn?: Warn): PyDict {
+  const data = loadYaml(sourceOf(textOf(bytes, file), file), warn) ?? new PyDict();
+  if (data instanceof PyDict) return data;
+  throw new QctlError(`this file must hold 'key: value' lines, not a ${typeName(data)}`, {
+    location: { file, line: 1 },
+    hint: 'Put a colon and a space after each key.',
+  });
+}
+
+/** Reads the files of one configuration folder. */
+export class SettingsFiles {
+  constructor(
+    private readonly site: Site,
+    private readonly warn: Warn,
+  ) {}
+
+  text(file: string): string | undefined {
+    const bytes = this.bytes(file);
+    return bytes && textOf(bytes, file);
+  }
+
+  /** Empty where the file is missing. */
+  mapping(file: string): PyDict {
+    const bytes = this.bytes(file);
+    return bytes ? parseMapping(bytes, file, this.warn) : new PyDict();
+  }
+
+  /** `minion` or `master`, under its drop-ins, under what it includes. */
+  withDropIns(file: string): PyDict {
+    const own = this.mapping(file);
+    const dropIns = own.has('default_include')
+      ? new Settings(own).strings('default_include')
+      : [`${path.basename(file)}.d/*.conf`];
+    const paths = dropIns.flatMap((pattern) => this.matching(pattern, file));
+    return replaceKeys(replaceKeys(own, this.joined(paths, [file])), this.includedBy(own, file, []));
+  }
+
+  private bytes(file: string): Buffer | undefined {
+    const found = follow(this.site, file);
+    return found?.stats.isFile() ? ifPresent(file, () => fs.readFileSync(found.realPath)) : undefined;
+  }
+
+  private matching(pattern: string, from: string): string[] {
+    if (pattern === '') return [];
+    const expanded = pattern.replace(/^~(?=\/)/, () => os.homedir());
+    return expandGlob(this.site, path.resolve(path.dirname(from), expanded));
+  }
+
+  private includedBy(own: PyDict, file: string, parents: readonly string[]): PyDict {
+    const location = own.originOf('include');
+    const chain = [...parents, file];
+    const paths = new Settings(own).strings('include').flatMap((pattern) => {
+      const matches = this.matching(pattern, file);
+      if (matches.length === 0) this.warn({ message: `the include '${pattern}' matches no file`, location });
+      return matches;
+    });
+    const again = paths.find((included) => chain.includes(included));
+    if (again === undefined) return this.joined(paths, chain);
+    const message = `the includes form a circle: ${[...chain, again].join(' -> ')}`;
+    throw new QctlError(message, { location, hint: 'Remove one of them.' });
+  }
+
+  /** Between files of one rank, mappings merge deeply and lists add up. */
+  private joined(files: readonly string[], parents: readonly string[]): PyDict {
+    return files.reduce((all, file) => {
+      const own = this.mapping(file);
+      const whole = replaceKeys(own, this.includedBy(own, file, parents));
+      return merge(all, whole, { strategy: 'recurse', mergeLists: true });
+    }, new PyDict());
+  }
+}
