@@ -1,31 +1,37 @@
 import { existsSync } from 'node:fs';
+import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { openDom0 } from '../minion/dom0.ts';
-import { errorResult, runCall, type CallResult } from '../minion/run-call.ts';
-import { renderPillar } from '../pillar/pillar.ts';
-import { pillarRequestOf } from './pillar-request.ts';
-import { DOM0, type FleetResult, type FleetRun, type TargetOutcome } from './run.ts';
+import { topsOf } from './calls.ts';
+import { runInDom0 } from './dom0-pass.ts';
+import { DOM0_FAILED, INTERRUPTED, resultOf, type Tally } from './result.ts';
+import { DOM0, type FleetResult, type FleetRun, type Selection } from './run.ts';
 
-async function callDom0({ site, settings, call, stop, onEvent }: FleetRun): Promise<CallResult> {
-  const { context } = await openDom0(site, settings, (event) => onEvent({ ...event, target: DOM0 }), stop);
-  try {
-    const pillar = await renderPillar(context, pillarRequestOf(call));
-    return await runCall({ ...context, pillar }, call);
-  } finally {
-    await context.host.close();
-  }
+export function requireQubesd({ qubesdSocket }: Site): void {
+  if (existsSync(qubesdSocket)) return;
+  throw new QctlError(`this is not a Qubes dom0: there is no qubesd at ${qubesdSocket}`, {
+    hint: 'Add --sandbox DIR to run in a sandbox, or --dom0-only to apply states to this machine itself.',
+  });
+}
+
+function selectsQubes({ targets = [], all, templates, standalones, app }: Selection): boolean {
+  return targets.some((target) => target !== DOM0) || [all, templates, standalones, app].includes(true);
 }
 
 /** Runs one call in dom0, then in each selected qube. It throws only where nothing has been changed yet. */
 export async function runFleet(run: FleetRun): Promise<FleetResult> {
-  if (!run.dom0Only && !existsSync(run.site.qubesdSocket)) {
-    throw new QctlError(`this is not a Qubes dom0: there is no qubesd at ${run.site.qubesdSocket}`, {
-      hint: 'Add --sandbox DIR to run in a sandbox, or --dom0-only to apply states to this machine itself.',
-    });
+  const { call, selection } = run;
+  if (!run.dom0Only) requireQubesd(run.site);
+  const tally: Tally = { outcomes: [], errors: [] };
+  if (!run.skipDom0 && !selection.exclude?.includes(DOM0)) tally.outcomes.push(await runInDom0(run, call));
+  if (run.dom0Only) return resultOf(tally, run);
+
+  if (tally.outcomes[0]?.verdict === 'error') {
+    if (!selectsQubes(selection)) return resultOf(tally, run);
+    // qubesctl exits 1 here, whatever went wrong in dom0.
+    return { ...tally, errors: [DOM0_FAILED], exitCode: run.stop.aborted ? INTERRUPTED : 1 };
   }
-  const { value, exitCode, error } = await callDom0(run).catch(errorResult);
-  const verdict = exitCode === 0 ? 'ok' : 'error';
-  const outcome: TargetOutcome = { target: DOM0, verdict, reason: error, value, exitCode, notes: [], phaseMs: {} };
-  run.onEvent({ target: DOM0, type: 'done', outcome });
-  return { outcomes: [outcome], errors: [], exitCode };
+  if (selectsQubes(selection)) {
+    await (await import('./qubes-pass.ts')).runInQubes(run, { call, selection, tops: topsOf(call) }, tally);
+  } else await (await import('./disposables.ts')).removeLeftovers(run);
+  return resultOf(tally, run);
 }

@@ -22,6 +22,8 @@ export interface RunOptions {
   readonly settings: Settings;
   readonly keepGoing?: boolean;
   readonly skipTopCheck?: boolean;
+  /** Pillar paths such as `mail:login` whose values are masked too, beside those that `qctl_secrets` names. */
+  readonly secretKeys?: readonly string[];
   /** Start nothing new, let running states end, and clean up. */
   readonly stop: AbortSignal;
   /** Stop now, and still clean up. */
@@ -59,6 +61,7 @@ export interface TargetOutcome {
 
 export type FleetEvent = { readonly target: string } & (
   | RunEvent
+  // The label is empty for a qube that is skipped, about which qubesd is asked as little as can be.
   | { readonly type: 'queued'; readonly label: string; readonly klass: string }
   | { readonly type: 'phase'; readonly phase: Phase; readonly detail?: string }
   | { readonly type: 'done'; readonly outcome: TargetOutcome }

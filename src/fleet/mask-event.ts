@@ -1,0 +1,36 @@
+import type { RunEvent } from '../context/events.ts';
+import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.ts';
+
+type Mask = (text: string) => string;
+
+function maskLocation(location: SourceLocation, mask: Mask): SourceLocation {
+  const { file, line, column, sourceLine } = location;
+  return { file, line, column, sourceLine: sourceLine && mask(sourceLine) };
+}
+
+function maskDiagnostic({ message, location, hint, trail, headline }: Diagnostic, mask: Mask): Diagnostic {
+  return {
+    message: mask(message),
+    location: location && maskLocation(location, mask),
+    hint: hint && mask(hint),
+    trail: trail?.map((step) => ({ what: mask(step.what), location: maskLocation(step.location, mask) })),
+    headline: headline && mask(headline),
+  };
+}
+
+export function maskEvent(event: RunEvent, mask: Mask): RunEvent {
+  switch (event.type) {
+    case 'warning':
+      return { ...event, diagnostic: maskDiagnostic(event.diagnostic, mask) };
+    case 'log':
+      return { ...event, message: mask(event.message) };
+    case 'planned':
+      return event;
+    case 'state-started':
+      return { ...event, id: mask(event.id) };
+    case 'state-ended':
+      return { ...event, state: { ...event.state, id: mask(event.state.id), comment: mask(event.state.comment) } };
+    case 'output':
+      return { ...event, line: mask(event.line) };
+  }
+}

@@ -1,0 +1,111 @@
+import { closeSync, constants, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Site } from '../config/site.ts';
+import type { Call } from '../context/call.ts';
+import type { RunEvent } from '../context/events.ts';
+import { describeError, formatDiagnostic } from '../diagnostics/format.ts';
+import { printable, printableLine } from '../diagnostics/printable.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { str } from '../render/python/repr.ts';
+import type { Value } from '../render/python/value.ts';
+import type { TargetOutcome } from './run.ts';
+import type { Secrets } from './secrets.ts';
+
+/** What one run adds to a log, so that a qube cannot fill dom0's disk. Its verdict is always written. */
+export const MAX_LOGGED_BYTES = 16 * 1024 * 1024;
+
+const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW;
+
+/** Local time, as Python's logging writes it. */
+function timestamp(now = new Date()): string {
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, -1).replace('T', ' ').replace('.', ',');
+}
+
+function* linesIn(text: string): Generator<string> {
+  for (const [line] of text.matchAll(/^.*$/gm)) yield line;
+}
+
+function* outline(value: Value, indent = ''): Generator<string> {
+  if (Array.isArray(value) && value.length > 0) for (const item of value) yield* outline(item, indent);
+  else if (value instanceof PyDict && value.size > 0) {
+    for (const [key, item] of value) {
+      const isShort =
+        typeof item === 'string' ? !item.includes('\n') : !(item instanceof PyDict || Array.isArray(item));
+      yield `${indent}${str(key)}:${isShort ? ` ${str(item)}` : ''}`;
+      if (!isShort) yield* outline(item, `${indent}  `);
+    }
+  } else for (const line of linesIn(str(value))) yield indent + line;
+}
+
+/** A qube's log, in qubesctl's line forms. Each line is written as it happens, so a run that is killed leaves them. */
+export class QubeLog {
+  readonly file: string;
+  #descriptor: number | undefined;
+  #room = MAX_LOGGED_BYTES;
+
+  constructor(
+    site: Site,
+    qube: string,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.file = site.path(`/var/log/qubes/mgmt-${qube}.log`);
+    this.attempt(() => {
+      mkdirSync(path.dirname(this.file), { recursive: true });
+      this.#descriptor = openSync(this.file, APPEND, 0o660);
+    });
+  }
+
+  calling({ fn, args, keywords }: Call, secrets: Secrets): void {
+    const shown = (value: Value): string => str(secrets.maskValue(value));
+    const words = [fn, ...args.map(shown), ...[...keywords].map(([key, value]) => `${str(key)}=${shown(value)}`)];
+    this.write([`calling '${words.join(' ')}'...`]);
+  }
+
+  event(event: RunEvent): void {
+    if (event.type === 'warning') this.output(linesIn(`warning: ${formatDiagnostic(event.diagnostic)}`));
+    else if (event.type === 'log') this.output(linesIn(`${event.level}: ${event.message}`));
+    else if (event.type === 'state-started') this.output([`running ${event.id} (${event.fn})`]);
+  }
+
+  close({ value, notes, verdict, reason, exitCode }: TargetOutcome): void {
+    this.output(outline(value));
+    if (this.#room < 0) this.write([`output: cut short after ${MAX_LOGGED_BYTES} bytes`]);
+    const ending = [...notes.map((note) => `note: ${note}`), `${verdict.toUpperCase()}${reason ? ` (${reason})` : ''}`];
+    this.write([...ending.map((line) => `output: ${printableLine(line)}`), `exit code: ${exitCode}`]);
+    this.release();
+  }
+
+  private output(lines: Iterable<string>): void {
+    const kept: string[] = [];
+    const overhead = `${timestamp()} output: \n`.length;
+    for (const line of lines) {
+      this.#room -= Buffer.byteLength(line) + overhead;
+      if (this.#room < 0) break;
+      kept.push(`output: ${line}`);
+    }
+    this.write(kept);
+  }
+
+  private write(lines: readonly string[]): void {
+    const [descriptor, time] = [this.#descriptor, timestamp()];
+    if (descriptor === undefined) return;
+    const text = lines.map((line) => `${time} ${printable(line).replaceAll('\n', ' ')}\n`).join('');
+    this.attempt(() => writeFileSync(descriptor, text));
+  }
+
+  /** A log that cannot be written is no reason to leave a qube half configured. */
+  private attempt(act: () => void): void {
+    try {
+      act();
+    } catch (error) {
+      this.release();
+      this.warn(`cannot write the log ${this.file}: ${describeError(error)}`);
+    }
+  }
+
+  private release(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+}

@@ -1,0 +1,17 @@
+import type { FleetResult, RunOptions, TargetOutcome } from './run.ts';
+
+export const INTERRUPTED = 130;
+
+/** What a run has come to so far. */
+export interface Tally {
+  readonly outcomes: TargetOutcome[];
+  readonly errors: string[];
+}
+
+export const DOM0_FAILED = 'DOM0 configuration failed, not continuing';
+
+/** The exit code is the highest of the targets', as qubesctl's is, and never 0 after a fault or an interrupt. */
+export function resultOf({ outcomes, errors }: Tally, { stop }: RunOptions): FleetResult {
+  const highest = outcomes.reduce((code, outcome) => Math.max(code, outcome.exitCode), errors.length > 0 ? 1 : 0);
+  return { outcomes, errors, exitCode: stop.aborted ? INTERRUPTED : highest };
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import { DEFAULT_PATH } from '../host/launch.ts';
+import { shellQuote } from '../render/python/shlex.ts';
+import { JAIL_MEMORY_BYTES } from './limits.ts';
+import { startProgram, type Program } from './program.ts';
+
+/** Where the jail's root is built, in its own mount namespace. Every Linux has this folder, and no Node lies in it. */
+const ROOT = '/sys';
+const NOBODY = 65534;
+
+/** Distributions keep some of Node's built-in modules in files, without which it does not start. */
+function externalBuiltins(): string[] {
+  const defines = (process.config.target_defaults as { defines?: string[] } | undefined)?.defines ?? [];
+  return defines
+    .flatMap((define) => /^NODE_SHARED_BUILTIN_\w+_PATH=(\/.*)$/.exec(define)?.[1] ?? [])
+    .filter(existsSync);
+}
+
+/** The dynamic loader names the libraries, as it does for `ldd`. */
+async function findLibraries(): Promise<string[]> {
+  const env = { LD_TRACE_LOADED_OBJECTS: '1', LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH ?? '' };
+  const loader = await startProgram(process.execPath, ['--version'], { env });
+  const listing = await text(loader.stdout);
+  await loader.end();
+  return Array.from(listing.matchAll(/\s(\/.*) \(0x[\da-f]+\)$/gm), (match) => path.normalize(match[1]!));
+}
+
+let libraries: Promise<string[]> | undefined;
+
+const words = (...list: readonly string[]): string => list.map(shellQuote).join(' ');
+const fstabField = (file: string): string =>
+  file.replace(/[ \t\n\\]/g, (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`);
+
+/** Few processes, as each costs milliseconds: the shell makes the mount points, and one `mount` binds them all. */
+function buildRoot(files: readonly string[]): string[] {
+  const table = files.map((file) => `${fstabField(file)} ${fstabField(ROOT + file)} none bind,ro,nosuid,nodev`);
+  return [
+    `mount -n -t tmpfs -o size=64k,mode=755,nosuid,nodev jail ${ROOT}`,
+    `mkdir -p ${words(...new Set(files.map((file) => ROOT + path.dirname(file))))}`,
+    ...files.map((file) => `: > ${shellQuote(ROOT + file)}`),
+    `printf '%s\\n' ${words(...table)} > ${ROOT}/.mounts`,
+    `mount -n -a -T ${ROOT}/.mounts`,
+    `mount -n -o remount,ro,bind,nosuid,nodev ${ROOT}`,
+  ];
+}
+
+/**
+ * Runs Node in new namespaces, on a read-only root that holds only Node and its files. The shell stays as the first
+ * process, outside that root and out of Node's reach, so that everything in the jail dies with it.
+ */
+export async function startInJail(nodeArgs: readonly string[]): Promise<Program> {
+  const found = await (libraries ??= findLibraries());
+  const isRoot = process.getuid?.() === 0;
+  // An ordinary user has one ID only. In a second user namespace that maps none, it keeps no capability.
+  const drop = isRoot ? [`--setgid=${NOBODY}`, `--setuid=${NOBODY}`] : ['--user'];
+  const limits = ['prlimit', `--data=${JAIL_MEMORY_BYTES}`, '--core=0'];
+  const heap = `--max-old-space-size=${Math.floor((JAIL_MEMORY_BYTES / 2 ** 20) * 0.75)}`;
+  const libraryPath = [...new Set(found.map((file) => path.dirname(file)))].join(':');
+  const enter = words(...limits, 'unshare', `--root=${ROOT}`, '--wd=/', ...drop, process.execPath, heap, ...nodeArgs);
+  const script = [
+    'set -e',
+    'umask 022',
+    ...buildRoot([...new Set([process.execPath, ...found, ...externalBuiltins()])]),
+    `LD_LIBRARY_PATH=${shellQuote(libraryPath)} ${enter}`,
+    'exit',
+  ];
+  const namespaces = [
+    ...(isRoot ? [] : ['--map-root-user']),
+    '--mount',
+    '--net',
+    '--pid',
+    '--ipc',
+    '--uts',
+    '--cgroup',
+  ];
+  const unshare = ['unshare', ...namespaces, '--kill-child', 'sh', '-c', script.join('\n')];
+  const args = ['--no-new-privs', '--inh-caps=-all', '--pdeathsig=KILL', ...unshare];
+  return startProgram('setpriv', args, { env: { PATH: DEFAULT_PATH } });
+}

@@ -1,0 +1,84 @@
+import { constants } from 'node:os';
+import { PassThrough, type Readable, type Writable } from 'node:stream';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { printable } from '../diagnostics/printable.ts';
+import { within } from './waits.ts';
+
+export const KEPT_COMPLAINT_BYTES = 2048;
+
+/** A running child process. Its output waits, with back-pressure, until it is read. */
+export interface Program {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Its exit status, or 128 plus the number of the signal that ended it. */
+  readonly exited: Promise<number>;
+  /** Closes its input, gives it this long to end, and then kills its process group. */
+  end(graceSeconds?: number): Promise<void>;
+}
+
+export interface ProgramOptions {
+  /** In place of qctl's own environment. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** An open file that the program gets as its descriptor 3. */
+  readonly descriptor?: number;
+}
+
+/** Node discards the output of a child that exits unread, so it is drawn into a stream of our own at once. */
+function held(output: Readable): Readable {
+  const stream = new PassThrough();
+  output.on('close', () => stream.end()).pipe(stream, { end: false });
+  return stream;
+}
+
+function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has just ended by itself.
+  }
+}
+
+/** Starts a program in a session of its own, so that it has no terminal and hears no Ctrl-C. */
+export async function startProgram(
+  file: string,
+  args: readonly string[],
+  options: ProgramOptions = {},
+): Promise<Program> {
+  const { execa } = await import('execa');
+  // execa's types know only the descriptors up to 9, and it passes any.
+  const extra = options.descriptor === undefined ? [] : [options.descriptor as 3];
+  const child = execa(file, args, {
+    stdio: ['pipe', 'pipe', 'pipe', ...extra],
+    env: options.env,
+    extendEnv: !options.env,
+    cwd: '/',
+    detached: true,
+    buffer: false,
+    reject: false,
+  });
+  const { pid, stdin } = child;
+  if (pid === undefined) throw new QctlError(`cannot run ${file} (${(await child).code ?? 'it did not start'})`);
+  const [stdout, stderr] = [held(child.stdout), held(child.stderr)];
+  stdin.on('error', () => undefined);
+  const exited = new Promise<number>((resolve) => {
+    child.once('exit', (status, signal) => resolve(signal ? 128 + constants.signals[signal] : (status ?? 1)));
+  });
+  async function end(graceSeconds = 0): Promise<void> {
+    stdin.destroy();
+    const ended = graceSeconds > 0 ? await within(graceSeconds, exited) : (child.exitCode ?? child.signalCode);
+    if (ended === undefined || ended === null) killGroup(pid!);
+    await exited;
+    for (const output of [child.stdout, child.stderr]) output.destroy();
+  }
+  return { stdin, stdout, stderr, exited, end };
+}
+
+/** Drains a stream, and gives its beginning as printable text whenever asked. */
+export function complaintsOf(stream: Readable): () => string {
+  let kept = Buffer.alloc(0);
+  stream.on('data', (chunk: Buffer) => {
+    if (kept.length < KEPT_COMPLAINT_BYTES) kept = Buffer.concat([kept, chunk]).subarray(0, KEPT_COMPLAINT_BYTES);
+  });
+  return () => printable(kept.toString()).trim();
+}

@@ -1,0 +1,22 @@
+import type { Site } from '../config/site.ts';
+import { BOOT_SECONDS } from './limits.ts';
+import { startProgram, type Program } from './program.ts';
+import { untilAborted, within } from './waits.ts';
+
+/** Calls a qrexec service in a running qube. Everything that it sends back is hostile until checked. */
+export function callService(site: Site, qube: string, service: string, user = 'root'): Promise<Program> {
+  return startProgram(site.qrexecClient, ['-d', qube, `${user}:QUBESRPC ${service}+ dom0`]);
+}
+
+/** Waits for the qube's boot services, whatever they come to. False if they were still starting at the time limit. */
+export async function waitForBoot(site: Site, qube: string, signal: AbortSignal): Promise<boolean> {
+  const call = await callService(site, qube, 'qubes.WaitForRunningSystem');
+  call.stdin.end();
+  call.stdout.resume();
+  call.stderr.resume();
+  try {
+    return (await untilAborted(within(BOOT_SECONDS, call.exited), signal)) !== undefined;
+  } finally {
+    await call.end();
+  }
+}

@@ -1,0 +1,32 @@
+import { PyDict } from '../render/python/dict.ts';
+import type { Value } from '../render/python/value.ts';
+
+/** One entry of what a state run returns. */
+export interface ReportedState {
+  readonly id: string;
+  readonly name: string;
+  /** Such as `file.managed`. */
+  readonly fn: string;
+  /** Anything but true, or the null of a dry run, counts as false. */
+  readonly result: boolean | null;
+  readonly changed: boolean;
+}
+
+/** The states of a report, or nothing for any other value. */
+export function reportedStates(value: Value): ReportedState[] | undefined {
+  if (!(value instanceof PyDict)) return undefined;
+  const states: ReportedState[] = [];
+  for (const [key, entry] of value) {
+    const [family, id, ...rest] = typeof key === 'string' ? key.split('_|-') : [];
+    if (id === undefined || rest.length < 2 || !(entry instanceof PyDict)) return undefined;
+    const [result, changes] = [entry.get('result'), entry.get('changes')];
+    states.push({
+      id,
+      name: rest.slice(0, -1).join('_|-'),
+      fn: `${family}.${rest.at(-1)}`,
+      result: result === null ? null : result === true,
+      changed: changes instanceof PyDict && changes.size > 0,
+    });
+  }
+  return states;
+}

@@ -1,0 +1,79 @@
+import type { Emit, RunEvent } from '../context/events.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { UntrustedError } from '../diagnostics/untrusted.ts';
+import type { FileServer } from '../fileserver/file-server.ts';
+import type { CallResult } from '../minion/run-call.ts';
+import { readFrames, writeMessage } from './frames.ts';
+import { encodeJob, type CoordinatorMessage, type Job } from './job.ts';
+import { MAX_EVENT_BYTES, MAX_MESSAGE_BYTES, MAX_REMARKS, MAX_STDIN_FRAME_BYTES } from './limits.ts';
+import type { Program } from './program.ts';
+import { Relay } from './relay.ts';
+import { FileService } from './serve-files.ts';
+import { onAbort } from './waits.ts';
+import { parseWorkerMessage } from './worker-messages.ts';
+import type { Worker } from './worker-process.ts';
+
+export interface JobResult extends CallResult {
+  /** What Qubes would silently undo. */
+  readonly notes?: readonly string[];
+}
+
+export interface Session {
+  readonly job: Job;
+  readonly worker: Worker;
+  /** A `qubes.VMShell` call to the target. */
+  readonly target: Program;
+  readonly files: FileServer;
+  readonly emit: Emit;
+  readonly stop: AbortSignal;
+}
+
+/** Events are printed, logged and kept for the summary, so one worker gets only so many. */
+function rationed(emit: Emit): (event: RunEvent, size: number) => void {
+  let [bytes, remarks] = [0, 0];
+  return (event, size) => {
+    const isRemark = event.type === 'warning' || event.type === 'log';
+    if (event.type !== 'output') bytes += size;
+    if (bytes > MAX_EVENT_BYTES) throw new UntrustedError(`its events come to more than ${MAX_EVENT_BYTES} bytes`);
+    if (!isRemark || ++remarks <= MAX_REMARKS) emit(event);
+    else if (remarks === MAX_REMARKS + 1) {
+      emit({
+        type: 'warning',
+        diagnostic: { message: `only the first ${MAX_REMARKS} warnings and log lines are kept` },
+      });
+    }
+  };
+}
+
+/** Takes one frame at a time, so a worker that asks and does not read stalls only itself. */
+async function listen({ worker, target, emit }: Session, files: FileService): Promise<JobResult> {
+  const relay = new Relay(target, worker.program.stdin);
+  const pass = rationed(emit);
+  const limits = { message: MAX_MESSAGE_BYTES, stdin: MAX_STDIN_FRAME_BYTES };
+  for await (const { kind, payload } of readFrames(worker.program.stdout, limits)) {
+    const message = kind === 'message' ? parseWorkerMessage(payload) : undefined;
+    if (!message) relay.toTarget(payload);
+    else if (message.type === 'event') pass(message.event, payload.length);
+    else if (message.type === 'file') await files.answer(message.request);
+    else if (message.type === 'end-stdin') target.stdin.end();
+    else return message;
+  }
+  throw await worker.failure();
+}
+
+/** Gives a worker its job and serves it until it has a result. The caller ends both programs. */
+export async function runSession(session: Session): Promise<JobResult> {
+  const { stdin } = session.worker.program;
+  const tell = (message: CoordinatorMessage): void => void writeMessage(stdin, message);
+  const files = new FileService(session.files, stdin);
+  tell({ type: 'job', job: encodeJob(session.job) });
+  const unlisten = onAbort(session.stop, () => tell({ type: 'stop' }));
+  try {
+    return await listen(session, files);
+  } catch (error) {
+    throw error instanceof UntrustedError ? new QctlError(`the worker broke the protocol: ${error.message}`) : error;
+  } finally {
+    unlisten();
+    await files.closeAll();
+  }
+}

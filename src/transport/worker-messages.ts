@@ -1,0 +1,68 @@
+import { LOG_LEVELS, type RunEvent } from '../context/events.ts';
+import { printable, printableLine } from '../diagnostics/printable.ts';
+import { check, parseUntrustedJson, schema, type Checked, type Schema } from '../diagnostics/untrusted.ts';
+import type { Value } from '../render/python/value.ts';
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH, MAX_MESSAGE_VALUES, MAX_NOTES, MAX_PATH_LENGTH } from './limits.ts';
+import { mapText } from './map-text.ts';
+import { wireValue } from './wire-value.ts';
+
+const { boolean, integer, list, number, object, oneOf, optional, string, tagged } = schema;
+
+// Every text that a worker can show to the user is one of these three.
+const raw = string(MAX_MESSAGE_BYTES);
+const text: Schema<string> = (untrusted, where) => printable(raw(untrusted, where));
+const line: Schema<string> = (untrusted, where) => printableLine(raw(untrusted, where));
+const value: Schema<Value> = (untrusted, where) => mapText(wireValue(untrusted, where), printable);
+
+const position = optional(integer(0, MAX_MESSAGE_BYTES));
+const location = object({ file: line, line: position, column: position, sourceLine: optional(text) });
+const diagnostic = object({
+  message: text,
+  location: optional(location),
+  hint: optional(text),
+  trail: optional(list(object({ what: line, location }), MAX_MESSAGE_DEPTH)),
+  headline: optional(line),
+});
+const result = oneOf(true, false, null);
+
+const event: Schema<RunEvent> = tagged({
+  warning: object({ diagnostic }),
+  log: object({ level: oneOf(...LOG_LEVELS), message: text }),
+  planned: object({ total: integer() }),
+  'state-started': object({ id: line, fn: line }),
+  'state-ended': object({
+    state: object({ id: line, fn: line, result, changed: boolean, comment: text, durationMs: number }),
+  }),
+  output: object({ line }),
+});
+
+const name = string(MAX_PATH_LENGTH, /^[^\0]*$/);
+const file = { saltenv: name, path: name };
+
+const fileRequest = tagged({
+  environments: object({}),
+  describe: object({ saltenv: name }),
+  find: object(file),
+  list: object(file),
+  hash: object({ ...file, algorithm: oneOf('md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512') }),
+  /** The next piece of the file. The worker numbers its streams. */
+  read: object({ ...file, stream: integer() }),
+  close: object({ stream: integer() }),
+});
+
+/** All that a worker may say, beside the bytes that it has for its target. */
+const workerMessage = tagged({
+  event: object({ event }),
+  file: object({ request: fileRequest }),
+  'end-stdin': object({}),
+  result: object({ value, exitCode: integer(0, 255), error: optional(line), notes: list(line, MAX_NOTES) }),
+});
+
+export type FileRequest = Checked<typeof fileRequest>;
+export type WorkerMessage = Checked<typeof workerMessage>;
+
+/** The one place where dom0 opens what a worker says. All text in what it returns is safe to print. */
+export function parseWorkerMessage(untrustedBytes: Uint8Array): WorkerMessage {
+  const limits = { depth: MAX_MESSAGE_DEPTH, values: MAX_MESSAGE_VALUES };
+  return check(parseUntrustedJson(untrustedBytes, limits, 'a message'), workerMessage, 'message');
+}

@@ -1,0 +1,73 @@
+import type { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { MAX_PREAMBLE_BYTES, WORKER_START_SECONDS } from './limits.ts';
+import { complaintsOf, type Program } from './program.ts';
+import { within } from './waits.ts';
+
+export const OLDEST_NODE = 20;
+/** The exit statuses of a worker that never came to run. */
+export const [NO_NODE, OLD_NODE] = [90, 91];
+
+const GREETING = 'qctl worker\n';
+
+/** A worker that has greeted: from here on, its input and output are frames. */
+export interface Worker {
+  readonly program: Program;
+  /** Why it ended before its time. */
+  readonly failure: () => Promise<WorkerEndedError>;
+}
+
+export class WorkerEndedError extends QctlError {
+  constructor(
+    readonly status: number | undefined,
+    readonly complaints: string,
+  ) {
+    const how = status === undefined ? 'closed its output' : `ended with status ${status}`;
+    const cause = /out of memory|allocation failed|bad_alloc/i.test(complaints) ? 'ran out of memory' : how;
+    super(`the worker ${cause}`, { hint: complaints || undefined });
+  }
+}
+
+/** The script for `node -e` that takes the worker's code from stdin. It is one line, and any old Node can parse it. */
+export function loaderFor(code: Buffer): string {
+  return [
+    `if (parseInt(process.versions.node) < ${OLDEST_NODE}) process.exit(${OLD_NODE});`,
+    `process.stdout.write(${JSON.stringify(GREETING)});`,
+    `process.stdin.on("readable", function load() {`,
+    `var code = process.stdin.read(${code.length}); if (!code) return;`,
+    `process.stdin.removeListener("readable", load);`,
+    `Function("require", "module", "exports", String(code))(require, {}, {}); });`,
+  ].join(' ');
+}
+
+/** Skips what a login profile prints. False if the output ends first. */
+async function findGreeting(output: Readable): Promise<boolean> {
+  let [tail, skipped] = [Buffer.alloc(0), 0];
+  for await (const chunk of output.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    const seen = Buffer.concat([tail, chunk]);
+    const at = seen.indexOf(GREETING);
+    if (at >= 0) {
+      output.unshift(seen.subarray(at + GREETING.length));
+      return true;
+    }
+    tail = seen.subarray(-GREETING.length);
+    skipped += chunk.length;
+    if (skipped > MAX_PREAMBLE_BYTES) throw new QctlError(`the worker sent ${skipped} bytes and no greeting`);
+  }
+  return false;
+}
+
+/** Sends the code to a program that runs its loader. */
+export async function greetWorker(program: Program, code: Buffer): Promise<Worker> {
+  const complaints = complaintsOf(program.stderr);
+  async function failure(): Promise<WorkerEndedError> {
+    const [status] = await Promise.all([within(1, program.exited), within(1, finished(program.stderr))]);
+    return new WorkerEndedError(status, complaints());
+  }
+  program.stdin.write(code);
+  const greeted = await within(WORKER_START_SECONDS, findGreeting(program.stdout));
+  if (greeted === undefined) throw new QctlError(`the worker did not start within ${WORKER_START_SECONDS} s`);
+  if (!greeted) throw await failure();
+  return { program, failure };
+}

@@ -1,0 +1,36 @@
+import type { RunEvent } from '../context/events.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { MAX_MESSAGE_BYTES } from '../transport/limits.ts';
+import { mapText } from '../transport/map-text.ts';
+import type { JobResult } from '../transport/session.ts';
+import { encodeValue } from '../transport/wire-value.ts';
+
+/** The comment of a state in an event. The result has all of it. */
+export const MAX_EVENT_TEXT = 2048;
+/** The lengths to which the texts of a result are cut, in turn, until it fits in a message. */
+const TEXT_LENGTHS = [Infinity, 1024 * 1024, 64 * 1024, 4096];
+
+/** Cuts between lines, because half of a secret would not be recognised and masked. */
+function shorten(text: string, longest: number): string {
+  if (text.length <= longest) return text;
+  const kept = text.slice(0, text.lastIndexOf('\n', longest) + 1);
+  return `${kept}[${text.length - kept.length} more characters]`;
+}
+
+export function shortenEvent(event: RunEvent): RunEvent {
+  if (event.type !== 'state-ended') return event;
+  return { ...event, state: { ...event.state, comment: shorten(event.state.comment, MAX_EVENT_TEXT) } };
+}
+
+/** The message that holds a result. Long output is cut short sooner than have dom0 refuse it all. */
+export function encodeResult({ value, exitCode, error, notes = [] }: JobResult): Buffer {
+  for (const longest of TEXT_LENGTHS) {
+    const wire = encodeValue(mapText(value, (text) => shorten(text, longest)));
+    const cut = longest === Infinity ? [] : [`texts over ${longest} characters were cut short in the result`];
+    const message = Buffer.from(
+      JSON.stringify({ type: 'result', value: wire, exitCode, error, notes: [...notes, ...cut] }),
+    );
+    if (message.length <= MAX_MESSAGE_BYTES) return message;
+  }
+  throw new QctlError(`the call ran, but its result is larger than ${MAX_MESSAGE_BYTES} bytes`);
+}

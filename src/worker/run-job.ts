@@ -1,0 +1,50 @@
+import type { Emit } from '../context/events.ts';
+import { connectAgent } from '../host/agent.ts';
+import type { Host } from '../host/host.ts';
+import { createContext } from '../minion/create-context.ts';
+import { collectGrains } from '../minion/grains.ts';
+import { errorResult, runCall } from '../minion/run-call.ts';
+import type { Job } from '../transport/job.ts';
+import { HANG_UP_SECONDS } from '../transport/limits.ts';
+import type { JobResult } from '../transport/session.ts';
+import { within } from '../transport/waits.ts';
+import { encodeResult, shortenEvent } from './fit.ts';
+import type { CoordinatorLink } from './link.ts';
+import { remoteFiles } from './remote-files.ts';
+import { whatQubesUndoes } from './undone.ts';
+
+async function callTarget(
+  { id, klass, call, settings, pillar }: Job,
+  host: Host,
+  link: CoordinatorLink,
+): Promise<JobResult> {
+  const emit: Emit = (event) => link.send({ type: 'event', event: shortenEvent(event) });
+  const [grains, files] = [await collectGrains(host, id, settings), remoteFiles(link)];
+  const context = await createContext({
+    id,
+    settings,
+    grains,
+    pillar,
+    host,
+    files,
+    dom0: undefined,
+    emit,
+    stop: link.stop,
+  });
+  const result = await runCall(context, call);
+  return { ...result, notes: await whatQubesUndoes(host, klass, result.value).catch(() => []) };
+}
+
+/** Runs the job's call against the target, and reports its result whatever happens. */
+export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
+  let host: Host | undefined;
+  let message: Buffer;
+  try {
+    host = await connectAgent(link.target);
+    message = encodeResult(await callTarget(job, host, link));
+  } catch (error) {
+    message = encodeResult(errorResult(error));
+  }
+  await within(HANG_UP_SECONDS, Promise.allSettled([host?.close()]));
+  link.sendEncoded(message);
+}

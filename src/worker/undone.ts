@@ -1,0 +1,50 @@
+import type { Host } from '../host/host.ts';
+import type { Value } from '../render/python/value.ts';
+import { reportedStates, type ReportedState } from '../transport/report.ts';
+
+const NAMED_IN_A_NOTE = 5;
+/** States whose `name` is the path that they change. */
+const CHANGES_ITS_NAME = /^(file|ini|archive|virtualenv)\./;
+/** States that change the root volume, whatever they are given. */
+const CHANGES_THE_SYSTEM =
+  /^((pkg|pkgrepo|user|group|locale|alternatives)\.|service\.(enabled|disabled|masked|unmasked))/;
+const PRIVATE_VOLUME = /^\/(rw|home|usr\/local|var\/spool\/cron)(\/|$)/;
+const HIDDEN_FROM_APP_QUBES = /^\/(rw|home|usr\/local)(\/|$)/;
+/** Nobody expects these to last. */
+const TEMPORARY = /^\/(tmp|run|var\/run|dev|proc|sys)(\/|$)/;
+
+function listed(names: readonly string[]): string {
+  const more = names.length - NAMED_IN_A_NOTE;
+  return names.slice(0, NAMED_IN_A_NOTE).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+async function isLost(host: Host, path: string): Promise<boolean> {
+  if (PRIVATE_VOLUME.test(path) || TEMPORARY.test(path)) return false;
+  // The last part stays as it is: a link that a state made lies where its name says.
+  const cut = path.lastIndexOf('/');
+  const real = (await host.realpath(path.slice(0, cut) || '/')).replace(/\/$/, '') + path.slice(cut);
+  return !PRIVATE_VOLUME.test(real) && !(await host.stat(`/rw/bind-dirs${real}`));
+}
+
+async function lostAtHalt(host: Host, states: readonly ReportedState[], paths: readonly string[]): Promise<string[]> {
+  const lost = await Promise.all(paths.map((path) => isLost(host, path)));
+  const system = states.filter(({ fn }) => CHANGES_THE_SYSTEM.test(fn)).map(({ fn, name }) => `${fn} ${name}`);
+  const all = [...paths.filter((_, index) => lost[index]), ...system];
+  if (all.length === 0) return [];
+  return [`lost when this qube halts: ${listed(all)}; make such changes in its template, or keep them with bind-dirs`];
+}
+
+function hiddenInTemplate(paths: readonly string[]): string[] {
+  const hidden = paths.filter((path) => HIDDEN_FROM_APP_QUBES.test(path));
+  if (hidden.length === 0) return [];
+  return [`not passed on to the qubes on this template: ${listed(hidden)}; use /etc/skel or /usr/local.orig`];
+}
+
+/** Notes on the changes of a state run, made or planned, that will not last or not reach the qubes they seem to be for. */
+export async function whatQubesUndoes(host: Host, klass: string, report: Value): Promise<string[]> {
+  const states = (reportedStates(report) ?? []).filter((state) => state.changed && state.result !== false);
+  const named = states.filter(({ fn, name }) => CHANGES_ITS_NAME.test(fn) && name.startsWith('/'));
+  const paths = [...new Set(named.map(({ name }) => name))];
+  if (klass === 'TemplateVM') return hiddenInTemplate(paths);
+  return klass === 'AppVM' ? lostAtHalt(host, states, paths) : [];
+}
