@@ -1,28 +1,48 @@
 import type { Context } from '../context/context.ts';
-import type { SourceLocation } from '../diagnostics/diagnostic.ts';
-import type { PyDict } from '../render/python/dict.ts';
-import type { Assignment } from '../top/assignment.ts';
+import { PyDict } from '../render/python/dict.ts';
+import type { Value } from '../render/python/value.ts';
+import { chunksOf, type Chunk } from './chunks.ts';
+import { readDeclarations, type Declaration } from './declaration.ts';
+import { Exclusions } from './exclude.ts';
+import { applyExtensions } from './extend.ts';
+import { inOrder } from './order.ts';
+import { Problems } from './problems.ts';
+import { resolveRequisitesIn } from './requisites-in.ts';
+import { verifyDeclarations } from './verify.ts';
 
-/** One state to run. */
-export interface Chunk {
-  readonly id: string;
-  readonly name: string;
-  /** The module, such as `file`. */
-  readonly state: string;
-  readonly fun: string;
-  readonly sls: string | undefined;
-  readonly saltenv: string;
-  /** Where its ID was written. */
-  readonly location: SourceLocation | undefined;
-  /** Salt's low chunk, as `state.show_lowstate` prints it. Each key carries its origin. */
-  readonly low: PyDict;
+export type { Chunk } from './chunks.ts';
+export { renderHigh } from './high.ts';
+
+function section(high: PyDict, name: string): Value[] {
+  const entries = high.get(name);
+  return Array.isArray(entries) ? entries : [];
 }
 
-/** Renders the assigned files and all that they include, into Salt's high data. */
-export function renderHigh(_context: Context, _assignments: readonly Assignment[]): Promise<PyDict> {
-  throw new Error('not built yet');
+function orderedChunks(context: Context, declarations: readonly Declaration[], problems: Problems): Chunk[] {
+  const chunks = declarations.flatMap((declaration) => chunksOf(declaration, context.saltenv, problems));
+  problems.throwIfAny();
+  return inOrder(chunks);
 }
+
 /** Checks high data, resolves `extend`, `exclude`, `names`, `use` and the `_in` forms, and orders the chunks. */
-export function compileHigh(_context: Context, _high: PyDict): Chunk[] {
-  throw new Error('not built yet');
+export function compileHigh(context: Context, high: PyDict): Chunk[] {
+  const problems = new Problems(context);
+  const declarations = readDeclarations(high, problems);
+  const exclusions = new Exclusions(section(high, '__exclude__'), problems);
+  const extensions = section(high, '__extend__')
+    .flatMap((entry) => (entry instanceof PyDict ? readDeclarations(entry, problems) : []))
+    .filter((extension) => !exclusions.names(extension));
+  applyExtensions(declarations, extensions, problems);
+  verifyDeclarations(declarations, problems);
+  resolveRequisitesIn(declarations, exclusions, context.settings.strings('disabled_requisites'), problems);
+  const kept = declarations.filter((declaration) => !exclusions.covers(declaration));
+  return orderedChunks(context, kept, problems);
+}
+
+/** Checks high data and resolves only `names` and `order`, as `state.show_low_sls` does. */
+export function compileAsWritten(context: Context, high: PyDict): Chunk[] {
+  const problems = new Problems(context);
+  const declarations = readDeclarations(high, problems);
+  verifyDeclarations(declarations, problems);
+  return orderedChunks(context, declarations, problems);
 }

@@ -44,4 +44,6 @@ export interface Context {
   readonly emit: Emit;
   /** Once aborted, no further state starts. */
   readonly stop: AbortSignal;
+  /** How many renders are under way around this code. */
+  readonly renderDepth?: number;
 }

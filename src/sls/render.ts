@@ -1,7 +1,15 @@
+import { isUtf8 } from 'node:buffer';
 import type { Context } from '../context/context.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
+import { decodeText } from '../render/python/text.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Source } from '../render/source.ts';
+import { runJinja } from './jinja.ts';
+import { runPipeline } from './pipeline.ts';
+import { readBytes, readSource, sourceFor } from './source.ts';
+
+export { findSls } from './names.ts';
 
 export interface RenderOptions {
   /** The dotted name, from which `slspath`, `tpldir` and the like follow. */
@@ -12,23 +20,52 @@ export interface RenderOptions {
   readonly renderer?: string;
 }
 
-/** Finds `a.b` as `a/b.sls` or `a/b/init.sls` in `context.files`. */
-export function findSls(_context: Context, _saltenv: string, _sls: string): Promise<ServedFile | undefined> {
-  throw new Error('not built yet');
+/** Renders that a template starts while it is being rendered, with `slsutil.renderer` or `state.show_sls`. */
+export const MAX_NESTED_RENDERS = 32;
+
+const BYTE_ORDER_MARK = '\ufeff';
+
+async function rendering<T>(outer: Context, file: ServedFile | undefined, render: (inner: Context) => Promise<T>) {
+  const renderDepth = (outer.renderDepth ?? 0) + 1;
+  try {
+    if (renderDepth <= MAX_NESTED_RENDERS) return await render({ ...outer, renderDepth });
+    throw new QctlError(`renders are nested deeper than the limit of ${MAX_NESTED_RENDERS}`, {
+      hint: 'A file seems to render itself, through slsutil.renderer or a state function.',
+    });
+  } catch (error) {
+    if (error instanceof QctlError && file) error.headline = `${file.saltenv}:${file.path} did not render`;
+    throw error;
+  }
 }
+
 /** Runs a state, top or pillar file through its pipeline. Its imports come from `context.files`. */
-export function renderData(
-  _context: Context,
-  _file: ServedFile | Source,
-  _options: RenderOptions = {},
-): Promise<Value> {
-  throw new Error('not built yet');
+export function renderData(context: Context, input: ServedFile | Source, options: RenderOptions = {}): Promise<Value> {
+  const { sls = '', variables, renderer = context.settings.string('renderer') ?? 'jinja|yaml' } = options;
+  const file = 'text' in input ? undefined : input;
+  return rendering(context, file, async (inner) => {
+    const source = 'text' in input ? input : await readSource(context, input);
+    return runPipeline(source, { context: inner, file, sls, variables }, renderer);
+  });
 }
-/** Jinja alone, with Salt's variables, as for `template: jinja`. */
+
+/** A picture among the templates of a folder is no error, but a template in the wrong encoding is. */
+function isBinary(bytes: Buffer): boolean {
+  return !isUtf8(bytes) && (bytes.includes(0) || !['{{', '{%', '{#'].some((opening) => bytes.includes(opening)));
+}
+
+/** Jinja alone, with Salt's variables, as for `template: jinja`. `encodeText` gives a binary file back as it was. */
 export function renderTemplate(
-  _context: Context,
-  _file: ServedFile | Source,
-  _options: RenderOptions = {},
+  context: Context,
+  input: ServedFile | Source,
+  { sls, variables }: RenderOptions = {},
 ): Promise<string> {
-  throw new Error('not built yet');
+  const file = 'text' in input ? undefined : input;
+  return rendering(context, file, async (inner) => {
+    const job = { context: inner, file, sls, variables };
+    if ('text' in input) return (await runJinja(input, job)).text;
+    const bytes = await readBytes(context, input);
+    if (isBinary(bytes)) return decodeText(bytes);
+    const { text } = await runJinja(sourceFor(context, input, bytes), job);
+    return bytes.toString('utf8', 0, 3) === BYTE_ORDER_MARK ? BYTE_ORDER_MARK + text : text;
+  });
 }

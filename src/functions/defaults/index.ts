@@ -1,1 +1,2 @@
-export {};
+export * from './get.ts';
+export * from './merge.ts';

@@ -1,1 +1,4 @@
-export {};
+export * from './boolstr.ts';
+export * from './merge.ts';
+export * from './paths.ts';
+export * from './renderer.ts';

@@ -1,0 +1,99 @@
+import type { SourceLocation } from '../diagnostics/diagnostic.ts';
+import { deepCopy } from '../render/python/data.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { itemOrigins } from '../render/python/origin.ts';
+import { repr, str, typeName } from '../render/python/repr.ts';
+import type { Value } from '../render/python/value.ts';
+import { about, type Declaration, type DeclaredState } from './declaration.ts';
+import type { Problems } from './problems.ts';
+
+/** One state to run. */
+export interface Chunk {
+  readonly id: string;
+  readonly name: string;
+  /** The module, such as `file`. */
+  readonly state: string;
+  readonly fun: string;
+  readonly sls: string | undefined;
+  readonly saltenv: string;
+  /** Where its ID was written. */
+  readonly location: SourceLocation | undefined;
+  /** Salt's low chunk, as `state.show_lowstate` prints it. Each key carries its origin. */
+  readonly low: PyDict;
+}
+
+interface NamesEntry {
+  readonly entry: Value;
+  readonly location: SourceLocation | undefined;
+}
+
+function lowOf(owner: Declaration, state: DeclaredState, problems: Problems): PyDict {
+  const low = new PyDict().set('state', state.module, state.location).set('name', owner.id, owner.location);
+  if (owner.sls !== undefined) low.set('__sls__', owner.sls);
+  if (owner.saltenv !== undefined) low.set('__env__', owner.saltenv);
+  low.set('__id__', owner.id, owner.location);
+  for (const arg of state.args) {
+    for (const [key, value] of arg) {
+      if (key === 'names' || key === 'state') continue;
+      if (key !== 'name' || typeof value === 'string') low.set(key, deepCopy(value), arg.originOf(key));
+      else {
+        low.set(key, owner.id, owner.location);
+        const problem = `has a name that is a ${typeName(value)}, not a string, so its ID is used instead`;
+        problems.warn(about(owner, problem, arg.originOf(key), 'Put the name in quotes.'));
+      }
+    }
+  }
+  return low;
+}
+
+/** The entries under `names`, each once. */
+function namesOf({ args }: DeclaredState): NamesEntry[] {
+  const entries = new Map<string, NamesEntry>();
+  for (const arg of args) {
+    const names = arg.get('names');
+    if (!Array.isArray(names)) continue;
+    for (const [index, entry] of names.entries()) {
+      const location = itemOrigins.get(names)?.[index] ?? arg.originOf('names');
+      if (!entries.has(repr(entry))) entries.set(repr(entry), { entry, location });
+    }
+  }
+  return [...entries.values()];
+}
+
+/** An entry is a name, or a name with arguments of its own. */
+function lowForName(owner: Declaration, shared: PyDict, { entry, location }: NamesEntry, problems: Problems): PyDict {
+  const [name, own = null] = (entry instanceof PyDict && [...entry][0]) || [entry];
+  const low = deepCopy(shared).set('name', name, location);
+  const args = own ?? [];
+  if (!Array.isArray(args) || !args.every((arg) => arg instanceof PyDict)) {
+    const hint = "Its own arguments go under it, each as '- key: value'. Put a name that holds ': ' in quotes.";
+    problems.add(about(owner, `does not give the name ${repr(name)} a list of arguments`, location, hint));
+    return low;
+  }
+  for (const arg of args) for (const [key, value] of arg) low.set(key, deepCopy(value), arg.originOf(key));
+  return low;
+}
+
+/** A chunk for each state of an ID, or for each of its `names`. They are not yet in order. */
+export function chunksOf(owner: Declaration, defaultEnvironment: string, problems: Problems): Chunk[] {
+  const { id, sls, saltenv = defaultEnvironment, location } = owner;
+  return [...owner.states.values()].flatMap((state) => {
+    const [fun] = state.functions;
+    if (!fun) return [];
+    const shared = lowOf(owner, state, problems);
+    const named = namesOf(state).map((entry, i) => lowForName(owner, shared, entry, problems).set('name_order', i + 1));
+    return (named.length > 0 ? named : [shared]).map((low) => {
+      low.set('fun', fun.name, fun.location);
+      return {
+        id,
+        name: str(low.get('name') ?? null),
+        state: state.module,
+        fun: fun.name,
+        sls,
+        saltenv,
+        location,
+        low,
+      };
+    });
+  });
+}

@@ -1,0 +1,121 @@
+import type { Context } from '../context/context.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { formatLocation } from '../diagnostics/format.ts';
+import type { ServedFile } from '../fileserver/file-server.ts';
+import { truthy } from '../render/python/compare.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { itemOrigins } from '../render/python/origin.ts';
+import { str, typeName } from '../render/python/repr.ts';
+import type { Value } from '../render/python/value.ts';
+import { missingSls } from '../sls/missing.ts';
+import { findSls, matchSls } from '../sls/names.ts';
+import { renderData } from '../sls/render.ts';
+import type { Assignment } from '../top/assignment.ts';
+import { keyOf } from './declaration.ts';
+import { resolveInclude, type Include } from './include.ts';
+import { Problems } from './problems.ts';
+import { notCompiled, readSls, type SlsContents } from './sls-file.ts';
+
+/** Salt numbers the states that have no `order` from here. */
+const FIRST_ORDER = 10_000;
+
+const slsOf = (body: Value | undefined): string =>
+  body instanceof PyDict ? `${str(body.get('__env__') ?? null)}:${str(body.get('__sls__') ?? null)}` : '';
+
+/** Adds to one of the lists `__extend__` and `__exclude__`. */
+export function appendSection(high: PyDict, section: string, entries: readonly Value[]): void {
+  if (entries.length === 0) return;
+  const known = high.get(section);
+  if (!Array.isArray(known)) high.set(section, [...entries]);
+  else for (const entry of entries) known.push(entry);
+}
+
+/** Gathers SLS files into one high data. Each is rendered once, and its includes are ordered before it. */
+class Gatherer {
+  readonly high = new PyDict();
+  readonly problems: Problems;
+  readonly #seen = new Set<string>();
+  #order = FIRST_ORDER;
+
+  constructor(
+    private readonly context: Context,
+    private readonly environments: readonly string[],
+  ) {
+    this.problems = new Problems(context);
+  }
+
+  async gather(wanted: Include, included = false): Promise<void> {
+    for (const sls of await matchSls(this.context, wanted.saltenv, wanted.sls)) {
+      const key = `${wanted.saltenv}:${sls}`;
+      if (this.#seen.has(key) || this.problems.full) continue;
+      this.#seen.add(key);
+      const file = await findSls(this.context, wanted.saltenv, sls);
+      const reach = included ? (other: string) => `write '- ${other}: ${sls}'` : undefined;
+      if (!file) this.problems.add(await missingSls(this.context, { ...wanted, sls }, reach));
+      else await this.#add(file, { ...wanted, sls }).catch((error) => this.problems.addThrown(error));
+    }
+  }
+
+  async #add(file: ServedFile, { saltenv, sls, defaults }: Include): Promise<void> {
+    const data = await renderData(this.context, file, { sls, variables: defaults });
+    if (!truthy(data)) return;
+    if (!(data instanceof PyDict)) {
+      return this.problems.add({
+        message: `SLS '${sls}' does not render to a dictionary, but to a ${typeName(data)}`,
+        location: (Array.isArray(data) && itemOrigins.get(data)?.[0]) || { file: file.source, line: 1, column: 1 },
+        hint: "Each state starts with its ID and a ':', with no '- ' before it.",
+        headline: notCompiled({ saltenv, sls }),
+      });
+    }
+    const contents = readSls(data, { saltenv, sls }, this.problems);
+    this.#merge(contents);
+    const includer = { sls, file, environments: this.environments };
+    for (const [index, entry] of contents.includes.entries()) {
+      const location = itemOrigins.get(contents.includes)?.[index] ?? data.originOf('include');
+      await resolveInclude(this.context, entry, location, includer).then(
+        (include) => this.gather(include, true),
+        (error) => this.problems.addThrown(error),
+      );
+    }
+    if (this.context.settings.values.get('state_auto_order') !== false) this.#number(contents.states);
+  }
+
+  #merge({ states, extensions, excludes }: SlsContents): void {
+    const singles = [...extensions].map(([id, body]) => new PyDict().set(id, body, extensions.originOf(id)));
+    appendSection(this.high, '__extend__', singles);
+    appendSection(this.high, '__exclude__', excludes);
+    for (const [id, body] of states) {
+      if (this.high.has(id)) this.problems.add(this.#conflict(id, states));
+      else this.high.set(id, body, states.originOf(id));
+    }
+  }
+
+  #conflict(id: Value, states: PyDict): Diagnostic {
+    const [first, second] = [slsOf(this.high.get(id)), slsOf(states.get(id))];
+    const origin = this.high.originOf(id);
+    const where = origin ? `It is first declared at ${formatLocation(origin)}. ` : '';
+    return {
+      message: `conflicting IDs: '${str(id)}' is found in SLS '${first}' and in SLS '${second}'`,
+      location: states.originOf(id),
+      hint: `${where}An ID must be unique in the whole run: rename one, or change the first with 'extend'.`,
+      headline: `the ID '${str(id)}' is declared twice`,
+    };
+  }
+
+  #number(states: PyDict): void {
+    for (const body of states.values()) {
+      for (const [module, args] of body as PyDict) {
+        if (!Array.isArray(args) || str(module).startsWith('_') || args.some((arg) => keyOf(arg) === 'order')) continue;
+        args.push(new PyDict().set('order', this.#order++));
+      }
+    }
+  }
+}
+
+/** Renders the assigned files and all that they include, into Salt's high data. */
+export async function renderHigh(context: Context, assignments: readonly Assignment[]): Promise<PyDict> {
+  const gatherer = new Gatherer(context, [...new Set(assignments.map(({ saltenv }) => saltenv))]);
+  for (const assignment of assignments) await gatherer.gather(assignment);
+  gatherer.problems.throwIfAny();
+  return gatherer.high;
+}

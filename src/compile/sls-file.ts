@@ -1,0 +1,104 @@
+import type { SourceLocation } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/near-name.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { itemOrigins } from '../render/python/origin.ts';
+import { str, typeName } from '../render/python/repr.ts';
+import type { Value } from '../render/python/value.ts';
+import type { Problems } from './problems.ts';
+
+/** What one rendered SLS declares, in the long forms of Salt's high data. */
+export interface SlsContents {
+  readonly includes: readonly Value[];
+  readonly extensions: PyDict;
+  readonly excludes: readonly Value[];
+  readonly states: PyDict;
+}
+
+export interface SlsName {
+  readonly saltenv: string;
+  readonly sls: string;
+}
+
+const SECTIONS = ['include', 'extend', 'exclude'];
+
+/** A copy of a list, with the origins of its items. */
+function withItem(list: readonly Value[], ...added: Value[]): Value[] {
+  const copy = [...list, ...added];
+  itemOrigins.set(copy, itemOrigins.get(list) ?? []);
+  return copy;
+}
+
+class SlsReader {
+  constructor(
+    private readonly name: SlsName,
+    private readonly problems: Problems,
+  ) {}
+
+  read(data: PyDict): SlsContents {
+    const [states, extensions] = [new PyDict(), new PyDict()];
+    for (const id of data.keys()) if (!SECTIONS.includes(str(id))) this.#declare(states, data, id);
+    const extend = data.has('extend') ? data.get('extend') : new PyDict();
+    if (extend instanceof PyDict) for (const id of extend.keys()) this.#declare(extensions, extend, id);
+    else
+      this.#error(
+        `'extend' in SLS '${this.name.sls}' is not a dictionary`,
+        data.originOf('extend'),
+        'Put IDs under it.',
+      );
+    return { includes: this.#list(data, 'include'), excludes: this.#list(data, 'exclude'), extensions, states };
+  }
+
+  #list(data: PyDict, section: string): readonly Value[] {
+    const list = data.get(section);
+    if (list === undefined || Array.isArray(list)) return list ?? [];
+    const hint =
+      list === null ? 'It is empty. Write [] or leave it out.' : "Put each entry on its own line, after '- '.";
+    this.#error(`'${section}' in SLS '${this.name.sls}' is not formed as a list`, data.originOf(section), hint);
+    return [];
+  }
+
+  #declare(into: PyDict, from: PyDict, id: Value): void {
+    const [written = null, origin] = [from.get(id), from.originOf(id)];
+    const body = typeof written === 'string' && written.includes('.') ? new PyDict().set(written, [], origin) : written;
+    if (!(body instanceof PyDict)) {
+      const message = `ID '${str(id)}' in SLS '${this.name.sls}' is not a dictionary, but a ${typeName(body)}`;
+      const usage = "Under an ID comes a state such as 'file.managed:', indented and with no '- ' before it.";
+      return this.#error(message, origin, didYouMean(str(id), SECTIONS) ?? usage);
+    }
+    const long = this.#splitFunctions(id, body);
+    if (!long.has('__sls__')) long.set('__sls__', this.name.sls);
+    if (!long.has('__env__')) long.set('__env__', this.name.saltenv);
+    into.set(id, long, origin);
+  }
+
+  /** Turns `file.managed: [...]` into `file: [..., managed]`. The lists are copied, since anchors may share them. */
+  #splitFunctions(id: Value, body: PyDict): PyDict {
+    const long = new PyDict();
+    for (const [key, args] of body) {
+      const splits = Array.isArray(args) && typeof key === 'string' && !key.startsWith('_');
+      const [module = key, ...functions] = splits ? key.split('.', 2) : [];
+      if (long.has(module)) {
+        const message = `ID '${str(id)}' in SLS '${this.name.sls}' contains multiple state declarations of the same type`;
+        this.#error(
+          message,
+          body.originOf(key),
+          `An ID can hold one '${str(module)}' state. Give this one its own ID.`,
+        );
+      }
+      long.set(module, splits ? withItem(args, ...functions) : args, body.originOf(key));
+    }
+    return long;
+  }
+
+  #error(message: string, location: SourceLocation | undefined, hint: string): void {
+    this.problems.add({ message, location, hint, headline: notCompiled(this.name) });
+  }
+}
+
+export function notCompiled({ saltenv, sls }: Partial<SlsName>): string {
+  return `${sls === undefined ? 'the state' : `${saltenv}:${sls}`} did not compile`;
+}
+
+export function readSls(data: PyDict, name: SlsName, problems: Problems): SlsContents {
+  return new SlsReader(name, problems).read(data);
+}

@@ -1,0 +1,61 @@
+import { arg } from '../../context/arg.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { mergeInto } from '../../render/merge.ts';
+import { deepCopy } from '../../render/python/data.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { typeName } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+
+const MERGE_LISTS = 'Add the new items to a list instead of replacing it.';
+
+const placeArgs = {
+  in_place: arg.flag('Change dest itself, instead of a copy.', true),
+  convert_none: arg.flag('Take None as an empty dict.', true),
+};
+
+function dictOf(value: Value | undefined, convertNone: boolean): PyDict {
+  if (value instanceof PyDict) return value;
+  if ((value ?? null) === null && convertNone) return new PyDict();
+  throw new QctlError(`only dicts can be merged, not a ${typeName(value ?? null)}`);
+}
+
+function targetOf(args: { dest: PyDict | undefined; in_place: boolean; convert_none: boolean }): PyDict {
+  if (!args.in_place) return deepCopy(dictOf(args.dest, args.convert_none));
+  if (!args.dest) throw new QctlError('cannot merge into None in place', { hint: 'Pass in_place=False.' });
+  return args.dest;
+}
+
+export const merge = defineFunction({
+  summary: 'Merge one dict into another, at every depth.',
+  args: {
+    dest: arg.dict('The base.'),
+    src: arg.dict('What is laid over it.'),
+    merge_lists: arg.flag(MERGE_LISTS),
+    ...placeArgs,
+  },
+  run: (args) => mergeInto(targetOf(args), dictOf(args.src, args.convert_none), args.merge_lists),
+});
+
+export const update = defineFunction({
+  summary: 'Lay each value of a dict over the same defaults.',
+  args: {
+    dest: arg.dict('A dict of dicts, such as one for each qube.'),
+    defaults: arg.dict('What each of them starts from.'),
+    merge_lists: arg.flag(MERGE_LISTS, true),
+    ...placeArgs,
+  },
+  run(args) {
+    const [nodes, defaults] = [targetOf(args), dictOf(args.defaults, args.convert_none)];
+    for (const [name, own] of nodes) {
+      nodes.set(name, mergeInto(deepCopy(defaults), dictOf(own, args.convert_none), args.merge_lists));
+    }
+    return nodes;
+  },
+});
+
+export const deepcopy = defineFunction({
+  summary: 'Copy a value, with all the lists and dicts within it.',
+  args: { source: arg.value('The value.').required() },
+  run: ({ source }) => deepCopy(source),
+});

@@ -1,0 +1,13 @@
+import { arg } from '../../context/arg.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { truthy } from '../../render/python/compare.ts';
+
+export const boolstr = defineFunction({
+  summary: 'Turn a value into one of two words, by its truth.',
+  args: {
+    value: arg.value('The value to test.').required(),
+    true: arg.value('The result for a true value.').default('true'),
+    false: arg.value('The result for a false value.').default('false'),
+  },
+  run: (args) => (truthy(args.value) ? args.true : args.false),
+});

@@ -1,0 +1,53 @@
+import type { Settings } from '../config/settings.ts';
+import { callFunction } from '../context/call.ts';
+import type { Context } from '../context/context.ts';
+import type { ServedFile } from '../fileserver/file-server.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { str } from '../render/python/repr.ts';
+import type { Value } from '../render/python/value.ts';
+import type { Source } from '../render/source.ts';
+import { importLoader } from './imports.ts';
+import { slsVariables, targetVariables } from './variables.ts';
+
+/** What is being rendered, and for whom. */
+export interface RenderJob {
+  readonly context: Context;
+  /** Missing for a text that the roots do not serve. */
+  readonly file: ServedFile | undefined;
+  /** Empty for data that is no SLS, and missing for a file's template, which gets no SLS variables. */
+  readonly sls: string | undefined;
+  readonly variables: ReadonlyMap<string, Value> | undefined;
+}
+
+function environmentFor(settings: Settings, isSls: boolean): PyDict {
+  const given = settings.get(isSls ? 'jinja_sls_env' : 'jinja_env');
+  const entries = given instanceof PyDict ? [...given] : [];
+  const environment = new PyDict(entries.map(([key, value]) => [str(key).toLowerCase(), value]));
+  for (const setting of ['jinja_trim_blocks', 'jinja_lstrip_blocks', 'allow_undefined']) {
+    if (settings.flag(setting)) environment.set(setting.replace('jinja_', ''), true);
+  }
+  return environment;
+}
+
+/** Salt's `jinja` renderer. */
+export async function runJinja(source: Source, { context, file, sls, variables: given }: RenderJob): Promise<Source> {
+  const { renderJinja } = await import('../render/jinja/render.ts');
+  const saltenv = file?.saltenv ?? context.saltenv;
+  const own = { ...targetVariables(context, saltenv), ...(sls !== undefined && slsVariables(sls, file)) };
+  const variables = new Map([...Object.entries(own), ...(given ?? [])]);
+  const tpldir = variables.get('tpldir');
+  const output = await renderJinja(
+    { name: file?.path ?? '', source },
+    {
+      variables,
+      globals: variables,
+      environment: environmentFor(context.settings, Boolean(variables.get('sls'))),
+      load: importLoader(context, saltenv, typeof tpldir === 'string' ? tpldir : ''),
+      callFunction: (fn, args) => callFunction(context, { fn, args, keywords: new PyDict() }),
+      warn: (diagnostic) => context.emit({ type: 'warning', diagnostic }),
+    },
+  );
+  // Jinja drops a template's last line break, and Salt puts it back.
+  if (!source.text.endsWith('\n')) return output;
+  return { text: `${output.text}\n`, locate: (offset) => output.locate(Math.min(offset, output.text.length)) };
+}

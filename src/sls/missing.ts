@@ -1,0 +1,41 @@
+import type { Context } from '../context/context.ts';
+import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/near-name.ts';
+import { findSls, isGlob, listSls, pathsOf } from './names.ts';
+
+export interface WantedSls {
+  readonly saltenv: string;
+  readonly sls: string;
+  /** Where it was asked for; nothing for the command line. */
+  readonly location?: SourceLocation;
+}
+
+async function nearHint(context: Context, { saltenv, sls }: WantedSls): Promise<string | undefined> {
+  const bare = sls.replace(/(\/init)?\.sls$/, '').replaceAll('/', '.');
+  if (bare !== sls && (await findSls(context, saltenv, bare))) return `Did you mean '${bare}'?`;
+  return didYouMean(sls, await listSls(context, saltenv));
+}
+
+/** Says where an SLS was looked for, and what may have been meant. `reach` words the way to another environment. */
+export async function missingSls(
+  context: Context,
+  wanted: WantedSls,
+  reach: (saltenv: string) => string = (other) =>
+    wanted.location ? `list it under '${other}:'` : `add saltenv=${other}`,
+): Promise<Diagnostic> {
+  const { saltenv, sls, location } = wanted;
+  const headline = `${saltenv}:${sls} was not found`;
+  const environments = await context.files.environments();
+  if (!environments.includes(saltenv)) {
+    const hint = didYouMean(saltenv, environments) ?? `The environments are: ${environments.join(', ') || 'none'}.`;
+    return { message: `there is no environment '${saltenv}' to read '${sls}' from`, location, hint, headline };
+  }
+  const { sources, exclude } = await context.files.describe(saltenv);
+  const what = isGlob(sls) ? 'a match' : pathsOf(sls).join(' and ');
+  const hints = [`Looked for ${what} in ${sources.join(', ') || 'no root'}.`, await nearHint(context, wanted)];
+  for (const other of environments) {
+    if (await findSls(context, other, sls)) hints.push(`The environment '${other}' has it: ${reach(other)}.`);
+  }
+  const hint = [...hints, exclude].filter(Boolean).join('\n');
+  return { message: `No matching sls found for '${sls}' in env '${saltenv}'`, location, hint, headline };
+}

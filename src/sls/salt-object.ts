@@ -1,0 +1,62 @@
+import { callFunction } from '../context/call.ts';
+import type { Context } from '../context/context.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { PyFunction, PyObject, type Value } from '../render/python/value.ts';
+
+function saltFunction(context: Context, fn: string): PyFunction | undefined {
+  // One that only a tree's Python module defines counts as there, so that calling it says why it cannot run.
+  if (!context.functions.get(fn) && !context.functions.whyMissing?.(fn)) return undefined;
+  return new PyFunction(fn, (args, keywords) => callFunction(context, { fn, args, keywords: new PyDict(keywords) }));
+}
+
+/** What `salt.pillar` is in `salt.pillar.get(...)`. */
+class SaltModule extends PyObject {
+  readonly typeName = 'module';
+
+  constructor(
+    private readonly context: Context,
+    private readonly name: string,
+  ) {
+    super();
+  }
+
+  override attribute(name: string): Value | undefined {
+    return saltFunction(this.context, `${this.name}.${name}`);
+  }
+
+  override names(): string[] {
+    const prefix = `${this.name}.`;
+    return this.context.functions.names().flatMap((fn) => (fn.startsWith(prefix) ? [fn.slice(prefix.length)] : []));
+  }
+}
+
+/** The variable `salt`: the execution functions, as `salt['a.b']` and as `salt.a.b`. */
+export class SaltObject extends PyObject {
+  readonly typeName = 'salt';
+
+  constructor(private readonly context: Context) {
+    super();
+  }
+
+  override item(key: Value): Value | undefined {
+    if (typeof key !== 'string') return undefined;
+    if (key.includes('.')) return saltFunction(this.context, key);
+    const { functions } = this.context;
+    const known = functions.names().some((fn) => fn.startsWith(`${key}.`)) || functions.whyMissing?.(`${key}.`);
+    return known ? new SaltModule(this.context, key) : undefined;
+  }
+
+  override attribute(name: string): Value | undefined {
+    if (name === 'keys') return new PyFunction(name, () => [...this.iterate()]);
+    if (name === 'get') return new PyFunction(name, ([key = null, fallback = null]) => this.item(key) ?? fallback);
+    return this.item(name);
+  }
+
+  override iterate(): readonly string[] {
+    return this.context.functions.names();
+  }
+
+  override names(): string[] {
+    return [...new Set(this.iterate().flatMap((fn) => [fn, fn.split('.')[0]!]))];
+  }
+}

@@ -1,0 +1,48 @@
+import { isUtf8 } from 'node:buffer';
+import type { Context } from '../context/context.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import type { ServedFile } from '../fileserver/file-server.ts';
+import { sourceOf, type Source } from '../render/source.ts';
+
+/** Bytes in one SLS file or template. */
+export const MAX_TEMPLATE_BYTES = 64 * 1024 * 1024;
+
+/** The text of a file, with line feeds for CRLF and with no byte order mark, or an error if it is not UTF-8. */
+export function decodeSource(bytes: Buffer, file: string): Source {
+  const text = bytes.toString();
+  const source = sourceOf(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), file);
+  if (isUtf8(bytes)) return source;
+  const hint = 'Save it as UTF-8.';
+  const wide = bytes.length >= 2 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());
+  if (wide) throw new QctlError('the file is UTF-16, not UTF-8', { location: { file }, hint });
+  throw new QctlError('the file is not valid UTF-8', { location: source.locate(source.text.indexOf('\ufffd')), hint });
+}
+
+export function checkSize(bytes: number, file: string): void {
+  if (bytes <= MAX_TEMPLATE_BYTES) return;
+  throw new QctlError(`the file is too large to render: the limit is ${MAX_TEMPLATE_BYTES} bytes`, {
+    location: { file },
+    hint: 'Split it, or serve it without a template.',
+  });
+}
+
+export function readBytes({ files }: Context, file: ServedFile): Promise<Buffer> {
+  checkSize(file.size, file.source);
+  return files.read(file);
+}
+
+const decodedFiles = (): Map<string, { bytes: Buffer; source: Source }> => new Map();
+
+/** A file whose bytes have not changed gives the same Source again, so that it is parsed only once. */
+export function sourceFor(context: Context, file: ServedFile, bytes: Buffer): Source {
+  const decoded = context.memo.of(decodedFiles);
+  const known = decoded.get(file.source);
+  if (known?.bytes.equals(bytes)) return known.source;
+  const source = decodeSource(bytes, file.source);
+  decoded.set(file.source, { bytes, source });
+  return source;
+}
+
+export async function readSource(context: Context, file: ServedFile): Promise<Source> {
+  return sourceFor(context, file, await readBytes(context, file));
+}
