@@ -11,6 +11,7 @@ export interface Call {
   readonly fn: string;
   readonly args: readonly Value[];
   readonly keywords: PyDict;
+  readonly fromCommandLine?: boolean;
 }
 
 /** The definition, or an error that says why there is none. */
@@ -27,7 +28,7 @@ export function lookUp<Definition>(
 
 export async function callFunction(
   context: Context,
-  { fn, args, keywords }: Call,
+  { fn, args, keywords, fromCommandLine = false }: Call,
   setExitCode: (code: number) => void = () => undefined,
 ): Promise<Value> {
   const definition = lookUp(context.functions, 'function', fn);
@@ -51,5 +52,11 @@ export async function callFunction(
     rest: args.slice(names.length),
     keywords: new PyDict(unknown.map((name) => [name, keywords.get(name) ?? null])),
   };
-  return toValue(await definition.run(bindArguments(fn, definition.args, given), { ...context, setExitCode }, extras));
+  return toValue(
+    await definition.run(
+      bindArguments(fn, definition.args, given),
+      { ...context, setExitCode, fromCommandLine },
+      extras,
+    ),
+  );
 }

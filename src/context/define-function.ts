@@ -13,6 +13,8 @@ export interface Extras {
 export interface FunctionContext extends Context {
   /** Makes the command exit with this status although the function returns a value, as `cmd.run false` does. */
   readonly setExitCode: (code: number) => void;
+  /** False for a call from a template or a state. */
+  readonly fromCommandLine: boolean;
 }
 
 export interface FunctionDefinition<Shape extends ArgShape = ArgShape> {

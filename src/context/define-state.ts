@@ -11,6 +11,10 @@ export interface CurrentState {
   readonly location: SourceLocation | undefined;
   /** Its low chunk: every argument as written, requisites included. */
   readonly low: PyDict;
+  /** The watched states that changed, each as `module: ID`. */
+  readonly changedWatches: readonly string[];
+  /** The low chunks of the whole run. */
+  readonly lowstate: readonly PyDict[];
 }
 
 export interface StateContext extends Context {
@@ -31,6 +35,8 @@ export interface StateDefinition<Shape extends ArgShape = ArgShape> {
   readonly args: Shape;
   /** Set, to what they mean, where the state reads undeclared arguments from `context.state.low`. */
   readonly otherArgs?: string;
+  /** An unknown argument fails the state, as it does in Salt. Other states go on with a warning. */
+  readonly strictArgs?: boolean;
   /** The state needs qubesd, so it cannot run in a qube. */
   readonly dom0Only?: boolean;
   /** Looks at the host and changes nothing. An error that it throws fails the state. */

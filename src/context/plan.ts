@@ -11,7 +11,11 @@ export interface Outcome {
 }
 
 /** What a state found, and what it would do about it. */
-export type Plan =
+export type Plan = {
+  readonly warnings?: readonly string[];
+  /** The change touches nothing outside this run, so a dry run reports success, as Salt does. */
+  readonly certain?: true;
+} & (
   | { readonly kind: 'unchanged'; readonly comment: string }
   | { readonly kind: 'failed'; readonly failed: true; readonly comment: string; readonly changes?: Changes }
   | {
@@ -20,7 +24,8 @@ export type Plan =
       readonly changes: Changes;
       readonly apply: () => Promise<Outcome | void> | Outcome | void;
       readonly comments: { readonly would?: string; readonly done?: string };
-    };
+    }
+);
 
 export function unchanged(comment: string): Plan {
   return { kind: 'unchanged', comment };

@@ -23,7 +23,7 @@ export function errorResult(thrown: unknown): CallResult {
 export async function runCall(context: Context, call: Call): Promise<CallResult> {
   let exitCode = 0;
   try {
-    const value = await callFunction(context, call, (code) => (exitCode = code));
+    const value = await callFunction(context, { ...call, fromCommandLine: true }, (code) => (exitCode = code));
     return { value, exitCode };
   } catch (error) {
     return errorResult(error);

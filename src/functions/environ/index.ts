@@ -1,1 +1,1 @@
-export {};
+export { get, hasValue as has_value, item, items, setenv, setval } from './variables.ts';

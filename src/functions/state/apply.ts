@@ -1,1 +1,139 @@
-export {};
+import { applyChunks } from '../../apply/run.ts';
+import { compileHigh, type Chunk } from '../../compile/compile.ts';
+import { arg, type ArgValues } from '../../context/arg.ts';
+import type { Context } from '../../context/context.ts';
+import { defineFunction, type FunctionContext } from '../../context/define-function.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
+import { toDict, type Data } from '../../render/python/data.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { commaList, excludeArg, highstateChunks, modsArg, requestArgs, requestContext, slsChunks } from './request.ts';
+
+const STATE_FAILED = 2;
+
+const runArgs = {
+  ...requestArgs,
+  sync_mods: arg.value('Has no effect: there are no modules to copy.'),
+  state_events: arg.value('Has no effect: there is no Salt master to hear events.'),
+  mock: arg.unsupported('Use test=True.'),
+};
+
+const applyArgs = {
+  ...runArgs,
+  exclude: excludeArg,
+  whitelist: commaList('Of the SLS files that the tops assign, apply only these.'),
+  force: arg.unsupported('A pillar that does not render always stops the run.'),
+  cache: arg.unsupported('qctl always renders the states anew.'),
+};
+
+async function run(
+  caller: FunctionContext,
+  context: Context,
+  chunks: Chunk[],
+  wanted?: (chunk: Chunk) => boolean,
+): Promise<PyDict> {
+  const { results, failed } = await applyChunks(context, chunks, wanted);
+  // Having nothing to run is a failure for salt-call in dom0, but not for salt-ssh in a qube.
+  const idle = results.size === 0;
+  if (idle) context.emit({ type: 'warning', diagnostic: { message: `the SLS files hold no state for ${context.id}` } });
+  if (failed || (idle && context.dom0)) caller.setExitCode(STATE_FAILED);
+  return results;
+}
+
+function noStates({ setExitCode }: FunctionContext, comment: string): Data {
+  setExitCode(STATE_FAILED);
+  return { 'no_|-states_|-states_|-None': { result: false, comment, name: 'No States', changes: {}, __run_num__: 0 } };
+}
+
+async function applyStates(
+  args: ArgValues<typeof applyArgs> & { mods?: string[] },
+  caller: FunctionContext,
+): Promise<Data> {
+  const context = await requestContext(caller, args);
+  if (args.mods) return run(caller, context, await slsChunks(context, args.mods, args.exclude));
+  const chunks = await highstateChunks(context, args);
+  if (!chunks) return noStates(caller, `No Top file or master_tops data matches found for ${context.id}.`);
+  return chunks.length === 0 && context.dom0
+    ? noStates(caller, 'No states found for this minion')
+    : run(caller, context, chunks);
+}
+
+export const apply = defineFunction({
+  summary: 'Apply the named SLS files or, with none named, all that the top files assign.',
+  args: { mods: modsArg, ...applyArgs },
+  positional: 1,
+  outputter: 'highstate',
+  run: (args, context) => applyStates({ ...args, mods: args.mods?.length ? args.mods : undefined }, context),
+});
+
+export const test = defineFunction({
+  ...apply,
+  summary: 'As `state.apply`, but only report what would change.',
+  run: (args, context, extras) => apply.run({ ...args, test: true }, context, extras),
+});
+
+export const sls = defineFunction({
+  summary: 'Apply the named SLS files.',
+  args: { mods: modsArg.required(), ...applyArgs },
+  positional: 2,
+  outputter: 'highstate',
+  run: applyStates,
+});
+
+export const highstate = defineFunction({
+  summary: 'Apply all that the top files assign.',
+  args: applyArgs,
+  positional: 1,
+  outputter: 'highstate',
+  run: applyStates,
+});
+
+export const sls_id = defineFunction({
+  summary: 'Apply one ID from the named SLS files, with all that it requires.',
+  args: { id_: arg.string('The ID.').required(), mods: modsArg.required(), ...runArgs },
+  positional: 3,
+  outputter: 'highstate',
+  async run({ id_, mods, ...args }, caller) {
+    const context = await requestContext(caller, args);
+    const chunks = await slsChunks(context, mods);
+    const ids = chunks.map((chunk) => chunk.id);
+    if (ids.includes(id_)) return run(caller, context, chunks, (chunk) => chunk.id === id_);
+    const message = `No matches for ID '${id_}' found in SLS '${mods.join(',')}' within saltenv '${context.saltenv}'`;
+    throw new QctlError(message, { hint: didYouMean(id_, ids) });
+  },
+});
+
+function chunkOf(context: Context, fn: string, name: string, given: PyDict): Chunk {
+  const [, state, fun] = /^([^.]+)\.(.+)$/.exec(fn) ?? [];
+  if (!state || !fun)
+    throw new QctlError(`'${fn}' is not the name of a state`, { hint: 'Give one such as file.managed.' });
+  const low = new PyDict([...given, ...toDict({ state, fun, name, __id__: name })]);
+  return { id: name, name, state, fun, sls: undefined, saltenv: context.saltenv, location: undefined, low };
+}
+
+export const single = defineFunction({
+  summary: 'Apply one state, given on the command line.',
+  args: {
+    fun: arg.string('The state, such as `pkg.installed`.').required(),
+    name: arg.string('Its name.').required(),
+    ...runArgs,
+  },
+  positional: 3,
+  keywords: 'The arguments of the state.',
+  outputter: 'highstate',
+  async run({ fun, name, ...args }, caller, { keywords }) {
+    const context = await requestContext(caller, args);
+    return run(caller, context, [chunkOf(context, fun, name, keywords)]);
+  },
+});
+
+export const high = defineFunction({
+  summary: 'Apply states that are given as data, in the form that `state.show_sls` prints.',
+  args: { data: arg.dict('The states, by ID.').required(), ...runArgs },
+  positional: 2,
+  outputter: 'highstate',
+  async run({ data, ...args }, caller) {
+    const context = await requestContext(caller, args);
+    return run(caller, context, compileHigh(context, data));
+  },
+});

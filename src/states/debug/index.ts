@@ -1,1 +1,1 @@
-export {};
+export { mode } from './mode.ts';

@@ -1,1 +1,1 @@
-export {};
+export { setenv } from './setenv.ts';

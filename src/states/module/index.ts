@@ -1,1 +1,2 @@
-export {};
+export { run } from './run.ts';
+export { wait, wait as watch } from './wait.ts';

@@ -1,0 +1,71 @@
+import type { Chunk } from '../compile/compile.ts';
+import { argumentNames, bindArguments, unknownArguments } from '../context/bind-args.ts';
+import { lookUp } from '../context/call.ts';
+import type { Catalogue } from '../context/context.ts';
+import type { StateDefinition } from '../context/define-state.ts';
+import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/near-name.ts';
+import { functionOf } from './chunk-index.ts';
+import { resolveRequisites } from './requisites.ts';
+import { retryPolicy } from './retry.ts';
+import { bindRunnerArguments, ownArguments, runnerArgs } from './runner-args.ts';
+import { cyclesIn, schedule } from './schedule.ts';
+import { hasSlot } from './slots.ts';
+
+/** Where the states are to run. */
+export interface Destination {
+  readonly states: Catalogue<StateDefinition>;
+  readonly inDom0: boolean;
+}
+
+/** The definition of a chunk's state, or an error that says why it cannot run here. */
+export function definitionOf(chunk: Chunk, { states, inDom0 }: Destination): StateDefinition {
+  try {
+    const definition = lookUp(states, 'state', functionOf(chunk));
+    if (inDom0 || !definition.dom0Only) return definition;
+    throw new QctlError(`${functionOf(chunk)} runs only in dom0, not in a qube`, {
+      hint: "Assign it to dom0 in the top file, or put it inside {% if grains['id'] == 'dom0' %}.",
+    });
+  } catch (error) {
+    if (error instanceof QctlError) error.location ??= chunk.low.originOf('fun') ?? chunk.location;
+    throw error;
+  }
+}
+
+/** A warning for each argument that neither the state nor the runner knows, or an error if the state is strict. */
+export function ignoredArguments(chunk: Chunk, definition: StateDefinition): Diagnostic[] {
+  if (definition.otherArgs) return [];
+  const unknown = unknownArguments(definition.args, ownArguments(chunk.low)).map((name) => ({
+    message: `${functionOf(chunk)} has no argument '${name}'${definition.strictArgs ? '' : '; it is ignored'}`,
+    location: chunk.low.originOf(name) ?? chunk.location,
+    hint: didYouMean(name, [...argumentNames(definition.args), ...argumentNames(runnerArgs)]),
+  }));
+  if (definition.strictArgs && unknown[0]) throw new QctlErrors([unknown[0], ...unknown.slice(1)]);
+  return unknown;
+}
+
+/** All that can be found wrong with states without running them. */
+export function checkChunks(
+  chunks: readonly Chunk[],
+  destination: Destination,
+): { errors: Diagnostic[]; warnings: Diagnostic[] } {
+  const nodes = resolveRequisites(chunks);
+  const errors: Diagnostic[] = [];
+  const warnings: Diagnostic[] = [];
+  for (const { chunk, missing } of nodes) {
+    const [fn, { low }] = [functionOf(chunk), chunk];
+    try {
+      const definition = definitionOf(chunk, destination);
+      warnings.push(...ignoredArguments(chunk, definition));
+      // What a slot gives is not known until its state runs.
+      const known = Object.entries(definition.args).filter(([name]) => !hasSlot(low.get(name) ?? null));
+      bindArguments(fn, Object.fromEntries(known), low);
+      retryPolicy(bindRunnerArguments(fn, definition.args, low).retry);
+    } catch (error) {
+      for (const { message, hint, location = chunk.location } of diagnosticsOf(error))
+        errors.push({ message, hint, location });
+    }
+    errors.push(...missing);
+  }
+  return { errors: [...errors, ...cyclesIn(schedule(nodes))], warnings };
+}

@@ -1,0 +1,83 @@
+import { formatDiagnostic } from '../diagnostics/format.ts';
+import { isListening, type Requisite, type StateNode } from './requisites.ts';
+import { failure, hasChanges, succeeded, type StateResult } from './result.ts';
+import type { Step } from './schedule.ts';
+
+const MAX_FAILURES_NAMED = 20;
+
+/** The results so far. */
+export interface Progress {
+  readonly real: Map<StateNode, StateResult>;
+  readonly trial: Map<StateNode, StateResult>;
+}
+
+interface Target extends StateResult {
+  readonly node: StateNode;
+}
+
+const hasFailed = ({ result }: StateResult): boolean => result === false;
+const ranWell = (target: StateResult): boolean => !hasFailed(target) && target.skipped !== 'requisite';
+const changedWell = (target: StateResult): boolean => !hasFailed(target) && hasChanges(target);
+
+function targetsOf(node: StateNode, progress: Progress, ...requisites: Requisite[]): Target[] {
+  const targets: Target[] = [];
+  for (const requisite of requisites) {
+    for (const target of node.targets[requisite] ?? []) {
+      const ended = (requisite === 'prereq' ? progress.trial : progress.real).get(target);
+      if (ended) targets.push({ ...ended, node: target });
+    }
+  }
+  return targets;
+}
+
+function failedRequisites(targets: readonly Target[]): StateResult {
+  const names = [...new Set(targets.map(({ node: { chunk } }) => (chunk.sls ? `${chunk.sls}.${chunk.id}` : chunk.id)))];
+  const more = names.length > MAX_FAILURES_NAMED ? ` and ${names.length - MAX_FAILURES_NAMED} more` : '';
+  return failure(`One or more requisite failed: ${names.slice(0, MAX_FAILURES_NAMED).join(', ')}${more}`);
+}
+
+const notRun = (why: string): StateResult => ({
+  ...succeeded(`State was not run because ${why}`),
+  skipped: 'requisite',
+});
+
+/** The result of a state that its requisites keep from running, or nothing if it may run. */
+export function heldBack({ node, cycle }: Step, progress: Progress): StateResult | undefined {
+  const missing = node.missing.filter(({ requisite }) => !isListening(requisite));
+  if (missing.length > 0) {
+    return failure(['The following requisites were not found:', ...missing.map(formatDiagnostic)].join('\n'));
+  }
+  if (cycle) return failure(`Recursive requisite found\n${formatDiagnostic(cycle)}`);
+
+  const of = (...requisites: Requisite[]): Target[] => targetsOf(node, progress, ...requisites);
+  const unlessOne = (good: (target: Target) => boolean, targets: Target[]): Target[] =>
+    targets.some(good) ? [] : targets;
+  const failures = [
+    ...of('require', 'watch', 'prereq', 'onchanges', 'prerequired'),
+    ...unlessOne(ranWell, of('require_any')),
+    ...unlessOne(ranWell, of('watch_any')),
+    ...unlessOne(changedWell, of('onchanges_any')),
+  ].filter(hasFailed);
+  if (failures.length > 0) return failedRequisites(failures);
+
+  const none = (targets: Target[], test: (target: Target) => boolean): boolean =>
+    targets.length > 0 && !targets.some(test);
+  // In a dry run, a state that is still to change may yet fail.
+  const mayHaveFailed = ({ result }: Target): boolean => result !== true;
+  if (none(of('prereq'), ({ result }) => result === null)) return succeeded('No changes detected');
+  if (
+    none(of('onfail'), mayHaveFailed) ||
+    none(of('onfail_any'), mayHaveFailed) ||
+    !of('onfail_all').every(mayHaveFailed)
+  ) {
+    return notRun('onfail req did not change');
+  }
+  if (none(of('onchanges', 'onchanges_any'), changedWell)) return notRun('none of the onchanges reqs changed');
+  return undefined;
+}
+
+/** The watched states that changed, each as `module: ID`. */
+export function changedWatches(node: StateNode, progress: Progress): string[] {
+  const changed = targetsOf(node, progress, 'watch', 'watch_any').filter(changedWell);
+  return changed.map(({ node: { chunk } }) => `${chunk.state}: ${chunk.id}`);
+}

@@ -1,0 +1,105 @@
+import type { Chunk } from '../compile/compile.ts';
+import { bindArguments } from '../context/bind-args.ts';
+import { callFunction } from '../context/call.ts';
+import type { Context } from '../context/context.ts';
+import type { StateContext, StateDefinition } from '../context/define-state.ts';
+import type { Plan } from '../context/plan.ts';
+import { QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { describeError } from '../diagnostics/format.ts';
+import { HostLostError } from '../host/host.ts';
+import { toDict } from '../render/python/data.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { str } from '../render/python/repr.ts';
+import { definitionOf, ignoredArguments } from './check.ts';
+import { functionOf } from './chunk-index.ts';
+import { checkAfterwards, skippedByCondition } from './conditions.ts';
+import { failure, hasChanges, succeeded, type StateResult } from './result.ts';
+import { retryPolicy, withRetry } from './retry.ts';
+import { bindRunnerArguments, type RunnerValues } from './runner-args.ts';
+import { fillSlots } from './slots.ts';
+import { hostForState } from './state-host.ts';
+
+/** A state whose turn has come. */
+export interface Turn {
+  readonly chunk: Chunk;
+  readonly lowstate: readonly PyDict[];
+  readonly changedWatches: readonly string[];
+  /** Only react to a change elsewhere, as a listener does at the end of the run. */
+  readonly listening?: boolean;
+}
+
+/** The one place where a plan is carried out, and so the one place that must know of dry runs. */
+async function carryOut(plan: Plan, name: string, test: boolean): Promise<StateResult> {
+  const { warnings } = plan;
+  if (plan.kind === 'unchanged') return { ...succeeded(plan.comment), warnings };
+  const changes = toDict(plan.changes ?? {});
+  if (plan.kind === 'failed') return { ...failure(plan.comment), changes, warnings };
+  const { would = `${name} would be changed`, done = `${name} was changed` } = plan.comments;
+  if (test) return { result: plan.certain ?? null, changes, comment: would, warnings };
+  const outcome = (await plan.apply()) ?? {};
+  return {
+    result: !outcome.failed,
+    changes: outcome.changes ? toDict(outcome.changes) : outcome.failed ? new PyDict() : changes,
+    comment: outcome.comment ?? done,
+    warnings,
+  };
+}
+
+async function planAndApply(context: Context, definition: StateDefinition, turn: Turn): Promise<StateResult> {
+  const { chunk, lowstate, changedWatches, listening } = turn;
+  const low = await fillSlots(context, chunk.low);
+  const name = str(low.get('name') ?? chunk.name);
+  const args = { ...bindArguments(functionOf(chunk), definition.args, low), name };
+  const state = { id: chunk.id, sls: chunk.sls, location: chunk.location, low, lowstate, changedWatches };
+  const stateContext: StateContext = { ...context, state };
+
+  let ended = listening
+    ? failure(`${functionOf(chunk)} cannot react to a change, so it cannot listen`)
+    : await carryOut(await definition.plan(args, stateContext), name, context.test);
+  const reacts = listening ?? (changedWatches.length > 0 && ended.result === true && !hasChanges(ended));
+  if (reacts && definition.onWatch)
+    ended = await carryOut(await definition.onWatch(args, stateContext), name, context.test);
+  return { ...ended, name };
+}
+
+/** Whatever is thrown fails the state alone, unless the host is lost. */
+async function contained(chunk: Chunk, work: () => Promise<StateResult>): Promise<StateResult> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof HostLostError) throw error;
+    const located = (found: Diagnostic): Diagnostic => ({ ...found, location: found.location ?? chunk.location });
+    if (!(error instanceof QctlErrors)) return failure(describeError(error));
+    const [first, ...rest] = error.errors;
+    return failure(describeError(new QctlErrors([located(first), ...rest.map(located)])));
+  }
+}
+
+async function attempt(
+  context: Context,
+  definition: StateDefinition,
+  given: RunnerValues,
+  turn: Turn,
+): Promise<StateResult> {
+  const skipped = await skippedByCondition(context, given, turn.chunk.low);
+  const ended =
+    skipped ?? (await planAndApply({ ...context, host: hostForState(context.host, given) }, definition, turn));
+  return given.check_cmd ? checkAfterwards(context, given.check_cmd, ended) : ended;
+}
+
+/** Runs one state whose requisites allow it, under its conditions, checks and retries. */
+export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) => void): Promise<StateResult> {
+  const { chunk } = turn;
+  return contained(chunk, async () => {
+    const definition = definitionOf(chunk, { states: outer.states, inDom0: outer.dom0 !== undefined });
+    ignoredArguments(chunk, definition).forEach(warn);
+    const given = bindRunnerArguments(functionOf(chunk), definition.args, chunk.low);
+    const context = { ...outer, saltenv: given.saltenv ?? chunk.saltenv };
+    const once = (): Promise<StateResult> => contained(chunk, () => attempt(context, definition, given, turn));
+    const policy = retryPolicy(given.retry);
+    const ended = await (policy ? withRetry(context, policy, once) : once());
+    if (given.reload_grains)
+      await callFunction(context, { fn: 'saltutil.refresh_grains', args: [], keywords: new PyDict() });
+    return ended;
+  });
+}

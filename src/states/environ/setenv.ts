@@ -1,0 +1,24 @@
+import { arg } from '../../context/arg.ts';
+import { defineState } from '../../context/define-state.ts';
+import { change, unchanged } from '../../context/plan.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { variableArgs, wantedVariables } from '../../system/command/variables.ts';
+
+export const setenv = defineState({
+  summary: 'Set environment variables for the commands that come later in this run.',
+  args: {
+    value: arg.value('The value of the variable `name`, or a mapping of several variables.').required(),
+    ...variableArgs,
+  },
+  plan({ name, value, ...options }, { host }) {
+    const wanted = wantedVariables(host, value instanceof PyDict ? value : new PyDict([[name, value]]), options);
+    const differing = Object.entries(wanted).filter(([key, text]) => (host.facts.environment[key] ?? null) !== text);
+    if (differing.length === 0) return unchanged('Environ values were already set with the correct values');
+    const apply = async (): Promise<{ changes: typeof wanted }> => {
+      await host.setEnvironment(wanted);
+      return { changes: wanted };
+    };
+    const comments = { would: 'Environ values will be changed', done: 'Environ values were set' };
+    return { ...change(Object.fromEntries(differing), apply, comments), certain: true };
+  },
+});

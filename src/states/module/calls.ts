@@ -1,0 +1,54 @@
+import { ownArguments } from '../../apply/runner-args.ts';
+import { argumentNames } from '../../context/bind-args.ts';
+import { lookUp, type Call } from '../../context/call.ts';
+import type { StateContext } from '../../context/define-state.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+
+/** A call, and the key in `changes` that gets what it returns. */
+export interface ModuleCall extends Call {
+  readonly key: string;
+}
+
+/** `- cmd.run: [uptime, {cwd: /}]`. After a colon, a key may hold a label, so that one function can be called twice. */
+function callByKey(key: string, written: Value, { functions }: StateContext): ModuleCall {
+  const fn = key.split(':')[0]!;
+  lookUp(functions, 'function', fn);
+  const items = [written ?? []].flat();
+  const keywords = new PyDict(items.flatMap((item) => (item instanceof PyDict ? [...item] : [])));
+  return { key, fn, args: items.filter((item) => !(item instanceof PyDict)), keywords };
+}
+
+/** `- name: cmd.run` with the arguments beside it. One that clashes with a state's own is written `m_name`. */
+function callByName(fn: string, given: PyDict, { functions, emit }: StateContext): ModuleCall {
+  const definition = lookUp(functions, 'function', fn);
+  const known = argumentNames(definition.args);
+  const call = { key: 'ret', fn, args: [] as Value[], keywords: new PyDict() };
+  for (const [key, value] of given) {
+    const name = str(key).replace(/^m_(?=(names?|fun|state|saltenv)$)/, '');
+    if (known.includes(name)) call.keywords.set(name, value, given.originOf(key));
+    else if (name === 'kwargs' && value instanceof PyDict) for (const pair of value) call.keywords.set(...pair);
+    else if (definition.rest && Array.isArray(value)) call.args.push(...value);
+    else {
+      const message = `${fn} has no argument '${name}'; it is ignored`;
+      const hint = didYouMean(name, known) ?? (definition.keywords && 'Put further arguments under kwargs.');
+      emit({ type: 'warning', diagnostic: { message, hint, location: given.originOf(key) } });
+    }
+  }
+  // Further positional arguments can only follow the declared ones.
+  const leading = call.args.length > 0 ? Object.keys(definition.args).slice(0, definition.positional) : [];
+  call.args.unshift(...leading.map((name) => call.keywords.get(name) ?? null));
+  for (const name of leading) call.keywords.delete(name);
+  return call;
+}
+
+/** The calls that a `module` state asks for, in either of Salt's two ways of writing them. */
+export function moduleCalls(name: string, context: StateContext): ModuleCall[] {
+  const given = ownArguments(context.state.low);
+  const byKey = given.size > 0 && given.keys().every((key) => str(key).includes('.'));
+  return byKey
+    ? [...given].map(([key, value]) => callByKey(str(key), value, context))
+    : [callByName(name, given, context)];
+}

@@ -1,0 +1,81 @@
+import { CommandSetUpError } from '../../apply/conditions.ts';
+import type { Context } from '../../context/context.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { Host } from '../../host/host.ts';
+import { str } from '../../render/python/repr.ts';
+import { shellSplit } from '../../render/python/shlex.ts';
+import type { CommandOptions } from './args.ts';
+import { commandEnvironment } from './environment.ts';
+
+/** What Salt's `cmd.run_all` returns. A command left in the background has no status. */
+export type CommandResult = { pid: number; retcode: number | null; stdout: string; stderr: string };
+
+export interface CommandEnd {
+  readonly result: CommandResult;
+  readonly timedOut: boolean;
+}
+
+async function workingFolder(host: Host, { cwd, runas }: CommandOptions): Promise<string> {
+  const user = runas ? await host.user(runas) : undefined;
+  if (runas && !user) throw new CommandSetUpError(`User '${runas}' is not available`);
+  const folder = cwd || (user?.home ?? host.facts.environment.HOME ?? '/');
+  if (folder.startsWith('/') && (await host.stat(folder, { follow: true }))?.kind === 'directory') return folder;
+  if (!cwd) return '/';
+  throw new CommandSetUpError(`Desired working directory "${cwd}" is not available`, {
+    hint: cwd.startsWith('/') ? undefined : 'Give cwd as an absolute path.',
+  });
+}
+
+function decoderFor({ output_encoding = 'utf-8', rstrip = true }: CommandOptions): (bytes: Buffer) => string {
+  try {
+    const decoder = new TextDecoder(output_encoding.replace(/^latin[-_]1$/i, 'latin1'), { ignoreBOM: true });
+    return (bytes) => (rstrip ? decoder.decode(bytes).trimEnd() : decoder.decode(bytes));
+  } catch {
+    throw new QctlError(`output_encoding: there is no encoding '${output_encoding}'`);
+  }
+}
+
+function argvOf(command: string | readonly string[], shell: string, useShell = false): readonly string[] {
+  if (useShell) return [shell, '-c', typeof command === 'string' ? command : command.join(' ')];
+  return typeof command === 'string' ? shellSplit(command) : command;
+}
+
+/** Runs a command as Salt's `cmd` module does: from the user's home, in the C locale, with its output trimmed. */
+export async function runCommand(
+  context: Context,
+  command: string | readonly string[],
+  options: CommandOptions = {},
+): Promise<CommandEnd> {
+  const { host, grains, emit } = context;
+  const { stdin, timeout, hide_output, success_retcodes = [], success_stdout = [], success_stderr = [] } = options;
+  const shell = options.shell || str(grains.get('shell') ?? '/bin/sh');
+  const decode = decoderFor(options);
+  const [cwd, hasShell] = await Promise.all([workingFolder(host, options), !options.shell || host.which(shell)]);
+  if (!hasShell) throw new CommandSetUpError(`The shell ${shell} is not available`);
+
+  const quiet = hide_output || options.output_loglevel === 'quiet';
+  const ran = await host.run(argvOf(command, shell, options.python_shell), {
+    cwd,
+    env: await commandEnvironment(host, options, shell),
+    cleanEnv: options.clean_env,
+    stdin: options.stdin_raw_newlines ? stdin : stdin?.replaceAll('\\n', '\n'),
+    user: options.runas || undefined,
+    group: options.group || undefined,
+    umask: options.umask,
+    timeoutSeconds: timeout,
+    mergeStderr: options.redirect_stderr,
+    background: options.bg,
+    onOutput: quiet ? undefined : (line) => emit({ type: 'output', line }),
+  });
+
+  const { pid, status, timedOut } = ran;
+  const [stdout, stderr] = [decode(ran.stdout), decode(ran.stderr)];
+  const excused =
+    success_retcodes.includes(status) ||
+    success_stdout.some((text) => stdout.includes(text)) ||
+    success_stderr.some((text) => stderr.includes(text));
+  const retcode = options.bg ? null : timedOut ? 1 : excused ? 0 : status;
+  if (hide_output) return { result: { pid, retcode, stdout: '', stderr: '' }, timedOut };
+  const notice = timedOut ? `${stdout && '\n'}Timed out after ${timeout} seconds` : '';
+  return { result: { pid, retcode, stdout: stdout + notice, stderr }, timedOut };
+}
