@@ -11,7 +11,7 @@ function afterSpaces(text: string, from: number, limit: number): number {
   return end;
 }
 
-/** The indentation of the first line that has text, or of a longer empty line before it. */
+/** The indentation of the first line that has text, or of a longer empty line before it. A tab in it is refused later. */
 function detectIndent(text: string, from: number): number {
   for (let start = from, widest = 0; ;) {
     const end = afterSpaces(text, start, Infinity);

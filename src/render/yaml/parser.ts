@@ -74,7 +74,9 @@ export class Parser {
     const found = content ?? '';
     try {
       if (tag && tag.text !== '!') return construct(this.#tagName(tag.text), found);
-      return typeof found === 'string' ? construct(implicitTag(found), found) : found;
+      return typeof found === 'string' && (!tag || content !== undefined)
+        ? construct(implicitTag(found), found)
+        : found;
     } catch (error) {
       if (error instanceof QctlError) error.location = this.source.locate(tag?.offset ?? offset);
       throw error;

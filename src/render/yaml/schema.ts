@@ -4,6 +4,10 @@ import { PyFloat, PyTuple, type Value } from '../python/value.ts';
 
 type ImplicitTag = 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | 'value' | 'str';
 
+/** Python's own limit. */
+export const MAX_INTEGER_DIGITS = 4300;
+
+const QUOTE_HINT = 'If this is text, put it in quotes.';
 const WORDS = /^(?:(~|null|Null|NULL|)|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/;
 const INT = /^[-+]?(?:0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(?::[0-5]?\d)*)$/;
 const FLOAT =
@@ -27,6 +31,9 @@ function splitSign(text: string): [negative: boolean, digits: string] {
 
 /** Salt drops leading zeros, so that a mode such as 0644 is 644. After a sign they still mean octal. */
 function integer(text: string): Value | undefined {
+  if (text.length > MAX_INTEGER_DIGITS) {
+    throw new QctlError(`this number has more than ${MAX_INTEGER_DIGITS} digits`, { hint: QUOTE_HINT });
+  }
   const [negative, digits] = splitSign(/^0[bx]/.test(text) ? text : text.replace(/^0+(?=.)/, ''));
   if (!/^(?:0b[01]+|0x[\da-fA-F]+|0[0-7]*|[1-9]\d*(?::\d+)*)$/.test(digits)) return undefined;
   const places = digits.replace(/^0(?=\d)/, '0o').split(':');
@@ -76,7 +83,6 @@ export function construct(tag: string, content: string | Value[] | PyDict): Valu
   const value = typeof content === 'string' ? scalar(tag, content) : collection(tag, content);
   if (value !== undefined) return value;
   const what = typeof content === 'string' ? `'${content.slice(0, 80)}'` : 'this collection';
-  const hint = 'If this is text, put it in quotes.';
-  if (tag.startsWith('!')) throw new QctlError(`could not determine a constructor for the tag '${tag}'`, { hint });
-  throw new QctlError(`${what} cannot be read as !!${tag}`, { hint });
+  const message = tag.startsWith('!') ? `the YAML tag '${tag}' is not known` : `${what} cannot be read as !!${tag}`;
+  throw new QctlError(message, { hint: QUOTE_HINT });
 }

@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { merge } from '../../src/render/merge.ts';
+import { itemOrigins } from '../../src/render/python/origin.ts';
+import { repr } from '../../src/render/python/repr.ts';
+import { sourceOf } from '../../src/render/source.ts';
+import { loadYaml } from '../../src/render/yaml/load.ts';
+
+const load = (text, file = 'a.sls') => loadYaml(sourceOf(text, file));
+
+const STRATEGIES = [
+  [{}, "{'a': {'x': 1, 'l': [2, 3], 'y': 2}, 'b': 1, 'c': 2}"],
+  [{ mergeLists: true }, "{'a': {'x': 1, 'l': [1, 2, 3], 'y': 2}, 'b': 1, 'c': 2}"],
+  [{ strategy: 'none', mergeLists: true }, "{'a': {'x': 1, 'l': [2, 3], 'y': 2}, 'b': 1, 'c': 2}"],
+  [{ strategy: 'overwrite' }, "{'a': {'y': 2, 'l': [2, 3]}, 'b': 1, 'c': 2}"],
+  [{ strategy: 'aggregate' }, "{'a': {'y': 2, 'l': [2, 3]}, 'b': 1, 'c': 2}"],
+  [{ strategy: 'list' }, "{'a': [{'x': 1, 'l': [1, 2]}, {'y': 2, 'l': [2, 3]}], 'b': 1}"],
+];
+for (const [options, expected] of STRATEGIES) {
+  test(`merges with ${JSON.stringify(options)}, and changes neither side`, () => {
+    const sides = [load('{a: {x: 1, l: [1, 2]}, b: 1}'), load('{a: {y: 2, l: [2, 3]}, c: 2}')];
+    const before = repr(sides);
+    assert.equal(repr(merge(...sides, options)), expected);
+    assert.equal(repr(sides), before);
+  });
+}
+
+test('an origin lists the values that were replaced, oldest first', () => {
+  const merged = [1, 2, 3].map((n) => load(`a: {port: ${n}}`, `${n}.sls`)).reduce((base, over) => merge(base, over));
+  const { file, replaced } = merged.get('a').originOf('port');
+  assert.equal(file, '3.sls');
+  assert.deepEqual(
+    replaced.map(({ value, origin }) => `${value} in ${origin.file}`),
+    ['1 in 1.sls', '2 in 2.sls'],
+  );
+});
+
+test('the items of joined lists keep their origins', () => {
+  const joined = merge(load('l: [a]', '1.sls'), load('l: [a, b]', '2.sls'), { mergeLists: true }).get('l');
+  assert.deepEqual(
+    itemOrigins.get(joined).map(({ file, column }) => `${file}:${column}`),
+    ['1.sls:5', '2.sls:8'],
+  );
+});
