@@ -1,1 +1,14 @@
-export {};
+export { absent } from './absent.ts';
+export { exists, halted, missing, running } from './assertions.ts';
+export { clone } from './clone.ts';
+export { devices } from './devices.ts';
+export { features } from './features.ts';
+export { firewall } from './firewall.ts';
+export { kill, pause, shutdown, start, unpause } from './power.ts';
+export { prefs } from './prefs.ts';
+export { present } from './present.ts';
+export { run } from './run.ts';
+export { service } from './service.ts';
+export { tags } from './tags.ts';
+export { templateInstalled as template_installed } from './template-installed.ts';
+export { vm } from './vm.ts';

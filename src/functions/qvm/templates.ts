@@ -1,0 +1,29 @@
+import { arg } from '../../context/arg.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { adminOf } from '../../qvm/subject.ts';
+import { installTemplate, templateInfo } from '../../qvm/templates.ts';
+
+const name = arg.string('The template.').required();
+
+export const info = defineFunction({
+  summary: 'What qvm-template knows of an installed template; empty for an unknown one.',
+  args: { name },
+  run({ name }, context) {
+    adminOf(context);
+    return templateInfo(context, name);
+  },
+});
+
+export const install = defineFunction({
+  summary: 'Install a template with qvm-template.',
+  args: {
+    name,
+    version: arg.string('Its version.'),
+    fromrepo: arg.string('The repository to take it from.'),
+    pool: arg.string('The storage pool to put it in.'),
+  },
+  async run({ name, version, ...options }, context) {
+    adminOf(context);
+    return { info: await installTemplate(context, version ? `${name}-${version}` : name, options) };
+  },
+});

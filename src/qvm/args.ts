@@ -1,0 +1,68 @@
+import { arg, type Arg, type ArgShape } from '../context/arg.ts';
+import { argumentNames, unknownArguments } from '../context/bind-args.ts';
+import type { StateContext } from '../context/define-state.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/near-name.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { str } from '../render/python/repr.ts';
+import type { Value } from '../render/python/value.ts';
+
+/** A mapping, or the list of one-key mappings that Qubes' states take for one. */
+export function pairsOf(value: Value): [string, Value][] | undefined {
+  const maps = Array.isArray(value) ? value : [value];
+  if (!maps.every((map) => map instanceof PyDict)) return undefined;
+  return maps.flatMap((map) => [...map].map(([key, item]): [string, Value] => [str(key), item]));
+}
+
+export function pairsArg(doc: string): Arg<[string, Value][]> {
+  return arg.custom('a list of one-key mappings', doc, pairsOf).default([]);
+}
+
+export interface Flags<Name extends string> {
+  /** Qubes' own states pass over an unknown flag without a word, so it is only a warning here. */
+  read(context: StateContext): ReadonlySet<Name>;
+}
+
+/** The `flags` list of a qvm state. `quiet` and `force-root` ask for what qctl does anyway. */
+export function flagsArg<const Name extends string>(
+  flags: Readonly<Record<Name, string>>,
+  unsupported: readonly string[] = [],
+): Arg<Flags<Name>> {
+  const names = Object.keys(flags) as Name[];
+  const known = [...names, 'quiet', 'force-root'];
+  const doc = ['Switches.', ...names.map((name) => `\`${name}\`: ${flags[name]}`), '`quiet` is always so.'].join(' ');
+  const parse = (value: Value): Flags<Name> => {
+    const given = (Array.isArray(value) ? value : [value]).map(str);
+    const refused = given.find((flag) => unsupported.includes(flag));
+    if (refused) throw new QctlError(`holds '${refused}', which qctl does not support`);
+    return {
+      read({ emit, state }) {
+        for (const flag of given.filter((name) => !known.includes(name))) {
+          const location = state.low.originOf('flags') ?? state.location;
+          emit({
+            type: 'warning',
+            diagnostic: { message: `the flag '${flag}' has no effect`, location, hint: didYouMean(flag, known) },
+          });
+        }
+        return new Set(names.filter((name) => given.includes(name)));
+      },
+    };
+  };
+  return arg.custom('a list of strings', doc, parse).default([]);
+}
+
+/** For arguments that are nested in a state's own, where the runner does not look. */
+export function warnOfUnknownArguments(
+  owner: string,
+  shape: ArgShape,
+  given: PyDict,
+  { emit, state }: StateContext,
+): void {
+  for (const name of unknownArguments(shape, given)) {
+    const [location, hint] = [given.originOf(name) ?? state.location, didYouMean(name, argumentNames(shape))];
+    emit({
+      type: 'warning',
+      diagnostic: { message: `${owner} has no argument '${name}', so it is ignored`, location, hint },
+    });
+  }
+}

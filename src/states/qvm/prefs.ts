@@ -1,0 +1,105 @@
+import { arg, type Arg } from '../../context/arg.ts';
+import { bindArguments } from '../../context/bind-args.ts';
+import { defineState } from '../../context/define-state.ts';
+import { failed, unchanged, type Plan } from '../../context/plan.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
+import type { Property } from '../../qubesd/properties.ts';
+import { pairsArg, warnOfUnknownArguments } from '../../qvm/args.ts';
+import { planEdits } from '../../qvm/edits.ts';
+import { pciEdits } from '../../qvm/pci.ts';
+import { propertiesOf, propertyEdit, shownValue } from '../../qvm/property-edits.ts';
+import { subjectOf } from '../../qvm/subject.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+
+const property = (doc: string, ...aliases: string[]): Arg<Value | undefined> => arg.value(doc).alias(...aliases);
+
+/** The properties that Qubes' own state sets, in the order in which it sets them. */
+const PROPERTIES = {
+  autostart: property('Start it with the machine.'),
+  debug: property('Run it in debug mode.'),
+  default_user: property('The user that its commands run as.', 'default-user'),
+  default_dispvm: property('The template of the disposables that it opens, or none.', 'default-dispvm'),
+  devices_denied: property('The device interfaces that it may not get (Qubes 4.3).', 'devices-denied'),
+  management_dispvm: property('The template of the disposable that configures it, or none.', 'management-dispvm'),
+  guivm: property('The qube that shows its windows, or none.'),
+  audiovm: property('The qube that plays its sound, or none.'),
+  template_for_dispvms: property(
+    'Let disposables be based on it.',
+    'template-for-dispvms',
+    'dispvm-allowed',
+    'dispvm_allowed',
+  ),
+  virt_mode: property('`pvh`, `hvm` or `pv`.', 'virt-mode'),
+  label: property('Its colour.'),
+  last_backup: property('When it was last backed up: the property `backup_timestamp`.', 'last-backup'),
+  include_in_backups: property('Back it up by default.', 'include-in-backups'),
+  installed_by_rpm: property('It belongs to a package.', 'installed-by-rpm'),
+  ip: property('Its IPv4 address.'),
+  kernel: property('The kernel that dom0 gives it; empty for its own.'),
+  kernelopts: property("The kernel's command line."),
+  mac: property('Its MAC address.'),
+  maxmem: property('The most memory that it gets, in MiB; 0 turns balancing off.'),
+  memory: property('Its memory at start, in MiB.'),
+  netvm: property('The qube that gives it a network, or none.'),
+  provides_network: property('Let other qubes use it as their netvm.', 'provides-network'),
+  template: property('Its template.'),
+  qrexec_timeout: property('How many seconds it may take to start.', 'qrexec-timeout'),
+  updateable: property('Whether it has a root of its own to update.'),
+  vcpus: property('Its number of CPUs.'),
+};
+
+const SETTABLE = {
+  ...PROPERTIES,
+  pcidevs: arg.strings('PCI devices to assign, such as `00:14.0`. None is ever taken away.'),
+  pci_strictreset: arg
+    .boolean('False lets those devices be used although they cannot be reset.')
+    .alias('pci-strictreset'),
+};
+
+const propertyName = (key: string): string =>
+  /^last.backup$/.test(key) ? 'backup_timestamp' : key.replaceAll('-', '_');
+
+function report(properties: ReadonlyMap<string, Property>, asked: readonly string[] | undefined): Plan {
+  const names = (asked ?? Object.keys(PROPERTIES)).map(propertyName);
+  const unknown = asked && names.find((name) => !properties.has(name));
+  if (unknown) return failed(`there is no property '${unknown}'. ${didYouMean(unknown, properties.keys()) ?? ''}`);
+  const rows = [...properties].filter(([name]) => names.includes(name));
+  return unchanged(rows.map(([name, value]) => `${name.padEnd(19)}: ${str(shownValue(value))}`).join('\n'));
+}
+
+export const prefs = defineState({
+  summary: "Set a qube's properties.",
+  details:
+    "`'*default*'` makes a property follow the template or the global setting again. With nothing to set, it reports.",
+  dom0Only: true,
+  args: {
+    ...SETTABLE,
+    set: pairsArg('The same properties, nested.'),
+    get: arg.strings('Properties to report.'),
+    action: arg.choice(['list', 'get', 'set'], 'What to do; it follows from the other arguments.'),
+  },
+  async plan({ name, set, get, action, ...direct }, context) {
+    const nested = new PyDict(set);
+    warnOfUnknownArguments('qvm.prefs', SETTABLE, nested, context);
+    const { pcidevs, pci_strictreset, ...wanted } = overlay(direct, bindArguments('qvm.prefs', SETTABLE, nested));
+    const qube = await subjectOf(context, name);
+    const properties = await propertiesOf(qube);
+    const given = Object.entries(wanted).filter((entry): entry is [string, Value] => entry[1] !== undefined);
+    if (get || action === 'get' || (given.length === 0 && !pcidevs && pci_strictreset === undefined)) {
+      return report(properties, get);
+    }
+    if (pci_strictreset === false && !pcidevs) return failed("pci_strictreset works only together with 'pcidevs'");
+    const edits = [
+      ...given.flatMap(([key, value]) => propertyEdit(qube, properties, propertyName(key), value)),
+      ...(await pciEdits(qube, pcidevs ?? [], pci_strictreset)),
+    ];
+    // Qubes' own state files its changes under this name, and trees may look for it.
+    return planEdits('qvm.create', `The properties of ${name}`, edits);
+  },
+});
+
+function overlay<T extends object>(base: T, over: T): T {
+  return { ...base, ...Object.fromEntries(Object.entries(over).filter(([, value]) => value !== undefined)) };
+}
