@@ -27,13 +27,31 @@ async function bundle(entry: string, parts: Parts = {}, options: BuildOptions = 
   return outputFiles.map((file) => file.text).join('');
 }
 
-const [agent, sandbox, transpiler] = await Promise.all([
+// Ink draws nothing where CI is set, but qctl has already seen that there is a terminal. Its debugger is left out.
+const withoutInkExtras: Plugin = {
+  name: 'ink-extras',
+  setup(on) {
+    on.onResolve({ filter: /^(is-in-ci|\.\/devtools\.js)$/ }, ({ path }) => ({ path, namespace: 'left-out' }));
+    on.onLoad({ filter: /./, namespace: 'left-out' }, () => ({ contents: 'export default false;' }));
+  },
+};
+
+// Ink's layout engine awaits at its top level, so this part alone is a module.
+const VIEW: BuildOptions = {
+  format: 'esm',
+  define: { 'process.env.NODE_ENV': '"production"' },
+  banner: { js: "import { createRequire } from 'node:module'; const require = createRequire('/');" },
+  plugins: [withoutInkExtras],
+};
+
+const [agent, view, sandbox, transpiler] = await Promise.all([
   readFile('targets/agent.py', 'utf8'),
+  bundle('src/ui/view/main.tsx', {}, VIEW),
   bundle('src/sandbox/program.ts'),
   bundle('src/extend/transpiler.ts'),
 ]);
 const worker = await bundle('src/worker/main.ts', { agent, transpiler });
-const parts: Parts = { agent, sandbox, transpiler, worker };
+const parts: Parts = { agent, view, sandbox, transpiler, worker };
 
 await Promise.all(['dist', '.build'].map((folder) => mkdir(folder, { recursive: true })));
 await Promise.all(Object.entries(parts).map(([name, text]) => writeFile(`.build/${name}`, text)));

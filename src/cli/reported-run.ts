@@ -1,7 +1,8 @@
 import type { FleetResult, RunOptions } from '../fleet/run.ts';
-import { colourful, paintFor } from '../ui/colour.ts';
-import { FORMATS, type Format } from '../ui/output/format.ts';
-import { openReport, type ReportOptions } from '../ui/report.ts';
+import { colourful, isTerminal, paintFor } from '../ui/colour.ts';
+import { FORMATS, isDocument, type Format } from '../ui/output/format.ts';
+import { plainReport } from '../ui/plain-report.ts';
+import type { Report, ReportOptions } from '../ui/report.ts';
 import { calledAsQubesctl } from './called-as.ts';
 import { UsageError, type CommandLine } from './command-line.ts';
 import { catchInterrupts } from './interrupts.ts';
@@ -12,6 +13,12 @@ function formatFor(line: CommandLine, { settings }: Setup): Format | undefined {
   const format = line.choice('out', FORMATS) ?? FORMATS.find((name) => name === configured);
   if (format || configured === undefined) return format;
   throw new UsageError(`the setting output cannot be '${configured}'`, `Use one of: ${FORMATS.join(', ')}.`);
+}
+
+async function openReport(options: ReportOptions): Promise<Report> {
+  const forPrograms = options.asQubesctl || isDocument(options.format ?? 'nested');
+  if (forPrograms || !options.hasQubes || !isTerminal(process.stdout)) return plainReport(options);
+  return (await import('../ui/live-report.ts')).liveReport(options);
 }
 
 /** What a command tells the report of its run. */
@@ -43,10 +50,10 @@ export async function reportedRun(
   try {
     const [keepGoing, skipTopCheck] = [line.has('keep-going'), line.has('skip-top-check')];
     const result = await run({ site, settings, keepGoing, skipTopCheck, stop, kill, onEvent: report.onEvent }, setup);
-    await report.finish(result);
+    report.finish(result);
     return result.exitCode;
   } catch (error) {
-    await report.abandon(error);
+    report.abandon(error);
     throw error;
   } finally {
     release();

@@ -1,0 +1,26 @@
+import type { StateSummary } from '../context/events.ts';
+import { printable, printableLine } from '../diagnostics/printable.ts';
+import type { Row } from './board.ts';
+import type { Paint } from './colour.ts';
+import { formatDuration } from './duration.ts';
+import { colourOf } from './output/highstate.ts';
+import { nestedLines } from './output/nested.ts';
+import { stateResults } from './output/state-results.ts';
+
+function stateLines(state: StateSummary, paint: Paint): string[] {
+  const word = state.result === false ? 'failed' : state.result === null ? 'pending' : state.changed ? 'changed' : 'ok';
+  const heading = printableLine(`${word.padEnd(8)}${state.id} (${state.fn}) ${formatDuration(state.durationMs)}`);
+  const comment = word === 'ok' ? [] : printable(state.comment).trim().split('\n');
+  return [paint(colourOf(state), heading), ...comment.map((line) => `        ${line}`)];
+}
+
+/** A target's states for the live view. Their diffs arrive with its result. */
+export function stateList({ outcome, states }: Row, paint: Paint): string[] {
+  if (!outcome) return states.flatMap((state) => stateLines(state, paint));
+  const results = stateResults(outcome.value);
+  if (!results) return nestedLines(outcome.value, 0, paint);
+  return results.flatMap((state) => [
+    ...stateLines(state, paint),
+    ...(state.changed ? nestedLines(state.changes, 8, paint) : []),
+  ]);
+}
