@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { toPlain } from '../../src/render/python/data.ts';
+import { encodeText } from '../../src/render/python/text.ts';
+import { findSls, renderData, renderTemplate } from '../../src/sls/render.ts';
+import { contextOf, failuresOf } from '../support/context.ts';
+
+async function render(text, others = {}) {
+  const { context } = await contextOf({ 'srv/user_salt/mail/init.sls': text, ...others });
+  return toPlain(await renderData(context, await findSls(context, 'user', 'mail'), { sls: 'mail' }));
+}
+
+async function template(bytes) {
+  const { context } = await contextOf({ 'srv/salt/motd': bytes });
+  return encodeText(await renderTemplate(context, await context.files.find('base', 'motd')));
+}
+
+test('a shebang picks the renderers, after a byte order mark and before CRLF too', async () => {
+  assert.deepEqual(await render("\ufeff#!yaml\r\na: '{{ 1 }}'\r\n"), { a: '{{ 1 }}' });
+  assert.deepEqual(await render('#!jinja | json\n{"a": {{ 1 + 1 }} }'), { a: 2 });
+  assert.deepEqual(await render('#!yaml_jinja\na: {{ 1 + 1 }}'), { a: 2 });
+  assert.deepEqual(await render('#!/usr/bin/env salt\na: {{ 1 + 1 }}'), { a: 2 });
+});
+
+const REFUSED = [
+  ['#!py\ndef run(): pass', /init\.sls:1:3: .*needs Python[^]*\.sls\.ts.*docs\/extending\.md/],
+  ['#!jinja|ymal\n', /Did you mean 'yaml'\?/],
+  ['#!yaml|jinja\na: 1', /yaml or json comes last/],
+  [Buffer.from('a: 1\nb: caf\xe9\n', 'latin1'), /init\.sls:2:7: the file is not valid UTF-8/],
+  [Buffer.from('\ufeffa: 1\n', 'utf16le'), /UTF-16/],
+  ['{% for i in [1, 2] %}\n\nsame: 1\n{% endfor %}', /init\.sls:3:1: found conflicting ID[^]*by a loop/],
+  ["{{ salt['pillar.gte']('a') }}", /pillar\.get/],
+  ["{{ salt.slsutil.renderer('salt://mail/init.sls', saltenv='user') }}", /nested deeper than the limit/],
+];
+for (const [text, expected] of REFUSED) {
+  test(`says why it cannot render ${JSON.stringify(String(text))}`, async () => {
+    const failing = render(text);
+    assert.match((await failuresOf(failing))[0], expected);
+    await assert.rejects(failing, { headline: 'user:mail/init.sls did not render' });
+  });
+}
+
+test('a YAML error in a macro points into the file that holds the macro', async () => {
+  const macros = { 'srv/user_salt/mail/m.jinja': '{% macro m() %}\na: b: c\n{% endmacro %}' };
+  const [failure] = await failuresOf(render("{% from './m.jinja' import m %}{{ m() }}", macros));
+  assert.match(failure, /m\.jinja:2:5: mapping values/);
+});
+
+test('a relative import still finds its neighbour after an import from elsewhere', async () => {
+  const files = { 'srv/user_salt/lib/a.jinja': '', 'srv/user_salt/mail/b.jinja': '{% set b = 2 %}' };
+  const text = "{% import 'lib/a.jinja' as a %}{% from './b.jinja' import b %}b: {{ b }}";
+  assert.deepEqual(await render(text, files), { b: 2 });
+});
+
+test('a template can ask which functions there are', async () => {
+  const asked = "['slsutil.merge' in salt, 'no.such' in salt, salt.slsutil is defined, salt.nosuch is defined]";
+  assert.deepEqual(await render(`a: {{ ${asked} }}`), { a: [true, false, true, false] });
+});
+
+test('a file template keeps its byte order mark and its last line break', async () => {
+  assert.equal(String(await template('\ufeff{{ saltenv }}\n')), '\ufeffbase\n');
+  assert.equal(String(await template('{{ saltenv }}')), 'base');
+});
+
+test('a binary file passes through a template unchanged, but a template in Latin-1 is refused', async () => {
+  const picture = Buffer.from('\x89PNG\r\n\0{{\xff', 'latin1');
+  assert.deepEqual(await template(picture), picture);
+  await assert.rejects(template(Buffer.from('caf\xe9 {{ 1 }}', 'latin1')), /not valid UTF-8/);
+});
