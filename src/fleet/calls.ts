@@ -1,3 +1,4 @@
+import type { Settings } from '../config/settings.ts';
 import type { Call } from '../context/call.ts';
 import type { PillarRequest } from '../pillar/pillar.ts';
 import { PyDict } from '../render/python/dict.ts';
@@ -25,8 +26,18 @@ export function topsOf(call: Call): TopOptions | undefined {
 }
 
 /** The `pillarenv=` and `pillar=` of a call. The function itself refuses values of another type. */
-export function pillarRequestOf(call: Call): PillarRequest {
+export function pillarRequestOf(call: Call, settings: Settings): PillarRequest {
   if (!/^(state|pillar)\./.test(call.fn)) return {};
+  const followed = settings.flag('pillarenv_from_saltenv') ? textOf(call, 'saltenv') : undefined;
   const override = call.keywords.get('pillar');
-  return { pillarenv: textOf(call, 'pillarenv'), override: override instanceof PyDict ? override : undefined };
+  return {
+    pillarenv: textOf(call, 'pillarenv') ?? followed,
+    override: override instanceof PyDict ? override : undefined,
+  };
+}
+
+/** A worker's pillar has `pillar=` in it already. Merged twice, its lists could double. */
+export function withoutOverride(call: Call): Call {
+  if (!call.fn.startsWith('state.') || !(call.keywords.get('pillar') instanceof PyDict)) return call;
+  return { ...call, keywords: new PyDict([...call.keywords].filter(([key]) => key !== 'pillar')) };
 }

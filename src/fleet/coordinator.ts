@@ -32,6 +32,6 @@ export async function runFleet(run: FleetRun): Promise<FleetResult> {
   }
   if (selectsQubes(selection)) {
     await (await import('./qubes-pass.ts')).runInQubes(run, { call, selection, tops: topsOf(call) }, tally);
-  } else await (await import('./disposables.ts')).removeLeftovers(run);
+  } else await (await import('./disposable-lifecycle.ts')).removeLeftovers(run);
   return resultOf(tally, run);
 }

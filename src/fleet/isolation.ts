@@ -18,7 +18,7 @@ import {
   type Worker,
 } from '../transport/worker-process.ts';
 import type { Attempt } from './attempt.ts';
-import { createDisposable, DisposableNames, removeDisposable } from './disposables.ts';
+import { createDisposable, DisposableNames, removeDisposable } from './disposable-lifecycle.ts';
 import type { Inventory } from './inventory.ts';
 import { START_SETTLE_SECONDS } from './persist.ts';
 import { startQube } from './power.ts';

@@ -37,7 +37,8 @@ async function halt(admin: AdminClient, name: string): Promise<void> {
 export class Power {
   /** The starts that this run has asked for. */
   readonly #starts = new Map<string, Promise<unknown>>();
-  readonly #dispatched = new Set<string>();
+  /** Each qube that has been dispatched, with its netvms. */
+  readonly #netvms = new Map<string, readonly string[]>();
   readonly #admin: AdminClient;
 
   constructor(private readonly inventory: Inventory) {
@@ -55,8 +56,8 @@ export class Power {
     if (state === undefined) throw new QctlError('it no longer exists');
     if (state === 'Paused') throw new QctlError('it is paused', { hint: `Run 'qvm-unpause ${name}' first.` });
     if (!['Halted', 'Running', 'Transient'].includes(state)) throw new QctlError(`it is ${state.toLowerCase()}`);
+    this.#netvms.set(name, await this.inventory.chain(name, 'netvm'));
     signal.throwIfAborted();
-    this.#dispatched.add(name);
     if (state === 'Running') return this.willHalt(name);
     const start = startQube(this.#admin, name, 'it');
     if (state === 'Halted') this.#starts.set(name, Promise.allSettled([start]));
@@ -66,7 +67,7 @@ export class Power {
 
   /** After a qube's job. A netvm may be serving other qubes' jobs, and waits for `netvmsToHalt`. */
   async restore(name: string): Promise<void> {
-    if (!this.#dispatched.has(name) || !this.willHalt(name)) return;
+    if (!this.#netvms.has(name) || !this.willHalt(name)) return;
     await within(START_SETTLE_SECONDS, this.#starts.get(name) ?? Promise.resolve());
     const { providesNetwork, isDisposableTemplate } = await this.inventory.links(name);
     if (!providesNetwork) await halt(this.#admin, name);
@@ -76,10 +77,9 @@ export class Power {
   /** The netvms that run only because of this run, each before the one that it is a client of. */
   async netvmsToHalt(): Promise<string[]> {
     const { inventory } = this;
-    const dispatched = [...this.#dispatched];
+    const dispatched = [...this.#netvms.keys()];
     if (dispatched.length === 0) return [];
-    const used = new Set(dispatched);
-    for (const name of dispatched) for (const netvm of await inventory.chain(name, 'netvm')) used.add(netvm);
+    const used = new Set([...this.#netvms].flat(2));
     // A template starts its updates proxy by calling it, and only qrexec's policy knows which qube that is.
     const anyMayBeProxy = dispatched.some((name) => inventory.qubes.get(name)?.klass === 'TemplateVM');
     const depths = new Map<string, number>();

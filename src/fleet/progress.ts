@@ -11,7 +11,7 @@ export class Progress {
   readonly #named: string[] = [];
 
   hear(event: RunEvent): void {
-    // A state may start a run of its own, which is planned later.
+    // Later plans add listeners, or are those of a run that a state has started.
     if (event.type === 'planned') this.planned ??= event.total;
     else if (event.type === 'state-started') this.#running = `${event.id} (${event.fn})`;
     else if (event.type === 'state-ended') {

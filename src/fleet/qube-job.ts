@@ -10,6 +10,7 @@ import { runSession, type JobResult } from '../transport/session.ts';
 import { onAbort, untilAborted } from '../transport/waits.ts';
 import type { Worker } from '../transport/worker-process.ts';
 import { Attempt } from './attempt.ts';
+import { withoutOverride } from './calls.ts';
 import type { Inventory } from './inventory.ts';
 import type { Isolation } from './isolation.ts';
 import type { MemoryGate } from './memory-gate.ts';
@@ -86,10 +87,10 @@ async function configure(
   const [target, worker] = await startBoth(dispatch, record, attempt);
   record.phase('rendering');
   const unwatch = watchQube(inventory.admin, name, (cause) => attempt.callOff(cause));
-  const job = { id: name, klass, call: record.call, settings: options.settings, pillar };
+  const job = { id: name, klass, call: withoutOverride(record.call), settings: options.settings, pillar };
   const session = runSession({ job, worker, target, files: dom0.filesForQubes, emit: record.emit, stop: options.stop });
   const result = await untilAborted(session, attempt.signal).finally(unwatch);
-  if (result.error === undefined) return result;
+  if (result.exitCode === 0) return result;
   const mishap = await mishapOf(inventory.admin, name);
   return record.withAccount({ ...result, error: mishap ?? result.error });
 }

@@ -1,22 +1,24 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { Lock } from './lock.ts';
-import type { Dispatch } from './qube-job.ts';
+import { timeoutOf } from './run-settings.ts';
+import type { RunOptions } from './run.ts';
 
 /** Does the work while no other run can configure or halt the qube. It waits as long as a qube's job may take. */
-export async function withQubeLock<T>(
-  { options, timeoutSeconds }: Dispatch,
-  qube: string,
-  waiting: { readonly signal: AbortSignal; readonly tell: () => void },
-  work: () => Promise<T>,
-): Promise<T> {
-  const lock = new Lock(options.site, `qube.${qube}`);
+export async function withQubeLock<T>(options: RunOptions, qube: string, work: () => Promise<T>): Promise<T> {
+  const { site, settings, stop, onEvent } = options;
+  const lock = new Lock(site, `qube.${qube}`);
   try {
     if (!(await lock.tryTake())) {
-      waiting.tell();
-      const taken = await lock.take(timeoutSeconds, waiting.signal).catch((error: unknown) => {
-        throw waiting.signal.aborted ? new QctlError('interrupted while another qctl run was configuring it') : error;
+      onEvent({
+        target: qube,
+        type: 'warning',
+        diagnostic: { message: 'waiting: another qctl run is configuring it' },
       });
-      if (!taken) throw new QctlError(`another qctl run was still configuring it after ${timeoutSeconds} s`);
+      const seconds = timeoutOf(settings);
+      const taken = await lock.take(seconds, stop).catch((error: unknown) => {
+        throw stop.aborted ? new QctlError('interrupted while another qctl run was configuring it') : error;
+      });
+      if (!taken) throw new QctlError(`another qctl run was still configuring it after ${seconds} s`);
     }
     return await work();
   } finally {

@@ -1,50 +1,25 @@
-import type { Settings } from '../config/settings.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
 import { openDom0, type Dom0 } from '../minion/dom0.ts';
 import { AdminClient } from '../qubesd/client.ts';
-import { removeLeftovers } from './disposables.ts';
+import { removeLeftovers } from './disposable-lifecycle.ts';
 import { Inventory } from './inventory.ts';
 import { dispvmIsolation, jailIsolation } from './isolation.ts';
 import { MemoryGate } from './memory-gate.ts';
+import { haltNetvms } from './netvms.ts';
 import { planQubes, type QubesPass, type QubesPlan } from './plan.ts';
 import { Power } from './power.ts';
 import type { Dispatch } from './qube-job.ts';
-import { withQubeLock } from './qube-lock.ts';
 import type { Tally } from './result.ts';
+import { concurrencyOf, timeoutOf } from './run-settings.ts';
 import { DOM0, type RunOptions } from './run.ts';
 import { NO_TOP, runJobs } from './schedule.ts';
-
-/** The longest wait that a timer can hold is 24 days. */
-const LARGEST_SETTING = 2_000_000;
-
-function positive(settings: Settings, key: string): number {
-  const value = settings.get(key);
-  if (typeof value === 'number' && value >= 1 && value <= LARGEST_SETTING) return value;
-  const location = settings.values.originOf(key);
-  throw new QctlError(`the setting ${key} must be a whole number from 1 to ${LARGEST_SETTING}`, { location });
-}
 
 function dispatchFor(options: RunOptions, dom0: Dom0, inventory: Inventory): Dispatch {
   const { site, settings } = options;
   // Anything but a plain 'jail' gets the stronger of the two.
   const isolation = settings.get('qctl_isolation') === 'jail' ? jailIsolation() : dispvmIsolation(site, inventory);
-  const timeoutSeconds = positive(settings, 'qctl_timeout');
+  const timeoutSeconds = timeoutOf(settings);
   return { options, dom0, inventory, isolation, timeoutSeconds, power: new Power(inventory), memory: new MemoryGate() };
-}
-
-async function haltNetvms(dispatch: Dispatch, { errors }: Tally): Promise<void> {
-  const { options, power } = dispatch;
-  const warn = (message: string): void => options.onEvent({ target: DOM0, type: 'warning', diagnostic: { message } });
-  for (const name of await power.netvmsToHalt()) {
-    const waiting = { signal: options.stop, tell: () => warn(`waiting: another qctl run is configuring ${name}`) };
-    try {
-      const halted = await withQubeLock(dispatch, name, waiting, () => power.haltNetvm(name));
-      if (!halted) warn(`${name} was started for this run, and is left running because other qubes use it now`);
-    } catch (error) {
-      errors.push(`${name} did not halt cleanly: ${describeError(error)}`);
-    }
-  }
 }
 
 async function announce({ onEvent }: RunOptions, inventory: Inventory, { jobs, unmatched }: QubesPlan): Promise<void> {
@@ -76,7 +51,7 @@ export async function withPlan<T>(
 export async function runInQubes(options: RunOptions, pass: QubesPass, tally: Tally): Promise<void> {
   await removeLeftovers(options);
   await withPlan(options, pass, async (plan, dom0, inventory) => {
-    const concurrency = positive(options.settings, 'qctl_max_concurrency');
+    const concurrency = concurrencyOf(options.settings);
     const dispatch = plan.jobs.length > 0 ? dispatchFor(options, dom0, inventory) : undefined;
     await announce(options, inventory, plan);
     for (const { record } of plan.unmatched) tally.outcomes.push(record.skip(NO_TOP));
@@ -85,7 +60,7 @@ export async function runInQubes(options: RunOptions, pass: QubesPass, tally: Ta
       await runJobs(dispatch, plan.jobs, concurrency, (outcome) => tally.outcomes.push(outcome));
     } finally {
       await dispatch.isolation.close();
-      await haltNetvms(dispatch, tally);
+      tally.errors.push(...(await haltNetvms(options, dispatch.power)));
     }
   }).catch((error: unknown) => tally.errors.push(`qctl: ${describeError(error)}`));
 }

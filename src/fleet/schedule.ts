@@ -27,14 +27,8 @@ async function runLocked(dispatch: Dispatch, { qube, record }: Target): Promise<
 }
 
 function runTarget(dispatch: Dispatch, target: Target): Promise<TargetOutcome> {
-  const { qube, record } = target;
-  const { stop } = dispatch.options;
-  if (stop.aborted) throw new QctlError(NOT_STARTED);
-  function tell(): void {
-    record.phase('waiting', 'for another qctl run');
-    record.emit({ type: 'warning', diagnostic: { message: `waiting: another qctl run is configuring ${qube.name}` } });
-  }
-  return withQubeLock(dispatch, qube.name, { signal: stop, tell }, () => runLocked(dispatch, target));
+  if (dispatch.options.stop.aborted) throw new QctlError(NOT_STARTED);
+  return withQubeLock(dispatch.options, target.qube.name, () => runLocked(dispatch, target));
 }
 
 /** Runs each job as soon as those that it depends on have ended and the queue has room. */

@@ -3,7 +3,7 @@ import { didYouMean } from '../diagnostics/near-name.ts';
 import { getFeature, getTags } from '../qubesd/features.ts';
 import type { Qube } from '../qubesd/qubes.ts';
 import { fnmatch } from '../render/python/fnmatch.ts';
-import { runOf } from './disposables.ts';
+import { runOf } from './disposable-lifecycle.ts';
 import type { Inventory } from './inventory.ts';
 import type { Selection } from './run.ts';
 

@@ -90,7 +90,10 @@ export class TargetRecord {
   /** What pillar files say while they render is held back until their secrets are known. */
   private async renderPillar(dom0: Context): Promise<PyDict> {
     const held: RunEvent[] = [];
-    const request = { ...pillarRequestOf(this.call), qube: this.target === DOM0 ? undefined : this.target };
+    const request = {
+      ...pillarRequestOf(this.call, dom0.settings),
+      qube: this.target === DOM0 ? undefined : this.target,
+    };
     try {
       const pillar = await renderPillar({ ...dom0, emit: (event) => void held.push(event) }, request);
       this.secrets.learn(pillar);

@@ -7,6 +7,8 @@ import type { TargetOutcome } from './run.ts';
 export type Verdict = Pick<TargetOutcome, 'verdict' | 'reason' | 'exitCode'>;
 
 const FAILED_STATE = 2;
+/** How the runner begins the comment of each state that an interrupt or a lost host kept from running. */
+const NOT_RUN = 'not run: ';
 
 const error = (reason: string, exitCode: number): Verdict => ({ verdict: 'error', reason, exitCode });
 const count = (states: number): string => `${states} ${states === 1 ? 'state' : 'states'}`;
@@ -23,6 +25,13 @@ function summary(states: readonly ReportedState[]): string {
   return `${count(states.length)}, ${changed}`;
 }
 
+function whyFailed(first: ReportedState, failed: readonly ReportedState[], total: number): string {
+  const cause = ({ comment }: ReportedState): string => comment.split('\n', 1)[0] ?? '';
+  const notRun = failed.filter(({ comment }) => comment.startsWith(NOT_RUN));
+  if (notRun[0]) return `${cause(notRun[0]).slice(NOT_RUN.length)}; ${notRun.length} of ${count(total)} not run`;
+  return `${failed.length} of ${count(total)} failed; ${first.id}: ${cause(first)}`;
+}
+
 /** Believes an exit code of 0 only where the report bears it out. `planned` is how many states the run announced. */
 export function judge(call: Call, result: CallResult, planned = 0): Verdict {
   const { exitCode } = result;
@@ -36,10 +45,7 @@ export function judge(call: Call, result: CallResult, planned = 0): Verdict {
   if (matchedNoTop(result)) return error('no top file matches', exitCode || FAILED_STATE);
   const total = Math.max(planned, states.length);
   const failed = states.filter((state) => state.result === false);
-  if (failed[0]) {
-    const which = `${failed.length > 1 ? ', first' : ''}: ${failed[0].id}`;
-    return error(`${failed.length} of ${count(total)} failed${which}`, exitCode || FAILED_STATE);
-  }
+  if (failed[0]) return error(whyFailed(failed[0], failed, total), exitCode || FAILED_STATE);
   if (states.length < total) return error(`only ${states.length} of ${count(total)} ran`, exitCode || FAILED_STATE);
   if (exitCode !== 0) return error(`${call.fn} ended with status ${exitCode}`, exitCode);
   return { verdict: 'ok', reason: summary(states), exitCode };

@@ -10,6 +10,7 @@ export interface ReportedState {
   /** Anything but true, or the null of a dry run, counts as false. */
   readonly result: boolean | null;
   readonly changed: boolean;
+  readonly comment: string;
 }
 
 /** The states of a report, or nothing for any other value. */
@@ -19,13 +20,14 @@ export function reportedStates(value: Value): ReportedState[] | undefined {
   for (const [key, entry] of value) {
     const [family, id, ...rest] = typeof key === 'string' ? key.split('_|-') : [];
     if (id === undefined || rest.length < 2 || !(entry instanceof PyDict)) return undefined;
-    const [result, changes] = [entry.get('result'), entry.get('changes')];
+    const [result, changes, comment] = [entry.get('result'), entry.get('changes'), entry.get('comment')];
     states.push({
       id,
       name: rest.slice(0, -1).join('_|-'),
       fn: `${family}.${rest.at(-1)}`,
       result: result === null ? null : result === true,
       changed: changes instanceof PyDict && changes.size > 0,
+      comment: typeof comment === 'string' ? comment : '',
     });
   }
   return states;

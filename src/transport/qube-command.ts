@@ -1,0 +1,45 @@
+import type { Readable, Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { Site } from '../config/site.ts';
+import { printable } from '../diagnostics/printable.ts';
+import { shellQuote } from '../render/python/shlex.ts';
+import { callService } from './qrexec.ts';
+import { onAbort } from './waits.ts';
+
+type Output = Writable & { readonly isTTY?: boolean };
+
+export interface CommandStreams {
+  /** Without one, the command's input is empty. */
+  readonly stdin?: Readable;
+  readonly stdout: Output;
+  readonly stderr: Output;
+}
+
+/** A qube's raw bytes go only to a pipe or a file. A terminal gets them as printable text. */
+async function* filtered(from: Readable, to: Output): AsyncGenerator<Buffer | string> {
+  if (!to.isTTY) return yield* from;
+  for await (const text of from.setEncoding('utf8') as AsyncIterable<string>) yield printable(text);
+}
+
+/** Runs a command in a running qube as its user, and resolves to its exit status. The signal hangs up on it. */
+export async function runCommand(
+  site: Site,
+  qube: string,
+  argv: readonly string[],
+  { stdin, stdout, stderr }: CommandStreams,
+  signal: AbortSignal,
+): Promise<number> {
+  const shell = await callService(site, qube, 'qubes.VMShell', 'DEFAULT');
+  const hangUp = (): void => void shell.end();
+  const unlisten = onAbort(signal, hangUp);
+  shell.stdin.write(`exec ${argv.map(shellQuote).join(' ')}\n`);
+  if (stdin) stdin.pipe(shell.stdin);
+  else shell.stdin.end();
+  const show = (from: Readable, to: Output): Promise<void> =>
+    pipeline(filtered(from, to), to, { end: false }).catch(hangUp);
+  const [status] = await Promise.all([shell.exited, show(shell.stdout, stdout), show(shell.stderr, stderr)]);
+  unlisten();
+  stdin?.unpipe(shell.stdin).pause();
+  await shell.end();
+  return status;
+}
