@@ -1,17 +1,85 @@
-import type { Host } from './host.ts';
+import { part } from '../bundle/parts.ts';
+import { AgentConnection, type AgentChannel } from './agent/connection.ts';
+import { MAX_FOLDER_ENTRIES, PATIENCE, type Patience } from './agent/limits.ts';
+import { download, readFile, writeFile } from './agent/transfer.ts';
+import { cannot, TOO_MUCH_OUTPUT } from './errors.ts';
+import { confineToFolder } from './folder.ts';
+import type { Attributes, Host, RunOptions, RunResult } from './host.ts';
+import { changeVariables, prepareLaunch, searchFolders } from './launch.ts';
+import { MAX_OUTPUT_BYTES } from './limits.ts';
+import { CommandOutput } from './output.ts';
 
-/** The streams of a `qubes.VMShell` call to the target. Everything that comes back is hostile until checked. */
-export interface AgentChannel {
-  /** Resolves once more may be written. */
-  write(bytes: Uint8Array): Promise<void>;
-  end(): void;
-  readonly stdout: AsyncIterable<Uint8Array>;
-  readonly stderr: AsyncIterable<Uint8Array>;
-  /** qrexec-client's exit status. */
-  readonly exited: Promise<number>;
+export type { AgentChannel };
+
+/** One line that ends the shell, then the agent's text. The agent reads its requests from the same stdin. */
+function bootstrap(): Buffer {
+  const source = Buffer.from(part('agent'));
+  const loader = `import sys; exec(compile(sys.stdin.buffer.read(${source.length}), "qctl-agent", "exec"))`;
+  return Buffer.concat([Buffer.from(`exec /usr/bin/python3 -I -S -B -X utf8 -c '${loader}'\n`), source]);
+}
+
+/** Callers may pass an object with more in it, such as a whole `FileInfo`. */
+const only = ({ mode, uid, gid }: Attributes = {}): Attributes => ({ mode, uid, gid });
+
+async function run(
+  agent: AgentConnection,
+  host: Host,
+  argv: readonly string[],
+  options: RunOptions,
+): Promise<RunResult> {
+  const { cwd, umask, background, stdin = '', timeoutSeconds: seconds, mergeStderr: merge } = options;
+  const [program = ''] = argv;
+  const launch = await prepareLaunch(host, program, options);
+  const output = new CommandOutput(options.onOutput);
+  const args = { argv, ...launch, cwd, umask, seconds, merge, background, most: MAX_OUTPUT_BYTES };
+  const { value } = await agent.call('run', `run ${program}`, args, {
+    body: Buffer.from(stdin),
+    output,
+    seconds: seconds || undefined,
+  });
+  if (value.ended === 'flood') throw cannot(`run ${program}`, TOO_MUCH_OUTPUT);
+  return { pid: value.pid, status: value.status, timedOut: value.ended === 'timeout', ...output.result() };
 }
 
 /** Sends the agent down the channel and waits for its greeting. */
-export function connectAgent(_channel: AgentChannel): Promise<Host> {
-  throw new Error('not built yet');
+export async function connectAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
+  const agent = new AgentConnection(channel, patience);
+  agent.send(bootstrap());
+  const { value: facts } = await agent.call('facts', 'start the agent', {});
+  const { environment } = facts;
+
+  const host: Host = {
+    facts,
+    stat: async (path, options) =>
+      (await agent.call('stat', `look at ${path}`, { path, follow: options?.follow })).value,
+    async list(path) {
+      const { value } = await agent.call('list', `list ${path}`, { path, most: MAX_FOLDER_ENTRIES });
+      return value.sort((a, b) => (a.name < b.name ? -1 : 1));
+    },
+    realpath: async (path) => (await agent.call('realpath', `resolve ${path}`, { filename: path })).value,
+    read: (path, range) => readFile(agent, path, range),
+    hash: async (path, algorithm) => (await agent.call('hash', `read ${path}`, { path, algorithm })).value,
+
+    write: (path, content, attributes) => writeFile(agent, path, content, only(attributes)),
+    mkdir: async (path, attributes) =>
+      void (await agent.call('mkdir', `make the folder ${path}`, { path, ...only(attributes) })),
+    symlink: async (target, path) => void (await agent.call('link', `link ${path}`, { target, path, hard: false })),
+    hardlink: async (target, path) => void (await agent.call('link', `link ${path}`, { target, path, hard: true })),
+    rename: async (src, dst) => void (await agent.call('rename', `rename ${src} to ${dst}`, { src, dst })),
+    remove: async (path) => void (await agent.call('remove', `remove ${path}`, { path })),
+    async setAttributes(path, { atime, mtime, ...attributes }) {
+      await agent.call('attributes', `change ${path}`, { path, atime, mtime, ...only(attributes) });
+    },
+    temporaryFolder: async () => (await agent.call('temporary', 'make a temporary folder', {})).value,
+    download: (url, path, options = {}) => download(agent, url, path, options),
+
+    run: (argv, options = {}) => run(agent, host, argv, options),
+    which: async (program) =>
+      (await agent.call('which', `look for ${program}`, { program, folders: searchFolders(environment.PATH) })).value,
+    setEnvironment: (variables) => Promise.resolve(changeVariables(environment, variables)),
+    user: async (key) => (await agent.call('user', `look up the user ${key}`, { key })).value,
+    group: async (key) => (await agent.call('group', `look up the group ${key}`, { key })).value,
+    close: () => agent.close(),
+  };
+  return environment.QCTL_FOLDER_ROOT ? confineToFolder(host, environment.QCTL_FOLDER_ROOT) : host;
 }

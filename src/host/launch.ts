@@ -16,6 +16,8 @@ export interface Identity {
   readonly groupsOf?: string;
 }
 
+export const searchFolders = (searchPath = DEFAULT_PATH): string[] => searchPath.split(':').filter(Boolean);
+
 export function changeVariables(environment: Record<string, string>, variables: Variables): void {
   for (const [name, value] of Object.entries(variables)) {
     if (value === null) delete environment[name];

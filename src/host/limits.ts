@@ -1,7 +1,7 @@
 const MIB = 1024 * 1024;
 
 /** The most that one `read` holds in memory. Copies, hashes and writes stream, and have no limit. */
-export const MAX_READ_BYTES = 256 * MIB;
+export const MAX_READ_BYTES = 128 * MIB;
 /** How much of a command's stdout, and of its stderr, is kept: the first half and the last. */
 export const KEPT_OUTPUT_BYTES = 8 * MIB;
 /** A command that prints more than this is ended. */

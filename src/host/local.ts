@@ -5,8 +5,9 @@ import { confineToFolder } from './folder.ts';
 import type { Host } from './host.ts';
 import { changeVariables } from './launch.ts';
 import { findGroup, findUser } from './local/accounts.ts';
-import { findProgram, LocalCommands } from './local/commands.ts';
+import type { LocalCommands } from './local/commands.ts';
 import { localFacts } from './local/facts.ts';
+import { findProgram } from './local/programs.ts';
 import { describe, hashFile, listFolder, readFile, resolveLinks } from './local/read.ts';
 import { attempt, native } from './local/system-call.ts';
 import { changeAttributes, makeFolder, removeTree, removeUnfinished, replace, writeFile } from './local/write.ts';
@@ -16,6 +17,7 @@ export function localHost(folderRoot?: string): Host {
   const environment = { ...process.env } as Record<string, string>;
   const facts = localFacts(environment);
   const temporary: string[] = [];
+  let commands: LocalCommands | undefined;
 
   const host: Host = {
     facts,
@@ -46,22 +48,25 @@ export function localHost(folderRoot?: string): Host {
         await writeFile(path, await openUrl(url, options), {}, facts.umask);
       }),
 
-    run: (argv, options = {}) => attempt(`run ${argv[0]}`, () => commands.run(argv, options)),
+    run: (argv, options = {}) =>
+      attempt(`run ${argv[0]}`, async () => {
+        const { LocalCommands } = await import('./local/commands.ts');
+        return (commands ??= new LocalCommands(host)).run(argv, options);
+      }),
     which: (program) => Promise.resolve(findProgram(program, environment.PATH)),
     setEnvironment: (variables) => Promise.resolve(changeVariables(environment, variables)),
     user: findUser,
     group: findGroup,
 
     async close() {
-      await commands.endAll();
+      await commands?.close();
       process.off('exit', leaveNothing);
       await attempt('remove temporary files', leaveNothing);
     },
   };
-  const commands = new LocalCommands(host);
 
   function leaveNothing(): void {
-    commands.killAll();
+    commands?.killAll();
     removeUnfinished();
     for (const folder of temporary.splice(0)) removeTree(folder);
   }

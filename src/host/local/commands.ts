@@ -1,28 +1,20 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
-import path from 'node:path';
+import { execa, type Options } from 'execa';
 import { cannot, TOO_MUCH_OUTPUT } from '../errors.ts';
 import type { Host, RunOptions, RunResult } from '../host.ts';
-import { DEFAULT_PATH, prepareLaunch, type Identity } from '../launch.ts';
+import { prepareLaunch, type Identity } from '../launch.ts';
 import { KILL_GRACE_SECONDS, MAX_OUTPUT_BYTES } from '../limits.ts';
 import { CommandOutput } from '../output.ts';
-import { describe } from './read.ts';
+import { within } from '../within.ts';
+import { Pipes, type Pipe } from './pipes.ts';
+import { checkStartable, findProgram } from './programs.ts';
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Passes stdin through a real pipe, so that the program can open /dev/stdin. */
+const FEEDING = ['/bin/sh', '-c', '/bin/cat 2>/dev/null | "$@"', 'sh'];
 
-function isProgram(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-export function findProgram(program: string, searchPath = DEFAULT_PATH): string | undefined {
-  const folders = searchPath.split(':').filter(Boolean);
-  return (program.includes('/') ? [program] : folders.map((folder) => path.join(folder, program))).find(isProgram);
-}
+type Child = ReturnType<typeof execa>;
 
 function signalGroup(leader: number, signal: NodeJS.Signals): void {
   try {
@@ -38,98 +30,87 @@ function becoming({ uid, gid, groupsOf }: Identity): string[] {
   return [findProgram('setpriv') ?? 'setpriv', `--reuid=${uid}`, `--regid=${gid}`, groups, '--'];
 }
 
-/** Behind a wrapper, a program that cannot start would look like one that failed, so this is checked first. */
-function checkStartable(program: string, cwd: string | undefined, searchPath: string | undefined): void {
-  if (cwd !== undefined && describe(cwd, true)?.kind !== 'directory') {
-    throw cannot(`run ${program}`, `there is no folder ${cwd} to run it in`, 'ENOENT');
-  }
-  const file = program.includes('/') ? path.resolve(cwd ?? '.', program) : program;
-  if (findProgram(file, searchPath)) return;
-  if (file.includes('/') && describe(file, true)) throw cannot(`run ${program}`, 'Permission denied', 'EACCES');
-  throw cannot(`run ${program}`, 'No such file or directory', 'ENOENT');
-}
-
-function underUmask<T>(umask: number | undefined, start: () => T): T {
-  if (umask === undefined) return start();
-  const before = process.umask(umask);
+function start([file = '', ...args]: string[], env: Record<string, string>, options: RunOptions, pipes: Pipe[]): Child {
+  const [stdout = 'ignore', stderr = stdout] = pipes.map((pipe) => pipe.writer);
+  const stdio = [options.stdin?.length ? 'pipe' : 'ignore', stdout, stderr] as Options['stdio'];
+  const umask = options.umask === undefined ? undefined : process.umask(options.umask);
   try {
-    return start();
+    return execa(file, args, {
+      cwd: options.cwd,
+      env,
+      extendEnv: false,
+      detached: true,
+      stdio,
+      reject: false,
+    } as Options);
   } finally {
-    process.umask(before);
+    if (umask !== undefined) process.umask(umask);
+    for (const pipe of pipes) fs.closeSync(pipe.writer);
   }
 }
 
 /** The commands of this machine. Each leads a session of its own, away from the terminal and its signals. */
 export class LocalCommands {
+  /** How to end each running command, by its process ID. */
   readonly #running = new Map<number, () => Promise<void>>();
+  readonly #pipes = new Pipes();
 
   constructor(private readonly host: Host) {}
 
   async run(argv: readonly string[], options: RunOptions): Promise<RunResult> {
-    const { cwd, stdin, background, timeoutSeconds } = options;
-    const program = argv[0] ?? '';
+    const [program = ''] = argv;
     const { environment, identity } = await prepareLaunch(this.host, program, options);
-    checkStartable(program, cwd, environment.PATH);
-    // Node gives a child sockets, on which /dev/stdout cannot be opened, and cannot give two streams the same one.
-    const merging = options.mergeStderr ? ['/bin/sh', '-c', 'exec "$@" 2>&1', 'sh'] : [];
-    const [file = '', ...args] = [...(identity ? becoming(identity) : []), ...merging, ...argv];
-    const { execa } = await import('execa');
-    const outputs = background ? 'ignore' : 'pipe';
-    const child = underUmask(options.umask, () =>
-      execa(file, args, {
-        cwd,
-        env: environment,
-        extendEnv: false,
-        detached: true,
-        stdio: [stdin === undefined ? 'ignore' : 'pipe', outputs, outputs],
-        buffer: false,
-        encoding: 'buffer',
-        reject: false,
-      }),
+    checkStartable(program, options.cwd, environment.PATH);
+    const wrapped = [...(identity ? becoming(identity) : []), ...(options.stdin?.length ? FEEDING : []), ...argv];
+    const pipes = Array.from({ length: options.background ? 0 : options.mergeStderr ? 1 : 2 }, () =>
+      this.#pipes.open(),
     );
-    const { pid } = child;
-    if (pid === undefined) throw (await child).cause;
-    child.stdin?.on('error', () => undefined).end(stdin);
     const output = new CommandOutput(options.onOutput);
-    if (background) {
-      child.unref();
-      return { status: 0, pid, timedOut: false, ...output.result() };
+    try {
+      const child = start(wrapped, environment, options, pipes);
+      const { pid } = child;
+      if (pid === undefined) throw (await child).cause;
+      child.stdin?.on('error', () => undefined).end(options.stdin);
+      if (options.background) child.unref();
+      const timedOut = !options.background && (await this.#attend(child, pid, pipes, output, options.timeoutSeconds));
+      if (output.total > MAX_OUTPUT_BYTES) throw cannot(`run ${program}`, TOO_MUCH_OUTPUT);
+      const status = child.signalCode ? -os.constants.signals[child.signalCode] : (child.exitCode ?? 0);
+      return { status, pid, timedOut, ...output.result() };
+    } finally {
+      for (const { reader } of pipes) reader.destroy();
     }
+  }
 
+  /** Collects the output until the command has ended, and says whether it ran out of time. */
+  async #attend(child: Child, pid: number, pipes: Pipe[], output: CommandOutput, seconds?: number): Promise<boolean> {
     let ending: Promise<void> | undefined;
     const endGroup = async (): Promise<void> => {
       signalGroup(pid, 'SIGTERM');
-      await new Promise<void>((resolve) => {
-        const grace = setTimeout(resolve, KILL_GRACE_SECONDS * 1000);
-        void child.then(() => (clearTimeout(grace), resolve()));
-      });
+      await within(KILL_GRACE_SECONDS, child);
       signalGroup(pid, 'SIGKILL');
-      // A process that has left the group may still hold the streams open.
-      for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
+      // A process that has left the group may still hold the pipes open.
+      for (const { reader } of pipes) reader.destroy();
     };
     const end = (): Promise<void> => (ending ??= endGroup());
-    for (const stream of ['stdout', 'stderr'] as const) {
-      child[stream]?.on('data', (piece: Buffer) => {
-        output.add(stream, piece);
+    for (const [index, { reader }] of pipes.entries()) {
+      reader.on('data', (piece: Buffer) => {
+        output.add(index === 0 ? 'stdout' : 'stderr', piece);
         if (output.total > MAX_OUTPUT_BYTES) void end();
       });
     }
-    let timedOut = false;
-    const expire = (): void => void ((timedOut = true), end());
-    const timer = timeoutSeconds ? setTimeout(expire, Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS)) : undefined;
-
     this.#running.set(pid, end);
-    await child;
-    clearTimeout(timer);
+    const finished = Promise.all([child, ...pipes.map(({ reader }) => once(reader, 'close'))]);
+    const timedOut = seconds ? !(await within(seconds, finished)) : false;
+    if (timedOut) void end();
+    await finished;
     await ending;
     this.#running.delete(pid);
-    if (output.total > MAX_OUTPUT_BYTES) throw cannot(`run ${program}`, TOO_MUCH_OUTPUT);
-    const status = child.exitCode ?? -os.constants.signals[child.signalCode ?? 'SIGKILL'];
-    return { status, pid, timedOut, ...output.result() };
+    return timedOut;
   }
 
-  async endAll(): Promise<void> {
+  async close(): Promise<void> {
     await Promise.all([...this.#running.values()].map((end) => end()));
+    this.#pipes.close();
   }
 
   /** For the moment of exit, when there is no time to ask. */

@@ -4,14 +4,15 @@ import net from 'node:net';
 import tls from 'node:tls';
 import type { DownloadOptions } from '../host.ts';
 import { DOWNLOAD_SILENCE_SECONDS, MAX_REDIRECTS } from '../limits.ts';
+import { basicAuthorization, proxyUrl } from '../web.ts';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
 
-function credentials(header: string, { username, password }: URL): Record<string, string> {
-  const pair = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
-  return username ? { [header]: `Basic ${Buffer.from(pair).toString('base64')}` } : {};
+function credentials(header: string, url: URL): Record<string, string> {
+  const value = basicAuthorization(url);
+  return value ? { [header]: value } : {};
 }
 
 function send(server: URL, options: https.RequestOptions): Promise<http.IncomingMessage> {
@@ -32,7 +33,7 @@ async function get(url: URL, { proxy, verifyTls = true }: DownloadOptions): Prom
   const path = url.pathname + url.search;
   if (!proxy) return send(url, { path, headers, rejectUnauthorized: verifyTls });
 
-  const via = new URL(proxy.includes('://') ? proxy : `http://${proxy}`);
+  const via = new URL(proxyUrl(proxy));
   const proxyHeaders = credentials('Proxy-Authorization', via);
   if (url.protocol === 'http:') return send(via, { path: url.origin + path, headers: { ...headers, ...proxyHeaders } });
   const authority = `${url.hostname}:${url.port || 443}`;

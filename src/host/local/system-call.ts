@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { decodeText, encodeText } from '../../render/python/text.ts';
@@ -15,6 +16,15 @@ export function nameOf(bytes: Buffer): string {
 
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException).code;
+}
+
+export function mayAccess(path: string, mode: number): boolean {
+  try {
+    fs.accessSync(path, mode);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Does the work, and words a failure of the system as a `HostError`. */

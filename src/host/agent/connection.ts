@@ -1,0 +1,188 @@
+import { check, UntrustedError, type Checked, type Schema } from '../../diagnostics/untrusted.ts';
+import { cannot } from '../errors.ts';
+import { HostLostError } from '../host.ts';
+import { MAX_OUTPUT_BYTES } from '../limits.ts';
+import type { CommandOutput } from '../output.ts';
+import { within } from '../within.ts';
+import { ANSWERS, MESSAGE, SLOW, type Operation } from './answers.ts';
+import { explainEnding } from './ending.ts';
+import { encodeFrame, FrameReader, type Frame } from './frames.ts';
+import { HEARTBEAT_SECONDS, MAX_NOISE_BYTES, type Patience } from './limits.ts';
+
+const STDERR_KEPT = 2048;
+const SPARE_HEARTBEATS = 100;
+
+/** The streams of a `qubes.VMShell` call to the target. Everything that comes back is hostile until checked. */
+export interface AgentChannel {
+  /** Resolves once more may be written. */
+  write(bytes: Uint8Array): Promise<void>;
+  end(): void;
+  readonly stdout: AsyncIterable<Uint8Array>;
+  readonly stderr: AsyncIterable<Uint8Array>;
+  /** qrexec-client's exit status. */
+  readonly exited: Promise<number>;
+}
+
+export interface CallOptions {
+  readonly body?: Uint8Array;
+  readonly output?: CommandOutput;
+  /** How long a slow call may rightly take, where that is known. */
+  readonly seconds?: number;
+}
+
+interface Pending {
+  readonly op: Operation;
+  readonly action: string;
+  readonly output: CommandOutput | undefined;
+  /** Until this time, a sign of life is as good as an answer. */
+  readonly slowUntil: number;
+  readonly resolve: (answer: { value: never; body: Buffer }) => void;
+  readonly reject: (error: Error) => void;
+}
+
+/** Matches an agent's answers to the calls that wait for them. The first thing amiss ends it for good. */
+export class AgentConnection {
+  readonly #pending = new Map<number, Pending>();
+  readonly #reader = new FrameReader();
+  readonly #openedAt = performance.now();
+  readonly #over: Promise<void>;
+  #writing: Promise<void> = Promise.resolve();
+  #silence: NodeJS.Timeout | undefined;
+  #lost: HostLostError | undefined;
+  #untrustedStderr = '';
+  #lastId = 0;
+  #heartbeats = 0;
+
+  constructor(
+    private readonly channel: AgentChannel,
+    private readonly patience: Patience,
+  ) {
+    this.#over = this.#follow();
+  }
+
+  /** A write that fails means that the call has ended, and its ending says more of why. */
+  send(bytes: Uint8Array): void {
+    this.#writing = this.#writing
+      .then(() => (this.#lost ? undefined : this.channel.write(bytes)))
+      .catch(() => undefined);
+  }
+
+  /** `action` is such as "read /etc/hosts", for the message of a failure. */
+  call<Op extends Operation>(
+    op: Op,
+    action: string,
+    args: object,
+    { body, output, seconds = Infinity }: CallOptions = {},
+  ): Promise<{ value: Checked<(typeof ANSWERS)[Op]>; body: Buffer }> {
+    if (this.#lost) return Promise.reject(this.#lost);
+    const [id, slow] = [++this.#lastId, SLOW.includes(op)];
+    return new Promise((resolve, reject) => {
+      const slowUntil = slow ? performance.now() + seconds * 1000 : 0;
+      this.#pending.set(id, { op, action, output, slowUntil, resolve, reject });
+      if (this.#pending.size === 1) this.#waitAnew();
+      this.send(encodeFrame({ id, op, slow, args }, body));
+    });
+  }
+
+  /** The agent takes the end of its input as the sign to clean up. */
+  async close(): Promise<void> {
+    const wasWell = !this.#lost;
+    this.#lose(new HostLostError('the connection to the qube is closed'));
+    if (wasWell) await within(this.patience.partingSeconds, this.#over);
+  }
+
+  /** Ends the connection, because the qube has broken the rules. */
+  distrust(problem: string): HostLostError {
+    return this.#lose(new HostLostError(`the qube sent what qctl cannot accept: ${problem}`));
+  }
+
+  #lose(error: HostLostError): HostLostError {
+    if (this.#lost) return this.#lost;
+    this.#lost = error;
+    clearTimeout(this.#silence);
+    for (const { reject } of this.#pending.values()) reject(error);
+    this.#pending.clear();
+    this.channel.end();
+    return error;
+  }
+
+  #waitAnew(): void {
+    clearTimeout(this.#silence);
+    if (this.#pending.size === 0) return;
+    const { silenceSeconds } = this.patience;
+    this.#silence = setTimeout(() => {
+      const hint = 'It may be paused, out of memory or stuck.';
+      const who = this.#reader.greeted ? 'the qube gave no answer' : 'the agent did not start in the qube';
+      this.#lose(new HostLostError(`${who} within ${silenceSeconds} seconds`, { hint }));
+    }, silenceSeconds * 1000);
+  }
+
+  async #follow(): Promise<void> {
+    const { channel, patience } = this;
+    let discarded = 0;
+    const stderr = this.#drain(channel.stderr, this.#noteStderr());
+    const stdout = this.#drain(channel.stdout, (bytes) => {
+      if (!this.#lost) for (const frame of this.#reader.read(bytes)) this.#receive(frame);
+      else if ((discarded += bytes.length) > MAX_NOISE_BYTES) throw this.#lost;
+    });
+    let status: number | undefined;
+    const exited = channel.exited.then(
+      (code) => void (status = code),
+      () => undefined,
+    );
+    await Promise.race([stdout, exited]);
+    await within(patience.partingSeconds, Promise.all([stdout, stderr, exited]));
+    const { greeted, inMidFrame } = this.#reader;
+    this.#lose(explainEnding({ status, untrustedStderr: this.#untrustedStderr, greeted, inMidFrame }));
+  }
+
+  async #drain(stream: AsyncIterable<Uint8Array>, take: (bytes: Uint8Array) => void): Promise<void> {
+    try {
+      for await (const bytes of stream) take(bytes);
+    } catch (error) {
+      // Any other error is the stream breaking off, which the ending explains.
+      if (error instanceof UntrustedError) this.distrust(error.message);
+    }
+  }
+
+  #noteStderr(): (bytes: Uint8Array) => void {
+    let total = 0;
+    return (bytes) => {
+      if ((total += bytes.length) > MAX_NOISE_BYTES)
+        throw new UntrustedError(`more than ${MAX_NOISE_BYTES} bytes on stderr`);
+      const latest = Buffer.from(bytes.subarray(-STDERR_KEPT)).toString();
+      this.#untrustedStderr = (this.#untrustedStderr + latest).slice(-STDERR_KEPT);
+    };
+  }
+
+  #receive({ header, body }: Frame): void {
+    const message = check(header, MESSAGE, 'a frame');
+    if (message.type === 'heartbeat') return this.#heartbeat();
+    const call = this.#pending.get(message.id);
+    if (!call) throw new UntrustedError('an answer to a call that was not made');
+    if (message.type === 'output') {
+      if (!call.output || body.length === 0) throw new UntrustedError('output that no command wrote');
+      if (call.output.total + body.length > MAX_OUTPUT_BYTES) throw new UntrustedError('output without end');
+      call.output.add(message.stream, body);
+      return this.#signOfLife();
+    }
+    if (message.type === 'error') call.reject(cannot(call.action, message.reason, message.code));
+    else
+      call.resolve({
+        value: check(message.value, ANSWERS[call.op] as Schema<never>, `the answer to ${call.op}`),
+        body,
+      });
+    this.#pending.delete(message.id);
+    this.#waitAnew();
+  }
+
+  #heartbeat(): void {
+    const due = (performance.now() - this.#openedAt) / 1000 / HEARTBEAT_SECONDS;
+    if (++this.#heartbeats > 2 * due + SPARE_HEARTBEATS) throw new UntrustedError('heartbeats without end');
+    this.#signOfLife();
+  }
+
+  #signOfLife(): void {
+    if ([...this.#pending.values()].some(({ slowUntil }) => slowUntil > performance.now())) this.#waitAnew();
+  }
+}
