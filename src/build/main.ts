@@ -1,8 +1,11 @@
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import type { PartName } from '../bundle/parts.ts';
+import { thirdPartyLicenses } from './licenses.ts';
 
 type Parts = Partial<Record<PartName, string>>;
+
+const bundled: string[] = [];
 
 function embed(parts: Parts): Plugin {
   const cases = Object.entries(parts).map(([name, text]) => `case '${name}': return ${JSON.stringify(text)};`);
@@ -11,19 +14,21 @@ function embed(parts: Parts): Plugin {
 }
 
 async function bundle(entry: string, parts: Parts = {}, options: BuildOptions = {}): Promise<string> {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: [entry],
     bundle: true,
     platform: 'node',
     target: 'node20',
     format: 'cjs',
     minify: true,
-    legalComments: 'eof',
+    legalComments: 'none',
     logLevel: 'warning',
     plugins: [embed(parts)],
     ...options,
     write: false,
+    metafile: true,
   });
+  bundled.push(...Object.keys(metafile.inputs));
   return outputFiles.map((file) => file.text).join('');
 }
 
@@ -59,3 +64,4 @@ await Promise.all(Object.entries(parts).map(([name, text]) => writeFile(`.build/
 await writeFile('dist/package.json', '{ "type": "commonjs" }\n');
 await writeFile('dist/qctl.js', `#!/usr/bin/env node\n${await bundle('src/cli/main.ts', parts)}`);
 await chmod('dist/qctl.js', 0o755);
+await writeFile('dist/third-party-licenses.txt', thirdPartyLicenses(bundled));

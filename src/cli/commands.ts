@@ -5,6 +5,8 @@ export interface Command {
   /** What follows `qctl`, for the help. */
   readonly usage: string;
   readonly summary: string;
+  /** It is there for a program to call, and left out of the help. */
+  readonly hidden?: boolean;
   /** The flags that it honours. Any other is refused. */
   readonly flags: readonly FlagName[];
   /** Loaded only when it is run. `run` resolves to the exit status. */
@@ -19,4 +21,20 @@ export const CALL: Command = {
   load: () => import('./commands/call.ts'),
 };
 
-export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>([]);
+export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
+  Object.entries({
+    doc: {
+      usage: 'doc [NAME...]',
+      summary: 'Show a state, a function or a family of them, with its arguments.',
+      flags: SETTINGS_FLAGS,
+      load: () => import('./commands/doc.ts'),
+    },
+    complete: {
+      usage: 'complete -- WORD...',
+      summary: 'List what the last word may become.',
+      hidden: true,
+      flags: [],
+      load: () => import('./commands/complete.ts'),
+    },
+  }),
+);

@@ -6,13 +6,19 @@ const SANDBOX = {
   summary: 'Keep a small Qubes on this machine, to try and test trees.',
 };
 
-function flagRow(name: FlagName): string {
-  const { short, value, doc } = flag(name);
-  return `  ${`${short ? `-${short}, ` : ''}--${name}${value ? `=${value}` : ''}`.padEnd(26)}${doc}`;
+export function listedCommands(): Pick<Command, 'usage' | 'summary'>[] {
+  return [CALL, ...[...COMMANDS.values()].filter(({ hidden }) => !hidden), SANDBOX];
 }
 
+export function flagUsage(name: FlagName): string {
+  const { short, value } = flag(name);
+  return `${short ? `-${short}, ` : ''}--${name}${value ? `=${value}` : ''}`;
+}
+
+const flagRow = (name: FlagName): string => `  ${flagUsage(name).padEnd(26)}${flag(name).doc}`;
+
 export function helpFor(command: Command): string {
-  const commands = command === CALL ? [CALL, ...COMMANDS.values(), SANDBOX] : [command];
+  const commands = command === CALL ? listedCommands() : [command];
   return [
     'Usage:',
     ...commands.map(({ usage, summary }) => `  qctl ${usage}\n      ${summary}`),

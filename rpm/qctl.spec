@@ -1,0 +1,30 @@
+Name:           qctl
+Version:        %{qctl_version}
+Release:        1
+Summary:        Apply Salt state trees to Qubes OS dom0 and its qubes
+# qctl's own terms, and those of the libraries in its bundle.
+License:        LicenseRef-qctl AND MIT AND ISC AND BSD-2-Clause AND Apache-2.0
+BuildArch:      noarch
+AutoReqProv:    no
+Requires:       nodejs >= 20
+# Fedora's nodejs has epoch 1, by which even an old one passes for 20.
+Conflicts:      (nodejs >= 1:0 with nodejs < 1:20)
+Recommends:     git
+
+%description
+qctl is a replacement for qubesctl. It reads the same settings, states and
+pillar, takes the same command lines, and can be installed beside it.
+It needs Node.js 20 or later, and so the dom0 of Qubes OS 4.3.
+
+%install
+cp -a %{_sourcedir}/root/. %{buildroot}/
+
+%files
+%defattr(0644, root, root, 0755)
+%attr(0755, root, root) /usr/bin/qctl
+/usr/share/qctl
+/usr/share/bash-completion/completions/qctl
+/usr/share/zsh/site-functions/_qctl
+%doc /usr/share/man/man1/qctl.1.gz
+%doc /usr/share/doc/qctl
+%license /usr/share/licenses/qctl
