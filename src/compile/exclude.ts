@@ -25,7 +25,7 @@ export class Exclusions {
     }
   }
 
-  /** Only an SLS that is excluded by its very name loses its `extend` section too. */
+  /** Only an SLS that is excluded by its very name loses its `extend` and its `_in` requisites too. */
   names({ sls }: Declaration): boolean {
     return sls !== undefined && this.#globs.has(sls);
   }

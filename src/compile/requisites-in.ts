@@ -44,7 +44,7 @@ class Resolver {
 
   read(from: FoundState, arg: PyDict, key: string): void {
     const [targets = null, location] = [arg.get(key), arg.originOf(key)];
-    if (targets === null || (!key.startsWith('use') && this.exclusions.covers(from.owner))) return;
+    if (targets === null || (!key.startsWith('use') && this.exclusions.names(from.owner))) return;
     if (!Array.isArray(targets) && !(targets instanceof PyDict)) {
       const hint = `Write it on its own line under '- ${key}:', after '- '.`;
       return this.problems.warn(about(from.owner, `does not give '${key}' a list, so it is ignored`, location, hint));
@@ -81,14 +81,15 @@ class Resolver {
   #link(key: string, from: FoundState, to: FoundState, { module, name, location }: Reference): void {
     if (key === 'use') return this.#inherit(from, to.state);
     if (key === 'use_in') return this.#inherit(to, from.state);
-    const requisite = (kind: string, { owner, state }: FoundState): PyDict => {
-      const targets = [new PyDict().set(state.module, owner.id, location)];
+    const requisite = (kind: string, state: DeclaredState, called: string): PyDict => {
+      const targets = [new PyDict().set(state.module, called, location)];
       itemOrigins.set(targets, [location]);
       return new PyDict().set(kind, targets, location);
     };
-    if (key === 'prereq') return this.#give(to.owner.id, to.state, requisite('prerequired', from));
-    if (key === 'prereq_in') this.#give(from.owner.id, from.state, requisite('prerequired', to));
-    this.#give(module && module !== 'sls' ? name : to.owner.id, to.state, requisite(key.replace('_in', ''), from));
+    const [giver, receiver] = [from.owner.id, module && module !== 'sls' ? name : to.owner.id];
+    if (key === 'prereq') return this.#give(to.owner.id, to.state, requisite('prerequired', from.state, giver));
+    if (key === 'prereq_in') this.#give(giver, from.state, requisite('prerequired', to.state, receiver));
+    this.#give(receiver, to.state, requisite(key.replace('_in', ''), from.state, giver));
   }
 
   #inherit({ owner, state }: FoundState, model: DeclaredState): void {

@@ -97,8 +97,11 @@ test('a requisite that is added to one state does not reach another through an a
   assert.deepEqual(low.b.require, ['z']);
 });
 
-test('an excluded state leaves no requisite behind', async () => {
-  const { low } = await compile(app('a: test.nop\nb: {test.nop: [require_in: [a]]}\nexclude: [id: b]'));
+test('an excluded SLS leaves no requisite behind', async () => {
+  const { low } = await compile({
+    ...app('include: [lib]\nexclude: [sls: lib]\na: test.nop'),
+    'srv/salt/lib.sls': 'b: {test.nop: [require_in: [a]]}',
+  });
   assert.deepEqual(Object.keys(low), ['a']);
   assert.equal(low.a.require, undefined);
 });
