@@ -1,5 +1,19 @@
+import { Settings } from '../config/settings.ts';
 import type { Context } from '../context/context.ts';
-import type { PyDict } from '../render/python/dict.ts';
+import type { RunEvent } from '../context/events.ts';
+import { Memo } from '../context/memo.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { findQube } from '../qubesd/qubes.ts';
+import { equals } from '../render/python/compare.ts';
+import { deepCopy } from '../render/python/data.ts';
+import { PyDict } from '../render/python/dict.ts';
+import type { Value } from '../render/python/value.ts';
+import { WatchedDict } from '../top/watched-dict.ts';
+import { PillarFiles } from './files.ts';
+import { mergePillars } from './merging.ts';
+import { osGrains, UNKNOWN_OS } from './os-grains.ts';
+import { externalPillars, qubesKeys } from './qubes-keys.ts';
+import { assignedPillar } from './top.ts';
 
 export interface PillarRequest {
   /** The qube that the pillar is for; dom0's own unless set. */
@@ -7,9 +21,104 @@ export interface PillarRequest {
   readonly pillarenv?: string;
   /** The command line's `pillar=`, which pillar files can read and which wins over them. */
   readonly override?: PyDict;
+  /** Lets pillar files read the pillar itself, as they can for a qube, with `pillar=` and under `pillar.items`. */
+  readonly readsItself?: boolean;
+}
+
+const requests = new WeakMap<PyDict, PillarRequest>();
+
+/** What a pillar was rendered for, if `renderPillar` made it. */
+export function requestOf(pillar: PyDict): PillarRequest | undefined {
+  return requests.get(pillar);
+}
+
+function settingsFor({ settings }: Context, id: string, { pillarenv }: PillarRequest): Settings {
+  if (settings.flag('decrypt_pillar')) {
+    const location = settings.values.originOf('decrypt_pillar');
+    throw new QctlError('qctl cannot decrypt the pillar', {
+      location,
+      hint: 'Keep those values as plain text in dom0.',
+    });
+  }
+  const implied = settings.flag('pillarenv_from_saltenv') ? settings.string('saltenv') : undefined;
+  return settings.with({ id, pillarenv: pillarenv ?? implied });
+}
+
+/** Renders the files once. Templates can change what they are given, so each pass gets copies of its own. */
+async function renderPass(
+  target: Context,
+  known: PyDict,
+): Promise<{ parts: PyDict[]; read: Set<Value | undefined>; events: RunEvent[] }> {
+  const read = new Set<Value | undefined>();
+  const events: RunEvent[] = [];
+  const context: Context = {
+    ...target,
+    settings: new Settings(deepCopy(target.settings.values)),
+    grains: deepCopy(target.grains),
+    pillar: new WatchedDict(deepCopy(known), (key) => read.add(key)),
+    memo: new Memo(),
+    emit: (event) => events.push(event),
+  };
+  const parts: PyDict[] = [];
+  try {
+    for (const [saltenv, assignments] of await assignedPillar(context)) {
+      parts.push(...(await new PillarFiles(context, saltenv, assignments).renderAll()));
+    }
+  } catch (error) {
+    events.forEach(target.emit);
+    if (error instanceof QctlError)
+      error.headline = error.headline ? `pillar ${error.headline}` : 'the pillar did not render';
+    throw error;
+  }
+  return { parts, read, events };
+}
+
+/** Salt renders twice, and the second pass sees what the first made. That is needed only if a file looked. */
+async function compile(target: Context, external: PyDict, request: PillarRequest): Promise<PyDict> {
+  const { settings } = target;
+  const override = request.override ?? new PyDict();
+  const readsItself = request.readsItself === true || request.qube !== undefined || override.size > 0;
+  const externalFirst = settings.flag('ext_pillar_first');
+  const whole = (parts: readonly PyDict[]): PyDict => {
+    const [before, after] = externalFirst ? [[external], []] : [[], [external]];
+    return deepCopy(mergePillars(settings, [override, ...before, ...parts, ...after, override]));
+  };
+
+  const known = readsItself || externalFirst ? whole([]) : new PyDict();
+  let pass = await renderPass(target, known);
+  let pillar = whole(pass.parts);
+  const differs = (key: Value | undefined): boolean =>
+    key === undefined || pillar.has(key) !== known.has(key) || !equals(pillar.get(key) ?? null, known.get(key) ?? null);
+  if (readsItself && [...pass.read].some(differs)) {
+    pass = await renderPass(target, pillar);
+    pillar = whole(pass.parts);
+  }
+  pass.events.forEach(target.emit);
+  return pillar;
 }
 
 /** Renders a target's pillar in dom0. A qube's has no `master` key. */
-export function renderPillar(_dom0: Context, _request: PillarRequest = {}): Promise<PyDict> {
-  throw new Error('not built yet');
+export async function renderPillar(dom0: Context, request: PillarRequest = {}): Promise<PyDict> {
+  if (!dom0.dom0) throw new QctlError('the pillar can only be rendered in dom0');
+  const { qubes: admin, pillarFiles } = dom0.dom0;
+  const id = request.qube ?? dom0.id;
+  const settings = settingsFor(dom0, id, request);
+  const sources = externalPillars(settings);
+  const qube = admin && (request.qube !== undefined || sources.length > 0) ? await findQube(admin, id) : undefined;
+  const [external, system] = await Promise.all([
+    admin && qube ? qubesKeys(admin, qube, sources) : new PyDict(),
+    request.qube === undefined ? {} : admin && qube ? osGrains(admin, qube) : UNKNOWN_OS,
+  ]);
+  const grains = dom0.grains.copy();
+  for (const [key, value] of Object.entries({ ...system, id })) grains.set(key, value);
+
+  const pillar = await compile({ ...dom0, id, settings, grains, files: pillarFiles }, external, request);
+  if (request.qube !== undefined) pillar.delete('master');
+  else if (settings.flag('pillar_opts')) {
+    const master = deepCopy(settings.values);
+    master.delete('grains');
+    pillar.set('master', master, settings.values.originOf('pillar_opts'));
+  }
+  requests.set(pillar, request);
+  return pillar;
 }

@@ -7,4 +7,6 @@ export interface Assignment {
   readonly sls: string;
   /** Where a top file names it. */
   readonly location?: SourceLocation;
+  /** The environment that holds that top file. */
+  readonly topEnv?: string;
 }

@@ -1,7 +1,14 @@
 import type { Context } from '../context/context.ts';
-import type { PyDict } from '../render/python/dict.ts';
-import type { TopOptions } from './assign.ts';
+import type { Emit, RunEvent } from '../context/events.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../diagnostics/format.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { assignmentsOf, matchEntries, type MatchedEntry } from './assign.ts';
 import type { Assignment } from './assignment.ts';
+import type { TopEntry } from './entries.ts';
+import { subjectOf } from './match/matchers.ts';
+import { standIn, type Dependency } from './stand-in.ts';
+import { mergedStateTop, warnOfIgnored, type TopOptions } from './state-top.ts';
 
 export interface Prediction {
   /** What is assigned for sure. */
@@ -16,6 +23,71 @@ export type TopPredictor = (qube: {
   readonly pillar: () => Promise<PyDict>;
 }) => Promise<Prediction>;
 
-export function topPredictor(_dom0: Context, _options: TopOptions = {}): TopPredictor {
-  throw new Error('not built yet');
+interface Rendering {
+  /** Missing where the tops did not render. The qube's own run then says why. */
+  readonly entries: readonly TopEntry[] | undefined;
+  readonly read: ReadonlySet<Dependency>;
+  readonly events: readonly RunEvent[];
+}
+
+async function renderAs(dom0: Context, options: TopOptions, id: string, pillar = new PyDict()): Promise<Rendering> {
+  const events: RunEvent[] = [];
+  const { context, read } = standIn(dom0, id, pillar, (event) => events.push(event));
+  try {
+    const top = await mergedStateTop(context, options);
+    warnOfIgnored(context, top);
+    return { entries: top.entries, read, events };
+  } catch (error) {
+    if (error instanceof QctlError) return { entries: undefined, read, events };
+    throw error;
+  }
+}
+
+/** True where no entry that is still open could add anything. */
+function isSettled(entries: readonly MatchedEntry[]): boolean {
+  const namesWhere = (verdict: boolean | undefined): string[] =>
+    entries.flatMap(({ matched, assignments }) =>
+      matched === verdict ? assignments.map((a) => `${a.saltenv}:${a.sls}`) : [],
+    );
+  const sure = new Set(namesWhere(true));
+  return namesWhere(undefined).every((name) => sure.has(name));
+}
+
+function warningsOnce(emit: Emit): Emit {
+  const told = new Set<string>();
+  return (event) => {
+    const text = event.type === 'warning' ? formatDiagnostic(event.diagnostic) : undefined;
+    if (text === undefined || told.has(text)) return;
+    told.add(text);
+    emit(event);
+  };
+}
+
+export function topPredictor(dom0: Context, options: TopOptions = {}): TopPredictor {
+  const emit = warningsOnce(dom0.emit);
+  let first: Promise<Rendering> | undefined;
+
+  return async ({ id, pillar: renderPillar }) => {
+    let pillar: PyDict | undefined;
+    // A render that learns nothing about the qube gives the same for every qube, so the first serves them all.
+    let top = await (first ??= renderAs(dom0, options, id));
+    if (top.read.has('id')) top = await renderAs(dom0, options, id);
+    if (top.read.has('pillar')) top = await renderAs(dom0, options, id, (pillar = await renderPillar()));
+    if (!top.entries || top.read.has('machine')) return { assignments: [], certain: false };
+    top.events.forEach(emit);
+
+    let wantsPillar = false;
+    const knownPillar = (): PyDict | undefined => {
+      wantsPillar = !pillar;
+      return pillar;
+    };
+    const subject = { ...subjectOf({ ...dom0, emit }), id, grains: undefined, pillar: knownPillar };
+    let entries = matchEntries(top.entries, subject);
+    if (wantsPillar && !isSettled(entries)) {
+      pillar = await renderPillar();
+      entries = matchEntries(top.entries, subject);
+    }
+    const assignments = assignmentsOf(entries, await dom0.files.environments(), subject.warn);
+    return { assignments, certain: isSettled(entries) };
+  };
 }

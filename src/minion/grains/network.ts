@@ -1,14 +1,10 @@
-import { SocketAddress } from 'node:net';
 import type { Host } from '../../host/host.ts';
 import { toDict } from '../../render/python/data.ts';
 import type { PyDict } from '../../render/python/dict.ts';
+import { shortIpv6 } from '../../top/match/ip.ts';
 import { readFact } from './probe.ts';
 
 const distinct = (addresses: string[]): string[] => [...new Set(addresses)].sort();
-
-function shortIpv6(hex: string): string {
-  return new SocketAddress({ address: hex.replace(/(.{4})(?=.)/g, '$1:'), family: 'ipv6' }).address;
-}
 
 /** Names and addresses, as the kernel has them. No name is looked up, since that could wait on a network. */
 export async function networkGrains(host: Host): Promise<PyDict> {

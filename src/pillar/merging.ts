@@ -1,0 +1,22 @@
+import type { Settings } from '../config/settings.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/near-name.ts';
+import { merge, MERGE_STRATEGIES } from '../render/merge.ts';
+import { PyDict } from '../render/python/dict.ts';
+
+const STRATEGY = 'pillar_source_merging_strategy';
+
+/** Merges pillar data as the settings say; later parts win. */
+export function mergePillars(settings: Settings, parts: readonly PyDict[]): PyDict {
+  const strategy = settings.string(STRATEGY) ?? 'smart';
+  if (!MERGE_STRATEGIES.some((known) => known === strategy)) {
+    const hint = didYouMean(strategy, MERGE_STRATEGIES) ?? 'The usual ones are smart, recurse, overwrite and none.';
+    throw new QctlError(`there is no ${STRATEGY} '${strategy}'`, {
+      location: settings.values.originOf(STRATEGY),
+      hint,
+    });
+  }
+  const options = { strategy, mergeLists: settings.flag('pillar_merge_lists') };
+  const [first = new PyDict(), ...rest] = parts.filter((part) => part.size > 0);
+  return rest.reduce((merged, part) => merge(merged, part, options), first.copy());
+}

@@ -1,0 +1,67 @@
+import type { Settings } from '../config/settings.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import type { AdminClient } from '../qubesd/client.ts';
+import { getFeatures, getTags } from '../qubesd/features.ts';
+import { getProperties } from '../qubesd/properties.ts';
+import type { Qube } from '../qubesd/qubes.ts';
+import { toDict } from '../render/python/data.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { str } from '../render/python/repr.ts';
+
+type Source = (admin: AdminClient, qube: Qube) => Promise<PyDict>;
+
+const TYPES = new Map([
+  ['AdminVM', 'admin'],
+  ['TemplateVM', 'template'],
+  ['StandaloneVM', 'standalone'],
+]);
+
+const prefs: Source = async (admin, { name, klass }) => {
+  const properties = await getProperties(admin, name);
+  const netvm = properties.get('netvm');
+  const template = properties.get('template')?.value || undefined;
+  return toDict({ type: TYPES.get(klass) ?? 'app', template, netvm: netvm && (netvm.value || 'None') });
+};
+
+const tags: Source = async (admin, { name }) => toDict({ tags: await getTags(admin, name) });
+
+const features: Source = async (admin, { name }) => {
+  const wanted = await getFeatures(admin, name, (feature) => /^(service|vm-config)\./.test(feature));
+  return toDict({ features: new PyDict(wanted) });
+};
+
+const SOURCES = new Map([
+  ['qvm_prefs', prefs],
+  ['qvm_tags', tags],
+  ['qvm_features', features],
+]);
+
+/** The external pillars that the settings ask for. Leaving one out in silence would leave a gap in the pillar. */
+export function externalPillars(settings: Settings): [name: string, source: Source][] {
+  const written = [settings.get('ext_pillar') ?? []].flat();
+  const names = written.flatMap((entry) => (entry instanceof PyDict ? entry.keys() : [entry])).map(str);
+  const excluded = settings.strings('exclude_ext_pillar');
+  return names
+    .filter((name) => !excluded.includes(name))
+    .map((name) => {
+      const source = SOURCES.get(name);
+      if (source) return [name, source];
+      const entry = written.find((each) => each instanceof PyDict && each.has(name));
+      throw new QctlError(`qctl cannot run the ext_pillar '${name}'`, {
+        location:
+          (entry instanceof PyDict ? entry.originOf(name) : undefined) ?? settings.values.originOf('ext_pillar'),
+        hint: `It has ${[...SOURCES.keys()].join(', ')}. Move this one's data into pillar files, and remove the entry.`,
+      });
+    });
+}
+
+/** The `qubes:` keys of a qube's pillar. */
+export async function qubesKeys(admin: AdminClient, qube: Qube, sources: readonly [string, Source][]): Promise<PyDict> {
+  if (sources.length === 0) return new PyDict();
+  const parts = await Promise.all(sources.map(async ([name, source]) => [name, await source(admin, qube)] as const));
+  const keys = new PyDict();
+  for (const [name, part] of parts) {
+    for (const [key, value] of part) keys.set(key, value, { file: `qubesd (ext_pillar ${name})` });
+  }
+  return new PyDict().set('qubes', keys, { file: 'qubesd (ext_pillar)' });
+}

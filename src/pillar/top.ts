@@ -1,0 +1,52 @@
+import type { Context } from '../context/context.ts';
+import type { Assignment } from '../top/assignment.ts';
+import { matchEntry, type TopEntry } from '../top/entries.ts';
+import { subjectOf } from '../top/match/matchers.ts';
+import { combine, sectionsOf } from '../top/merge.ts';
+import { findTop, readTop, warnIn, type TopFile } from '../top/read.ts';
+import { warnOfIgnored } from '../top/state-top.ts';
+
+export interface PillarAssignment extends Assignment {
+  readonly ignoreMissing: boolean;
+}
+
+async function environmentsWithTops({ settings, files }: Context): Promise<string[]> {
+  const pillarenv = settings.string('pillarenv');
+  if (pillarenv) return [pillarenv];
+  if (settings.get('pillar_source_merging_strategy') === 'none') return [settings.string('saltenv') ?? 'base'];
+  return [...new Set(['base', ...(await files.environments())])];
+}
+
+function assignmentsOf(context: Context, { saltenv, assignments, ignoreMissing }: TopEntry): PillarAssignment[] {
+  return assignments.flatMap((assignment) => {
+    if (assignment.saltenv === saltenv) return [{ ...assignment, ignoreMissing }];
+    warnIn(context, {
+      message: `'${assignment.saltenv}: ${assignment.sls}' is ignored: an entry of a pillar top cannot name an environment`,
+      location: assignment.location,
+      hint: `List it in a '${assignment.saltenv}:' section.`,
+    });
+    return [];
+  });
+}
+
+/** What the pillar tops assign, by environment and in order. Every section of every top counts. */
+export async function assignedPillar(context: Context): Promise<Map<string, PillarAssignment[]>> {
+  const tops: TopFile[] = [];
+  for (const saltenv of await environmentsWithTops(context)) {
+    const file = await findTop(context, saltenv);
+    if (file) tops.push(...(await readTop(context, file)));
+  }
+  const pillarenv = context.settings.string('pillarenv');
+  const top = combine(
+    sectionsOf(tops).filter(({ saltenv }) => !pillarenv || saltenv === pillarenv),
+    'replace',
+  );
+  warnOfIgnored(context, top);
+
+  const subject = subjectOf(context);
+  const assigned = new Map(top.entries.map(({ saltenv }): [string, PillarAssignment[]] => [saltenv, []]));
+  for (const entry of top.entries.toSorted((a, b) => a.order - b.order)) {
+    if (matchEntry(entry, subject)) assigned.get(entry.saltenv)?.push(...assignmentsOf(context, entry));
+  }
+  return assigned;
+}
