@@ -3,7 +3,7 @@ import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { topsOf } from './calls.ts';
 import { runInDom0 } from './dom0-pass.ts';
-import { DOM0_FAILED, INTERRUPTED, resultOf, type Tally } from './result.ts';
+import { afterDom0Failed, resultOf, type Tally } from './result.ts';
 import { DOM0, type FleetResult, type FleetRun, type Selection } from './run.ts';
 
 export function requireQubesd({ qubesdSocket }: Site): void {
@@ -25,11 +25,7 @@ export async function runFleet(run: FleetRun): Promise<FleetResult> {
   if (!run.skipDom0 && !selection.exclude?.includes(DOM0)) tally.outcomes.push(await runInDom0(run, call));
   if (run.dom0Only) return resultOf(tally, run);
 
-  if (tally.outcomes[0]?.verdict === 'error') {
-    if (!selectsQubes(selection)) return resultOf(tally, run);
-    // qubesctl exits 1 here, whatever went wrong in dom0.
-    return { ...tally, errors: [DOM0_FAILED], exitCode: run.stop.aborted ? INTERRUPTED : 1 };
-  }
+  if (tally.outcomes[0]?.verdict === 'error') return (selectsQubes(selection) ? afterDom0Failed : resultOf)(tally, run);
   if (selectsQubes(selection)) {
     await (await import('./qubes-pass.ts')).runInQubes(run, { call, selection, tops: topsOf(call) }, tally);
   } else await (await import('./disposable-lifecycle.ts')).removeLeftovers(run);

@@ -5,6 +5,7 @@ import { runCall, type CallResult } from '../minion/run-call.ts';
 import { untilAborted } from '../transport/waits.ts';
 import { DOM0, type RunOptions, type TargetOutcome } from './run.ts';
 import { TargetRecord } from './target-record.ts';
+import { matchedNoTop, NO_TOP } from './verdict.ts';
 
 async function callDom0({ site, settings, stop, kill }: RunOptions, record: TargetRecord): Promise<CallResult> {
   const { context } = await openDom0(site, settings, record.emit, stop);
@@ -19,9 +20,14 @@ async function callDom0({ site, settings, stop, kill }: RunOptions, record: Targ
 }
 
 /** Runs a call in dom0, in this process. */
-export async function runInDom0(options: RunOptions, call: Call): Promise<TargetOutcome> {
+export async function runInDom0(
+  options: RunOptions,
+  call: Call,
+  { mayMatchNoTop = false } = {},
+): Promise<TargetOutcome> {
   const record = new TargetRecord(DOM0, call, options);
   options.onEvent({ target: DOM0, type: 'queued', label: 'black', klass: 'AdminVM' });
   record.phase('rendering');
-  return record.finish(await callDom0(options, record).catch((error: unknown) => record.brokenOff(error)));
+  const result = await callDom0(options, record).catch((error: unknown) => record.brokenOff(error));
+  return mayMatchNoTop && matchedNoTop(result) ? record.skip(NO_TOP) : record.finish(result);
 }

@@ -12,7 +12,8 @@ import type { Dispatch } from './qube-job.ts';
 import type { Tally } from './result.ts';
 import { concurrencyOf, timeoutOf } from './run-settings.ts';
 import { DOM0, type RunOptions } from './run.ts';
-import { NO_TOP, runJobs } from './schedule.ts';
+import { runJobs } from './schedule.ts';
+import { NO_TOP } from './verdict.ts';
 
 function dispatchFor(options: RunOptions, dom0: Dom0, inventory: Inventory): Dispatch {
   const { site, settings } = options;

@@ -8,10 +8,13 @@ export interface Tally {
   readonly errors: string[];
 }
 
-export const DOM0_FAILED = 'DOM0 configuration failed, not continuing';
-
 /** The exit code is the highest of the targets', as qubesctl's is, and never 0 after a fault or an interrupt. */
 export function resultOf({ outcomes, errors }: Tally, { stop }: RunOptions): FleetResult {
   const highest = outcomes.reduce((code, outcome) => Math.max(code, outcome.exitCode), errors.length > 0 ? 1 : 0);
   return { outcomes, errors, exitCode: stop.aborted ? INTERRUPTED : highest };
+}
+
+/** qubesctl's words and status, whatever went wrong in dom0. */
+export function afterDom0Failed({ outcomes }: Tally, { stop }: RunOptions): FleetResult {
+  return { outcomes, errors: ['DOM0 configuration failed, not continuing'], exitCode: stop.aborted ? INTERRUPTED : 1 };
 }

@@ -8,9 +8,7 @@ import { withQubeLock } from './qube-lock.ts';
 import { QubeLog } from './qube-log.ts';
 import { restartNotes } from './restart-notes.ts';
 import type { TargetOutcome } from './run.ts';
-import { matchedNoTop } from './verdict.ts';
-
-export const NO_TOP = 'no top file matches it';
+import { matchedNoTop, NO_TOP } from './verdict.ts';
 
 type PlannedJob = QubesPlan['jobs'][number];
 

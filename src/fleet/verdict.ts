@@ -6,6 +6,7 @@ import type { TargetOutcome } from './run.ts';
 
 export type Verdict = Pick<TargetOutcome, 'verdict' | 'reason' | 'exitCode'>;
 
+export const NO_TOP = 'no top file matches it';
 const FAILED_STATE = 2;
 /** How the runner begins the comment of each state that an interrupt or a lost host kept from running. */
 const NOT_RUN = 'not run: ';
@@ -42,7 +43,7 @@ export function judge(call: Call, result: CallResult, planned = 0): Verdict {
   const states = reportedStates(result.value);
   if (!states)
     return error(exitCode === 0 ? 'the result is no report of states' : 'no state could be run', exitCode || 1);
-  if (matchedNoTop(result)) return error('no top file matches', exitCode || FAILED_STATE);
+  if (matchedNoTop(result)) return error(NO_TOP, exitCode || FAILED_STATE);
   const total = Math.max(planned, states.length);
   const failed = states.filter((state) => state.result === false);
   if (failed[0]) return error(whyFailed(failed[0], failed, total), exitCode || FAILED_STATE);

@@ -1,0 +1,123 @@
+import type { Chunk } from '../compile/compile.ts';
+import type { Context } from '../context/context.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { describeError } from '../diagnostics/format.ts';
+import { highstateChunks } from '../functions/state/request.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { fnmatch } from '../render/python/fnmatch.ts';
+import { str } from '../render/python/repr.ts';
+import type { Value } from '../render/python/value.ts';
+import { assignedStates } from '../top/assign.ts';
+import { topPredictor, type Prediction } from '../top/predict.ts';
+import type { Inventory } from './inventory.ts';
+import type { QubesPlan } from './plan.ts';
+import { passesOf, type Passes, type ProvisionRun } from './provision.ts';
+import { withPlan } from './qubes-pass.ts';
+import { DOM0 } from './run.ts';
+import { TargetRecord } from './target-record.ts';
+
+export interface PlannedQube {
+  readonly name: string;
+  /** What the tops assign for sure. */
+  readonly states: readonly string[];
+  /** False where its own grains may bring more, or show that there is nothing to do. */
+  readonly certain: boolean;
+  /** dom0's part makes it first. */
+  readonly isNew: boolean;
+  readonly waitsFor: readonly string[];
+  /** The halted qubes that would start for it: itself, and the netvms of one that exists. */
+  readonly starts: readonly string[];
+}
+
+export interface ProvisionPlan {
+  readonly dom0: readonly string[];
+  /** Each comes after those that it waits for. */
+  readonly qubes: readonly PlannedQube[];
+  readonly last: readonly string[];
+}
+
+const assigned = ({ assignments, certain }: Prediction): Pick<PlannedQube, 'states' | 'certain'> => ({
+  states: assignments.map(({ sls }) => sls),
+  certain,
+});
+
+/** The values of a key at any depth of a state's arguments, which `qvm.vm` nests under its actions. */
+function valuesOf(data: Value, key: string): Value[] {
+  if (Array.isArray(data)) return data.flatMap((item) => valuesOf(item, key));
+  return data instanceof PyDict
+    ? [...data].flatMap(([name, item]) => (name === key ? [item] : valuesOf(item, key)))
+    : [];
+}
+
+function createsItsQube({ state, fun, low }: Chunk): boolean {
+  return state === 'qvm' && ['present', 'clone'].some((action) => fun === action || (fun === 'vm' && low.has(action)));
+}
+
+async function newQubes(dom0: Context, passes: Passes, inventory: Inventory): Promise<PlannedQube[]> {
+  const { tops, selection } = passes.qubes;
+  const chunks = (await highstateChunks(dom0, { topFiles: passes.topFiles })) ?? [];
+  const made = new Set(chunks.filter(createsItsQube).map(({ name }) => str(name)));
+  const predict = topPredictor(dom0, tops);
+  const planned: PlannedQube[] = [];
+  for (const name of made) {
+    const among = (globs: readonly string[]): boolean => globs.some((glob) => fnmatch(name, glob));
+    if (inventory.qubes.has(name) || !among(selection.targets ?? ['*']) || among(selection.exclude ?? [])) continue;
+    // qubesd knows nothing of it yet, so it has no pillar.
+    const pillar = (): Promise<PyDict> => Promise.reject(new QctlError(`${name} does not exist yet`));
+    const found = await predict({ id: name, pillar }).catch(() => ({ assignments: [], certain: false }));
+    if (found.certain && found.assignments.length === 0) continue;
+    const own = chunks.filter((chunk) => chunk.state === 'qvm' && chunk.name === name);
+    const links = own.flatMap(({ low }) => [...valuesOf(low, 'template'), ...valuesOf(low, 'netvm')]);
+    const waitsFor = [...new Set(links.filter((link) => typeof link === 'string'))];
+    planned.push({ name, ...assigned(found), isNew: true, waitsFor, starts: [name] });
+  }
+  return planned;
+}
+
+async function existingQubes(
+  dom0: Context,
+  passes: Passes,
+  { jobs }: QubesPlan,
+  inventory: Inventory,
+): Promise<PlannedQube[]> {
+  const predict = topPredictor(dom0, passes.qubes.tops);
+  const planned: PlannedQube[] = [];
+  for (const { qube, record, templates, netvms } of jobs) {
+    const { name } = qube;
+    const found = await predict({ id: name, pillar: () => record.pillar(dom0) });
+    const needed = [name, ...(await inventory.chain(name, 'netvm'))];
+    const starts = needed.filter((each) => inventory.qubes.get(each)?.state === 'Halted');
+    planned.push({ name, ...assigned(found), isNew: false, waitsFor: [...templates, ...netvms], starts });
+  }
+  return planned;
+}
+
+function inOrder(qubes: readonly PlannedQube[]): PlannedQube[] {
+  const left = new Map(qubes.map((qube) => [qube.name, qube]));
+  const ordered = new Map<string, PlannedQube>();
+  function place(name: string): void {
+    const qube = left.get(name);
+    if (!qube) return;
+    left.delete(name);
+    qube.waitsFor.forEach(place);
+    ordered.set(name, { ...qube, waitsFor: qube.waitsFor.filter((other) => ordered.has(other)) });
+  }
+  for (const { name } of qubes) place(name);
+  return [...ordered.values()];
+}
+
+/** What `provision` would do. It renders dom0's part to find the qubes that this would make, and runs no state. */
+export async function planProvision(run: ProvisionRun): Promise<ProvisionPlan> {
+  const passes = await passesOf(run);
+  const record = new TargetRecord(DOM0, passes.qubes.call, run);
+  return withPlan(run, passes.qubes, async (plan, { context }, inventory) => {
+    const qubes = await existingQubes(context, passes, plan, inventory);
+    const last = run.lastPass ?? [];
+    if (run.skipDom0) return { dom0: [], qubes: inOrder(qubes), last };
+    const dom0 = { ...context, pillar: await record.pillar(context), emit: record.emit, test: true };
+    const states = (await assignedStates(dom0, passes.qubes.tops)).map(({ sls }) => sls);
+    return { dom0: states, qubes: inOrder([...qubes, ...(await newQubes(dom0, passes, inventory))]), last };
+  }).catch((error: unknown) => {
+    throw new QctlError(record.secrets.maskExcerpts(record.secrets.mask(describeError(error))));
+  });
+}
