@@ -2,6 +2,9 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { PyDict } from '../python/dict.ts';
 import type { Value } from '../python/value.ts';
 import type { Source } from '../source.ts';
+import { Render } from './render-state.ts';
+import { complete } from './task.ts';
+import { renderRoot } from './templates.ts';
 
 export interface Template {
   /** The name that imports use, such as `mail/map.jinja`. */
@@ -16,7 +19,7 @@ export interface JinjaOptions {
   readonly variables: ReadonlyMap<string, Value>;
   /** Seen by every template, imports without context too. */
   readonly globals?: ReadonlyMap<string, Value>;
-  /** Salt's `jinja_env`: `trim_blocks`, `line_statement_prefix` and so on. */
+  /** Salt's `jinja_env`: `trim_blocks`, `line_statement_prefix` and so on, and its `allow_undefined`. */
   readonly environment?: PyDict;
   /** Finds what `from` imports or includes; nothing where there is no such file. */
   readonly load?: (name: string, from: Template) => Promise<Template | undefined>;
@@ -26,6 +29,6 @@ export interface JinjaOptions {
 }
 
 /** The output, with the way back from each offset in it to the template text that wrote it. */
-export function renderJinja(_template: Template, _options: JinjaOptions): Promise<Source> {
-  throw new Error('not built yet');
+export async function renderJinja(template: Template, options: JinjaOptions): Promise<Source> {
+  return complete(renderRoot(new Render(options), template));
 }

@@ -21,11 +21,12 @@ export function numeric(value: Value): number | bigint | undefined {
 }
 
 function sameItems(a: readonly Value[], b: readonly Value[]): boolean {
-  return a.length === b.length && a.every((item, i) => equals(item, b[i]!));
+  return a.length === b.length && a.every((item, i) => item === b[i] || equals(item, b[i]!));
 }
 
 /** Python's `==`. */
 export function equals(a: Value, b: Value): boolean {
+  if (typeof a === 'string' && typeof b === 'string') return a === b;
   if (a instanceof PyObject) return a.equals(b);
   if (b instanceof PyObject) return b.equals(a);
   const [x, y] = [numeric(a), numeric(b)];

@@ -10,7 +10,7 @@ export function hashKey(key: Value): string {
   if (key instanceof PyFloat) return `\0n${Number.isInteger(key.value) ? BigInt(key.value) : key.value}`;
   if (key instanceof PyTuple) return `\0t${JSON.stringify(key.items.map(hashKey))}`;
   if (key instanceof Uint8Array) return `\0b${Buffer.from(key).toString('hex')}`;
-  if (key instanceof PyObject) return `\0o${key.repr()}`;
+  if (key instanceof PyObject) return key.hashKey();
   throw new QctlError(`unhashable type: '${Array.isArray(key) ? 'list' : 'dict'}'`);
 }
 

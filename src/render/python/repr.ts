@@ -1,16 +1,17 @@
 import { PyDict } from './dict.ts';
+import { bounded } from './limits.ts';
 import { PyFloat, PyObject, PyTuple, type Value } from './value.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-function escape(character: string): string {
+export function escapeCharacter(character: string): string {
   const code = character.codePointAt(0) ?? 0;
   const [letter, width] = code < 0x100 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];
   return ESCAPES[character] ?? `\\${letter}${code.toString(16).padStart(width, '0')}`;
 }
 
 function quote(text: string, unprintable: RegExp): string {
-  const body = text.replace(unprintable, escape);
+  const body = text.replace(unprintable, escapeCharacter);
   return text.includes("'") && !text.includes('"') ? `"${body}"` : `'${body.replaceAll("'", "\\'")}'`;
 }
 
@@ -22,6 +23,12 @@ export function floatRepr(value: number): string {
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
 
+const listed = (parts: readonly string[]): string => bounded(parts.join(', '));
+
+export function dictText(dict: PyDict, show: (item: Value) => string): string {
+  return `{${listed(Array.from(dict, ([key, item]) => `${repr(key)}: ${show(item)}`))}}`;
+}
+
 /** Python's `repr(value)`. */
 export function repr(value: Value): string {
   if (typeof value === 'string') return quote(value, /[\\\p{C}]|[^\P{Z} ]/gu);
@@ -31,9 +38,9 @@ export function repr(value: Value): string {
   if (value instanceof PyFloat) return floatRepr(value.value);
   if (value instanceof PyObject) return value.repr();
   if (value instanceof Uint8Array) return `b${quote(Buffer.from(value).toString('latin1'), /\\|[^ -~]/g)}`;
-  if (value instanceof PyTuple) return `(${value.items.map(repr).join(', ')}${value.items.length === 1 ? ',' : ''})`;
-  if (value instanceof PyDict) return `{${[...value].map(([key, item]) => `${repr(key)}: ${repr(item)}`).join(', ')}}`;
-  return `[${value.map(repr).join(', ')}]`;
+  if (value instanceof PyTuple) return `(${listed(value.items.map(repr))}${value.items.length === 1 ? ',' : ''})`;
+  if (value instanceof PyDict) return dictText(value, repr);
+  return `[${listed(value.map(repr))}]`;
 }
 
 /** Python's `str(value)`. */

@@ -45,8 +45,8 @@ export abstract class PyObject {
   operate?(operator: string, other: Value, reflected: boolean): Value | undefined;
   /** Below, at or above zero; NaN where neither comes first, and nothing where the two have no order. */
   compare?(other: Value): number | undefined;
-  /** What `format(object, spec)` gives, as a date reads its spec as `strftime` does. */
-  format?(spec: string): string;
+  /** Throws if this object only stands in for a value that is missing. */
+  require?(): void;
   /** The plain data that stands for this object in output. */
   toData?(): Value;
 
@@ -56,6 +56,11 @@ export abstract class PyObject {
 
   equals(other: Value): boolean {
     return other === this;
+  }
+
+  /** The text that a dict files this object under. */
+  hashKey(): string {
+    return `\0o${this.repr()}`;
   }
 
   repr(): string {

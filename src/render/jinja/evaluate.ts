@@ -1,0 +1,128 @@
+import { truthy } from '../python/compare.ts';
+import { PyDict } from '../python/dict.ts';
+import { bounded } from '../python/limits.ts';
+import { COMPARISONS, operate, signed } from '../python/operators.ts';
+import { str } from '../python/repr.ts';
+import { calling, integer, optional } from '../python/signature.ts';
+import { sliceOf } from '../python/subscript.ts';
+import { PyTuple, type Value } from '../python/value.ts';
+import { evaluateCall, evaluateFilter, evaluateTest } from './calls.ts';
+import { placed } from './errors.ts';
+import { capture } from './execute.ts';
+import { inner, locate, type Frame } from './frame.ts';
+import { Site, variable } from './lookup.ts';
+import { Loop } from './loop.ts';
+import { Macro } from './macro.ts';
+import { escapeHtml, Markup } from './markup.ts';
+import type { Expression, Slice, Stock } from './syntax/nodes.ts';
+import type { Task } from './task.ts';
+import { Undefined } from './undefined.ts';
+
+const OPERATORS = { Add: '+', Sub: '-', Mul: '*', Div: '/', FloorDiv: '//', Mod: '%', Pow: '**' } as const;
+
+export function* evaluate(node: Expression, frame: Frame): Task<Value> {
+  try {
+    switch (node.typename) {
+      case 'Literal':
+      case 'TemplateData':
+        return node.value;
+      case 'Symbol':
+        return variable(node, frame);
+      case 'Array':
+        return yield* evaluateAll(node.children, frame);
+      case 'Group':
+        return new PyTuple(yield* evaluateAll(node.children, frame));
+      case 'Dict':
+        return yield* evaluateDict(node, frame);
+      case 'Attribute': {
+        const { target, name } = node.parts;
+        const holder = yield* evaluate(target, frame);
+        if (holder instanceof Loop) yield* holder.lookAheadFor(name);
+        return new Site(frame, node).attribute(holder, name, target);
+      }
+      case 'LookupVal': {
+        const [holder, key] = [yield* evaluate(node.target, frame), yield* evaluate(node.val, frame)];
+        if (holder instanceof Loop) yield* holder.lookAheadFor(str(key));
+        return new Site(frame, node).item(holder, key, node.target);
+      }
+      case 'Slice':
+        return yield* evaluateSlice(node, frame);
+      case 'FunCall':
+        return bounded(yield* evaluateCall(node, frame));
+      case 'Filter':
+        return bounded(yield* evaluateFilter(node, frame));
+      case 'Test':
+        return yield* evaluateTest(node, frame);
+      case 'InlineIf': {
+        const chosen = truthy(yield* evaluate(node.cond, frame)) ? node.body : node.else_;
+        if (chosen) return yield* evaluate(chosen, frame);
+        return new Undefined(
+          () => ({ message: "this 'if' is false and has no 'else'", location: locate(frame, node) }),
+          true,
+        );
+      }
+      case 'And':
+      case 'Or': {
+        const left = yield* evaluate(node.left, frame);
+        return truthy(left) === (node.typename === 'Or') ? left : yield* evaluate(node.right, frame);
+      }
+      case 'Not':
+        return !truthy(yield* evaluate(node.target, frame));
+      case 'Neg':
+      case 'Pos':
+        return signed(node.typename === 'Neg' ? '-' : '+', yield* evaluate(node.target, frame));
+      case 'Compare':
+        return yield* evaluateComparisons(node, frame);
+      case 'Concat':
+        return concatenate(yield* evaluate(node.left, frame), yield* evaluate(node.right, frame), frame);
+      case 'Capture': {
+        const text = yield* capture(node.body, inner(frame));
+        return frame.autoescape ? new Markup(text) : text;
+      }
+      case 'MacroLiteral':
+        return new Macro(node, frame);
+      default:
+        return operate(OPERATORS[node.typename], yield* evaluate(node.left, frame), yield* evaluate(node.right, frame));
+    }
+  } catch (error) {
+    throw placed(error, () => locate(frame, node));
+  }
+}
+
+function* evaluateAll(items: readonly Expression[], frame: Frame): Task<Value[]> {
+  const values: Value[] = [];
+  for (const item of items) values.push(yield* evaluate(item, frame));
+  return values;
+}
+
+function* evaluateDict(node: Stock<'Dict'>, frame: Frame): Task<PyDict> {
+  const dict = new PyDict();
+  for (const { key, value } of node.children) dict.set(yield* evaluate(key, frame), yield* evaluate(value, frame));
+  return dict;
+}
+
+function* evaluateSlice({ parts }: Slice, frame: Frame): Task<Value> {
+  const holder = yield* evaluate(parts.target, frame);
+  const bounds: (number | undefined)[] = [];
+  for (const bound of parts.bounds) {
+    const value = bound && (yield* evaluate(bound, frame));
+    bounds.push(calling('a slice', () => optional(integer)(value)));
+  }
+  return holder instanceof Markup ? new Markup(str(sliceOf(holder.text, ...bounds))) : sliceOf(holder, ...bounds);
+}
+
+function* evaluateComparisons(node: Stock<'Compare'>, frame: Frame): Task<boolean> {
+  let left = yield* evaluate(node.expr, frame);
+  for (const { type, expr } of node.ops) {
+    const right = yield* evaluate(expr, frame);
+    if (!COMPARISONS[type](left, right)) return false;
+    left = right;
+  }
+  return true;
+}
+
+function concatenate(left: Value, right: Value, { autoescape }: Frame): Value {
+  if (autoescape && (left instanceof Markup || right instanceof Markup))
+    return operate('+', escapeHtml(left), escapeHtml(right));
+  return bounded(str(left) + str(right));
+}

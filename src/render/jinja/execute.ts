@@ -1,0 +1,120 @@
+import type nodes from 'nunjucks/src/nodes.js';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { truthy } from '../python/compare.ts';
+import { PyDict } from '../python/dict.ts';
+import { unpack } from '../python/iterate.ts';
+import { dictText, repr, str } from '../python/repr.ts';
+import type { Value } from '../python/value.ts';
+import { executeBlock } from './blocks.ts';
+import { placed } from './errors.ts';
+import { evaluate } from './evaluate.ts';
+import { inner, locate, type Frame } from './frame.ts';
+import { Namespace } from './globals.ts';
+import { executeLoop, LoopExit } from './loop.ts';
+import { escapeHtml } from './markup.ts';
+import { Output } from './output.ts';
+import type { Statement, Stock, Target } from './syntax/nodes.ts';
+import type { Task } from './task.ts';
+import { executeExtends, executeFromImport, executeImport, executeInclude } from './templates.ts';
+
+export function* execute(node: Statement, frame: Frame): Task<void> {
+  try {
+    switch (node.typename) {
+      case 'NodeList':
+        for (const child of node.children) yield* execute(child, frame);
+        return;
+      case 'Output':
+        return yield* executeOutput(node, frame);
+      case 'If': {
+        const chosen = truthy(yield* evaluate(node.cond, frame)) ? node.body : node.else_;
+        if (chosen) yield* execute(chosen, frame);
+        return;
+      }
+      case 'ForLoop':
+        return yield* executeLoop(node, frame);
+      case 'LoopControl':
+        throw LoopExit.of(node.parts.stop);
+      case 'Set':
+        return assign(node.targets[0], yield* evaluate(node.value, frame), frame);
+      case 'With': {
+        const within = inner(frame);
+        for (const [target, value] of node.parts.bindings) assign(target, yield* evaluate(value, frame), within);
+        return yield* execute(node.parts.body, within);
+      }
+      case 'Do':
+        yield* evaluate(node.parts.value, frame);
+        return;
+      case 'Autoescape': {
+        const autoescape = truthy(yield* evaluate(node.parts.enabled, frame));
+        return yield* execute(node.parts.body, { ...inner(frame), autoescape });
+      }
+      case 'Block':
+        if (!isDropped(frame)) yield* executeBlock(node, frame);
+        return;
+      case 'Extends':
+        return yield* executeExtends(node, frame);
+      case 'Include':
+        return yield* executeInclude(node, frame);
+      case 'Import':
+        return yield* executeImport(node, frame);
+      case 'FromImport':
+        return yield* executeFromImport(node, frame);
+    }
+  } catch (error) {
+    throw placed(error, () => locate(frame, node));
+  }
+}
+
+/** Runs a body for its text. */
+export function* capture(body: nodes.NodeList, frame: Frame): Task<string> {
+  return yield* captured(frame, (writing) => execute(body, writing));
+}
+
+export function* captured(frame: Frame, write: (frame: Frame) => Task<void>): Task<string> {
+  const out = new Output(frame.parsed.source);
+  yield* write({ ...frame, out });
+  frame.render.lastRendered = out;
+  return out.text;
+}
+
+export function assign(target: Target, value: Value, frame: Frame): void {
+  if (target.typename === 'Symbol') {
+    frame.scope.own.set(target.value, value);
+    if (frame.scope === frame.run.top && !target.value.startsWith('_')) frame.run.exported.add(target.value);
+  } else if (target.typename === 'Group') {
+    unpack(value, target.children.length).forEach((item, i) => assign(target.children[i] as Target, item, frame));
+  } else {
+    const holder = frame.scope.get((target.parts.target as Stock<'Symbol'>).value);
+    if (holder instanceof Namespace) holder.values.set(target.parts.name, value);
+    else {
+      throw new QctlError("'set' can assign an attribute only on a namespace()", {
+        hint: `For a dict, write {% do name.update({'${target.parts.name}': value}) %}.`,
+      });
+    }
+  }
+}
+
+function isDropped({ run, out }: Frame): boolean {
+  return run.parent !== undefined && out === run.out;
+}
+
+/** Salt prints the values of a dict with `str`, so an undefined one is an error, as it is not in a list. */
+function printed(value: Value): string {
+  return value instanceof PyDict
+    ? dictText(value, (item) => (typeof item === 'string' ? repr(item) : printed(item)))
+    : str(value);
+}
+
+function* executeOutput(node: Stock<'Output'>, frame: Frame): Task<void> {
+  if (isDropped(frame)) return;
+  const { render, out, parsed } = frame;
+  for (const child of node.children) {
+    if (child.typename === 'TemplateData') out.write(child.value, parsed.source, child.colno, true);
+    else {
+      render.lastRendered = undefined;
+      const value = yield* evaluate(child, frame);
+      const text = frame.autoescape ? escapeHtml(value).text : printed(value);
+      out.writeValue(text, parsed.source, node.colno, render.lastRendered);
+    }
+  }
+}

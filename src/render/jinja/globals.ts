@@ -1,0 +1,123 @@
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { PyDict } from '../python/dict.ts';
+import { limitExceeded, MAX_RANGE } from '../python/limits.ts';
+import { DICT_METHODS, update } from '../python/methods/dict.ts';
+import { PyRange } from '../python/range.ts';
+import { repr, str } from '../python/repr.ts';
+import {
+  anything,
+  ArgumentError,
+  boundMethod,
+  calling,
+  integer,
+  plain,
+  takes,
+  withDefault,
+  type Builtin,
+  type Table,
+} from '../python/signature.ts';
+import { PyFunction, PyObject, type Keywords, type Value } from '../python/value.ts';
+import type { Site } from './lookup.ts';
+import { loremIpsum } from './lorem-ipsum.ts';
+
+export class Namespace extends PyObject {
+  readonly typeName = 'Namespace';
+
+  constructor(readonly values: PyDict) {
+    super();
+  }
+
+  override attribute(name: string): Value | undefined {
+    return this.values.get(name);
+  }
+
+  override names(): string[] {
+    return this.values.keys().map(str);
+  }
+
+  override repr(): string {
+    return `<Namespace ${repr(this.values)}>`;
+  }
+}
+
+class Cycler extends PyObject {
+  readonly typeName = 'Cycler';
+  position = 0;
+
+  constructor(readonly items: readonly Value[]) {
+    super();
+    anything(items[0]);
+  }
+
+  get current(): Value {
+    return this.items[this.position % this.items.length]!;
+  }
+
+  override attribute(name: string): Value | undefined {
+    return name === 'current' ? this.current : boundMethod(CYCLER_METHODS, this, name);
+  }
+}
+
+const CYCLER_METHODS: Table<Builtin<Cycler>> = {
+  next: plain((self) => self.items[self.position++ % self.items.length]!),
+  reset: plain((self) => {
+    self.position = 0;
+    return null;
+  }),
+};
+
+class DictType extends PyObject {
+  readonly typeName = 'type';
+
+  override call(args: readonly Value[], keywords: Keywords): Value {
+    return calling('dict()', () => update(new PyDict(), args, keywords));
+  }
+
+  override attribute(name: string): Value | undefined {
+    return name === 'fromkeys' ? boundMethod(DICT_METHODS, new PyDict(), name) : undefined;
+  }
+}
+
+/** A global that needs more than its arguments. The evaluator tells it where it is called. */
+export class SiteFunction extends PyObject {
+  readonly typeName = 'function';
+
+  constructor(readonly body: (site: Site, args: readonly Value[]) => Value | Promise<Value>) {
+    super();
+  }
+}
+
+function showFullContext({ frame }: Site): PyDict {
+  const variables = [...frame.run.top.visible()];
+  return new PyDict(variables.map(([name, value]) => [name, value instanceof PyObject ? value.repr() : value]));
+}
+
+function range(args: readonly Value[], keywords: Keywords): PyRange {
+  if (args.length < 1 || args.length > 3 || keywords.size > 0) throw new ArgumentError('takes one to three integers');
+  const [start = 0, stop = 0, step = 1] = (args.length === 1 ? [0, ...args] : args).map((arg) => integer(arg));
+  const numbers = new PyRange(start, stop, step);
+  if (numbers.length() > MAX_RANGE) throw limitExceeded('the range is', MAX_RANGE, 'numbers');
+  return numbers;
+}
+
+const FUNCTIONS: Table<Builtin<null>> = {
+  range: (_, args, keywords) => range(args, keywords),
+  namespace: (_, args, keywords) => new Namespace(update(new PyDict(), args, keywords)),
+  cycler: (_, args) => new Cycler(args),
+  joiner: takes({ sep: withDefault(anything, ', ') }, (_, { sep }) => {
+    let calls = 0;
+    return new PyFunction('joiner', () => (calls++ > 0 ? sep : ''));
+  }),
+  lipsum: loremIpsum,
+  raise: takes({ msg: anything }, (_, { msg }) => {
+    throw new QctlError(str(msg));
+  }),
+};
+
+export const GLOBALS: ReadonlyMap<string, Value> = new Map<string, Value>([
+  ...Object.keys(FUNCTIONS).map((name) => [name, boundMethod(FUNCTIONS, null, name)!] as const),
+  ['dict', new DictType()],
+  ['odict', new DictType()],
+  ['show_full_context', new SiteFunction(showFullContext)],
+  ['ifelse', new SiteFunction((site, args) => site.callSalt('match.ifelse', ...args))],
+]);

@@ -1,0 +1,142 @@
+import lexer from 'nunjucks/src/lexer.js';
+import { QctlError } from '../../../diagnostics/diagnostic.ts';
+import { CONTROL_ESCAPES } from '../../python/regex-syntax.ts';
+import { repr } from '../../python/repr.ts';
+import { strip } from '../../python/strings.ts';
+import type { Source } from '../../source.ts';
+import { delimitersOf, type Delimiters, type TagKind } from './delimiters.ts';
+import type { Syntax } from './settings.ts';
+
+export type Token = lexer.Token;
+
+const Tokenizer = lexer.lex('').constructor as typeof lexer.Tokenizer;
+
+const WORDS = [
+  ['whitespace', /\s+/y],
+  ['symbol', /[a-z_\u00a1-\uffff][\w\u00a1-\u167f\u1681-\u1fff\u2070-\u2fff\u3001-\ufefe]*/iy],
+  ['float', /(?<!\.)\d+(?:_\d+)*(?:(?:\.\d+(?:_\d+)*)?e[+-]?|\.)\d+(?:_\d+)*/iy],
+  ['int', /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy],
+] as const;
+const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|[0-7]{1,3}|[^])/g;
+const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
+const RAW_HINT = 'If this is plain text, put it between {% raw %} and {% endraw %}.';
+
+const token = (type: string, value: string, offset: number): Token => ({ type, value, lineno: 0, colno: offset });
+
+/** Nunjucks' tokenizer with Jinja's delimiters, white space control, numbers and strings. */
+export class JinjaLexer extends Tokenizer {
+  readonly #delimiters: Delimiters;
+  readonly #queue: Token[] = [];
+  readonly #brackets: Token[] = [];
+  #tag: { kind: TagKind; offset: number } = { kind: 'block', offset: 0 };
+
+  constructor(
+    private readonly source: Source,
+    private readonly syntax: Syntax,
+  ) {
+    super(source.text);
+    this.#delimiters = delimitersOf(syntax);
+  }
+
+  override nextToken(): Token | null {
+    while (this.#queue.length === 0 && !this.in_code && !this.isFinished()) this.#readToTag();
+    return this.#queue.shift() ?? (this.in_code ? this.#codeToken() : null);
+  }
+
+  /** Nunjucks asks this only to find the end of a tag, and would take the `}}` of two dicts for one. */
+  protected override _extractString(): null {
+    return null;
+  }
+
+  protected override _parseString(quote: string): string {
+    const start = this.index;
+    for (this.index++; this.current() !== quote; this.index += this.current() === '\\' ? 2 : 1) {
+      if (this.isFinished()) this.#fail('this string is never closed', start, `End it with ${quote}.`);
+    }
+    return this.#withNewlines(this.str.slice(start + 1, this.index++)).replace(ESCAPE, (whole, escape: string) => {
+      if (/^[0-7]/.test(escape)) return String.fromCharCode(parseInt(escape, 8));
+      if (escape.length > 1) return String.fromCodePoint(parseInt(escape.slice(1), 16));
+      if ('xuUN'.includes(escape)) this.#fail(`bad escape ${whole}`, start, 'Write \\\\ for a plain backslash.');
+      return escape === '\n' ? '' : `'"`.includes(escape) ? escape : (CONTROL_ESCAPES.get(escape) ?? whole);
+    });
+  }
+
+  #fail(message: string, offset: number, hint?: string): never {
+    throw new QctlError(message, { location: this.source.locate(offset), hint });
+  }
+
+  #withNewlines(text: string): string {
+    return this.syntax.newline_sequence === '\n' ? text : text.replaceAll('\n', this.syntax.newline_sequence);
+  }
+
+  #take(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.index;
+    const found = pattern.exec(this.str);
+    if (found) this.index = pattern.lastIndex;
+    return found;
+  }
+
+  /** Queues the text from `start` up to a tag, without the white space that the tag strips. */
+  #queueText(start: number, tag: RegExpExecArray | null): void {
+    let text = this.str.slice(start, tag?.index);
+    const sign = tag?.groups?.sign ?? tag?.groups?.rawSign;
+    if (sign === '-') text = strip(text, undefined, 'right');
+    else if (sign === '' && this.syntax.lstrip_blocks && !tag?.groups?.variable) {
+      const lineStart = text.lastIndexOf('\n') + 1;
+      const startsLine = lineStart > 0 || start === 0 || this.str[start - 1] === '\n';
+      if (startsLine && strip(text.slice(lineStart)) === '') text = text.slice(0, lineStart);
+    }
+    if (text) this.#queue.push(token('data', this.#withNewlines(text), start));
+  }
+
+  #readToTag(): void {
+    const { opening, closing } = this.#delimiters;
+    const [start, tag] = [this.index, this.#take(opening)];
+    this.#queueText(start, tag);
+    const kind = (Object.keys(closing) as TagKind[]).find((name) => tag?.groups?.[name] !== undefined);
+    if (!tag || !kind) this.index = this.str.length;
+    else if (kind === 'raw') {
+      const [inside, end] = [this.index, this.#take(closing.raw)];
+      this.#queueText(inside, end ?? this.#fail("this 'raw' is never closed", tag.index, 'Add {% endraw %}.'));
+    } else if (kind === 'comment' || kind === 'commentLine') {
+      if (!this.#take(closing[kind])) this.#fail('this comment is never closed', tag.index, RAW_HINT);
+    } else {
+      this.#tag = { kind, offset: tag.index };
+      this.in_code = true;
+      this.#queue.push(
+        kind === 'variable' ? token('variable-start', '{{', tag.index) : token('block-start', '{%', tag.index),
+      );
+    }
+  }
+
+  #codeToken(): Token {
+    const start = this.index;
+    const { kind, offset } = this.#tag;
+    if (this.#brackets.length === 0 && this.#take(this.#delimiters.closing[kind])) {
+      this.in_code = false;
+      return kind === 'variable' ? token('variable-end', '}}', start) : token('block-end', '%}', start);
+    }
+    if (this.isFinished()) {
+      const open = this.#brackets.at(-1);
+      this.#fail(`this ${open ? `'${open.value}'` : 'tag'} is never closed`, open?.colno ?? offset, RAW_HINT);
+    }
+    for (const [type, pattern] of WORDS) {
+      const word = this.#take(pattern);
+      if (word) return token(type, word[0], start);
+    }
+    if (!`'"()[]{}%*-+~/,:|.<>=!`.includes(this.current())) {
+      this.#fail(`unexpected character ${repr(this.current())}`, start, RAW_HINT);
+    }
+    const { type, value } = super.nextToken()!;
+    return this.#balanced(token(type, value, start));
+  }
+
+  #balanced(next: Token): Token {
+    if (next.type.startsWith('left-')) this.#brackets.push(next);
+    if (!next.type.startsWith('right-')) return next;
+    const open = this.#brackets.pop();
+    const end = this.#tag.kind === 'variable' ? this.syntax.variable_end_string : this.syntax.block_end_string;
+    const expected = open ? CLOSERS[open.value] : end;
+    return next.value === expected ? next : this.#fail(`expected '${expected}', not '${next.value}'`, next.colno);
+  }
+}

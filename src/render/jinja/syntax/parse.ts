@@ -1,0 +1,43 @@
+import type nodes from 'nunjucks/src/nodes.js';
+import { lastAtOrBefore, type Source } from '../../source.ts';
+import type { Block, Stock, Test } from './nodes.ts';
+import type { Syntax } from './settings.ts';
+import { StatementParser } from './statement-parser.ts';
+
+export interface Tree {
+  readonly body: nodes.NodeList;
+  readonly blocks: ReadonlyMap<string, Block>;
+  /** The filters and tests that must exist whether or not they are reached. */
+  readonly required: readonly (Stock<'Filter'> | Test)[];
+}
+
+const CACHED_TREES = 4096;
+const trees = new Map<string, Map<string, Tree>>();
+
+/** Jinja reads every kind of line end as `\n`, and drops the last one. */
+function normalise(source: Source, keepLastNewline: boolean): Source {
+  const shortened = [-1];
+  const text = source.text.replace(/\r\n?/g, (end, offset: number) => {
+    if (end.length > 1) shortened.push(offset - shortened.length + 2);
+    return '\n';
+  });
+  return {
+    text: text.endsWith('\n') && !keepLastNewline ? text.slice(0, -1) : text,
+    locate: (offset) => source.locate(offset + lastAtOrBefore(shortened, offset)),
+  };
+}
+
+/** The tree of a template, and the source that its offsets refer to. A tree depends on the text alone, so it is kept. */
+export function parseTemplate(original: Source, syntax: Syntax): { tree: Tree; source: Source } {
+  const source = normalise(original, syntax.keep_trailing_newline);
+  const dialect = JSON.stringify(syntax);
+  const known = trees.get(dialect) ?? new Map<string, Tree>();
+  let tree = known.get(source.text);
+  if (!tree) {
+    const parser = new StatementParser(source, syntax);
+    tree = { body: parser.parse(), blocks: parser.blocks, required: parser.required };
+    if (known.size >= CACHED_TREES) known.clear();
+    trees.set(dialect, known.set(source.text, tree));
+  }
+  return { tree, source };
+}

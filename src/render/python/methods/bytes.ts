@@ -1,0 +1,33 @@
+import { decode } from '../codecs.ts';
+import { optional, plain, takes, text, type Builtin, type Table } from '../signature.ts';
+import { PyTuple, type Value } from '../value.ts';
+import { STR_METHODS } from './str.ts';
+
+const LIKE_STR =
+  'count endswith find index join lstrip partition replace rfind rsplit rstrip split splitlines startswith strip';
+
+function mapLeaves(value: Value, change: (leaf: Value) => Value): Value {
+  if (Array.isArray(value)) return value.map(change);
+  return value instanceof PyTuple ? new PyTuple(value.items.map(change)) : change(value);
+}
+
+const asText = (value: Value): Value => (value instanceof Uint8Array ? decode(value, 'latin-1') : value);
+const asBytes = (value: Value): Value => (typeof value === 'string' ? Buffer.from(value, 'latin1') : value);
+
+/** A method of str, run on one character for each byte. */
+function likeStr(name: string): Builtin<Uint8Array> {
+  return (self, args, keywords) => {
+    const texts = args.map((arg) => mapLeaves(arg, asText));
+    return mapLeaves(STR_METHODS[name]!(decode(self, 'latin-1'), texts, keywords), asBytes);
+  };
+}
+
+export const BYTES_METHODS: Table<Builtin<Uint8Array>> = {
+  ...Object.fromEntries(LIKE_STR.split(' ').map((name) => [name, likeStr(name)])),
+  decode: takes({ encoding: optional(text), errors: optional(text) }, (self, how) =>
+    decode(self, how.encoding, how.errors),
+  ),
+  hex: takes({ sep: optional(text) }, (self, { sep }) =>
+    (Buffer.from(self).toString('hex').match(/../g) ?? []).join(sep ?? ''),
+  ),
+};
