@@ -1,1 +1,2 @@
-export {};
+export { absent } from './absent.ts';
+export { present } from './present.ts';

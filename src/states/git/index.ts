@@ -1,1 +1,3 @@
-export {};
+export { cloned } from './cloned.ts';
+export { config_set } from './config-set.ts';
+export { latest } from './latest.ts';

@@ -1,1 +1,2 @@
-export {};
+export { present } from './present.ts';
+export { system } from './system.ts';

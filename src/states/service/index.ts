@@ -1,1 +1,3 @@
-export {};
+export { disabled, enabled } from './enabled.ts';
+export { masked, unmasked } from './masked.ts';
+export { dead, running } from './running.ts';

@@ -1,0 +1,68 @@
+import { arg } from '../../context/arg.ts';
+import { defineFunction, type FunctionDefinition } from '../../context/define-function.ts';
+import {
+  isOffline,
+  noBlockArg,
+  reloadUnitFiles,
+  runtimeArg,
+  Unit,
+  unmaskArgs,
+  type Job,
+} from '../../system/systemd.ts';
+
+const name = arg.string('The service, or another unit with its suffix.').required();
+
+const job = (what: Job, summary: string): FunctionDefinition =>
+  defineFunction({
+    summary,
+    args: { name, no_block: noBlockArg, ...unmaskArgs },
+    async run(given, context) {
+      const unit = new Unit(context, given.name);
+      await unit.liftMasks(given);
+      await unit.run(what, given);
+      return true;
+    },
+  });
+
+export const start = job('start', 'Start a service.');
+export const stop = job('stop', 'Stop a service.');
+export const restart = job('restart', 'Restart a service.');
+export const reload = job('reload', 'Have a service read its configuration again.');
+export const force_reload = job('force-reload', 'Reload a service, or restart it if it cannot reload.');
+
+const atBoot = (enabled: boolean, summary: string): FunctionDefinition =>
+  defineFunction({
+    summary,
+    args: { name, no_block: noBlockArg, ...unmaskArgs },
+    async run(given, context) {
+      const unit = new Unit(context, given.name);
+      await unit.liftMasks(given);
+      await unit.setEnabled(enabled);
+      return true;
+    },
+  });
+
+export const enable = atBoot(true, 'Set a service to start at boot.');
+export const disable = atBoot(false, 'Set a service not to start at boot.');
+
+const masking = (masked: boolean, summary: string): FunctionDefinition =>
+  defineFunction({
+    summary,
+    args: { name, runtime: runtimeArg },
+    async run({ name, runtime }, context) {
+      await new Unit(context, name).setMasked(masked, runtime);
+      return true;
+    },
+  });
+
+export const mask = masking(true, 'Mask a service, so that nothing can start it.');
+export const unmask = masking(false, "Lift a service's mask.");
+
+export const systemctl_reload = defineFunction({
+  summary: 'Have systemd read its unit files again. Where it is not running, there is nothing to do.',
+  args: {},
+  async run(_args, context) {
+    if (!(await isOffline(context))) await reloadUnitFiles(context.host);
+    return true;
+  },
+});

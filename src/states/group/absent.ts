@@ -1,0 +1,16 @@
+import { defineState } from '../../context/define-state.ts';
+import { change, unchanged, type Outcome } from '../../context/plan.ts';
+import { operand, runChecked } from '../../system/tool.ts';
+
+export const absent = defineState({
+  summary: 'Keep a group from existing.',
+  args: {},
+  async plan({ name }, { host }) {
+    if (!(await host.group(operand('group name', name)))) return unchanged('Group not present');
+    const apply = async (): Promise<Outcome> => {
+      await runChecked(host, ['groupdel', name]);
+      return { changes: { [name]: '' }, comment: `Removed group ${name}` };
+    };
+    return change({}, apply, { would: `Group ${name} is set for removal` });
+  },
+});
