@@ -1,7 +1,7 @@
 """qctl's agent: a few primitives, served on stdin and stdout for the length of one run.
 
 It arrives on stdin, is never written to disk, and knows no states. Each frame is two big-endian 32-bit lengths,
-a JSON header and a body of bytes. src/host/agent/ is the other end, and sends every limit with the request.
+a JSON header and a body of bytes. src/host/agent/ is the other end.
 """
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import stat
 import sys
 import threading
 import time
+from contextlib import suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ PIECE_BYTES = 1 << 20
 UMASK = os.umask(0o077)
 os.umask(UMASK)
 
+leaving = threading.Event()
 sending = threading.Lock()
 # Held while making anything that `leave` must undo, so that nothing is made after it has begun.
 making = threading.Lock()
@@ -34,24 +36,31 @@ leftovers: set[str] = set()
 drafts: dict[int, Draft] = {}
 
 
+def write_all(descriptor: int, data: bytes) -> None:
+    left = memoryview(data)
+    while left:
+        left = left[os.write(descriptor, left):]
+
+
 def send(header: Request, body: bytes = b"") -> None:
     text = json.dumps(header, separators=(",", ":")).encode()
-    frame = memoryview(len(text).to_bytes(4, "big") + len(body).to_bytes(4, "big") + text + body)
     try:
         with sending:
-            while frame:
-                frame = frame[os.write(1, frame):]
+            if not leaving.is_set():
+                write_all(1, len(text).to_bytes(4, "big") + len(body).to_bytes(4, "big") + text + body)
     except OSError:
         leave()
 
 
 def leave() -> NoReturn:
-    """Ends every command, removes every temporary file, and exits."""
+    """Ends every command, removes every temporary file, and exits. What this cuts short gets no answer."""
+    leaving.set()
     making.acquire()
     try:
         end_groups(list(commands))
         for path in list(leftovers):
-            remove(path)
+            with suppress(OSError):
+                remove(path)
     finally:
         os._exit(0)
 
@@ -60,10 +69,8 @@ def end_groups(leaders: list[Popen[bytes]]) -> None:
     deadline = time.monotonic() + KILL_GRACE_SECONDS
     for signal_number in (15, 9):
         for leader in leaders:
-            try:
+            with suppress(ProcessLookupError):
                 os.killpg(leader.pid, signal_number)
-            except OSError:
-                pass  # The group has already ended.
         while time.monotonic() < deadline and any(leader.poll() is None for leader in leaders):
             time.sleep(0.01)
 
@@ -109,11 +116,10 @@ def hash_file(path: str, algorithm: str) -> str:
 
 
 def remove(path: str) -> None:
-    found = describe(path)
-    if found and found["kind"] == "directory":
+    if os.path.isdir(path) and not os.path.islink(path):
         import shutil
         shutil.rmtree(path)
-    elif found:
+    elif describe(path):
         os.unlink(path)
     leftovers.discard(path)
 
@@ -156,6 +162,16 @@ def make_folder(path: str, **attributes: int) -> None:
         raise
 
 
+def copy_extended_attributes(path: str, descriptor: int) -> None:
+    """Among them are the SELinux label and the ACL. Not every file system has them, and only root may set all."""
+    try:
+        for key in set(os.listxattr(path)) - {"security.ima", "security.evm"}:
+            os.setxattr(descriptor, key, os.getxattr(path, key))
+    except OSError as error:
+        if error.errno not in (errno.ENOTSUP, errno.EPERM, errno.EACCES):
+            raise
+
+
 class Draft:
     """A file that is written beside its path, and takes that path only once it is whole."""
 
@@ -166,32 +182,17 @@ class Draft:
     def create(self, name: str) -> None:
         self.descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
 
-    def add(self, piece: bytes) -> None:
-        left = memoryview(piece)
-        while left:
-            left = left[os.write(self.descriptor, left):]
-
     def commit(self, attributes: Request) -> None:
         found = describe(self.path)
         old = found if found and found["kind"] == "file" else {}
         wanted = {"uid": -1, "gid": -1, "mode": 0o666 & ~UMASK, **old, **attributes}
         os.fchown(self.descriptor, wanted["uid"], wanted["gid"])
         if old:
-            self.copy_extended_attributes()
+            copy_extended_attributes(self.path, self.descriptor)
         os.fchmod(self.descriptor, wanted["mode"])
         if old:
             os.fdatasync(self.descriptor)
         os.rename(self.name, self.path)
-
-    def copy_extended_attributes(self) -> None:
-        """Among them are the SELinux label and the ACL."""
-        try:
-            for key in os.listxattr(self.path):
-                if key not in ("security.ima", "security.evm"):
-                    os.setxattr(self.descriptor, key, os.getxattr(self.path, key))
-        except OSError as error:
-            if error.errno not in (errno.ENOTSUP, errno.EPERM, errno.EACCES):
-                raise
 
     def close(self) -> None:
         os.close(self.descriptor)
@@ -202,7 +203,7 @@ def write(path: str, pieces: Iterable[bytes], attributes: Request) -> None:
     draft = Draft(path)
     try:
         for piece in pieces:
-            draft.add(piece)
+            write_all(draft.descriptor, piece)
         draft.commit(attributes)
     finally:
         draft.close()
@@ -230,7 +231,8 @@ def download(url: str, path: str, proxy: str | None, verify: bool, authorization
 
     def pieces() -> Iterable[bytes]:
         with opener.open(wanted, timeout=seconds) as response:
-            yield from iter(lambda: response.read(PIECE_BYTES), b"")
+            while piece := response.read(PIECE_BYTES):
+                yield piece
             if response.length:
                 raise OSError("the server sent less than it announced")
     write(path, pieces(), {})
@@ -288,29 +290,22 @@ def run(call: int, stdin: bytes, argv: list[str], environment: dict[str, str], m
     return {"pid": child.pid, "status": child.returncode, "ended": ended}
 
 
-def which(program: str, folders: list[str]) -> str | None:
-    paths = [program] if "/" in program else [os.path.join(folder, program) for folder in folders]
-    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
-
-
 def find_group(key: str | int) -> Request | None:
     import grp
-    try:
+    with suppress(KeyError):
         found = grp.getgrgid(key) if isinstance(key, int) else grp.getgrnam(key)
-    except KeyError:
-        return None
-    return {"name": found.gr_name, "gid": found.gr_gid, "members": found.gr_mem}
+        return {"name": found.gr_name, "gid": found.gr_gid, "members": found.gr_mem}
+    return None
 
 
 def find_user(key: str | int) -> Request | None:
     import pwd
-    try:
+    with suppress(KeyError):
         found = pwd.getpwuid(key) if isinstance(key, int) else pwd.getpwnam(key)
-    except KeyError:
-        return None
-    groups = [group["name"] for gid in os.getgrouplist(found.pw_name, found.pw_gid) if (group := find_group(gid))]
-    return {"name": found.pw_name, "uid": found.pw_uid, "gid": found.pw_gid, "gecos": found.pw_gecos,
-            "home": found.pw_dir, "shell": found.pw_shell, "groups": groups}
+        groups = [group["name"] for gid in os.getgrouplist(found.pw_name, found.pw_gid) if (group := find_group(gid))]
+        return {"name": found.pw_name, "uid": found.pw_uid, "gid": found.pw_gid, "gecos": found.pw_gecos,
+                "home": found.pw_dir, "shell": found.pw_shell, "groups": groups}
+    return None
 
 
 def facts() -> Request:
@@ -325,10 +320,10 @@ def answer(request: Request, body: bytes) -> None:
     operations: dict[str, Callable[..., object]] = {
         "facts": facts, "stat": describe, "list": list_folder, "read": read, "hash": hash_file, "copy": copy,
         "mkdir": make_folder, "link": link, "remove": remove, "attributes": set_attributes, "download": download,
-        "which": which, "user": find_user, "group": find_group, "rename": os.rename, "realpath": os.path.realpath,
+        "user": find_user, "group": find_group, "rename": os.rename, "realpath": os.path.realpath,
         "write": lambda path, attributes: write(path, [body], attributes),
         "begin": lambda draft, path: drafts.update({draft: Draft(path)}),
-        "add": lambda draft: drafts[draft].add(body),
+        "add": lambda draft: write_all(drafts[draft].descriptor, body),
         "commit": lambda draft, attributes: drafts[draft].commit(attributes),
         "close": lambda draft: drafts.pop(draft).close(),
         "temporary": lambda: make_leftover(

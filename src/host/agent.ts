@@ -4,10 +4,11 @@ import { MAX_FOLDER_ENTRIES, PATIENCE, type Patience } from './agent/limits.ts';
 import { download, readFile, writeFile } from './agent/transfer.ts';
 import { cannot, TOO_MUCH_OUTPUT } from './errors.ts';
 import { confineToFolder } from './folder.ts';
-import type { Attributes, Host, RunOptions, RunResult } from './host.ts';
-import { changeVariables, prepareLaunch, searchFolders } from './launch.ts';
+import { HostError, type Attributes, type FileInfo, type Host, type RunOptions, type RunResult } from './host.ts';
+import { changeVariables, prepareLaunch, placesOf } from './launch.ts';
 import { MAX_OUTPUT_BYTES } from './limits.ts';
 import { CommandOutput } from './output.ts';
+import { entryItself } from './path.ts';
 
 export type { AgentChannel };
 
@@ -41,6 +42,14 @@ async function run(
   return { pid: value.pid, status: value.status, timedOut: value.ended === 'timeout', ...output.result() };
 }
 
+async function which(host: Host, program: string): Promise<string | undefined> {
+  const places = placesOf(program, host.facts.environment.PATH);
+  const look = (path: string): Promise<FileInfo | undefined> =>
+    host.stat(path, { follow: true }).catch((error) => (error instanceof HostError ? undefined : Promise.reject(error as Error)));
+  const found = await Promise.all(places.map(look));
+  return places[found.findIndex((info) => info?.kind === 'file' && info.mode & 0o111)];
+}
+
 /** Sends the agent down the channel and waits for its greeting. */
 export async function connectAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
   const agent = new AgentConnection(channel, patience);
@@ -66,7 +75,7 @@ export async function connectAgent(channel: AgentChannel, patience: Patience = P
     symlink: async (target, path) => void (await agent.call('link', `link ${path}`, { target, path, hard: false })),
     hardlink: async (target, path) => void (await agent.call('link', `link ${path}`, { target, path, hard: true })),
     rename: async (src, dst) => void (await agent.call('rename', `rename ${src} to ${dst}`, { src, dst })),
-    remove: async (path) => void (await agent.call('remove', `remove ${path}`, { path })),
+    remove: async (path) => void (await agent.call('remove', `remove ${path}`, { path: entryItself(path) })),
     async setAttributes(path, { atime, mtime, ...attributes }) {
       await agent.call('attributes', `change ${path}`, { path, atime, mtime, ...only(attributes) });
     },
@@ -74,8 +83,7 @@ export async function connectAgent(channel: AgentChannel, patience: Patience = P
     download: (url, path, options = {}) => download(agent, url, path, options),
 
     run: (argv, options = {}) => run(agent, host, argv, options),
-    which: async (program) =>
-      (await agent.call('which', `look for ${program}`, { program, folders: searchFolders(environment.PATH) })).value,
+    which: (program) => which(host, program),
     setEnvironment: (variables) => Promise.resolve(changeVariables(environment, variables)),
     user: async (key) => (await agent.call('user', `look up the user ${key}`, { key })).value,
     group: async (key) => (await agent.call('group', `look up the group ${key}`, { key })).value,

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { cannot } from './errors.ts';
 import type { Host, RunOptions } from './host.ts';
 
@@ -16,7 +17,11 @@ export interface Identity {
   readonly groupsOf?: string;
 }
 
-export const searchFolders = (searchPath = DEFAULT_PATH): string[] => searchPath.split(':').filter(Boolean);
+/** Where a program may be, in the order in which to look. */
+export function placesOf(program: string, searchPath = DEFAULT_PATH): string[] {
+  const folders = searchPath.split(':').filter(Boolean);
+  return program.includes('/') ? [program] : folders.map((folder) => posix.join(folder, program));
+}
 
 export function changeVariables(environment: Record<string, string>, variables: Variables): void {
   for (const [name, value] of Object.entries(variables)) {

@@ -48,6 +48,8 @@ for (const [kind, open] of Object.entries(HOSTS)) {
       await host.rename(`${dir}/c`, `${dir}/d`);
       assert.equal((await host.stat(`${dir}/d/same`)).mtime, 1000);
       await host.symlink(dir, `${dir}/d/out`);
+      await host.remove(`${dir}/d/out/`);
+      await host.symlink(dir, `${dir}/d/out`);
       await host.remove(`${dir}/d`);
       await host.remove(`${dir}/d`);
       assert.deepEqual(fs.readdirSync(dir), ['a', 'b']);

@@ -5,9 +5,10 @@ import type { Context } from '../../context/context.ts';
 import { defineFunction, type FunctionContext } from '../../context/define-function.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
+import { parseSaltUrl } from '../../fileserver/address.ts';
 import { toDict, type Data } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
-import { commaList, excludeArg, highstateChunks, modsArg, requestArgs, requestContext, slsChunks } from './request.ts';
+import { commaList, excludeArg, highstateChunks, modsArg, requestArgs, requestContext, slsChunks, type HighstateOptions } from './request.ts';
 
 const STATE_FAILED = 2;
 
@@ -46,7 +47,7 @@ function noStates({ setExitCode }: FunctionContext, comment: string): Data {
 }
 
 async function applyStates(
-  args: ArgValues<typeof applyArgs> & { mods?: string[] },
+  args: ArgValues<typeof applyArgs> & Pick<HighstateOptions, 'topFiles'> & { mods?: string[] },
   caller: FunctionContext,
 ): Promise<Data> {
   const context = await requestContext(caller, args);
@@ -86,6 +87,18 @@ export const highstate = defineFunction({
   positional: 1,
   outputter: 'highstate',
   run: applyStates,
+});
+
+export const top = defineFunction({
+  summary: 'Apply all that the given top files assign, whether they are enabled or not.',
+  args: { topfn: arg.strings('A path in the file roots or a salt:// address, or a list of them.').required(), ...applyArgs },
+  positional: 2,
+  outputter: 'highstate',
+  run({ topfn, ...args }, caller) {
+    const saltenv = args.saltenv ?? caller.saltenv;
+    const topFiles = topfn.map((path) => parseSaltUrl(path, saltenv) ?? { saltenv, path });
+    return applyStates({ ...args, topFiles }, caller);
+  },
 });
 
 export const sls_id = defineFunction({

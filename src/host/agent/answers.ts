@@ -61,7 +61,6 @@ export const ANSWERS = {
   temporary: absolutePath,
   download: nothing,
   run: object({ pid: whole, status: integer(-255, 255), ended: optional(oneOf('timeout', 'flood')) }),
-  which: optional(text),
   user: optional(
     object({ name: text, uid: whole, gid: whole, gecos: text, home: text, shell: text, groups: list(text, MAX_NAMES) }),
   ),

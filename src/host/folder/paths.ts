@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { cannot } from '../errors.ts';
 import type { Host } from '../host.ts';
+import { entryItself, isWithin } from '../path.ts';
 
 const MAX_LINKS = 40;
-
-export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
 /** Resolves paths as the kernel would if the folder were the root, so that no link and no `..` leads out of it. */
 export class FolderPaths {
@@ -23,7 +22,7 @@ export class FolderPaths {
 
   /** The path with no links in it, but for its last part unless `follow` is set. */
   async resolve(path: string, follow: boolean): Promise<string> {
-    const left = path.split('/');
+    const left = entryItself(path).split('/');
     let resolved = '/';
     let links = 0;
     for (let part = left.shift(); part !== undefined; part = left.shift()) {

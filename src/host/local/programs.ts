@@ -1,17 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { cannot } from '../errors.ts';
-import { searchFolders } from '../launch.ts';
+import { placesOf } from '../launch.ts';
 import { describe } from './read.ts';
 import { mayAccess } from './system-call.ts';
 
 const isProgram = (file: string): boolean => mayAccess(file, fs.constants.X_OK) && fs.statSync(file).isFile();
 
 export function findProgram(program: string, searchPath?: string): string | undefined {
-  const files = program.includes('/')
-    ? [program]
-    : searchFolders(searchPath).map((folder) => path.join(folder, program));
-  return files.find(isProgram);
+  return placesOf(program, searchPath).find(isProgram);
 }
 
 /** Behind a wrapper, a program that cannot start would look like one that failed, so this is checked first. */

@@ -1,0 +1,43 @@
+import { applyChunks } from '../../src/apply/run.ts';
+import { compileHigh } from '../../src/compile/compile.ts';
+import { Settings } from '../../src/config/settings.ts';
+import { formatDiagnostic } from '../../src/diagnostics/format.ts';
+import { localHost } from '../../src/host/local.ts';
+import { builtInStates, createContext } from '../../src/minion/create-context.ts';
+import { toPlain } from '../../src/render/python/data.ts';
+import { PyDict } from '../../src/render/python/dict.ts';
+import { sourceOf } from '../../src/render/source.ts';
+import { loadYaml } from '../../src/render/yaml/load.ts';
+
+/** A context as in a qube. `states` adds definitions by their full names; the rest replaces parts of the context. */
+export async function contextWith({ states = {}, ...parts } = {}) {
+  const empty = { settings: new Settings(new PyDict()), grains: new PyDict(), pillar: new PyDict() };
+  const context = await createContext({ id: 'work', ...empty, stop: new AbortController().signal, emit() {} });
+  const catalogue = { ...builtInStates, get: (name) => states[name] ?? builtInStates.get(name) };
+  return { ...context, states: catalogue, ...parts };
+}
+
+/** States written as YAML, in the order written. */
+export function chunksOf(context, yaml) {
+  const high = loadYaml(sourceOf(yaml, 's.sls'));
+  for (const [order, body] of high.values().entries()) {
+    for (const list of body.values()) list.push(new PyDict([['order', order + 1]]));
+    body.set('__sls__', 's');
+  }
+  return compileHigh(context, high);
+}
+
+/** Runs states in this process. `byId` holds their results in the order of the run. */
+export async function runStates(yaml, parts = {}) {
+  const [events, host] = [[], localHost()];
+  const context = await contextWith({ host, emit: (event) => events.push(event), ...parts });
+  try {
+    const { results, failed } = await applyChunks(context, chunksOf(context, yaml));
+    const byId = Object.fromEntries(Object.values(toPlain(results)).map((result) => [result.__id__, result]));
+    const warnings = events.flatMap(({ diagnostic }) => (diagnostic ? formatDiagnostic(diagnostic) : []));
+    const outcomes = Object.values(byId).map(({ __id__, result }) => `${__id__}=${result}`).join(' ');
+    return { byId, outcomes, failed, events, warnings };
+  } finally {
+    await host.close();
+  }
+}
