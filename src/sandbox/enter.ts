@@ -1,11 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { SYSTEM_PATH } from './commands.ts';
+import { runInForeground } from './foreground.ts';
+import { findSandbox, type Layout } from './layout.ts';
+import { withSession, type Session } from './session.ts';
+
+/** The variables that make a process part of the sandbox's dom0. In namespaces, everything is at its real path. */
+export function dom0Variables(layout: Layout, { qubesdSocket }: Session): NodeJS.ProcessEnv {
+  if (layout.form === 'namespaces') return { PATH: `${SYSTEM_PATH}:${process.env.PATH ?? ''}` };
+  return {
+    QCTL_FOLDER_ROOT: layout.folder,
+    QCTL_QUBESD_SOCKET: qubesdSocket,
+    QCTL_QREXEC_CLIENT: layout.own('bin', 'qrexec-client'),
+    PATH: `${layout.own('bin')}:${process.env.PATH ?? SYSTEM_PATH}`,
+  };
+}
+
+/** A qctl installed where dom0 has files of its own is run from a copy. */
+function scriptInDom0(layout: Layout): string {
+  const script = fs.realpathSync(process.argv[1] ?? '');
+  if (!/^\/(srv|run)\//.test(script)) return script;
+  fs.cpSync(path.dirname(script), layout.own('qctl'), { recursive: true });
+  return path.join('/run/qctl-sandbox/qctl', path.basename(script));
+}
+
 /**
  * Runs qctl with these words in the sandbox's dom0, and resolves to its exit status. `runHere` is qctl's own main
  * function, for a sandbox that needs no new process.
  */
-export function enterSandbox(
-  _folder: string,
-  _words: readonly string[],
-  _runHere: () => Promise<number>,
-): Promise<number> {
-  throw new Error('not built yet');
+export function enterSandbox(folder: string, words: readonly string[], runHere: () => Promise<number>): Promise<number> {
+  const layout = findSandbox(folder);
+  return withSession(layout, 'dom0', (session) => {
+    const variables = dom0Variables(layout, session);
+    if (layout.form === 'folders') {
+      Object.assign(process.env, variables);
+      return runHere();
+    }
+    // The name tells qctl whether it was called as qubesctl.
+    const calledAs = path.basename(process.argv[1] ?? '') === 'qubesctl' ? linkAsQubesctl(layout) : undefined;
+    const qctl = [process.execPath, ...process.execArgv, calledAs ?? scriptInDom0(layout), ...words];
+    const argv = [...session.entrance.prefix, process.cwd(), ...qctl];
+    return runInForeground({ argv, env: { ...process.env, ...variables }, forks: true });
+  });
+}
+
+function linkAsQubesctl(layout: Layout): string {
+  const draft = layout.own('run', `qubesctl.${process.pid}`);
+  fs.symlinkSync(scriptInDom0(layout), draft);
+  fs.renameSync(draft, layout.own('run', 'qubesctl'));
+  return '/run/qctl-sandbox/run/qubesctl';
 }

@@ -1,1 +1,17 @@
-export {};
+// The sandbox's own program: its qubesd, and each command of its dom0. The first argument says which.
+import { describeError } from '../diagnostics/format.ts';
+import { findSandbox } from './layout.ts';
+
+async function main([name = '']: string[]): Promise<number | void> {
+  // The daemon is started in the sandbox's `run` folder.
+  if (name === 'qubesd') return (await import('./qubesd/daemon.ts')).runDaemon(findSandbox('../..'));
+  if (name === 'open-proxy-port') return (await import('./machines/updates-proxy.ts')).openProxyPort();
+}
+
+main(process.argv.slice(2)).then(
+  (status) => (process.exitCode = status ?? 0),
+  (error: unknown) => {
+    process.stderr.write(`${process.argv[2]}: ${describeError(error)}\n`);
+    process.exit(1);
+  },
+);

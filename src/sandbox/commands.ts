@@ -1,0 +1,31 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+
+export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+
+/** The user's PATH may lack the sbin folders, where pivot_root and ip are. */
+export const fullPath = (): string => `${SYSTEM_PATH}:${process.env.PATH ?? ''}`;
+
+/** Runs one of the machine's programs to its end, and resolves to what it printed. */
+export function runProgram(program: string, ...args: string[]): Promise<string> {
+  return new Promise((resolve, reject) => {
+    execFile(program, args, { env: { ...process.env, PATH: fullPath() } }, (error, stdout, stderr) => {
+      if (error) reject(new QctlError(stderr.trim() || error.message));
+      else resolve(stdout);
+    });
+  });
+}
+
+/** Copies what is in a folder, with owners, modes and links. */
+export async function copyTree(from: string, to: string): Promise<void> {
+  fs.mkdirSync(to, { recursive: true });
+  if (fs.existsSync(from)) await runProgram('cp', '-a', '--reflink=auto', '--', `${from}/.`, to);
+}
+
+export async function removeTree(folder: string): Promise<void> {
+  if (!fs.existsSync(folder)) return;
+  const remove = (): Promise<string> => runProgram('rm', '-rf', '--one-file-system', '--', folder);
+  // A state may have left folders that their owner cannot write in.
+  await remove().catch(() => runProgram('chmod', '-R', 'u+rwX', '--', folder).then(remove));
+}

@@ -1,0 +1,30 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** Writes a file and the folders above it. A reader sees the old text or the new, never a part. */
+export function putFile(file: string, text: string, mode = 0o644): void {
+  const draft = `${file}.${process.pid}.new`;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(draft, text, { mode });
+  fs.renameSync(draft, file);
+}
+
+export function putLink(link: string, target: string): void {
+  fs.mkdirSync(path.dirname(link), { recursive: true });
+  fs.rmSync(link, { force: true });
+  fs.symlinkSync(target, link);
+}
+
+export function putFolders(root: string, names: readonly string[]): void {
+  for (const name of names) fs.mkdirSync(path.join(root, name), { recursive: true });
+}
+
+export function readIfThere(file: string): string {
+  try {
+    return fs.readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+export const isBelow = (file: string, folder: string): boolean => `${file}/`.startsWith(path.join(folder, '/'));

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+
+/** Raised when a sandbox made by this version could not be read by the one before. */
+export const FORMAT = 1;
+
+export type Form = 'namespaces' | 'folders';
+
+const OWN_FOLDER = '.sandbox';
+
+/** Where things are in a sandbox's folder. */
+export class Layout {
+  constructor(
+    readonly folder: string,
+    readonly form: Form,
+  ) {}
+
+  /** A path in the part of the folder that only the sandbox itself writes. */
+  own(...names: string[]): string {
+    return path.join(this.folder, OWN_FOLDER, ...names);
+  }
+
+  get program(): string {
+    return this.own('program.cjs');
+  }
+
+  /** Held for as long as the daemon, or anything that it started, lives. */
+  get lock(): string {
+    return this.own('daemon.lock');
+  }
+}
+
+export function markSandbox(layout: Layout): void {
+  fs.writeFileSync(layout.own('format.json'), `${JSON.stringify({ format: FORMAT, form: layout.form })}\n`);
+}
+
+function readMark(folder: string): { format: number; form: Form } {
+  try {
+    return JSON.parse(fs.readFileSync(path.join(folder, OWN_FOLDER, 'format.json'), 'utf8')) as never;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EACCES') throw new QctlError(`${folder} belongs to another user`);
+    throw new QctlError(`${folder} is not a sandbox`, { hint: "Make one with 'qctl sandbox create DIR'." });
+  }
+}
+
+export function findSandbox(folder: string, { anyFormat = false } = {}): Layout {
+  const { format, form } = readMark(folder);
+  if (format !== FORMAT && !anyFormat) {
+    const hint = "Use the qctl that made it, or save its srv and etc/salt, then 'qctl sandbox destroy' it.";
+    throw new QctlError(`the sandbox ${folder} has format ${format}, and this qctl reads format ${FORMAT}`, { hint });
+  }
+  const layout = new Layout(fs.realpathSync(folder), form);
+  const owner = fs.statSync(layout.own()).uid;
+  if (owner === process.getuid?.()) return layout;
+  throw new QctlError(`the sandbox ${folder} belongs to ${owner === 0 ? 'root' : `the user with id ${owner}`}`, {
+    hint: 'Run qctl as that user, or make a sandbox of your own.',
+  });
+}

@@ -1,0 +1,87 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { copyTree, fullPath, removeTree } from '../commands.ts';
+import { putFolders } from '../files.ts';
+import type { Layout } from '../layout.ts';
+import type { QubeRecord } from '../model/state.ts';
+import { processesWith, sendSignal } from '../processes.ts';
+import { writeAgent } from './agent-files.ts';
+import type { BootOptions, Entrance, Machine, Machines } from './machines.ts';
+import type { Storage } from './storage.ts';
+
+const STOCK_FOLDERS = ['etc/skel', 'opt', 'root', 'tmp', 'usr/bin', 'usr/share', 'var/lib', 'var/log', 'var/tmp'];
+const PRIVATE_PLACES = [
+  ['home', 'home'],
+  ['usrlocal', 'usr/local'],
+] as const;
+
+/** Each qube is a folder, and its processes are this user's own, known by the folder in their environment. */
+export class Folders implements Machines {
+  readonly layersAreWhole = true;
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly storage: Storage,
+  ) {
+    writeAgent(layout.own('agent'));
+    putFolders(layout.folder, [...STOCK_FOLDERS, 'etc/qubes/policy.d', 'home/user', 'usr/local/bin']);
+  }
+
+  enterDom0(): Promise<Entrance> {
+    return Promise.resolve({ prefix: [], variables: {}, root: this.layout.folder });
+  }
+
+  private async assemble(qube: QubeRecord, layer: string | undefined): Promise<string> {
+    const draft = this.storage.pathOf(qube, 'live', 'draft');
+    if (layer) await copyTree(this.layout.own('layers', layer), draft);
+    await copyTree(this.storage.pathOf(qube, 'private'), `${draft}/rw`);
+    putFolders(draft, [...STOCK_FOLDERS, 'rw/config', 'rw/home', 'rw/usrlocal/bin']);
+    for (const [kept, seen] of PRIVATE_PLACES) fs.renameSync(`${draft}/rw/${kept}`, `${draft}/${seen}`);
+    if (!fs.existsSync(`${draft}/home/user`)) await copyTree(`${draft}/etc/skel`, `${draft}/home/user`);
+    const root = this.storage.pathOf(qube, 'live', 'root');
+    fs.renameSync(draft, root);
+    return root;
+  }
+
+  async boot(qube: QubeRecord, { layers }: BootOptions): Promise<Machine> {
+    const root = await this.assemble(qube, layers.at(-1));
+    const variables = {
+      QCTL_FOLDER_ROOT: root,
+      QCTL_SERVICES: this.layout.own('agent/etc/qubes-rpc'),
+      QCTL_QUBE_INFO: this.layout.own('run/qubes', qube.name),
+      HOME: `${root}/home/user`,
+      PATH: `${path.dirname(process.execPath)}:${this.layout.own('agent/usr/bin')}:${fullPath()}`,
+    };
+    const words = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
+    let end = (): void => undefined;
+    return {
+      ended: new Promise((resolve) => (end = resolve)),
+      alive: root,
+      agent: () => ['env', '-i', ...words, 'sh', this.layout.own('agent/usr/lib/qubes/qrexec-agent')],
+      entrance: () => ({ prefix: [], variables, root }),
+      signal: (signal) => {
+        sendSignal(processesWith(`QCTL_FOLDER_ROOT=${root}`), signal);
+        if (signal === 'SIGKILL') end();
+        return Promise.resolve();
+      },
+    };
+  }
+
+  async settle(qube: QubeRecord): Promise<string | undefined> {
+    const root = this.storage.pathOf(qube, 'live', 'root');
+    if (!fs.existsSync(root)) return undefined;
+    for (let left; (left = processesWith(`QCTL_FOLDER_ROOT=${root}`)).length > 0; await sleep(5)) {
+      sendSignal(left, 'SIGKILL');
+    }
+    putFolders(root, ['rw', ...PRIVATE_PLACES.map(([, seen]) => seen)]);
+    for (const [kept, seen] of PRIVATE_PLACES) {
+      await removeTree(`${root}/rw/${kept}`);
+      fs.renameSync(`${root}/${seen}`, `${root}/rw/${kept}`);
+    }
+    await removeTree(this.storage.pathOf(qube, 'private'));
+    fs.renameSync(`${root}/rw`, this.storage.pathOf(qube, 'private'));
+    await removeTree(`${root}/tmp`);
+    return root;
+  }
+}

@@ -1,0 +1,95 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { copyTree, runProgram } from '../commands.ts';
+import { isBelow, putFile, putFolders, putLink, readIfThere } from '../files.ts';
+import type { Layout } from '../layout.ts';
+import { TOOL_NAMES } from '../tools/names.ts';
+import { writeAccounts } from './accounts.ts';
+import { writeAgent, writeEntrance } from './agent-files.ts';
+
+/** Where dom0 sees the sandbox's own folder. */
+export const SANDBOX_IN_DOM0 = '/run/qctl-sandbox';
+export const DEVICES = ['null', 'zero', 'full', 'random', 'urandom', 'tty'];
+
+/** What a qube does not get from the machine. */
+const HIDDEN = ['/srv', '/etc/salt', '/var/log/qubes', '/home', '/usr/local', '/tmp', '/run'];
+
+export const isOnRootFilesystem = (file: string): boolean => fs.statSync(file).dev === fs.statSync('/').dev;
+
+/** An overlay shows the owner and mode of the topmost folder, so those of a layer must be the machine's. */
+function matchMachine(layer: string, folder = '/'): void {
+  const real = fs.lstatSync(folder, { throwIfNoEntry: false });
+  if (!real?.isDirectory()) return;
+  const copy = path.join(layer, folder);
+  fs.chownSync(copy, real.uid, real.gid);
+  fs.chmodSync(copy, real.mode);
+  for (const entry of fs.readdirSync(copy, { withFileTypes: true })) {
+    if (entry.isDirectory()) matchMachine(layer, path.join(folder, entry.name));
+  }
+}
+
+/** Puts the Node that runs qctl at /usr/bin/node: as a link where it can be seen, or else as a copy. */
+function provideNode(layer: string, canBeSeen: boolean): void {
+  if (process.execPath === '/usr/bin/node') return;
+  if (canBeSeen) putLink(`${layer}/usr/bin/node`, process.execPath);
+  else fs.copyFileSync(process.execPath, `${layer}/usr/bin/node`, fs.constants.COPYFILE_FICLONE);
+}
+
+/** A character device 0:0 in a layer hides whatever lies below it at that path. */
+async function writeMask(layer: string, hidden: readonly string[]): Promise<void> {
+  const outermost = hidden.filter((one) => !hidden.some((other) => other !== one && isBelow(one, other)));
+  putFolders(layer, outermost.map((one) => path.dirname(one)));
+  await Promise.all(outermost.map((one) => runProgram('mknod', path.join(layer, one), 'c', '0', '0')));
+  matchMachine(layer);
+}
+
+function writeTemplateSystem(layer: string, hidden: readonly string[]): void {
+  putFolders(layer, ['srv', 'home', 'usr/local', 'usr/bin', 'tmp', 'run', 'rw', 'var/log/qubes']);
+  writeAccounts(layer, false);
+  writeAgent(layer);
+  writeEntrance(layer);
+  provideNode(layer, isOnRootFilesystem(process.execPath) && !hidden.some((one) => isBelow(process.execPath, one)));
+  putFile(`${layer}/etc/resolv.conf`, readIfThere('/etc/resolv.conf'));
+  putFile(`${layer}/etc/sudoers.d/qubes`, '%qubes ALL=(ALL) NOPASSWD: ALL\n', 0o440);
+  // The second name sorts after any proxy setting of the machine's own.
+  for (const name of fs.existsSync('/etc/apt') ? ['01qubes-proxy', 'zz-qubes-proxy'] : []) {
+    putLink(`${layer}/etc/apt/apt.conf.d/${name}`, '/run/qubes/apt.conf');
+  }
+  matchMachine(layer);
+}
+
+async function writeDom0System(layout: Layout): Promise<void> {
+  const layer = layout.own('qubes/dom0/root/upper');
+  putFolders(layer, ['etc/salt', 'etc/qubes/policy.d', 'etc/qubes-rpc', 'srv', 'var/log/qubes', 'usr/bin', 'home']);
+  const { uid, gid, qubes } = writeAccounts(layer, true);
+  writeEntrance(layer);
+  provideNode(layer, true);
+  for (const name of [...TOOL_NAMES, 'qrexec-client']) putLink(`${layer}/usr/bin/${name}`, `${SANDBOX_IN_DOM0}/bin/${name}`);
+  putLink(`${layer}/usr/lib/qubes/qrexec-client`, '/usr/bin/qrexec-client');
+  if (!fs.existsSync('/home/user')) {
+    await copyTree('/etc/skel', `${layer}/home/user`);
+    await runProgram('chown', '-R', `${uid}:${gid}`, `${layer}/home/user`);
+  }
+  matchMachine(layer);
+  // The sockets take their group from their folder.
+  fs.chownSync(layout.own('run'), 0, qubes);
+  fs.chmodSync(layout.own('run'), 0o2755);
+}
+
+/** The places that a machine's /dev is mounted on. It gets none of this machine's disks. */
+function writeDevFolder(folder: string): void {
+  putFolders(folder, ['pts', 'shm']);
+  for (const name of DEVICES) putFile(`${folder}/${name}`, '');
+  const links = { fd: '/proc/self/fd', stdin: 'fd/0', stdout: 'fd/1', stderr: 'fd/2', ptmx: 'pts/ptmx' };
+  for (const [name, target] of Object.entries(links)) putLink(`${folder}/${name}`, target);
+}
+
+/** Writes, once, what turns this machine's root into a dom0 and into a template. */
+export async function writeSystemLayers(layout: Layout): Promise<void> {
+  if (fs.existsSync(layout.own('dev'))) return;
+  const hidden = [...new Set([...HIDDEN, layout.folder])];
+  writeTemplateSystem(layout.own('layers/system'), hidden);
+  await Promise.all([writeMask(layout.own('layers/mask'), hidden), writeDom0System(layout)]);
+  putFolders(layout.own('layers'), ['machine', 'empty']);
+  writeDevFolder(layout.own('dev'));
+}

@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { raise, refuse } from './errors.ts';
+import { checkName, type Fleet } from './fleet.ts';
+import { checkLabel, checkTemplate, deriveTags, propertyNames, ruleOf, valueOf, type Holder } from './properties.ts';
+import { newRecord, type QubeClass, type QubeRecord } from './state.ts';
+
+export interface NewQube {
+  readonly name: string;
+  readonly klass: QubeClass;
+  readonly label: string;
+  /** Empty for the default. */
+  readonly template?: string;
+}
+
+function chooseTemplate(fleet: Fleet, { klass, template }: NewQube): QubeRecord | undefined {
+  if (klass === 'TemplateVM' || klass === 'StandaloneVM') {
+    return template ? raise('QubesValueError', `${klass} cannot be based on template`) : undefined;
+  }
+  const name = template || valueOf(fleet, undefined, klass === 'DispVM' ? 'default_dispvm' : 'default_template');
+  const found = fleet.get(name || refuse('no template was named, and there is no default'));
+  checkTemplate(klass, found);
+  return found;
+}
+
+function inherit(fleet: Fleet, disposable: QubeRecord, template: QubeRecord): void {
+  const has = propertyNames(fleet, disposable);
+  for (const [name, value] of template.properties) if (has.includes(name)) disposable.properties.set(name, value);
+  for (const [name, value] of template.features) {
+    if (!name.startsWith('preload-dispvm')) disposable.features.set(name, value);
+  }
+  disposable.tags = [...template.tags];
+  disposable.firewall = [...template.firewall];
+}
+
+export function createQube(fleet: Fleet, wanted: NewQube): QubeRecord {
+  const { name, klass, label } = wanted;
+  const template = chooseTemplate(fleet, wanted);
+  checkName(name);
+  checkLabel(fleet, label);
+  if (fleet.find(name)) raise('QubesValueError', `VM ${name} already exists`);
+  const taken = new Set([...fleet.state.qubes.values()].map(({ qid }) => qid));
+  let qid = 1;
+  while (taken.has(qid)) qid++;
+  const qube = newRecord(name, klass, qid, randomUUID());
+  if (template && klass === 'DispVM') inherit(fleet, qube, template);
+  if (template) qube.properties.set('template', template.name);
+  qube.properties.set('label', label);
+  qube.tags = [...new Set([...qube.tags, 'created-by-dom0'])];
+  fleet.state.qubes.set(name, qube);
+  deriveTags(fleet, qube);
+  fleet.emit(undefined, 'domain-add', { vm: name });
+  return qube;
+}
+
+function isInUse(fleet: Fleet, qube: QubeRecord): boolean {
+  const refersToIt = (holder: Holder): boolean =>
+    [...(holder ?? fleet.state).properties].some(
+      ([name, value]) => value === qube.name && ruleOf(fleet, holder, name).type === 'vm',
+    ) || !!holder?.devices.some(({ backend }) => backend === qube.name);
+  return [undefined, ...fleet.all].some((holder) => holder !== qube && refersToIt(holder));
+}
+
+export function checkRemovable(fleet: Fleet, qube: QubeRecord): void {
+  if (qube.klass !== 'AdminVM' && qube.power !== 'Halted') {
+    raise('QubesVMNotHaltedError', `Domain is not powered off: '${qube.name}'`);
+  }
+  if (qube.klass === 'AdminVM' || qube.properties.get('installed_by_rpm') === 'True' || isInUse(fleet, qube)) {
+    raise('QubesVMInUseError', `Domain is in use: '${qube.name}';  see 'journalctl -u qubesd -e' in dom0 for details`);
+  }
+}

@@ -1,0 +1,110 @@
+import fs from 'node:fs';
+import { putFile } from '../files.ts';
+import type { Layout } from '../layout.ts';
+
+export const CLASSES = ['AppVM', 'TemplateVM', 'StandaloneVM', 'DispVM'] as const;
+export type QubeClass = (typeof CLASSES)[number] | 'AdminVM';
+
+export interface PciDevice {
+  readonly port: string;
+  readonly id: string;
+  readonly vendor: string;
+  readonly product: string;
+}
+
+export interface Assignment {
+  readonly devclass: string;
+  readonly backend: string;
+  readonly port: string;
+  /** `*` for whatever is on the port. */
+  readonly id: string;
+  readonly mode: string;
+  readonly options: Readonly<Record<string, string>>;
+}
+
+export interface QubeRecord {
+  readonly name: string;
+  readonly klass: QubeClass;
+  readonly qid: number;
+  readonly uuid: string;
+  power: 'Halted' | 'Transient' | 'Running' | 'Paused';
+  /** Only those that are set. The others follow their defaults. */
+  readonly properties: Map<string, string>;
+  readonly features: Map<string, string>;
+  tags: string[];
+  notes: string;
+  firewall: string[];
+  devices: Assignment[];
+  readonly sizes: Map<string, number>;
+  /** What its own root volume adds to the stock system, oldest first. A blank disk has no list. */
+  layers?: string[];
+  /** While it runs: when it started, and on which layers. */
+  boot?: { readonly time: number; readonly layers: readonly string[] };
+}
+
+export interface Hardware {
+  readonly release: '4.3' | '4.2';
+  /** MiB for all qubes but dom0. Without it, there is always enough. */
+  readonly memory?: number;
+  /** Seconds that each start takes. */
+  readonly bootDelay: number;
+  readonly devices?: readonly PciDevice[];
+}
+
+/** All that qubesd knows. */
+export interface State extends Required<Omit<Hardware, 'memory'>>, Pick<Hardware, 'memory'> {
+  readonly properties: Map<string, string>;
+  readonly labels: Map<string, string>;
+  readonly qubes: Map<string, QubeRecord>;
+  lastLayer: number;
+}
+
+export const STOCK_LABELS = {
+  red: '0xcc0000',
+  orange: '0xf57900',
+  yellow: '0xedd400',
+  green: '0x73d216',
+  gray: '0x555555',
+  blue: '0x3465a4',
+  purple: '0x75507b',
+  black: '0x000000',
+};
+
+export const KERNEL = '6.12.0-1.fc41';
+export const POOL = 'varlibqubes';
+export const KERNEL_POOL = 'linux-kernel';
+
+const STOCK_DEVICES: PciDevice[] = [
+  { port: '00_14.0', id: '0x8086:0xa36d::p0c0330', vendor: 'Example', product: 'USB Controller' },
+  { port: '00_1f.6', id: '0x8086:0x15bb::p020000', vendor: 'Example', product: 'Ethernet Controller' },
+];
+
+export function newRecord(name: string, klass: QubeClass, qid: number, uuid: string): QubeRecord {
+  const empty = { properties: new Map(), features: new Map(), sizes: new Map(), tags: [], devices: [], notes: '' };
+  return { name, klass, qid, uuid, power: 'Halted', firewall: ['action=accept'], ...empty };
+}
+
+export function newState(hardware: Hardware): State {
+  const dom0 = newRecord('dom0', 'AdminVM', 0, '00000000-0000-0000-0000-000000000000');
+  dom0.power = 'Running';
+  dom0.properties.set('label', 'black');
+  return {
+    ...hardware,
+    devices: hardware.devices ?? STOCK_DEVICES,
+    properties: new Map(Object.entries({ default_kernel: KERNEL, default_pool: POOL, default_pool_kernel: KERNEL_POOL })),
+    labels: new Map(Object.entries(STOCK_LABELS)),
+    qubes: new Map([['dom0', dom0]]),
+    lastLayer: 0,
+  };
+}
+
+export function saveState(layout: Layout, state: State): void {
+  const text = JSON.stringify(state, (_, value: unknown) => (value instanceof Map ? { entries: [...value] } : value));
+  putFile(layout.own('state.json'), text, 0o600);
+}
+
+export function loadState(layout: Layout): State {
+  return JSON.parse(fs.readFileSync(layout.own('state.json'), 'utf8'), (_, value: { entries?: unknown } | null) =>
+    Array.isArray(value?.entries) ? new Map(value.entries as [string, unknown][]) : value,
+  ) as State;
+}

@@ -1,0 +1,84 @@
+import { pairsOf } from '../../../qubesd/qubes.ts';
+import { raise, refuse } from '../../model/errors.ts';
+import type { Assignment, PciDevice } from '../../model/state.ts';
+import { lines, type Call, type Method, type Methods } from '../call.ts';
+
+const DEVICE_CLASSES = ['block', 'mic', 'pci', 'usb'];
+
+const quoted = (fields: Record<string, string>): string =>
+  Object.entries(fields)
+    .map(([name, value]) => `${name}='${value.replaceAll("'", "\\'")}'`)
+    .join(' ');
+
+function describeDevice({ fleet }: Call, { port, id, vendor, product }: PciDevice): string {
+  if (fleet.isOld) return `${port} description=${product}: ${vendor}`;
+  const place = { device_id: id, port_id: port, devclass: 'pci', backend_domain: 'dom0' };
+  const details = { product, vendor, interfaces: id.split(':').at(-1) ?? '', _sbdf: `0000:${port.replace('_', ':')}` };
+  return `${port}:${id} ${quoted({ ...place, ...details })}`;
+}
+
+function describeAssignment({ fleet }: Call, { devclass, backend, port, id, mode, options }: Assignment): string {
+  const given = Object.entries(options);
+  if (fleet.isOld) return [`${backend}+${port}`, ...given.map((pair) => pair.join('=')), 'persistent=yes'].join(' ');
+  const marked = Object.fromEntries(given.map(([name, value]) => [`_${name}`, value]));
+  return `${backend}+${port}:${id} ${quoted({ device_id: id, port_id: port, devclass, backend_domain: backend, mode, ...marked })}`;
+}
+
+function deviceOf({ fleet, qube, arg }: Call, devclass: string) {
+  const [backend = '', port = refuse('a device is BACKEND+PORT'), ...rest] = arg.split('+');
+  fleet.get(backend);
+  const id = rest.join(':').replace(/^_?$/, '*');
+  const held = qube.devices.find((one) => one.devclass === devclass && one.backend === backend && one.port === port);
+  return { backend, port, id, held, title: `${devclass} device ${backend}:${port}${fleet.isOld ? '' : `:${id}`}` };
+}
+
+function readOptions({ fleet, payload }: Call): Pick<Assignment, 'mode' | 'options'> {
+  if (fleet.isOld) {
+    const { persistent: _, ...options } = Object.fromEntries(pairsOf(payload.split(' ').filter(Boolean)));
+    return { mode: 'required', options };
+  }
+  const pairs = Array.from(payload.matchAll(/([\w.-]+)='((?:\\'|[^'])*)'/g), ([, name = '', value = '']) => [name, value.replaceAll("\\'", "'")] as const);
+  const mode = new Map(pairs).get('mode') ?? 'manual';
+  if (!['required', 'auto-attach', 'ask-to-attach'].includes(mode)) refuse(`a device cannot be assigned as ${mode}`);
+  const options = pairs.filter(([name]) => name.startsWith('_')).map(([name, value]) => [name.slice(1), value] as const);
+  return { mode, options: Object.fromEntries(options) };
+}
+
+function methodsOf(devclass: string): [string, Method][] {
+  const list = (call: Call): string =>
+    lines(call.qube.devices.filter((one) => one.devclass === devclass).map((one) => describeAssignment(call, one)));
+  const available = (call: Call): string =>
+    lines(devclass === 'pci' && call.qube.qid === 0 ? call.fleet.state.devices.map((one) => describeDevice(call, one)) : []);
+  const assign = (call: Call): void => {
+    const { fleet, qube } = call;
+    const { held, title, ...device } = deviceOf(call, devclass);
+    if (held && fleet.isOld) raise('DeviceAlreadyAttached', `'${title} already attached to ${qube.name}'`);
+    if (held) raise('DeviceAlreadyAssigned', `'${title} already assigned to ${qube.name}'`);
+    if (devclass === 'pci' && !fleet.state.devices.some(({ port }) => port === device.port)) {
+      raise('QubesException', `Invalid PCI device: ${device.port}`);
+    }
+    qube.devices.push({ devclass, ...device, ...readOptions(call) });
+  };
+  const unassign = (call: Call): void => {
+    const { held, title } = deviceOf(call, devclass);
+    const kind = call.fleet.isOld ? 'DeviceNotAttached' : 'DeviceNotAssigned';
+    if (!held) raise(kind, `'${title} not assigned to ${call.qube.name}'`);
+    call.qube.devices = call.qube.devices.filter((one) => one !== held);
+  };
+  const methods: Methods = {
+    Available: { answer: available },
+    Assigned: { release: '4.3', answer: list },
+    Attached: { release: '4.3', answer: (call) => (call.qube.boot ? list(call) : '') },
+    Assign: { release: '4.3', takes: 'both', to: 'others', answer: assign },
+    Unassign: { release: '4.3', takes: 'arg', answer: unassign },
+    List: { release: '4.2', answer: list },
+    Attach: { release: '4.2', takes: 'both', to: 'others', answer: assign },
+    Detach: { release: '4.2', takes: 'arg', answer: unassign },
+  };
+  return Object.entries(methods).map(([verb, method]) => [`admin.vm.device.${devclass}.${verb}`, method]);
+}
+
+export const deviceMethods: Methods = {
+  'admin.deviceclass.List': { to: 'dom0', answer: () => lines(DEVICE_CLASSES) },
+  ...Object.fromEntries(DEVICE_CLASSES.flatMap(methodsOf)),
+};

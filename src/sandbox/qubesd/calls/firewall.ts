@@ -1,0 +1,15 @@
+import { normaliseRule } from '../../../qubesd/firewall.ts';
+import { linesOf } from '../../../qubesd/qubes.ts';
+import { lines, type Methods } from '../call.ts';
+
+export const firewallMethods: Methods = {
+  'admin.vm.firewall.Get': { to: 'others', answer: ({ qube }) => lines(qube.firewall) },
+  'admin.vm.firewall.Set': {
+    to: 'others',
+    takes: 'payload',
+    answer({ fleet, qube, payload }) {
+      qube.firewall = linesOf(payload).map(normaliseRule);
+      fleet.emit(qube, 'firewall-changed');
+    },
+  },
+};

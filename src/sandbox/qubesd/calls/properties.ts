@@ -1,0 +1,47 @@
+import { defaultOf, isDefault, netvmOf, propertyNames, resetProperty, ruleOf, setProperty, valueOf, type Holder } from '../../model/properties.ts';
+import { lines, type Call, type Method, type Methods } from '../call.ts';
+
+function describe({ fleet }: Call, holder: Holder, name: string): string {
+  const { type } = ruleOf(fleet, holder, name);
+  return `default=${isDefault(fleet, holder, name) ? 'True' : 'False'} type=${type} ${valueOf(fleet, holder, name)}`;
+}
+
+const escaped = (text: string): string => text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
+
+/** A running qube that is given a netvm needs it running too. */
+async function startNewNetvm({ fleet, power, arg }: Call, holder: Holder): Promise<void> {
+  const netvm = arg === 'netvm' && holder?.boot && netvmOf(fleet, holder);
+  if (netvm) await power.start(netvm);
+}
+
+function verbs(prefix: string, to: Method['to'], holderOf: (call: Call) => Holder): Methods {
+  const verb = (takes: Method['takes'], answer: (call: Call, holder: Holder) => ReturnType<Method['answer']>): Method => ({
+    takes,
+    to,
+    answer: (call) => answer(call, holderOf(call)),
+  });
+  return {
+    [`${prefix}.List`]: verb(undefined, ({ fleet }, holder) => lines(propertyNames(fleet, holder))),
+    [`${prefix}.Get`]: verb('arg', (call, holder) => describe(call, holder, call.arg)),
+    [`${prefix}.GetAll`]: verb(undefined, (call, holder) =>
+      lines(propertyNames(call.fleet, holder).map((name) => `${name} ${escaped(describe(call, holder, name))}`)),
+    ),
+    [`${prefix}.GetDefault`]: verb('arg', ({ fleet, arg }, holder) => {
+      const [{ type }, value] = [ruleOf(fleet, holder, arg), defaultOf(fleet, holder, arg)];
+      return value === undefined ? '' : `type=${type} ${value}`;
+    }),
+    [`${prefix}.Set`]: verb('both', (call, holder) => {
+      setProperty(call.fleet, holder, call.arg, call.payload);
+      return startNewNetvm(call, holder);
+    }),
+    [`${prefix}.Reset`]: verb('arg', (call, holder) => {
+      resetProperty(call.fleet, holder, call.arg);
+      return startNewNetvm(call, holder);
+    }),
+  };
+}
+
+export const propertyMethods: Methods = {
+  ...verbs('admin.vm.property', undefined, ({ qube }) => qube),
+  ...verbs('admin.property', 'dom0', () => undefined),
+};

@@ -1,0 +1,38 @@
+#!/bin/sh
+# The qube's side of a call: qrexec-agent USER COMMAND. Logs the user in, and runs the service or the command.
+user=$1 command=$2
+services=$QCTL_FOLDER_ROOT/usr/local/etc/qubes-rpc:${QCTL_SERVICES:-/etc/qubes-rpc}
+
+case $command in
+'QUBESRPC '*)
+  call=${command#QUBESRPC }
+  call=${call%% *}
+  service=${call%%+*} argument=
+  case $call in *+*) argument=${call#*+} ;; esac
+  for folder in "${services%%:*}" "${services#*:}"; do
+    [ ! -x "$folder/$service" ] || break
+  done
+  [ -x "$folder/$service" ] || exit 127
+  set -- "$folder/$service" ${argument:+"$argument"}
+  read -r release <"${QCTL_QUBE_INFO:-/run/qubes}/db/qubes-release"
+  case $release:$service in 4.3:qubes.VMRoot*) user=root ;; 4.2:qubes.VMRootExec) exit 127 ;; esac
+  ;;
+*) set -- /bin/sh -c "$command" ;;
+esac
+
+# A plain folder has no accounts, and the machine's profile is not the qube's.
+if [ -n "$QCTL_FOLDER_ROOT" ]; then
+  cd "$QCTL_FOLDER_ROOT" || exit 125
+  for profile in etc/profile.d/*.sh; do
+    [ ! -r "$profile" ] || . "./$profile"
+  done
+  exec "$@"
+fi
+
+while IFS=: read -r name _ uid gid _ home shell; do
+  [ "$name" = "$user" ] || continue
+  cd "$home" 2>/dev/null || cd /
+  export HOME="$home" USER="$name" LOGNAME="$name" SHELL="$shell" QREXEC_REMOTE_DOMAIN=dom0
+  exec /usr/lib/qubes/confined --reuid "$uid" --regid "$gid" --init-groups /bin/sh -lc 'exec "$@"' sh "$@"
+done </etc/passwd
+exit 125

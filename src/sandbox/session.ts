@@ -1,0 +1,110 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { connect, type Socket } from 'node:net';
+import { part } from '../bundle/parts.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { fullPath } from './commands.ts';
+import { putFile, readIfThere } from './files.ts';
+import type { Layout } from './layout.ts';
+import type { Entrance } from './machines/machines.ts';
+import type { ControlReply, ControlRequest } from './qubesd/control.ts';
+
+export const DAEMON_START_SECONDS = 60;
+const RETRY_MILLISECONDS = 20;
+const LOCK_IS_HELD = 75;
+/** The kernel's limit on the path of a socket. */
+const MAX_SOCKET_PATH_BYTES = 107;
+
+/** A visit to a qube or to dom0. The daemon stays for as long as one is open. */
+export interface Session {
+  readonly entrance: Entrance;
+  readonly qubesdSocket: string;
+  /** Resolves once the power states are as they were before. */
+  close(): Promise<void>;
+}
+
+/** Where a path would be too long, it goes through a descriptor, and holds for as long as this process lives. */
+function socketPath(layout: Layout, name: string): string {
+  const plain = layout.own('run', name);
+  if (Buffer.byteLength(plain) <= MAX_SOCKET_PATH_BYTES) return plain;
+  return `/proc/${fs.readlinkSync('/proc/self')}/fd/${fs.openSync(layout.own('run'), 'r')}/${name}`;
+}
+
+/** Nothing where no daemon answers. */
+function ask(address: string, request: ControlRequest): Promise<{ socket: Socket; reply: ControlReply } | undefined> {
+  return new Promise((resolve) => {
+    let text = '';
+    const socket = connect(address).setEncoding('utf8');
+    socket.on('data', (chunk: string) => {
+      if ((text += chunk).endsWith('\n')) resolve({ socket, reply: JSON.parse(text) as ControlReply });
+    });
+    socket.on('error', () => resolve(undefined)).on('close', () => resolve(undefined));
+    socket.write(`${JSON.stringify(request)}\n`);
+  });
+}
+
+/** Resolves when the daemon listens, or soon after finding that another is starting or ending. */
+function startDaemon(layout: Layout): Promise<void> {
+  if (readIfThere(layout.program) !== part('sandbox')) putFile(layout.program, part('sandbox'));
+  // Everything in the sandbox descends from this shell, which reaps orphans and takes them all along when it ends.
+  const init = ['unshare', '--pid', '--fork', '--kill-child', 'sh', '-c', '"$@"; exit', 'init'];
+  const daemon = [...(layout.form === 'namespaces' ? init : []), process.execPath, layout.program, 'qubesd'];
+  const logFile = layout.own('daemon.log');
+  const log = fs.openSync(logFile, 'a');
+  const child = spawn('flock', ['-n', '-o', '-E', String(LOCK_IS_HELD), layout.lock, ...daemon], {
+    cwd: layout.own('run'),
+    env: { ...process.env, PATH: fullPath(), NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
+    stdio: ['ignore', 'pipe', log],
+    detached: true,
+  });
+  fs.closeSync(log);
+  return new Promise((resolve, reject) => {
+    const fail = (why: string): void => reject(new QctlError(`the sandbox's qubesd did not start: ${why}`));
+    child.stdout?.once('data', () => {
+      child.stdout?.destroy();
+      child.unref();
+      resolve();
+    });
+    child.on('error', () => fail('it needs flock, from util-linux'));
+    child.on('exit', (status) => {
+      if (status === LOCK_IS_HELD) setTimeout(resolve, RETRY_MILLISECONDS);
+      else fail(readIfThere(logFile).trim().split('\n').at(-1) ?? '');
+    });
+  });
+}
+
+async function hangUp(socket: Socket): Promise<void> {
+  if (!socket.closed) await once(socket.ref().end(), 'close').catch(() => undefined);
+}
+
+/** Starts the daemon and the qube, where they do not run. */
+export async function openSession(layout: Layout, qube = 'dom0'): Promise<Session> {
+  const address = socketPath(layout, 'control.sock');
+  for (const deadline = Date.now() + DAEMON_START_SECONDS * 1000; Date.now() < deadline; await startDaemon(layout)) {
+    const answer = await ask(address, { visit: qube });
+    if (!answer) continue;
+    const { socket, reply } = answer;
+    if ('error' in reply) {
+      await hangUp(socket);
+      throw new QctlError(reply.error, { hint: reply.hint });
+    }
+    socket.unref();
+    return { entrance: reply.entrance, qubesdSocket: socketPath(layout, 'qubesd.sock'), close: () => hangUp(socket) };
+  }
+  throw new QctlError(`the sandbox's qubesd did not answer within ${DAEMON_START_SECONDS} s`);
+}
+
+export async function withSession<T>(layout: Layout, qube: string, use: (session: Session) => Promise<T>): Promise<T> {
+  const session = await openSession(layout, qube);
+  try {
+    return await use(session);
+  } finally {
+    await session.close();
+  }
+}
+
+/** Asks the daemon to end, if there is one. */
+export async function stopDaemon(layout: Layout): Promise<void> {
+  if (fs.existsSync(layout.own('run'))) await ask(socketPath(layout, 'control.sock'), { stop: true });
+}
