@@ -30,9 +30,9 @@ if [ -n "$QCTL_FOLDER_ROOT" ]; then
 fi
 
 while IFS=: read -r name _ uid gid _ home shell; do
-  [ "$name" = "$user" ] || continue
-  cd "$home" 2>/dev/null || cd /
-  export HOME="$home" USER="$name" LOGNAME="$name" SHELL="$shell" QREXEC_REMOTE_DOMAIN=dom0
-  exec /usr/lib/qubes/confined --reuid "$uid" --regid "$gid" --init-groups /bin/sh -lc 'exec "$@"' sh "$@"
+  [ "$name" != "$user" ] || break
 done </etc/passwd
-exit 125
+[ "$name" = "$user" ] || exit 125
+cd "$home" 2>/dev/null || cd /
+export HOME="$home" USER="$name" LOGNAME="$name" SHELL="$shell" QREXEC_REMOTE_DOMAIN=dom0
+exec /usr/lib/qubes/confined --reuid "$uid" --regid "$gid" --init-groups /bin/sh -lc 'exec "$@"' sh "$@"
