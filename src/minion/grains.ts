@@ -6,7 +6,7 @@ import { deepCopy, toDict } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { hardwareGrains } from './grains/hardware.ts';
 import { networkGrains } from './grains/network.ts';
-import { orNothing } from './grains/probe.ts';
+import { orNothing } from '../system/probe.ts';
 import { systemGrains } from './grains/system.ts';
 
 /** The release of Salt whose behaviour qctl follows. */

@@ -1,1 +1,1 @@
-export {};
+export { get, items, option } from './lookup.ts';

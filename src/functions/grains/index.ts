@@ -1,1 +1,11 @@
-export {};
+export {
+  equals,
+  filterByGrain as filter_by,
+  get,
+  get as fetch,
+  hasValue as has_value,
+  item,
+  items,
+  ls,
+} from './read.ts';
+export { append, delkey, delval, remove, setval, setvals } from './write.ts';

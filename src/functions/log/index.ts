@@ -1,1 +1,1 @@
-export {};
+export { critical, debug, error, error as exception, info, warning } from './levels.ts';

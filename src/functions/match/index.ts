@@ -1,1 +1,2 @@
-export {};
+export { compound, filterBy as filter_by, glob, grain, grainPcre as grain_pcre, ipcidr, list } from './targets.ts';
+export { pcre, pillar, pillarPcre as pillar_pcre } from './targets.ts';

@@ -1,1 +1,1 @@
-export {};
+export { get } from './get.ts';

@@ -1,7 +1,7 @@
 import type { Host } from '../../host/host.ts';
 import { toDict } from '../../render/python/data.ts';
 import type { PyDict } from '../../render/python/dict.ts';
-import { exists, orNothing, readFact } from './probe.ts';
+import { exists, orNothing, readFact } from '../../system/probe.ts';
 
 export const MAX_PCI_DEVICES = 1024;
 const PCI = '/sys/bus/pci/devices';

@@ -2,7 +2,7 @@ import type { Host } from '../../host/host.ts';
 import { toDict } from '../../render/python/data.ts';
 import type { PyDict } from '../../render/python/dict.ts';
 import { shortIpv6 } from '../../top/match/ip.ts';
-import { readFact } from './probe.ts';
+import { readFact } from '../../system/probe.ts';
 
 const distinct = (addresses: string[]): string[] => [...new Set(addresses)].sort();
 

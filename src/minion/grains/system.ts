@@ -3,7 +3,7 @@ import { toDict } from '../../render/python/data.ts';
 import type { PyDict } from '../../render/python/dict.ts';
 import { PyTuple } from '../../render/python/value.ts';
 import { nameSystem } from '../../top/operating-system.ts';
-import { exists, readFact } from './probe.ts';
+import { exists, readFact } from '../../system/probe.ts';
 
 const DEBIAN_ARCHITECTURES = new Map([
   ['x86_64', 'amd64'],

@@ -1,6 +1,6 @@
-import { HostError, type Host } from '../../host/host.ts';
+import { HostError, type Host } from '../host/host.ts';
 
-/** No more than this is read of any file that grains come from. */
+/** No more than this is read of a file that holds a fact. */
 export const MAX_FACT_BYTES = 64 * 1024;
 
 /** A fact that cannot be read is just unknown; a host that is lost is still an error. */

@@ -1,0 +1,74 @@
+import { arg, type ArgValues } from '../../context/arg.ts';
+import type { Context } from '../../context/context.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { merge as mergeDicts } from '../../render/merge.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { fnmatch } from '../../render/python/fnmatch.ts';
+import { str } from '../../render/python/repr.ts';
+import { targetVariables } from '../../sls/variables.ts';
+import { defaultArg, delimiterArg, keyArg, lookUpPath, orElse } from '../../system/lookup.ts';
+
+const optsOf = (context: Context): PyDict => targetVariables(context, context.saltenv).opts as PyDict;
+
+const omit_opts = arg.flag('Leave out the settings.');
+const omit_grains = arg.flag('Leave out the grains.');
+const omit_pillar = arg.flag('Leave out the pillar.');
+const omit_master = arg.flag("Leave out the pillar's `master` key.");
+const omitArgs = { omit_opts, omit_grains, omit_pillar, omit_master };
+
+/** Best first. Lazy, so that a top file which finds its answer in the settings does not depend on the qube. */
+function* sourcesOf(context: Context, omit: ArgValues<typeof omitArgs>): Generator<PyDict> {
+  if (!omit.omit_opts) yield optsOf(context);
+  if (!omit.omit_grains) yield context.grains;
+  if (!omit.omit_pillar) yield context.pillar;
+  const master = omit.omit_master ? undefined : context.pillar.get('master');
+  if (master instanceof PyDict) yield master;
+}
+
+export const get = defineFunction({
+  summary: 'A value from the settings, or else the grains, or else the pillar.',
+  args: {
+    key: keyArg,
+    default: defaultArg,
+    delimiter: delimiterArg,
+    merge: arg.value('Merge the sources instead of taking the first that has the key: `recurse` or `overwrite`.'),
+    omit_opts,
+    omit_pillar,
+    omit_master,
+    omit_grains,
+  },
+  run({ key, default: fallback, delimiter, merge = null, ...omit }, context) {
+    const strategy = merge === 'overwrite' ? merge : 'recurse';
+    const merged = (): PyDict =>
+      [...sourcesOf(context, omit)].reduceRight((under, over) => mergeDicts(under, over, { strategy }), new PyDict());
+    for (const source of merge === null ? sourcesOf(context, omit) : [merged()]) {
+      const found = lookUpPath(source, key, delimiter);
+      if (found !== undefined) return found;
+    }
+    return orElse(fallback, '');
+  },
+});
+
+export const option = defineFunction({
+  summary: 'A top-level key from the settings, or else the grains, or else the pillar.',
+  args: {
+    value: arg.string('The key. A colon in it is no path.').required(),
+    default: defaultArg,
+    ...omitArgs,
+    omit_all: arg.flag('Leave out every source.'),
+    wildcard: arg.flag('Take the key as a glob, and give a mapping of all that match.'),
+  },
+  run({ value: key, default: fallback, omit_all, wildcard, ...omit }, context) {
+    const sources = omit_all ? [] : sourcesOf(context, omit);
+    if (wildcard) {
+      const found = new PyDict(
+        [...sources].reverse().flatMap((source) => [...source].filter(([name]) => fnmatch(str(name), key))),
+      );
+      return found.size > 0 ? found : (fallback ?? found);
+    }
+    for (const source of sources) if (source.has(key)) return source.get(key) ?? null;
+    return fallback ?? '';
+  },
+});
+
+export const items = defineFunction({ summary: 'All settings.', args: {}, run: (_args, context) => optsOf(context) });

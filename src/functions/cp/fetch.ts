@@ -1,0 +1,129 @@
+import { posix } from 'node:path';
+import { arg } from '../../context/arg.ts';
+import type { Context } from '../../context/context.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { parseSaltUrl } from '../../fileserver/address.ts';
+import type { ServedFile } from '../../fileserver/file-server.ts';
+import type { Content } from '../../host/host.ts';
+import { str } from '../../render/python/repr.ts';
+import { decodeText, encodeText } from '../../render/python/text.ts';
+import { renderTemplate } from '../../sls/render.ts';
+import { download } from '../../system/files/download.ts';
+import { isFolder, makeFolders } from '../../system/files/paths.ts';
+import { assertFitsInMemory } from '../../system/files/payload.ts';
+import { HASH_ALGORITHMS } from '../../system/files/source-hash.ts';
+import { isUrl } from '../../system/files/source.ts';
+import { saltenvArg as saltenv } from './list.ts';
+
+const path = arg.string('A `salt://` or http(s) address, or a path on the target.').required();
+const dest = arg.string('Where to put it on the target.').required();
+const makedirs = arg.flag('Make missing folders.');
+
+type Located = ({ readonly served: ServedFile } | { readonly onHost: string }) & { size: number; mode: number };
+
+async function locate(context: Context, address: string, saltenv = context.saltenv): Promise<Located | undefined> {
+  const url = parseSaltUrl(address, saltenv);
+  if (url) {
+    const served = await context.files.find(url.saltenv, url.path);
+    return served && { served, size: served.size, mode: served.mode };
+  }
+  const onHost = isUrl(address) ? await download(context, address) : address.replace(/^file:\/\//, '');
+  const found = await context.host.stat(onHost, { follow: true });
+  return found?.kind === 'file' ? { onHost, size: found.size, mode: found.mode } : undefined;
+}
+
+const contentOf = ({ files }: Context, file: Located): Content =>
+  'served' in file ? files.stream(file.served) : { copyOf: file.onHost };
+
+/** The path that was written, or False where its folder is missing. */
+async function put({ host }: Context, content: Content, to: string, makeMissing: boolean): Promise<string | false> {
+  if (!posix.isAbsolute(to)) throw new QctlError(`the destination must be an absolute path, not '${to}'`);
+  if (makeMissing) await makeFolders(host, posix.dirname(to));
+  else if (!(await isFolder(host, posix.dirname(to)))) return false;
+  await host.write(await host.realpath(to), content);
+  return to;
+}
+
+export const getFileStr = defineFunction({
+  summary: 'The text of a file, or False where there is none.',
+  args: { path, saltenv },
+  async run({ path, saltenv }, context) {
+    const file = await locate(context, path, saltenv);
+    if (!file) return false;
+    assertFitsInMemory(path, file.size);
+    const bytes = await ('served' in file ? context.files.read(file.served) : context.host.read(file.onHost));
+    return decodeText(bytes).replaceAll('\r\n', '\n');
+  },
+});
+
+export const getFile = defineFunction({
+  summary: 'Copy a file to the target. Gives its new path, or an empty string where there is no such file.',
+  args: {
+    path,
+    dest,
+    saltenv,
+    makedirs,
+    template: arg.unsupported('Put the values into the paths in the calling template.'),
+    gzip: arg.value('No effect.'),
+  },
+  async run({ path, dest, saltenv, makedirs }, context) {
+    const file = await locate(context, path, saltenv);
+    if (!file) return '';
+    const intoFolder = dest.endsWith('/') || (await isFolder(context.host, dest));
+    const name = posix.basename('served' in file ? file.served.path : path);
+    return put(context, contentOf(context, file), intoFolder ? posix.join(dest, name) : dest, makedirs);
+  },
+});
+
+export const getTemplate = defineFunction({
+  summary: 'Render a `salt://` template into a file on the target.',
+  args: { path, dest, template: arg.choice(['jinja'], 'The template language.'), saltenv, makedirs },
+  keywords: 'Variables for the template.',
+  async run({ path, dest, saltenv, makedirs }, context, { keywords }) {
+    const file = await locate(context, path, saltenv);
+    if (!file) return '';
+    if (!('served' in file)) throw new QctlError(`cp.get_template takes a salt:// address, not '${path}'`);
+    const variables = new Map([...keywords].map(([name, value]) => [str(name), value]));
+    return put(context, encodeText(await renderTemplate(context, file.served, { variables })), dest, makedirs);
+  },
+});
+
+export const cacheFile = defineFunction({
+  summary: 'Put a file on the target for the length of this run. Gives its path, or False where there is no such file.',
+  args: { path, saltenv, source_hash: arg.unsupported('Use file.managed to check a download.') },
+  async run({ path, saltenv }, context) {
+    const file = await locate(context, path, saltenv);
+    if (!file || 'onHost' in file) return file?.onHost ?? false;
+    const copy = posix.join(await context.host.temporaryFolder(), posix.basename(file.served.path));
+    return put(context, contentOf(context, file), copy, false);
+  },
+});
+
+export const hashFile = defineFunction({
+  summary: "A file's digest by the setting `hash_type`, or an empty string where there is no such file.",
+  args: { path, saltenv },
+  async run({ path, saltenv }, context) {
+    const file = await locate(context, path, saltenv);
+    if (!file) return '';
+    const type = HASH_ALGORITHMS.find((known) => known === context.settings.get('hash_type')) ?? 'sha256';
+    const hsum = await ('served' in file
+      ? context.files.hash(file.served, type)
+      : context.host.hash(file.onHost, type));
+    return { hsum, hash_type: type };
+  },
+});
+
+export const statFile = defineFunction({
+  summary: "A file's mode, or None where there is no such file.",
+  args: {
+    path,
+    saltenv,
+    octal: arg.flag('Give the permissions as text such as `0644`, not the whole mode as a number.', true),
+  },
+  async run({ path, saltenv, octal }, context) {
+    const file = await locate(context, path, saltenv);
+    if (!file) return null;
+    return octal ? `0${file.mode.toString(8)}` : 0o100000 | file.mode;
+  },
+});

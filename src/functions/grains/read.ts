@@ -1,0 +1,66 @@
+import { arg } from '../../context/arg.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { truthy } from '../../render/python/compare.ts';
+import { str } from '../../render/python/repr.ts';
+import {
+  choicesArg,
+  defaultArg,
+  delimiterArg,
+  filterArgs,
+  filterBy,
+  keyArg,
+  lookUpPath,
+  orElse,
+  pickPaths,
+} from '../../system/lookup.ts';
+
+const sanitize = arg.unsupported('Ask for the grains that you want with grains.item.');
+
+export const get = defineFunction({
+  summary: 'One grain.',
+  args: {
+    key: keyArg,
+    default: defaultArg,
+    delimiter: delimiterArg,
+    ordered: arg.flag('No effect: mappings always keep their order.', true),
+  },
+  run: ({ key, default: fallback, delimiter }, { grains }) => orElse(lookUpPath(grains, key, delimiter), fallback),
+});
+
+export const items = defineFunction({ summary: 'All grains.', args: { sanitize }, run: (_args, { grains }) => grains });
+
+export const item = defineFunction({
+  summary: 'Several grains, each under its path.',
+  args: { default: defaultArg, delimiter: delimiterArg, sanitize },
+  positional: 0,
+  rest: 'The keys or paths.',
+  run: ({ default: fallback, delimiter }, { grains }, { rest }) => pickPaths(grains, rest, fallback, delimiter),
+});
+
+export const ls = defineFunction({
+  summary: 'The names of all grains, sorted.',
+  args: {},
+  run: (_args, { grains }) => grains.keys().map(str).sort(),
+});
+
+export const hasValue = defineFunction({
+  summary: 'Whether a grain exists and is not empty, zero or False.',
+  args: { key: keyArg },
+  run: ({ key }, { grains }) => truthy(lookUpPath(grains, key)),
+});
+
+export const equals = defineFunction({
+  summary: 'Whether a grain, as text, is the given value.',
+  args: { key: keyArg, value: arg.value('The value to compare it with.').required() },
+  run: ({ key, value }, { grains }) => str(orElse(lookUpPath(grains, key), '')) === str(value),
+});
+
+export const filterByGrain = defineFunction({
+  summary: 'Pick one of several choices by a grain.',
+  args: {
+    lookup_dict: choicesArg,
+    grain: arg.string('The grain, or a path into one.').default('os_family'),
+    ...filterArgs,
+  },
+  run: ({ lookup_dict, grain, ...options }, { grains }) => filterBy(lookup_dict, lookUpPath(grains, grain), options),
+});

@@ -1,0 +1,41 @@
+import { arg, type ArgValues } from '../../context/arg.ts';
+import type { Context } from '../../context/context.ts';
+import { defineFunction, type Extras } from '../../context/define-function.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { typeName } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+import { pickPaths } from '../../system/lookup.ts';
+import { environmentArgs, freshPillar } from './current.ts';
+
+const selection = {
+  args: {
+    pillar: arg.dict('Data to lay over the pillar.'),
+    pillar_enc: arg.unsupported('Pass `pillar` unencrypted.'),
+    ...environmentArgs,
+  },
+  positional: 0,
+  rest: 'Keys or paths to give in place of the whole pillar.',
+};
+
+async function selected(args: ArgValues<typeof selection.args>, context: Context, { rest }: Extras): Promise<PyDict> {
+  return rest.length > 0 ? pickPaths(context.pillar, rest) : freshPillar(context, args);
+}
+
+function typesOf(value: Value): Value {
+  if (value instanceof PyDict) return new PyDict([...value].map(([key, item]) => [key, typesOf(item)]));
+  return Array.isArray(value) ? value.map(typesOf) : `<${typeName(value)}>`;
+}
+
+export const items = defineFunction({ summary: 'The whole pillar.', ...selection, run: selected });
+
+export const ls = defineFunction({
+  summary: "The pillar's top-level keys.",
+  ...selection,
+  run: async (...given) => (await selected(...given)).keys(),
+});
+
+export const obfuscate = defineFunction({
+  summary: 'The pillar with the name of its type in place of each value.',
+  ...selection,
+  run: async (...given) => typesOf(await selected(...given)),
+});

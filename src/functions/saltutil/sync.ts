@@ -1,0 +1,31 @@
+import { arg } from '../../context/arg.ts';
+import { defineFunction } from '../../context/define-function.ts';
+
+/** What Salt's `sync_all` reports on. */
+const KINDS =
+  'beacons clouds engines executors grains log_handlers matchers modules output pillar proxymodules renderers returners sdb serializers states thorium utils';
+
+const NO_EFFECT = 'No effect.';
+const syncArgs = {
+  saltenv: arg.value(NO_EFFECT),
+  refresh: arg.value(NO_EFFECT),
+  extmod_whitelist: arg.value(NO_EFFECT),
+  extmod_blacklist: arg.value(NO_EFFECT),
+  clean_pillar_cache: arg.value(NO_EFFECT),
+};
+
+export const syncAll = defineFunction({
+  summary: 'Succeed with nothing synced: qctl reads the roots on every run and keeps no copy.',
+  args: syncArgs,
+  run: () => Object.fromEntries(KINDS.split(' ').map((kind) => [kind, []])),
+});
+
+export const syncOneKind = defineFunction({ summary: syncAll.summary, args: syncArgs, run: () => [] });
+
+export const refresh = defineFunction({
+  summary: 'Succeed with nothing to do: qctl keeps no cache between runs.',
+  args: {},
+  rest: NO_EFFECT,
+  keywords: NO_EFFECT,
+  run: () => true,
+});
