@@ -3,8 +3,9 @@ import { appendSection } from '../../compile/high.ts';
 import { arg, type Arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { renderPillar } from '../../pillar/pillar.ts';
+import { renderPillar, requestOf } from '../../pillar/pillar.ts';
 import { merge } from '../../render/merge.ts';
+import { equals } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
@@ -46,7 +47,11 @@ export type RequestArgs = Partial<ArgValues<typeof requestArgs>>;
 
 async function pillarFor(context: Context, pillarenv: string | undefined, override?: PyDict): Promise<PyDict> {
   if (pillarenv === undefined && !override) return context.pillar;
-  if (context.dom0) return renderPillar(context, { pillarenv, override });
+  if (context.dom0) {
+    const inHand = requestOf(context.pillar);
+    const fits = inHand && inHand.pillarenv === pillarenv && equals(inHand.override ?? null, override ?? null);
+    return fits ? context.pillar : renderPillar(context, { qube: inHand?.qube, pillarenv, override });
+  }
   // A worker has no pillar files. The coordinator has applied the command line's arguments for it.
   const mergeLists = context.settings.flag('pillar_merge_lists');
   return override ? merge(context.pillar, override, { mergeLists }) : context.pillar;
