@@ -3,7 +3,17 @@ export const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g
 
 export const withoutEnding = (line: string): string => line.replace(/\r?\n$/, '');
 
-export const endingOf = (line: string): string => line.slice(withoutEnding(line).length);
-
 /** The lines of a text, without their endings. */
 export const bareLinesOf = (text: string): string[] => linesOf(text).map(withoutEnding);
+
+export const joinLines = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
+
+/** The text, ready for another line to follow it. */
+export const withLastNewline = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
+
+/** Python's `text.lstrip(characters)`. */
+export function stripLeading(text: string, characters: string): string {
+  let start = 0;
+  while (start < text.length && characters.includes(text[start]!)) start++;
+  return text.slice(start);
+}

@@ -68,3 +68,8 @@ export async function requireParent(
     hint: 'Set makedirs: True, or require a state that makes it.',
   });
 }
+
+/** What is at a path as a user wrote it. */
+export async function statOf(host: Host, name: string, follow = true): Promise<FileInfo | undefined> {
+  return name === '' ? undefined : host.stat(await expandHome(host, name), { follow });
+}

@@ -68,7 +68,8 @@ export async function resolveFullOwner(context: Context, { user, group }: Owner)
   const { host } = context;
   if (user === undefined && group === undefined) return runningOwner(host);
   const gid = group === undefined ? (await host.user(user ?? host.facts.uid))?.gid : undefined;
-  return resolveOwner(context, { user: user ?? host.facts.uid, group: group ?? gid });
+  const ownGroup = gid === undefined ? undefined : ((await host.group(gid))?.name ?? gid);
+  return resolveOwner(context, { user: user ?? host.facts.uid, group: group ?? ownGroup });
 }
 
 function runningOwner({ facts: { uid, gid } }: Host): Permissions {

@@ -52,14 +52,21 @@ interface Found extends SourceFile {
 
 export const isUrl = (address: string): boolean => /^https?:\/\//i.test(address);
 
+async function findServed(
+  { host, files }: Context,
+  saltenv: string,
+  path: string,
+  address: string,
+): Promise<Found | undefined> {
+  const served = await files.find(saltenv, path);
+  return served && { ...servedPayload(host, files, served), address, mode: served.mode & 0o7777, served };
+}
+
 /** A download is taken to exist, and is not started yet. */
 async function find(context: Context, address: string, verifyTls?: boolean): Promise<Found | undefined> {
-  const { host, files } = context;
+  const { host } = context;
   const inRoots = parseSaltUrl(address, context.saltenv);
-  if (inRoots) {
-    const served = await files.find(inRoots.saltenv, inRoots.path);
-    return served && { ...servedPayload(host, files, served), address, mode: served.mode & 0o7777, served };
-  }
+  if (inRoots) return findServed(context, inRoots.saltenv, inRoots.path, address);
   if (isUrl(address))
     return { ...hostPayload(host, () => download(context, address, verifyTls)), address: redact(address) };
   const local = address.replace(/^file:\/\//, '');
@@ -142,15 +149,31 @@ async function verified(context: Context, request: SourceRequest, found: Found, 
   return { ...found, ...hostPayload(context.host, check, digest) };
 }
 
+async function rendered(context: Context, file: Found, request: TemplateRequest): Promise<SourceFile> {
+  if (!request.template) return file;
+  const { address, mode, served } = file;
+  const template = served ?? sourceOf(decodeText(await file.bytes()), address);
+  const variables = [...(request.variables ?? []), ['source', address] as const];
+  const text = await applyTemplate(context, template, { ...request, variables });
+  return { ...memoryPayload(context.host, served?.path ?? address, encodeText(text)), address, mode };
+}
+
 /** Finds what a state's `source` names, checked against its hash and rendered if it is a template. */
 export async function openSource(outer: Context, request: SourceRequest): Promise<SourceFile> {
   const context = request.saltenv ? { ...outer, saltenv: request.saltenv } : outer;
   const { found, hash } = await choose(context, request);
-  const file = await verified(context, request, found, hash);
-  if (!request.template) return file;
-  const { address, mode, served } = file;
-  const text = served ?? sourceOf(decodeText(await file.bytes()), address);
-  const variables = [...(request.variables ?? []), ['source', address] as const];
-  const rendered = await applyTemplate(context, text, { ...request, variables });
-  return { ...memoryPayload(context.host, served?.path ?? address, encodeText(rendered)), address, mode };
+  return rendered(context, await verified(context, request, found, hash), request);
+}
+
+/** Like `openSource` for a path from a listing of the roots, in which `?` and `%` mean nothing. */
+export async function openServed(
+  context: Context,
+  saltenv: string,
+  path: string,
+  request: TemplateRequest,
+): Promise<SourceFile> {
+  const address = `salt://${path}`;
+  const found = await findServed(context, saltenv, path, address);
+  if (!found) throw notFound(address, { ...context, saltenv });
+  return rendered(context, found, request);
 }

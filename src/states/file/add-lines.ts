@@ -1,0 +1,69 @@
+import { arg, type ArgValues } from '../../context/arg.ts';
+import type { Context } from '../../context/context.ts';
+import { change, unchanged, type Outcome, type Plan } from '../../context/plan.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { describeChange, type DiffStyle } from '../../system/files/describe-change.ts';
+import { absolutePath, requireParent } from '../../system/files/paths.ts';
+import { readTextFile } from '../../system/files/text-file.ts';
+import { sourceTextArgs, sourceTexts } from './source-texts.ts';
+
+export const addLinesArgs = {
+  text: arg.strings('The text to add, or a list of texts. Each is looked for as a whole.'),
+  makedirs: arg.flag('Make missing parent folders. A missing file is always made.'),
+  ...sourceTextArgs,
+};
+
+/** Whether some whole lines of `text` say what `chunk` says, however the words are spaced. */
+export function hasWords(text: string, chunk: string): boolean {
+  const words = chunk.split(/\s+/).filter(Boolean);
+  const [gap, lineEnd] = [/\s*/y, /[^\S\n]*(\n|$)/y];
+  function saysFrom(start: number): boolean {
+    let end = start;
+    for (const word of words) {
+      gap.lastIndex = end;
+      gap.test(text);
+      if (!text.startsWith(word, gap.lastIndex)) return false;
+      end = gap.lastIndex + word.length;
+    }
+    lineEnd.lastIndex = end;
+    return lineEnd.test(text);
+  }
+  if (words.length === 0) return true;
+  for (const { index } of text.matchAll(/(?<=^|\n)[^\S\n]*\S/g)) if (saysFrom(index)) return true;
+  return false;
+}
+
+export interface Adding {
+  /** Such as "Appended". */
+  readonly verb: string;
+  readonly diffStyle?: DiffStyle;
+  missingLines(text: string, chunks: readonly string[]): string[];
+  add(text: string, lines: readonly string[]): string;
+}
+
+export async function planAddLines(
+  context: Context,
+  args: ArgValues<typeof addLinesArgs> & { name: string },
+  adding: Adding,
+): Promise<Plan> {
+  const { host } = context;
+  const name = await absolutePath(host, args.name);
+  const [file, fromSources] = await Promise.all([readTextFile(host, name), sourceTexts(context, args)]);
+  const chunks = fromSources.length > 0 ? fromSources : args.text;
+  if (!chunks) throw new QctlError('No text found to add', { hint: 'Give text, source or sources.' });
+  const lines = adding.missingLines(file.text, chunks);
+  if (file.found && lines.length === 0) return unchanged(`File ${name} is in correct state`);
+
+  const text = adding.add(file.text, lines);
+  const changes =
+    lines.length > 0 ? { diff: describeChange(file.bytes, file.encode(text), adding.diffStyle) } : { new: name };
+  const apply = async (): Promise<Outcome> => {
+    if (!file.found) await requireParent(host, file.path, args.makedirs);
+    await file.save(text);
+    return { changes };
+  };
+  return change(file.found ? changes : { new: name }, apply, {
+    would: `File ${name} is set to be ${file.found ? 'updated' : 'created'}`,
+    done: `${adding.verb} ${lines.length} lines`,
+  });
+}

@@ -1,0 +1,26 @@
+import { arg } from '../../context/arg.ts';
+import { defineState } from '../../context/define-state.ts';
+import { bareLinesOf, joinLines, withLastNewline, withoutEnding } from '../../system/files/lines.ts';
+import { unifiedDiff } from '../../system/files/unified-diff.ts';
+import { addLinesArgs, hasWords, planAddLines } from './add-lines.ts';
+
+const hasExactly = (text: string, chunk: string): boolean =>
+  withLastNewline(text).includes(chunk.replaceAll('\r\n', '\n'));
+
+export const append = defineState({
+  summary: 'Add text at the end of a file, unless it is somewhere in it.',
+  args: {
+    ...addLinesArgs,
+    ignore_whitespace: arg.flag('Count text that is only spaced differently as present.', true),
+  },
+  strictArgs: true,
+  plan(args, context) {
+    const has = args.ignore_whitespace ? hasWords : hasExactly;
+    return planAddLines(context, args, {
+      verb: 'Appended',
+      missingLines: (text, chunks) => chunks.filter((chunk) => !has(text, chunk)).flatMap(bareLinesOf),
+      add: (text, lines) => withLastNewline(text) + joinLines(lines),
+      diffStyle: (before, after) => unifiedDiff(before.map(withoutEnding), after.map(withoutEnding)).join('\n'),
+    });
+  },
+});

@@ -1,0 +1,29 @@
+import { arg, type ArgValues } from '../../context/arg.ts';
+import type { Context } from '../../context/context.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { decodeText } from '../../render/python/text.ts';
+import { openSource } from '../../system/files/source.ts';
+import { templateArgs } from '../../system/files/template.ts';
+
+export const sourceTextArgs = {
+  source: arg.string('Take the text from this salt://, http(s):// or file:// address, or path on the target.'),
+  source_hash: arg.string('The hash of the source, as for file.managed.'),
+  sources: arg.strings('Take texts from each of these addresses.'),
+  source_hashes: arg.strings('The hashes of the sources, in the same order.'),
+  ...templateArgs,
+  template: templateArgs.template.default('jinja'),
+};
+
+/** The rendered texts of `source` or `sources`; none if neither is given. */
+export async function sourceTexts(context: Context, args: ArgValues<typeof sourceTextArgs>): Promise<string[]> {
+  if (args.source && args.sources?.length) throw new QctlError('source and sources are mutually exclusive');
+  if (args.source_hash && args.source_hashes?.length)
+    throw new QctlError('source_hash and source_hashes are mutually exclusive');
+  const texts: string[] = [];
+  for (const [index, source] of (args.source ? [args.source] : (args.sources ?? [])).entries()) {
+    const source_hash = args.source ? args.source_hash : args.source_hashes?.[index];
+    const file = await openSource(context, { ...args, source, source_hash, skip_verify: !source_hash });
+    texts.push(decodeText(await file.bytes()).replace(/^\uFEFF/, ''));
+  }
+  return texts;
+}

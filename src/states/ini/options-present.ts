@@ -1,0 +1,53 @@
+import { arg } from '../../context/arg.ts';
+import { defineState } from '../../context/define-state.ts';
+import { toDict } from '../../render/python/data.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+import type { IniFile } from './ini-file.ts';
+import { planIni, separatorArg } from './plan-ini.ts';
+
+function setOptions(
+  ini: IniFile,
+  section: string,
+  options: readonly (readonly [Value, Value])[],
+  strict: boolean,
+): PyDict {
+  const wanted = new Map(options.map(([key, value]) => [str(key), str(value)]));
+  const present = ini.options(section);
+  const changes = new PyDict();
+  ini.addSection(section);
+  for (const [key, before] of strict && present ? present : []) {
+    if (wanted.has(key)) continue;
+    ini.remove(section, key);
+    changes.set(key, toDict({ before, after: null }));
+  }
+  for (const [key, after] of wanted) {
+    const before = present?.get(key) ?? null;
+    if (before === after) continue;
+    ini.set(section, key, after);
+    changes.set(key, toDict({ before, after }));
+  }
+  return present ? changes : toDict({ before: null, after: new PyDict(wanted) });
+}
+
+export const optionsPresent = defineState({
+  summary: 'Set options in an INI file.',
+  details: 'When something changes, the whole file is written with spaces around each separator, as Salt writes it.',
+  args: {
+    sections: arg.dict('Each section with its options. A plain value is an option outside any section.').default({}),
+    separator: separatorArg,
+    strict: arg.flag('Remove other options from those sections, and from outside any section.'),
+  },
+  strictArgs: true,
+  plan: (args, { host }) =>
+    planIni(host, args, (ini) => {
+      const outside = [...args.sections].filter(([, value]) => !(value instanceof PyDict));
+      const changes = setOptions(ini, '', outside, args.strict && args.sections.size > 0);
+      for (const [section, options] of args.sections) {
+        const changed = options instanceof PyDict && setOptions(ini, str(section), [...options], args.strict);
+        if (changed && changed.size > 0) changes.set(section, changed);
+      }
+      return changes;
+    }),
+});

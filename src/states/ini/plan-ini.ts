@@ -1,0 +1,31 @@
+import { arg } from '../../context/arg.ts';
+import { change, unchanged, type Outcome, type Plan } from '../../context/plan.ts';
+import type { Host } from '../../host/host.ts';
+import type { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import { absolutePath, requireParent } from '../../system/files/paths.ts';
+import { readTextFile } from '../../system/files/text-file.ts';
+import { IniFile } from './ini-file.ts';
+
+export const separatorArg = arg.string('What stands between a key and its value.').default('=');
+
+/** `edit` changes the parsed file and says what it changed. The file is written only if that is something. */
+export async function planIni(
+  host: Host,
+  args: { name: string; separator: string },
+  edit: (ini: IniFile) => PyDict,
+): Promise<Plan> {
+  const file = await readTextFile(host, await absolutePath(host, args.name));
+  const ini = new IniFile(file.text, args.separator);
+  const changes = edit(ini);
+  if (changes.size === 0) return unchanged('No anomaly detected');
+  const apply = async (): Promise<Outcome> => {
+    if (!file.found) await requireParent(host, file.path, false);
+    await file.save(ini.toString());
+    return { changes };
+  };
+  return change({}, apply, {
+    would: `Changes would be made to: ${changes.keys().map(str).join(', ')}`,
+    done: 'Changes take effect',
+  });
+}

@@ -1,0 +1,31 @@
+import { arg, type Arg } from '../../context/arg.ts';
+import { change, unchanged, type Plan } from '../../context/plan.ts';
+import { truthy } from '../../render/python/compare.ts';
+import { str } from '../../render/python/repr.ts';
+import { describeChange } from './describe-change.ts';
+import type { TextFile } from './text-file.ts';
+
+export const backupSuffixArg: Arg<string> = arg
+  .custom('a suffix, or False', 'Keep the old file beside the new one, with this suffix. False keeps none.', (value) =>
+    truthy(value) ? str(value) : '',
+  )
+  .default('.bak');
+
+export const showChangesArg = arg.flag('Report a diff.', true);
+
+export const NO_EDIT = 'No changes needed to be made';
+export const EDIT_COMMENTS = { would: 'Changes would be made', done: 'Changes were made' };
+
+/** The `diff` of an edit. Salt reports a hidden one as True. */
+export function editDiff(file: TextFile, text: string, show = true): string | true {
+  return show ? describeChange(file.bytes, file.encode(text)) : true;
+}
+
+export function planEdit(file: TextFile, text: string, options: { backup?: string; show_changes?: boolean }): Plan {
+  if (text === file.text) return unchanged(NO_EDIT);
+  return change(
+    { diff: editDiff(file, text, options.show_changes) },
+    () => file.save(text, options.backup),
+    EDIT_COMMENTS,
+  );
+}

@@ -1,0 +1,61 @@
+import { arg, type ArgValues } from '../../context/arg.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { Host } from '../../host/host.ts';
+import { compilePattern, escapePattern, parseFlags, RE, type PyPattern } from '../../render/python/regex.ts';
+import type { Value } from '../../render/python/value.ts';
+import { withLastNewline } from './lines.ts';
+import { backupSuffixArg, showChangesArg } from './plan-edit.ts';
+import { readTextFile, type TextFile } from './text-file.ts';
+
+export const searchArgs = {
+  flags: arg.value("Flags of Python's `re`: a list of names or a number. They take the place of MULTILINE.").default(8),
+  bufsize: arg.value('Has no effect: the whole file is read.'),
+};
+
+export const patternArg = arg.string('A Python regular expression.').required();
+export const ignoreIfMissingArg = arg.flag('Do nothing if the file is missing, rather than fail.');
+
+export const replaceArgs = {
+  pattern: patternArg,
+  repl: arg.string('What replaces each match. It may hold `\\1` and `\\g<name>`.').required(),
+  count: arg.integer('The most matches to replace; 0 means all.').default(0),
+  ...searchArgs,
+  append_if_not_found: arg.flag('Add the text at the end if nothing matches.'),
+  prepend_if_not_found: arg.flag('Add the text at the start if nothing matches.'),
+  not_found_content: arg.string('The text to add then, in place of `repl`.'),
+  backup: backupSuffixArg,
+  show_changes: showChangesArg,
+  ignore_if_missing: ignoreIfMissingArg,
+  backslash_literal: arg.flag('Take backslashes in `repl` as they are.'),
+};
+
+/** Salt matches bytes, where classes such as `\w` are ASCII. */
+export function filePattern(pattern: string, flags: Value, more = 0): PyPattern {
+  const parsed = parseFlags(flags) | more;
+  return compilePattern(pattern, parsed & RE.UNICODE ? parsed : parsed | RE.ASCII);
+}
+
+/** The file that a pattern is to search. Only a pattern that names the carriage return sees it. */
+export async function readForPattern(
+  host: Host,
+  name: string,
+  { pattern, ignore_if_missing }: { pattern: string; ignore_if_missing: boolean },
+): Promise<TextFile | undefined> {
+  const file = await readTextFile(host, name, /\r|\\(r|x0d|015)/i.test(pattern));
+  if (!file.found && !ignore_if_missing) throw new QctlError(`${name}: file not found`);
+  return file.found && file;
+}
+
+export function replaceText(text: string, args: ArgValues<typeof replaceArgs>): string {
+  const { repl, flags, append_if_not_found: append, prepend_if_not_found: prepend } = args;
+  if (append && prepend) throw new QctlError('Only one of append and prepend_if_not_found is permitted');
+  const replaced = filePattern(args.pattern, flags).replace(
+    text,
+    args.backslash_literal ? () => repl : repl,
+    args.count,
+  );
+  if (replaced.count > 0 || !(append || prepend)) return replaced.text;
+  const addition = args.not_found_content ?? repl;
+  if (filePattern(`^${escapePattern(addition)}($|(?=\r\n))`, flags, RE.MULTILINE).search(text)) return text;
+  return prepend ? `${addition}\n${text}` : `${withLastNewline(text)}${addition}\n`;
+}
