@@ -49,14 +49,15 @@ const VIEW: BuildOptions = {
   plugins: [withoutInkExtras],
 };
 
-const [agent, view, sandbox, transpiler] = await Promise.all([
+const [agent, unpack, view, sandbox, transpiler] = await Promise.all([
   readFile('targets/agent.py', 'utf8'),
+  readFile('targets/unpack.py', 'utf8'),
   bundle('src/ui/view/main.tsx', {}, VIEW),
   bundle('src/sandbox/program.ts'),
   bundle('src/extend/transpiler.ts'),
 ]);
-const worker = await bundle('src/worker/main.ts', { agent, transpiler });
-const parts: Parts = { agent, view, sandbox, transpiler, worker };
+const worker = await bundle('src/worker/main.ts', { agent, unpack, transpiler });
+const parts: Parts = { agent, unpack, view, sandbox, transpiler, worker };
 
 await Promise.all(['dist', '.build'].map((folder) => mkdir(folder, { recursive: true })));
 await Promise.all(Object.entries(parts).map(([name, text]) => writeFile(`.build/${name}`, text)));

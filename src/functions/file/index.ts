@@ -1,1 +1,6 @@
-export {};
+export * from './find.ts';
+export * from './inspect.ts';
+export * from './manage.ts';
+export * from './names.ts';
+export { contains, contains_regex, grep, read, search } from './read.ts';
+export * from './write.ts';

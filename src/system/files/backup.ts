@@ -16,16 +16,14 @@ function timestamp(now = new Date()): string {
   return [weekday, month, day, now.toTimeString().slice(0, 8), microseconds, year].join('_');
 }
 
+export const cacheFolder = ({ settings }: Context): string => settings.string('cachedir') ?? '/var/cache/salt/minion';
+
 /** Keeps a copy of a file that is about to be replaced, if the state or the settings ask for one. */
-export async function backUp(
-  { host, settings }: Context,
-  file: string,
-  found: FileInfo,
-  backup?: string,
-): Promise<void> {
+export async function backUp(context: Context, file: string, found: FileInfo, backup?: string): Promise<void> {
+  const { host, settings } = context;
   const mode = backup && backup !== 'False' ? backup : settings.string('backup_mode');
   if (mode !== 'minion' && mode !== 'both') return;
-  const cache = settings.string('cachedir') ?? '/var/cache/salt/minion';
+  const cache = cacheFolder(context);
   const copy = path.join(cache, 'file_backup', `${path.resolve(file)}_${timestamp()}`);
   await makeFolders(host, cache);
   // The folders above the original may be all that kept it private.

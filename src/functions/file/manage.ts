@@ -1,0 +1,123 @@
+import { posix } from 'node:path';
+import { arg } from '../../context/arg.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { assertApart, copyTree, move as moveTree } from '../../system/files/copy.ts';
+import { absolutePath, followLinks, isFolder, makeFolders } from '../../system/files/paths.ts';
+import { attributesOf, formatMode, modeArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
+import { existing, pathArg } from './path-args.ts';
+
+const folderArgs = { ...ownerArgs, mode: modeArg('The permissions of each new folder.') };
+const fromTo = { src: pathArg, dst: arg.string('The new path.').required() };
+
+export const remove = defineFunction({
+  summary: 'Remove a file, a link or a whole folder, and say whether there was one.',
+  args: { path: pathArg, force: arg.flag('Has no effect on Linux.') },
+  async run({ path }, { host }) {
+    const file = posix.resolve(await absolutePath(host, path));
+    if (file === '/') throw new QctlError('Refusing to remove "/"');
+    const found = await host.stat(file);
+    await host.remove(file);
+    return found !== undefined;
+  },
+});
+
+export const mkdir = defineFunction({
+  summary: 'Make a folder and its missing parents.',
+  args: { dir_path: pathArg, ...folderArgs },
+  async run(args, context) {
+    const attributes = attributesOf({ ...(await resolveOwner(context, args)), mode: args.mode });
+    await makeFolders(context.host, await absolutePath(context.host, args.dir_path), attributes);
+    return true;
+  },
+});
+
+export const makedirs = defineFunction({
+  summary: 'Make the folder that is to hold a path. End the path with a slash to make that folder too.',
+  args: { path: pathArg, ...folderArgs },
+  async run({ path, ...args }, context, extras) {
+    const folder = posix.dirname(`${await absolutePath(context.host, path)}x`);
+    if (await isFolder(context.host, folder)) return `Directory '${folder}' already exists`;
+    await mkdir.run({ ...args, dir_path: folder }, context, extras);
+    return null;
+  },
+});
+
+export const copy = defineFunction({
+  summary: 'Copy a file or a folder, with its owner and mode.',
+  args: {
+    ...fromTo,
+    recurse: arg.flag('Allow a folder.'),
+    remove_existing: arg.flag('Remove a folder that is there first.'),
+  },
+  async run({ src, dst, recurse, remove_existing }, { host }) {
+    const from = (await followLinks(host, await absolutePath(host, src))).file;
+    const [found, to] = [await existing(host, from), await followLinks(host, await absolutePath(host, dst))];
+    if (found.kind === 'directory' && !recurse)
+      throw new QctlError(`${src} is a folder`, { hint: 'Pass recurse=True.' });
+    await assertApart(host, from, to.file);
+    if (found.kind === 'directory' && remove_existing) await host.remove(to.file);
+    await copyTree(host, from, found, to.file);
+    return true;
+  },
+});
+
+export const rename = defineFunction({
+  summary: 'Rename a file or a folder within one file system.',
+  args: fromTo,
+  async run({ src, dst }, { host }) {
+    await host.rename(await absolutePath(host, src), await absolutePath(host, dst));
+    return true;
+  },
+});
+
+export const move = defineFunction({
+  summary: 'Move a file or a folder, into the new path if that is a folder.',
+  args: fromTo,
+  async run({ src, dst }, { host }) {
+    const [from, to] = [await absolutePath(host, src), await absolutePath(host, dst)];
+    await moveTree(host, from, (await isFolder(host, to)) ? posix.join(to, posix.basename(from)) : to);
+    return { result: true, comment: `'${from}' moved to '${to}'` };
+  },
+});
+
+export const symlink = defineFunction({
+  summary: 'Make a symbolic link.',
+  args: {
+    src: arg.string('Where the link points.').required(),
+    path: pathArg,
+    force: arg.flag('Replace a file or a link that is there.'),
+    atomic: arg.flag('The same as `force`: a link is always made in one step.'),
+  },
+  async run({ src, path, force, atomic }, { host }) {
+    const link = await absolutePath(host, path);
+    const found = await host.stat(link);
+    if (found?.linkTarget === src) return true;
+    if (found && !force && !atomic)
+      throw new QctlError(`${link} exists already`, { hint: 'Pass force=True to replace it.' });
+    await host.symlink(src, link);
+    return true;
+  },
+});
+
+export const chown = defineFunction({
+  summary: 'Set the owner and group of what a path leads to.',
+  args: { path: pathArg, ...ownerArgs },
+  async run(args, context) {
+    const { uid, gid } = await resolveOwner(context, args);
+    await context.host.setAttributes(await context.host.realpath(await absolutePath(context.host, args.path)), {
+      uid,
+      gid,
+    });
+    return null;
+  },
+});
+
+export const set_mode = defineFunction({
+  summary: 'Set the permissions of what a path leads to.',
+  args: { path: pathArg, mode: modeArg('The permissions.').required() },
+  async run({ path, mode }, { host }) {
+    await host.setAttributes(await host.realpath(await absolutePath(host, path)), { mode });
+    return formatMode(mode);
+  },
+});

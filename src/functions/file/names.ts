@@ -1,0 +1,35 @@
+import { posix } from 'node:path';
+import { arg } from '../../context/arg.ts';
+import { defineFunction } from '../../context/define-function.ts';
+import { str } from '../../render/python/repr.ts';
+import { withoutLastSlash } from '../../system/files/paths.ts';
+
+const args = { path: arg.string('A path, which need not exist.').required() };
+
+export const basename = defineFunction({
+  summary: 'What follows the last slash of a path.',
+  args,
+  run: ({ path }) => path.slice(path.lastIndexOf('/') + 1),
+});
+
+export const dirname = defineFunction({
+  summary: 'What comes before the last slash of a path.',
+  args,
+  run: ({ path }) => withoutLastSlash(path.slice(0, path.lastIndexOf('/') + 1)),
+});
+
+export const normpath = defineFunction({
+  summary: 'A path without `.`, `..` or repeated slashes.',
+  args,
+  run: ({ path }) => withoutLastSlash(posix.normalize(path)),
+});
+
+export const join = defineFunction({
+  summary: 'Join the parts of a path. An absolute part discards those before it.',
+  args: {},
+  rest: 'The parts.',
+  run: (_args, _context, { rest }) =>
+    rest
+      .map(str)
+      .reduce((path, part) => (part.startsWith('/') || path === '' ? part : `${path.replace(/\/$/, '')}/${part}`), ''),
+});

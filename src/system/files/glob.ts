@@ -1,0 +1,29 @@
+import { HostError, type Host } from '../../host/host.ts';
+import { fnmatch } from '../../render/python/fnmatch.ts';
+import { expandHome } from './paths.ts';
+import { overlap } from './walk.ts';
+
+async function namesIn(host: Host, folder: string): Promise<string[]> {
+  try {
+    return (await host.list(folder || '.')).map(({ name }) => name);
+  } catch (error) {
+    if (error instanceof HostError) return [];
+    throw error;
+  }
+}
+
+/** Python's `glob.glob` on the host, sorted. A wildcard does not match a leading dot. */
+export async function expandGlob(host: Host, glob: string): Promise<string[]> {
+  let paths = [''];
+  for (const [index, part] of (await expandHome(host, glob)).split('/').entries()) {
+    const matches = (name: string): boolean => fnmatch(name, part) && (part.startsWith('.') || !name.startsWith('.'));
+    const next = await overlap(paths, async (path) => {
+      const folder = index === 0 ? '' : `${path}/`;
+      const names = /[*?[]/.test(part) ? (await namesIn(host, folder)).filter(matches) : [part];
+      return names.map((name) => folder + name);
+    });
+    paths = next.flat();
+  }
+  const found = await overlap(paths.filter(Boolean), async (path) => ((await host.stat(path)) ? [path] : []));
+  return found.flat().sort();
+}
