@@ -1,4 +1,4 @@
-export * from './banner.ts';
+export { banner } from './banner.ts';
 export * from './boolstr.ts';
 export * from './merge.ts';
 export * from './paths.ts';

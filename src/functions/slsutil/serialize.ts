@@ -22,8 +22,9 @@ export const serialize = defineFunction({
     separators: arg.strings('For JSON: what comes after an item, and what after a key.'),
   },
   positional: 2,
-  run({ obj, indent, sort_keys: sortKeys, width, default_flow_style: style, separators: [item, key] = [], ...args }) {
+  run({ obj, indent, sort_keys: sortKeys, width, default_flow_style: style, ...args }) {
     if (args.serializer === 'json') {
+      const [item, key] = args.separators ?? [];
       const separators = item === undefined || key === undefined ? undefined : ([item, key] as const);
       return dumpJson(obj, { indent, sortKeys, ensureAscii: args.ensure_ascii, separators });
     }
