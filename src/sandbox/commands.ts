@@ -7,13 +7,15 @@ export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/s
 /** The user's PATH may lack the sbin folders, where pivot_root and ip are. */
 export const fullPath = (): string => `${SYSTEM_PATH}:${process.env.PATH ?? ''}`;
 
+export const shellWord = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+
 /** Runs one of the machine's programs to its end, and resolves to what it printed. */
 export function runProgram(program: string, ...args: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile(program, args, { env: { ...process.env, PATH: fullPath() } }, (error, stdout, stderr) => {
       if (error) reject(new QctlError(stderr.trim() || error.message));
       else resolve(stdout);
-    });
+    }).stdin?.end();
   });
 }
 

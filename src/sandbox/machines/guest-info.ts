@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { shellWord } from '../commands.ts';
 import { putFile } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import type { Fleet } from '../model/fleet.ts';
@@ -6,8 +7,6 @@ import { valueOf } from '../model/properties.ts';
 import type { QubeRecord } from '../model/state.ts';
 import type { Machine } from './machines.ts';
 import { proxyOfEnvironment, UPDATES_PROXY } from './updates-proxy.ts';
-
-export const shellWord = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
 function qubesDb(fleet: Fleet, qube: QubeRecord): Record<string, string> {
   const template = fleet.templateOf(qube);

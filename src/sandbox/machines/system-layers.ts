@@ -3,7 +3,7 @@ import path from 'node:path';
 import { copyTree, runProgram } from '../commands.ts';
 import { isBelow, putFile, putFolders, putLink, readIfThere } from '../files.ts';
 import type { Layout } from '../layout.ts';
-import { TOOL_NAMES } from '../tools/names.ts';
+import { TOOLS } from '../tools/index.ts';
 import { writeAccounts } from './accounts.ts';
 import { writeAgent, writeEntrance } from './agent-files.ts';
 
@@ -64,7 +64,7 @@ async function writeDom0System(layout: Layout): Promise<void> {
   const { uid, gid, qubes } = writeAccounts(layer, true);
   writeEntrance(layer);
   provideNode(layer, true);
-  for (const name of [...TOOL_NAMES, 'qrexec-client']) putLink(`${layer}/usr/bin/${name}`, `${SANDBOX_IN_DOM0}/bin/${name}`);
+  for (const name of [...Object.keys(TOOLS), 'qrexec-client']) putLink(`${layer}/usr/bin/${name}`, `${SANDBOX_IN_DOM0}/bin/${name}`);
   putLink(`${layer}/usr/lib/qubes/qrexec-client`, '/usr/bin/qrexec-client');
   if (!fs.existsSync('/home/user')) {
     await copyTree('/etc/skel', `${layer}/home/user`);

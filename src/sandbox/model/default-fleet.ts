@@ -13,6 +13,7 @@ function agentFeatures(fleet: Fleet): Record<string, string | undefined> {
     qrexec: '1',
     gui: '1',
     vmexec: '1',
+    'default-menu-items': 'firefox-esr.desktop xterm.desktop',
     os: 'Linux',
     'os-distribution': field('ID'),
     'os-distribution-like': field('ID_LIKE'),

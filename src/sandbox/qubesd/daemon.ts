@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Server } from 'node:net';
+import { shellWord } from '../commands.ts';
 import { putFile, putFolders } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { Folders } from '../machines/folders.ts';
-import { shellWord } from '../machines/guest-info.ts';
 import type { Machines } from '../machines/machines.ts';
 import { Namespaces } from '../machines/namespaces.ts';
 import { Storage } from '../machines/storage.ts';
@@ -12,7 +12,7 @@ import { SANDBOX_IN_DOM0, writeSystemLayers } from '../machines/system-layers.ts
 import { Fleet } from '../model/fleet.ts';
 import { loadState } from '../model/state.ts';
 import qrexecClient from '../scripts/qrexec-client.sh' with { type: 'text' };
-import { TOOL_NAMES } from '../tools/names.ts';
+import { TOOLS } from '../tools/index.ts';
 import { adminServer } from './admin-server.ts';
 import { controlServer } from './control.ts';
 import { Disposables } from './disposables.ts';
@@ -28,7 +28,7 @@ export const ABANDONED_SECONDS = 24 * 3600;
 function writeTools(layout: Layout): void {
   const program = layout.form === 'folders' ? layout.program : `${SANDBOX_IN_DOM0}/program.cjs`;
   const node = layout.form === 'folders' ? process.execPath : '/usr/bin/node';
-  for (const name of TOOL_NAMES) {
+  for (const name of Object.keys(TOOLS)) {
     putFile(layout.own('bin', name), `#!/bin/sh\nexec ${shellWord(node)} ${shellWord(program)} ${name} "$@"\n`, 0o755);
   }
   putFile(layout.own('bin/qrexec-client'), qrexecClient, 0o755);

@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { AdminClient } from '../../qubesd/client.ts';
+import { getFeature } from '../../qubesd/features.ts';
+import { getGlobalProperties } from '../../qubesd/properties.ts';
+import { findQube, listQubes } from '../../qubesd/qubes.ts';
+import { statusOf } from './run.ts';
+import { misuse, print, printTable, type Invocation, type Tool } from './tool.ts';
+
+/** The families of templates in Qubes' repositories. */
+const IN_REPOSITORIES = /^(archlinux|centos|debian|fedora|focal|gentoo|jammy|kali|noble|ubuntu|whonix)\b/;
+const PACKAGE_PREFIX = /^qubes-template-/;
+
+async function install(admin: AdminClient, names: readonly string[]): Promise<void> {
+  if (names.length === 0) misuse('name a template');
+  for (const name of names) {
+    if (!IN_REPOSITORIES.test(name)) throw new QctlError(`Template '${name}' not found.`);
+    if (await findQube(admin, name)) process.stderr.write(`Template '${name}' already installed, skipping...\n`);
+    else await admin.call('sandbox.InstallTemplate', 'dom0', name);
+  }
+}
+
+async function describeInstalled({ admin, has }: Invocation, names: readonly string[]): Promise<void> {
+  const installed = [];
+  for (const { name, klass } of await listQubes(admin)) {
+    if (klass !== 'TemplateVM' || (names.length > 0 && !names.includes(name))) continue;
+    // A clone carries the features of its source, and was not installed.
+    if ((await getFeature(admin, name, 'template-name')) !== name) continue;
+    installed.push({ name, epoch: '0', version: '4.3.0', release: '1', reponame: 'sandbox' });
+  }
+  if (installed.length === 0) throw new QctlError('No matching templates to list');
+  if (has('machine-readable-json')) return print([JSON.stringify({ installed })]);
+  const rows = installed.map(({ name, epoch, version, release, reponame }) => [name, `${epoch}:${version}-${release}`, reponame]);
+  if (has('machine-readable')) return print(rows.map((row) => ['installed', ...row].join('|')));
+  print(['Installed Templates']);
+  printTable(rows);
+}
+
+export const qvmTemplate: Tool = {
+  usage: 'install TEMPLATE... | (list|info) [--installed] [--machine-readable[-json]] [TEMPLATE...]',
+  flags: 'repoid= enablerepo= disablerepo= pool= yes|y refresh installed machine-readable machine-readable-json',
+  async run(invocation) {
+    const { admin, value, words: [action, ...specs] } = invocation;
+    const names = specs.map((spec) => spec.replace(PACKAGE_PREFIX, ''));
+    const pool = value('pool');
+    if (pool && !(await admin.call('admin.pool.List')).split('\n').includes(pool)) misuse(`no such pool: ${pool}`);
+    if (action === 'install') return install(admin, names);
+    if (action === 'list' || action === 'info') return describeInstalled(invocation, names);
+    misuse('the sandbox supports only install, list and info');
+  },
+};
+
+const DNF_SWITCHES = ['quiet', 'best', 'allowerasing', 'refresh', 'nogpgcheck', 'assumeyes'];
+const DNF_OPTIONS = ['enablerepo', 'disablerepo', 'exclude', 'setopt'];
+
+export const qubesDom0Update: Tool = {
+  usage: '[--action=ACTION] [-y] [--clean] [--enablerepo=REPO] [PACKAGE...]',
+  flags: `action= clean assumeyes|y ${DNF_SWITCHES.join(' ')} ${DNF_OPTIONS.map((name) => `${name}=`).join(' ')}`,
+  async run({ admin, site, words, has, value, values }) {
+    if (!(await getGlobalProperties(admin)).get('updatevm')?.value) throw new QctlError('UpdateVM not set, exiting');
+    const action = value('action') ?? (words.length > 0 ? 'install' : 'upgrade');
+    if (action === 'install' && words.some((word) => PACKAGE_PREFIX.test(word))) {
+      if (words.length > 1) misuse('a template must be the only package');
+      return install(admin, words.map((word) => word.replace(PACKAGE_PREFIX, '')));
+    }
+    if (site.folderRoot) throw new QctlError('this sandbox is made of plain folders, whose dom0 has no packages');
+    // The sandbox's first process is still on the machine's network, which stands in for the update qube.
+    const online = (...argv: string[]): Promise<number> => statusOf('nsenter', ['--net=/proc/1/ns/net', ...argv], 'inherit');
+    const options = DNF_OPTIONS.flatMap((name) => values(name).map((text) => `--${name}=${text}`));
+    if (fs.existsSync('/usr/bin/dnf')) {
+      const switches = [...DNF_SWITCHES.filter(has), ...(has('clean') && action !== 'clean' ? ['refresh'] : [])];
+      return online('dnf', action, ...new Set(switches.map((name) => `--${name}`)), ...options, ...words);
+    }
+    if (options.length > 0 || !/^(install|reinstall|upgrade)$/.test(action)) {
+      misuse('without dnf, the sandbox supports only a plain install, reinstall or upgrade');
+    }
+    return (await online('apt-get', '-qq', 'update')) || online('apt-get', action, ...(has('assumeyes') ? ['-y'] : []), ...words);
+  },
+};
