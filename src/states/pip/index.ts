@@ -1,1 +1,2 @@
-export {};
+export { installed } from './installed.ts';
+export { removed } from './removed.ts';

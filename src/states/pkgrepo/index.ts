@@ -1,1 +1,2 @@
-export {};
+export { absent } from './absent.ts';
+export { managed } from './managed.ts';

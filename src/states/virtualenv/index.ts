@@ -1,1 +1,1 @@
-export {};
+export { managed } from './managed.ts';

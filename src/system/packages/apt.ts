@@ -149,7 +149,11 @@ export class Apt implements PackageManager {
     for (let waited = 0; ; waited += LOCK_RETRY_SECONDS) {
       const result = await runTool(host, ['apt-get', '-q', ...args], options);
       const locked = result.status !== 0 && /Could not get lock.*(held by|temporarily unavailable)/.test(result.stderr);
-      if (!locked || waited >= APT_LOCK_WAIT_SECONDS || stop.aborted) return checked(result);
+      if (!locked || waited >= APT_LOCK_WAIT_SECONDS || stop.aborted) {
+        // apt says on stdout which dependencies it could not meet.
+        const unmet = /^The following packages have unmet dependencies:[^]*/m.exec(result.stdout)?.[0] ?? '';
+        return checked({ ...result, stderr: unmet + result.stderr });
+      }
       emit({ type: 'output', line: 'Waiting for another program to release the package lock' });
       await sleep(LOCK_RETRY_SECONDS * 1000);
     }
