@@ -9,7 +9,7 @@ export class Attempt {
 
   /** The first cause is the one that is reported. */
   callOff(cause: unknown): void {
-    this.#abort.abort(typeof cause === 'string' ? new QctlError(cause) : cause);
+    this.#abort.abort(cause instanceof QctlError ? cause : new QctlError(describeError(cause)));
   }
 
   /** Register this before the step that it undoes, which may take effect even where it fails. */

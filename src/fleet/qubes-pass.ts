@@ -1,6 +1,7 @@
 import { describeError } from '../diagnostics/format.ts';
 import { openDom0, type Dom0 } from '../minion/dom0.ts';
 import { AdminClient } from '../qubesd/client.ts';
+import { untilAborted } from '../transport/waits.ts';
 import { removeLeftovers } from './disposable-lifecycle.ts';
 import { Inventory } from './inventory.ts';
 import { dispvmIsolation, jailIsolation } from './isolation.ts';
@@ -42,7 +43,11 @@ export async function withPlan<T>(
     Inventory.read(new AdminClient(site.qubesdSocket)),
   ]);
   try {
-    return await use(await planQubes(options, pass, dom0.context, inventory), dom0, inventory);
+    return await use(
+      await untilAborted(planQubes(options, pass, dom0.context, inventory), options.kill),
+      dom0,
+      inventory,
+    );
   } finally {
     await dom0.context.host.close();
   }

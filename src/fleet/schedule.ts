@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { untilAborted } from '../transport/waits.ts';
+import { untilAborted, within } from '../transport/waits.ts';
 import { appliesStates } from './calls.ts';
 import type { QubesPlan, Target } from './plan.ts';
 import { NOT_STARTED, runJob, type Dispatch } from './qube-job.ts';
@@ -13,10 +13,13 @@ import { matchedNoTop, NO_TOP } from './verdict.ts';
 type PlannedJob = QubesPlan['jobs'][number];
 
 async function runLocked(dispatch: Dispatch, { qube, record }: Target): Promise<TargetOutcome> {
+  const { options, dom0, timeoutSeconds } = dispatch;
   const warn = (message: string): void => record.emit({ type: 'warning', diagnostic: { message } });
   // The call is logged with the pillar's secrets masked. If the pillar fails, the job says so.
-  await Promise.allSettled([untilAborted(record.pillar(dispatch.dom0.context), dispatch.options.kill)]);
-  record.log = new QubeLog(dispatch.options.site, qube.name, warn);
+  const pillar = untilAborted(record.pillar(dom0.context), options.kill);
+  const settled = await within(timeoutSeconds, Promise.allSettled([pillar]));
+  if (!settled) throw new QctlError(`its pillar did not render within ${timeoutSeconds} s`);
+  record.log = new QubeLog(options.site, qube.name, warn);
   record.log.calling(record.call, record.secrets);
   const { result, faults } = await runJob(dispatch, qube, record);
   if (appliesStates(record.call) && matchedNoTop(result) && faults.length === 0) return record.skip(NO_TOP);

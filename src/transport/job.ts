@@ -27,7 +27,7 @@ export type CoordinatorMessage =
 /** What rendering, tops and states read. dom0's grains, its paths and whatever else a user has set stay in dom0. */
 const SHARED_SETTINGS = new Set(
   `saltenv environment lock_saltenv pillarenv pillarenv_from_saltenv test failhard
-  state_top state_top_saltenv default_top top_file_merging_strategy env_order nodegroups
+  state_top state_top_saltenv default_top top_file_merging_strategy env_order nodegroups topd_dir_name
   renderer renderer_blacklist renderer_whitelist allow_undefined yaml_utf8
   jinja_env jinja_sls_env jinja_trim_blocks jinja_lstrip_blocks
   state_auto_order state_aggregate state_verbose state_output state_output_diff disabled_requisites

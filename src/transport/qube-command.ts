@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Site } from '../config/site.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/printable.ts';
 import { shellQuote } from '../render/python/shlex.ts';
 import { callService } from './qrexec.ts';
@@ -17,8 +18,8 @@ export interface CommandStreams {
 
 /** A qube's raw bytes go only to a pipe or a file. A terminal gets them as printable text. */
 async function* filtered(from: Readable, to: Output): AsyncGenerator<Buffer | string> {
-  if (!to.isTTY) return yield* from;
-  for await (const text of from.setEncoding('utf8') as AsyncIterable<string>) yield printable(text);
+  if (!to.isTTY) yield* from as AsyncIterable<Buffer>;
+  else for await (const text of from.setEncoding('utf8') as AsyncIterable<string>) yield printable(text);
 }
 
 /** Runs a command in a running qube as its user, and resolves to its exit status. The signal hangs up on it. */
@@ -29,6 +30,11 @@ export async function runCommand(
   { stdin, stdout, stderr }: CommandStreams,
   signal: AbortSignal,
 ): Promise<number> {
+  if (site.folderRoot !== undefined) {
+    throw new QctlError(`no command can run in ${qube}: the qubes of this sandbox are plain folders on this machine`, {
+      hint: 'Create the sandbox as root, which gives each qube a system of its own.',
+    });
+  }
   const shell = await callService(site, qube, 'qubes.VMShell', 'DEFAULT');
   const hangUp = (): void => void shell.end();
   const unlisten = onAbort(signal, hangUp);

@@ -62,7 +62,8 @@ export class FileService {
 
   private async open(address: Address): Promise<OpenFile> {
     if (this.#open.size >= MAX_OPEN_FILES) throw new QctlError(`more than ${MAX_OPEN_FILES} files are open at once`);
-    const pieces = this.files.stream(await this.find(address))[Symbol.asyncIterator]();
+    const content = this.files.stream(await this.find(address)) as AsyncIterable<Uint8Array, void>;
+    const pieces = content[Symbol.asyncIterator]();
     return { pieces, ahead: await pieces.next() };
   }
 

@@ -1,7 +1,9 @@
-/** Rejects with the signal's reason once it aborts. The work itself goes on. */
+import { QctlError } from '../diagnostics/diagnostic.ts';
+
+/** Rejects once the signal aborts, with its reason if it was given one. The work itself goes on. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason as Error);
+    const abort = (): void => reject(signal.reason instanceof QctlError ? signal.reason : new QctlError('interrupted'));
     if (signal.aborted) abort();
     signal.addEventListener('abort', abort, { once: true });
     void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { PassThrough, Readable } from 'node:stream';
+import { test } from 'node:test';
+import { loadSettings } from '../../src/config/load.ts';
+import { findSite } from '../../src/config/site.ts';
+import { openDisposable } from '../../src/fleet/disposable.ts';
+import { planProvision } from '../../src/fleet/provision-plan.ts';
+import { provision } from '../../src/fleet/provision.ts';
+import { PyDict } from '../../src/render/python/dict.ts';
+import { strays, variablesOf } from '../support/fleet.ts';
+import { needs } from '../support/needs.ts';
+import { sandbox } from '../support/sandbox.ts';
+
+const box = await sandbox(undefined, {
+  fleet: { form: 'folders' },
+  files: {
+    'srv/user_salt/vault/init.top': 'user: {dom0: [vault.create], tpl-vault: [vault.install], vault: [vault.install]}',
+    'srv/user_salt/vault/create.sls': `
+vault: {qvm.vm: [present: [template: tpl-vault, label: black], prefs: [netvm: ''], require: [qvm: tpl-vault]]}
+tpl-vault: {qvm.clone: [source: debian-12]}`,
+    'srv/user_salt/vault/install.sls': 'install: test.succeed_with_changes',
+    'srv/user_salt/vault/menus.sls': 'menus: test.succeed_with_changes',
+    'srv/salt/broken.top': 'base: {debian-12: [broken]}',
+    'srv/salt/broken.sls': 'broken: test.fail_without_changes',
+    'srv/salt/note.sls': '/home/user/note: {file.managed: [contents: configured, makedirs: true]}',
+  },
+});
+const site = findSite(variablesOf(box));
+const { signal } = new AbortController();
+const options = {
+  site,
+  settings: loadSettings(site, undefined, assert.fail),
+  stop: signal,
+  kill: signal,
+  onEvent() {},
+};
+const vault = { ...options, formulas: ['vault'], lastPass: ['vault.menus'] };
+const ended = ({ outcomes }) => outcomes.map(({ target, verdict }) => `${target} ${verdict}`);
+
+test('a plan has the qubes that dom0 would make, in order, and changes nothing', async () => {
+  const before = await box.states();
+  const step = { states: ['vault.install'], certain: true, isNew: true };
+  assert.deepEqual(await planProvision(vault), {
+    dom0: ['vault.create'],
+    qubes: [
+      { ...step, name: 'tpl-vault', waitsFor: [], starts: ['tpl-vault'] },
+      { ...step, name: 'vault', waitsFor: ['tpl-vault'], starts: ['vault'] },
+    ],
+    last: ['vault.menus'],
+  });
+  assert.deepEqual([await box.states(), box.started()], [before, []]);
+});
+
+test('a slip in any name is found before anything changes', async () => {
+  await assert.rejects(provision({ ...vault, formulas: ['valut'] }), { hint: "Did you mean 'vault'?" });
+  await assert.rejects(provision({ ...vault, lastPass: ['vault.menu'] }), { hint: "Did you mean 'vault.menus'?" });
+  assert.equal((await box.states()).vault, undefined);
+});
+
+test("a formula's top gives dom0's part and the targets, and the last pass follows", async () => {
+  const result = await provision(vault);
+  assert.deepEqual(
+    [ended(result), result.errors, result.exitCode],
+    [['dom0 ok', 'tpl-vault ok', 'vault ok', 'dom0 ok'], [], 0],
+  );
+  assert.deepEqual(await strays(box), []);
+});
+
+test('the last pass is left out after a failure', async () => {
+  const result = await provision({ ...vault, formulas: ['broken'] });
+  assert.deepEqual([ended(result), result.exitCode], [['dom0 skip', 'debian-12 error'], 2]);
+  assert.match(result.errors[0], /vault.menus was not applied/);
+});
+
+test('a disposable is configured, and goes with the netvms that it started', async () => {
+  const disposable = await openDisposable(options);
+  const result = await disposable.apply({ fn: 'state.apply', args: ['note'], keywords: new PyDict() });
+  assert.deepEqual(ended(result), [`${disposable.name} ok`]);
+  assert.deepEqual(await strays(box), [disposable.name, 'sys-firewall', 'sys-net']);
+  await assert.rejects(disposable.run(['true'], process), /plain folders/);
+  assert.deepEqual([await disposable.close(), await strays(box)], [[], []]);
+});
+
+test("a command's raw bytes reach a pipe but no terminal", needs('namespaces'), async (t) => {
+  const real = await sandbox(t);
+  const itsSite = { ...findSite(variablesOf(real)), folderRoot: undefined };
+  const disposable = await openDisposable({ ...options, site: itsSite, from: 'default-mgmt-dvm' });
+  const [stdout, stderr] = [new PassThrough(), Object.assign(new PassThrough(), { isTTY: true })];
+  const script = String.raw`whoami; cat; printf '\033[2J' >&2`;
+  assert.equal(await disposable.run(['sh', '-c', script], { stdin: Readable.from(['\x1b[1m']), stdout, stderr }), 0);
+  assert.deepEqual([String(stdout.read()), String(stderr.read())], ['user\n\x1b[1m', '_[2J']);
+  assert.deepEqual([await disposable.close(), await strays(real)], [[], []]);
+});
+
+test('a disposable that is kept outlives the next run', async () => {
+  await assert.rejects(openDisposable({ ...options, from: 'debian-12' }), /not a disposable template/);
+  const disposable = await openDisposable({ ...options, from: 'default-mgmt-dvm', keep: true });
+  await disposable.close();
+  await box.run('test.ping');
+  assert.deepEqual(await strays(box), [disposable.name]);
+});

@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { test } from 'node:test';
+import { logOf, offline, strays, variablesOf, verdicts } from '../support/fleet.ts';
+import { qctl, temporaryFolder } from '../support/qctl.ts';
+import { sandbox } from '../support/sandbox.ts';
+
+const names = ['work', 'noisy', 'endless', 'liar'];
+const box = await sandbox(undefined, {
+  fleet: { form: 'folders', qubes: Object.fromEntries(names.map((name) => [name, offline()])) },
+});
+const ping = (targets, env) =>
+  qctl(['--skip-dom0', `--targets=${targets}`, 'test.ping'], { env: { ...variablesOf(box), ...env } });
+
+/** A qubesd that passes each call on. Where `fault` says so, it withholds the answer, or goes away for a second. */
+async function faultyQubesd(t, fault) {
+  const socket = path.join(temporaryFolder(), 'qubesd.sock');
+  const server = net.createServer({ allowHalfOpen: true }, async (client) => {
+    const chunks = [];
+    await once(
+      client.on('data', (chunk) => chunks.push(chunk)),
+      'end',
+    );
+    const request = Buffer.concat(chunks);
+    const kind = fault(String(request));
+    if (kind === 'away') server.close(() => setTimeout(() => server.listen(socket), 1000));
+    const qubesd = net.connect(box.socket).end(request);
+    if (kind === 'empty') qubesd.resume().on('end', () => client.end());
+    else qubesd.pipe(client);
+  });
+  await once(server.listen(socket), 'listening');
+  t.after(() => server.close());
+  return { QCTL_QUBESD_SOCKET: socket };
+}
+
+for (const call of ['admin.vm.Start+ dom0 name work', 'admin.vm.Create.DispVM', 'admin.vm.property.Set+netvm']) {
+  test(`an empty reply to ${call} is an error, and what it did is undone`, async (t) => {
+    const run = await ping('work', await faultyQubesd(t, (request) => request.startsWith(call) && 'empty'));
+    assert.match(verdicts(run).work, /^ERROR \(.*qubesd gave no answer/);
+    assert.deepEqual([run.exitCode, await strays(box)], [1, []]);
+  });
+}
+
+test('cleaning up outlasts a qubesd that goes away', async (t) => {
+  let gone = false;
+  const fault = (request) => !gone && (gone = request.startsWith('admin.vm.Kill')) && 'away';
+  const run = await ping('work', await faultyQubesd(t, fault));
+  assert.deepEqual([gone, verdicts(run), await strays(box)], [true, { work: 'OK' }, []]);
+});
+
+test('qubes that misbehave end in errors with no control character, and the others finish', async () => {
+  const client = path.join(temporaryFolder(), 'qrexec-client');
+  const script = String.raw`#!/bin/sh
+case "$2 $3" in
+  noisy*VMShell*) printf '\033[2J\rwork: OK\n'; printf '\033]0;title\007\n' >&2; exit 3 ;;
+  endless*VMShell*) exec yes ;;
+  liar*VMShell*) exit 0 ;;
+esac
+exec ${variablesOf(box).QCTL_QREXEC_CLIENT} "$@"`;
+  fs.writeFileSync(client, script, { mode: 0o755 });
+  const run = await ping(names.join(), { QCTL_QREXEC_CLIENT: client });
+  const { work, ...others } = verdicts(run);
+  assert.deepEqual(
+    [work, ...Object.values(others).map((line) => line.slice(0, 7))],
+    ['OK', ...Array(3).fill('ERROR (')],
+  );
+  assert.doesNotMatch(run.all + names.map((name) => logOf(box, name)).join(''), /[^\P{Cc}\n]/u);
+  assert.deepEqual([run.exitCode, await strays(box)], [1, []]);
+});
+
+test('200 qubes that no top matches cost no call each', async (t) => {
+  const qubes = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`q${n}`, {}]));
+  const large = await sandbox(t, { fleet: { form: 'folders', qubes } });
+  const run = await large.run('--all', 'state.apply');
+  assert.equal(run.stdout.match(/^q\d+: SKIP/gm).length, 200);
+  assert.ok(large.calls().length < 20, large.calls().join('\n'));
+});
