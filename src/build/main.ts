@@ -63,6 +63,8 @@ await Promise.all(['dist', '.build'].map((folder) => mkdir(folder, { recursive: 
 await Promise.all(Object.entries(parts).map(([name, text]) => writeFile(`.build/${name}`, text)));
 // CommonJS starts sooner than a module, and runs wherever the one file is copied.
 await writeFile('dist/package.json', '{ "type": "commonjs" }\n');
-await writeFile('dist/qctl.js', `#!/usr/bin/env node\n${await bundle('src/cli/main.ts', parts)}`);
+const [cli, api] = await Promise.all([bundle('src/cli/main.ts', parts), bundle('src/api/index.ts', parts)]);
+await writeFile('dist/qctl.js', `#!/usr/bin/env node\n${cli}`);
+await writeFile('dist/api.js', api);
 await chmod('dist/qctl.js', 0o755);
 await writeFile('dist/third-party-licenses.txt', thirdPartyLicenses(bundled));

@@ -1,5 +1,5 @@
 import type { CommandLine } from './command-line.ts';
-import { DISPATCH_FLAGS, OUTPUT_FLAGS, SELECTION_FLAGS, SETTINGS_FLAGS, type FlagName } from './flags.ts';
+import { DISPATCH_FLAGS, OUTPUT_FLAGS, ROOTS_FLAGS, SELECTION_FLAGS, SETTINGS_FLAGS, type FlagName } from './flags.ts';
 
 export interface Command {
   /** What follows `qctl`, for the help. */
@@ -23,6 +23,35 @@ export const CALL: Command = {
 
 export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
   Object.entries({
+    provision: {
+      usage: 'provision FORMULA... [--then SLS] [--plan] [KEY=VALUE...]',
+      summary: 'Apply formulas by their own top files: in dom0, then in the qubes that those name.',
+      flags: ['then', 'plan', ...CALL.flags.filter((name) => name !== 'dom0-only' && name !== 'skip-top-check')],
+      load: () => import('./commands/provision.ts'),
+    },
+    disposable: {
+      usage: 'disposable [--from TEMPLATE] [--keep] SLS [KEY=VALUE...] [-- COMMAND...]',
+      summary: 'Make a disposable, apply the states, run the command there, and remove it.',
+      flags: [
+        'from',
+        'keep',
+        'isolation',
+        'timeout',
+        'show-output',
+        'state-output',
+        'state-verbose',
+        'force-color',
+        'no-color',
+        ...ROOTS_FLAGS,
+      ],
+      load: () => import('./commands/disposable.ts'),
+    },
+    doctor: {
+      usage: 'doctor',
+      summary: 'Check qubesd, the management disposable, the settings and the roots.',
+      flags: ['isolation', ...SETTINGS_FLAGS],
+      load: () => import('./commands/doctor.ts'),
+    },
     doc: {
       usage: 'doc [NAME...]',
       summary: 'Show a state, a function or a family of them, with its arguments.',

@@ -27,6 +27,10 @@ export const FLAGS = {
   'keep-going': { doc: 'run a qube even if its template failed' },
   isolation: { value: 'KIND', doc: "where a qube's states are rendered: dispvm (default) or jail" },
   timeout: { value: 'SECONDS', short: 't', doc: 'the time limit for each qube' },
+  then: { value: 'SLS', doc: 'apply this in dom0 as a last pass' },
+  plan: { doc: 'print the order and what would start, and change nothing' },
+  from: { value: 'TEMPLATE', doc: 'the disposable template (the default one)' },
+  keep: { doc: "print the disposable's name and leave it running" },
   'dom0-only': { aliases: ['local'], doc: 'this machine alone, as salt-call --local; needs no Qubes' },
   sandbox: { value: 'DIR', doc: "run in that sandbox's dom0" },
   'config-dir': { value: 'DIR', short: 'c', doc: 'where minion and minion.d are (/etc/salt)' },
@@ -57,15 +61,8 @@ export function flag(name: FlagName): Flag {
   return FLAGS[name];
 }
 
-export const SETTINGS_FLAGS = [
-  'config-dir',
-  'file-root',
-  'pillar-root',
-  'id',
-  'dom0-only',
-  'log-level',
-  'sync-extmods',
-] as const;
+export const ROOTS_FLAGS = ['config-dir', 'file-root', 'pillar-root', 'log-level'] as const;
+export const SETTINGS_FLAGS = [...ROOTS_FLAGS, 'id', 'dom0-only', 'sync-extmods'] as const;
 export const SELECTION_FLAGS = ['targets', 'exclude', 'all', 'templates', 'standalones', 'app'] as const;
 export const DISPATCH_FLAGS = ['max-concurrency', 'isolation', 'timeout', 'keep-going'] as const;
 export const OUTPUT_FLAGS = [

@@ -1,6 +1,5 @@
 import { describeError } from '../diagnostics/format.ts';
 import { printable } from '../diagnostics/printable.ts';
-import { rememberName } from './called-as.ts';
 import { UsageError } from './command-line.ts';
 import { dispatch } from './dispatch.ts';
 
@@ -22,5 +21,4 @@ function fail(error: unknown): void {
 
 // Should the run ever come to a halt without an answer, that is no success.
 process.exitCode = 1;
-rememberName();
 dispatch(process.argv.slice(2)).then((status) => (process.exitCode = status || Number(outputLost)), fail);

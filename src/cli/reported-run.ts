@@ -1,9 +1,9 @@
+import path from 'node:path';
 import type { FleetResult, RunOptions } from '../fleet/run.ts';
 import { colourful, isTerminal, paintFor } from '../ui/colour.ts';
 import { FORMATS, isDocument, type Format } from '../ui/output/format.ts';
 import { plainReport } from '../ui/plain-report.ts';
 import type { Report, ReportOptions } from '../ui/report.ts';
-import { calledAsQubesctl } from './called-as.ts';
 import { UsageError, type CommandLine } from './command-line.ts';
 import { catchInterrupts } from './interrupts.ts';
 import { setUp, type Setup } from './set-up.ts';
@@ -22,38 +22,50 @@ async function openReport(options: ReportOptions): Promise<Report> {
 }
 
 /** What a command tells the report of its run. */
-export type RunKind = Pick<ReportOptions, 'title' | 'defaultFormat' | 'hasQubes'>;
+export type RunKind = Pick<ReportOptions, 'title' | 'defaultFormat' | 'hasQubes' | 'leavesStdout'>;
 
-/** Runs something that configures targets: shows its events, passes interrupts on, and gives its exit status. */
+export interface Running extends Setup {
+  readonly options: RunOptions;
+  /** Ends the report with this result, and gives its exit status. */
+  readonly finish: (result: FleetResult) => number;
+}
+
+/** Runs something that configures targets: shows its events and passes interrupts on. Resolves to the exit status. */
 export async function reportedRun(
   line: CommandLine,
   kind: RunKind,
-  run: (options: RunOptions, setup: Setup) => Promise<FleetResult>,
+  run: (running: Running) => Promise<number>,
 ): Promise<number> {
   const setup = setUp(line);
   const { site, settings, messages } = setup;
   const format = formatFor(line, setup);
   const indent = line.integer('out-indent', -1, 16);
   const { stop, kill, interrupt, release } = catchInterrupts();
-  const colour = !line.has('no-color') && (line.has('force-color') || colourful(process.stdout));
+  const stream = kind.leavesStdout ? process.stderr : process.stdout;
+  const colour = !line.has('no-color') && (line.has('force-color') || colourful(stream));
   const report = await openReport({
     ...kind,
     format,
     output: { settings, indent, colour, paint: paintFor(colour) },
     showOutput: line.has('show-output'),
-    asQubesctl: calledAsQubesctl(),
+    asQubesctl: path.basename(process.argv[1] ?? '') === 'qubesctl',
     messages,
     stop,
     kill,
     interrupt,
   });
-  try {
-    const [keepGoing, skipTopCheck] = [line.has('keep-going'), line.has('skip-top-check')];
-    const result = await run({ site, settings, keepGoing, skipTopCheck, stop, kill, onEvent: report.onEvent }, setup);
+  const [keepGoing, skipTopCheck] = [line.has('keep-going'), line.has('skip-top-check')];
+  const options = { site, settings, keepGoing, skipTopCheck, stop, kill, onEvent: report.onEvent };
+  let finished = false;
+  const finish = (result: FleetResult): number => {
+    finished = true;
     report.finish(result);
     return result.exitCode;
+  };
+  try {
+    return await run({ ...setup, options, finish });
   } catch (error) {
-    report.abandon(error);
+    if (!finished) report.abandon(error);
     throw error;
   } finally {
     release();

@@ -1,16 +1,15 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import { ISOLATIONS } from '../config/defaults.ts';
 import { loadSettings } from '../config/load.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Site } from '../config/site.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { LARGEST_SETTING } from '../fleet/run-settings.ts';
 import { LOG_LEVEL_NAMES } from '../ui/messages.ts';
 import { STATE_OUTPUTS } from '../ui/output/highstate.ts';
 import { UsageError, type CommandLine } from './command-line.ts';
 import type { FlagName } from './flags.ts';
-
-export const MAX_CONCURRENCY = 1000;
-export const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
 function folder(line: CommandLine, name: FlagName, site: Site): string | undefined {
   const given = line.value(name);
@@ -34,9 +33,9 @@ export function settingsFor(line: CommandLine, site: Site, warn: (diagnostic: Di
     log_level: line.choice('log-level', LOG_LEVEL_NAMES),
     state_output: line.choice('state-output', STATE_OUTPUTS),
     state_verbose: verbose && verbose === 'true',
-    qctl_isolation: line.choice('isolation', ['dispvm', 'jail']),
-    qctl_max_concurrency: line.integer('max-concurrency', 1, MAX_CONCURRENCY),
-    qctl_timeout: line.integer('timeout', 1, MAX_TIMEOUT_SECONDS),
+    qctl_isolation: line.choice('isolation', ISOLATIONS),
+    qctl_max_concurrency: line.integer('max-concurrency', 1, LARGEST_SETTING),
+    qctl_timeout: line.integer('timeout', 1, LARGEST_SETTING),
   };
   const configDir = folder(line, 'config-dir', site);
   return loadSettings(site, configDir && site.path(configDir), warn).with(overrides);

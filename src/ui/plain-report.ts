@@ -13,7 +13,8 @@ import { causesOf, qubesctlLine, verdictLine } from './verdict.ts';
 export function plainReport(options: ReportOptions): Report {
   const { format = options.defaultFormat, messages, output, asQubesctl, showOutput } = options;
   const document = isDocument(format) ? format : undefined;
-  const print = (text: string): void => void (document ? process.stderr : process.stdout).write(text);
+  const print = (text: string): void =>
+    void (document || options.leavesStdout ? process.stderr : process.stdout).write(text);
   const explain = (text: string): void => void process.stderr.write(`${text}\n`);
   options.stop.addEventListener('abort', () =>
     explain('qctl: stopping once the running states end; interrupt again to stop now'),

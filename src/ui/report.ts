@@ -10,6 +10,8 @@ export interface ReportOptions {
   readonly format: Format | undefined;
   readonly defaultFormat: Format;
   readonly hasQubes: boolean;
+  /** Stdout is for something else, such as a disposable's command, unless it is a terminal. */
+  readonly leavesStdout?: boolean;
   readonly output: OutputOptions;
   readonly showOutput: boolean;
   readonly asQubesctl: boolean;

@@ -16,10 +16,10 @@ export function run(line: CommandLine): Promise<number> {
 
   const title = [fn, ...words.filter((word) => !word.includes('='))].join(' ');
   const defaultFormat = builtInFunctions.get(fn)?.outputter ?? 'nested';
-  return reportedRun(line, { title, defaultFormat, hasQubes }, (options, { messages }) => {
+  return reportedRun(line, { title, defaultFormat, hasQubes }, async ({ options, messages, finish }) => {
     if (skipDom0 && !hasQubes) {
       messages.warn({ message: '--skip-dom0 leaves nothing to run on', hint: 'Select qubes with --targets or --all.' });
     }
-    return runFleet({ ...options, call, selection, skipDom0, dom0Only });
+    return finish(await runFleet({ ...options, call, selection, skipDom0, dom0Only }));
   });
 }

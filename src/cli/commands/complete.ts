@@ -1,3 +1,4 @@
+import { ISOLATIONS } from '../../config/defaults.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { listQubes } from '../../qubesd/qubes.ts';
@@ -11,7 +12,7 @@ import { withDom0 } from '../with-dom0.ts';
 
 const CHOICES: Partial<Record<FlagName, readonly string[]>> = {
   out: FORMATS,
-  isolation: ['dispvm', 'jail'],
+  isolation: ISOLATIONS,
   'state-output': STATE_OUTPUTS,
   'log-level': LOG_LEVEL_NAMES,
 };

@@ -4,6 +4,7 @@ import { defineState } from '../../context/define-state.ts';
 import { failed, unchanged, type Plan } from '../../context/plan.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import type { Property } from '../../qubesd/properties.ts';
+import { isQubeName } from '../../qubesd/qubes.ts';
 import { pairsArg, warnOfUnknownArguments } from '../../qvm/args.ts';
 import { planEdits } from '../../qvm/edits.ts';
 import { pciEdits } from '../../qvm/pci.ts';
@@ -91,6 +92,11 @@ export const prefs = defineState({
       return report(properties, get);
     }
     if (pci_strictreset === false && !pcidevs) return failed("pci_strictreset works only together with 'pcidevs'");
+    for (const [key, value] of given) {
+      const namesQube =
+        properties.get(key)?.type === 'vm' && typeof value === 'string' && isQubeName(value) && value !== 'None';
+      if (namesQube) await subjectOf(context, value);
+    }
     const edits = [
       ...given.flatMap(([key, value]) => propertyEdit(qube, properties, propertyName(key), value)),
       ...(await pciEdits(qube, pcidevs ?? [], pci_strictreset)),

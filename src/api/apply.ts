@@ -1,0 +1,25 @@
+import { runFleet } from '../fleet/coordinator.ts';
+import { applyCall, runOptions, type CommonOptions, type StateOptions } from './options.ts';
+import { publicResult, type Result } from './results.ts';
+
+/** Each does what the flag of the same name does. */
+export interface ApplyOptions extends CommonOptions, StateOptions {
+  readonly targets?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly all?: boolean;
+  readonly templates?: boolean;
+  readonly standalones?: boolean;
+  readonly app?: boolean;
+  readonly skipDom0?: boolean;
+  readonly dom0Only?: boolean;
+  readonly keepGoing?: boolean;
+}
+
+/** `qctl state.apply`. A failed state is a result; it rejects only where nothing has been changed. */
+export async function apply(options: ApplyOptions = {}): Promise<Result> {
+  const { targets, exclude, all, templates, standalones, app, skipDom0, dom0Only, keepGoing } = options;
+  const selection = { targets, exclude, all, templates, standalones, app };
+  return publicResult(
+    await runFleet({ ...runOptions(options), call: applyCall(options), selection, skipDom0, dom0Only, keepGoing }),
+  );
+}

@@ -1,0 +1,36 @@
+import { printable } from '../../diagnostics/printable.ts';
+import { openDisposable } from '../../fleet/disposable.ts';
+import { INTERRUPTED } from '../../fleet/result.ts';
+import { splitKeywords } from '../call-arguments.ts';
+import { UsageError, type CommandLine } from '../command-line.ts';
+import { reportedRun } from '../reported-run.ts';
+
+export function run(line: CommandLine): Promise<number> {
+  const { positional, keywords } = splitKeywords(line.words.slice(1));
+  const [sls, stray] = positional;
+  if (sls === undefined)
+    throw new UsageError('disposable needs an SLS to apply', 'For example: qctl disposable viewer -- ls');
+  if (stray !== undefined) {
+    throw new UsageError(
+      `disposable cannot tell what '${stray}' is`,
+      "Join SLS names with commas, and put '--' before a command.",
+    );
+  }
+  const [from, keep, command] = [line.value('from'), line.has('keep'), line.tail];
+
+  const kind = { title: `disposable ${sls}`, defaultFormat: 'highstate', hasQubes: true, leavesStdout: true } as const;
+  return reportedRun(line, kind, async ({ options, finish }) => {
+    const qube = await openDisposable({ ...options, from, keep });
+    let status: number;
+    let faults: string[];
+    try {
+      status = finish(await qube.apply({ fn: 'state.apply', args: [sls], keywords }));
+      if (status === 0 && command.length > 0) status = await qube.run(command, process);
+    } finally {
+      faults = await qube.close();
+      for (const fault of faults) process.stderr.write(`qctl: ${printable(fault)}\n`);
+      if (keep) process.stdout.write(`${qube.name}\n`);
+    }
+    return options.stop.aborted ? INTERRUPTED : status || Number(faults.length > 0);
+  });
+}

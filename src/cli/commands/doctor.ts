@@ -1,0 +1,49 @@
+import type { Settings } from '../../config/settings.ts';
+import { findSite } from '../../config/site.ts';
+import type { Emit } from '../../context/events.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../../diagnostics/format.ts';
+import { printable } from '../../diagnostics/printable.ts';
+import { examine, type Finding } from '../../doctor/finding.ts';
+import { checkQubes } from '../../doctor/qubes.ts';
+import { checkTrees } from '../../doctor/trees.ts';
+import { openDom0 } from '../../minion/dom0.ts';
+import { UsageError, type CommandLine } from '../command-line.ts';
+import { catchInterrupts } from '../interrupts.ts';
+import { settingsFor } from '../settings.ts';
+
+const WORDS = { ok: 'ok', warning: 'warning', fault: 'FAULT' };
+const MARGIN = 9;
+
+function findingText({ level, topic, message, location, hint }: Finding): string {
+  const lines = `${topic}: ${formatDiagnostic({ message, location, hint: hint && `Fix: ${hint}` })}`;
+  return `${WORDS[level].padEnd(MARGIN)}${printable(lines).replaceAll('\n', `\n${' '.repeat(MARGIN)}`)}\n`;
+}
+
+export async function run(line: CommandLine): Promise<number> {
+  if (line.words.length + line.tail.length > 1) throw new UsageError('doctor takes no arguments');
+  const site = findSite();
+  const { stop, release } = catchInterrupts();
+  let faults = 0;
+  const tell = (finding: Finding): void => {
+    faults += Number(finding.level === 'fault');
+    process.stdout.write(findingText(finding));
+  };
+  const warn = (topic: string, { message, location, hint }: Diagnostic): void =>
+    tell({ level: 'warning', topic, message, location, hint });
+
+  let settings: Settings | undefined;
+  await examine(tell, 'settings', 'Correct that file.', () => {
+    settings = settingsFor(line, site, (diagnostic) => warn('settings', diagnostic));
+    return 'they can be read';
+  });
+  if (settings) {
+    const emit: Emit = (event) => (event.type === 'warning' ? warn('trees', event.diagnostic) : undefined);
+    const { context } = await openDom0(site, settings, emit, stop);
+    await checkTrees(context, site, tell).finally(() => context.host.close());
+    if (!line.has('dom0-only')) await checkQubes(site, settings, stop, tell);
+  }
+  release();
+  process.stdout.write(faults > 0 ? `\n${faults} to fix.\n` : stop.aborted ? '\nInterrupted.\n' : '\nqctl is ready.\n');
+  return Number(faults > 0 || stop.aborted);
+}

@@ -1,0 +1,32 @@
+import { planProvision } from '../../fleet/provision-plan.ts';
+import { provision } from '../../fleet/provision.ts';
+import { planText } from '../../ui/plan.ts';
+import { splitKeywords } from '../call-arguments.ts';
+import { UsageError, type CommandLine } from '../command-line.ts';
+import { reportedRun } from '../reported-run.ts';
+import { selectionFor } from '../selection.ts';
+
+export function run(line: CommandLine): Promise<number> {
+  const { positional, keywords } = splitKeywords([...line.words.slice(1), ...line.tail]);
+  const formulas = positional.flatMap((word) => word.split(',')).filter((name) => name !== '');
+  if (formulas.length === 0)
+    throw new UsageError('provision needs a formula', 'Name one that has a top file: qctl provision vault');
+  const [onlyPlan, format] = [line.has('plan'), line.value('out')];
+  if (onlyPlan && format !== undefined && format !== 'json')
+    throw new UsageError('--plan prints text, or JSON with --out=json');
+  const request = {
+    formulas,
+    keywords,
+    lastPass: line.list('then'),
+    selection: selectionFor(line),
+    skipDom0: line.has('skip-dom0'),
+  };
+
+  const kind = { title: `provision ${formulas.join(' ')}`, defaultFormat: 'highstate', hasQubes: !onlyPlan } as const;
+  return reportedRun(line, kind, async ({ options, finish }) => {
+    if (!onlyPlan) return finish(await provision({ ...options, ...request }));
+    const plan = await planProvision({ ...options, ...request });
+    process.stdout.write(format ? `${JSON.stringify(plan, undefined, 4)}\n` : planText(plan));
+    return 0;
+  });
+}

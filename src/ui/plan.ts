@@ -1,0 +1,19 @@
+import { printable } from '../diagnostics/printable.ts';
+import type { PlannedQube, ProvisionPlan } from '../fleet/provision-plan.ts';
+
+function qubeStep({ name, states, certain, isNew, waitsFor, starts }: PlannedQube): string[] {
+  const assigned = [...states, ...(certain ? [] : ['whatever its grains match'])];
+  return [
+    `${name}${isNew ? ' (new)' : ''}: ${assigned.join(', ')}`,
+    ...(waitsFor.length > 0 ? [`waits for ${waitsFor.join(', ')}`] : []),
+    starts.length > 0 ? `starts ${starts.join(', ')}` : 'is running already',
+  ];
+}
+
+/** The steps of a provision, numbered in an order in which they can run. */
+export function planText({ dom0, qubes, last }: ProvisionPlan): string {
+  const inDom0 = (states: readonly string[]): string[][] => (states.length > 0 ? [[`dom0: ${states.join(', ')}`]] : []);
+  const steps = [...inDom0(dom0), ...qubes.map(qubeStep), ...inDom0(last)];
+  const lines = steps.map((step, index) => `${String(index + 1).padStart(2)}. ${step.join('\n      ')}\n`);
+  return printable(lines.join('') || 'Nothing would be applied.\n');
+}
