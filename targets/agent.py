@@ -8,21 +8,23 @@ from __future__ import annotations
 import errno
 import json
 import os
+import signal
 import stat
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import Popen
-    from typing import Any, BinaryIO, Callable, Iterable, NoReturn
+    from typing import Any, Callable, Iterable, Iterator, NoReturn
     Request = dict[str, Any]
 
 GREETING = b"\n\0qctl-agent\0"
 HEARTBEAT_SECONDS = 5
 KILL_GRACE_SECONDS = 1
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.0001, 0.05  # Between two looks at a quiet command.
 PIECE_BYTES = 1 << 20
 UMASK = os.umask(0o077)
 os.umask(UMASK)
@@ -67,10 +69,10 @@ def leave() -> NoReturn:
 
 def end_groups(leaders: list[Popen[bytes]]) -> None:
     deadline = time.monotonic() + KILL_GRACE_SECONDS
-    for signal_number in (15, 9):
+    for number in (signal.SIGTERM, signal.SIGKILL):
         for leader in leaders:
             with suppress(ProcessLookupError):
-                os.killpg(leader.pid, signal_number)
+                os.killpg(leader.pid, number)
         while time.monotonic() < deadline and any(leader.poll() is None for leader in leaders):
             time.sleep(0.01)
 
@@ -94,24 +96,20 @@ def list_folder(path: str, most: int) -> list[Request]:
     return [{**info, "name": name} for name in names if (info := describe(f"{path}/{name}"))]
 
 
-def open_to_read(path: str) -> BinaryIO:
+def pieces_of(path: str, offset: int = 0, length: int = PIECE_BYTES) -> Iterator[bytes]:
     """A named pipe is never waited for."""
-    return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
-
-
-def read(path: str, offset: int, length: int) -> bytes:
-    with open_to_read(path) as file:
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
         if offset:
             file.seek(offset)
-        return file.read(length) or b""
+        while piece := file.read(length):
+            yield piece
 
 
 def hash_file(path: str, algorithm: str) -> str:
     import hashlib
     digest = hashlib.new(algorithm, usedforsecurity=False)
-    with open_to_read(path) as file:
-        while piece := file.read(PIECE_BYTES):
-            digest.update(piece)
+    for piece in pieces_of(path):
+        digest.update(piece)
     return digest.hexdigest()
 
 
@@ -200,18 +198,10 @@ class Draft:
 
 
 def write(path: str, pieces: Iterable[bytes], attributes: Request) -> None:
-    draft = Draft(path)
-    try:
+    with closing(Draft(path)) as draft:
         for piece in pieces:
             write_all(draft.descriptor, piece)
         draft.commit(attributes)
-    finally:
-        draft.close()
-
-
-def copy(source: str, path: str, attributes: Request) -> None:
-    with open_to_read(source) as file:
-        write(path, iter(lambda: file.read(PIECE_BYTES), b""), attributes)
 
 
 def download(url: str, path: str, proxy: str | None, verify: bool, authorization: str | None, seconds: int) -> None:
@@ -242,14 +232,13 @@ def relay(call: int, child: Popen[bytes], stdin: bytes, deadline: float, most: i
     """Feeds a command and passes on its output until it has ended, or says why it must be ended."""
     import select
     outputs = {pipe.fileno(): name for name, pipe in (("stdout", child.stdout), ("stderr", child.stderr)) if pipe}
-    left, pause = memoryview(stdin), 0.0001
+    left, pause = memoryview(stdin), SHORTEST_PAUSE
     while outputs or child.poll() is None:
         if time.monotonic() >= deadline:
             return "timeout"
         inputs = [child.stdin] if child.stdin and not child.stdin.closed else []
-        pause = 1 if outputs else min(pause * 2, 0.05)
-        readable, writable, _ = select.select(outputs, inputs, [], max(0, min(pause, deadline - time.monotonic())))
-        pause = 0.0001 if readable else pause
+        readable, writable, _ = select.select(outputs, inputs, [], pause)
+        pause = SHORTEST_PAUSE if readable else min(pause * 2, LONGEST_PAUSE)
         for pipe in writable:
             try:
                 left = left[os.write(pipe.fileno(), left[:select.PIPE_BUF]):]
@@ -318,9 +307,11 @@ def facts() -> Request:
 def answer(request: Request, body: bytes) -> None:
     call = request["id"]
     operations: dict[str, Callable[..., object]] = {
-        "facts": facts, "stat": describe, "list": list_folder, "read": read, "hash": hash_file, "copy": copy,
-        "mkdir": make_folder, "link": link, "remove": remove, "attributes": set_attributes, "download": download,
-        "user": find_user, "group": find_group, "rename": os.rename, "realpath": os.path.realpath,
+        "facts": facts, "stat": describe, "list": list_folder, "hash": hash_file, "realpath": os.path.realpath,
+        "mkdir": make_folder, "link": link, "remove": remove, "attributes": set_attributes, "rename": os.rename,
+        "user": find_user, "group": find_group, "download": download,
+        "read": lambda **part: next(pieces_of(**part), b""),
+        "copy": lambda source, path, attributes: write(path, pieces_of(source), attributes),
         "write": lambda path, attributes: write(path, [body], attributes),
         "begin": lambda draft, path: drafts.update({draft: Draft(path)}),
         "add": lambda draft: write_all(drafts[draft].descriptor, body),
@@ -338,9 +329,8 @@ def answer(request: Request, body: bytes) -> None:
         reason = str(getattr(cause, "strerror", None) or cause).replace("HTTP Error", "HTTP")
         code = errno.errorcode.get(getattr(cause, "errno", 0))
         return send({"type": "error", "id": call, "code": code, "reason": reason[:1000]})
-    if isinstance(value, bytes):
-        return send({"type": "answer", "id": call}, value)
-    send({"type": "answer", "id": call, "value": value})
+    value, body = (None, value) if isinstance(value, bytes) else (value, b"")
+    send({"type": "answer", "id": call, "value": value}, body)
 
 
 def serve() -> None:
@@ -359,7 +349,6 @@ def serve() -> None:
 
 
 def main() -> None:
-    import signal
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: threading.Thread(target=leave).start())
     os.write(1, GREETING)
@@ -369,5 +358,4 @@ def main() -> None:
         send({"type": "heartbeat"})
 
 
-if __name__ == "__main__":
-    main()
+main()

@@ -4,6 +4,9 @@ import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import https from 'node:https';
+import net from 'node:net';
+import { pipeline } from 'node:stream';
 import { after, before, describe, test } from 'node:test';
 import { connectAgent } from '../../src/host/agent.ts';
 import { HostError } from '../../src/host/host.ts';
@@ -185,8 +188,28 @@ for (const [kind, open] of Object.entries(HOSTS)) {
       assert.deepEqual(fs.readdirSync(dir), []);
       assert.equal(await fetched(`http://${address}/moved`), '/file');
       assert.equal(await fetched(`http://a:b@${address}/file`), '/file Basic YTpi');
-      await host.setEnvironment({ no_proxy: null });
       assert.equal(await fetched('http://files.invalid/f', { proxy: address }), 'http://files.invalid/f');
+    });
+
+    test('checks the certificate of an https server, also through a proxy', needs('openssl'), async (t) => {
+      const dir = temporaryFolder();
+      const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=files -keyout key -out cert';
+      spawnSync('openssl', request.split(' '), { cwd: dir });
+      const [key, cert] = ['key', 'cert'].map((name) => fs.readFileSync(`${dir}/${name}`));
+      const server = https.createServer({ key, cert }, (_request, response) => response.end('safe'));
+      const tunnel = http.createServer().on('connect', (_request, client) => {
+        client.write('HTTP/1.1 200 OK\r\n\r\n');
+        pipeline(client, net.connect(server.address().port, '127.0.0.1'), client, () => undefined);
+      });
+      t.after(() => [server, tunnel].forEach((each) => each.close()));
+      await Promise.all([server, tunnel].map((each) => once(each.listen(0, '127.0.0.1'), 'listening')));
+      const routes = [[`https://127.0.0.1:${server.address().port}/`], ['https://files.invalid/', `http://127.0.0.1:${tunnel.address().port}`]];
+      for (const [url, proxy] of routes) {
+        await assert.rejects(host.download(url, `${dir}/f`, { proxy }), /certificate/);
+        await host.download(url, `${dir}/f`, { proxy, verifyTls: false });
+        assert.equal(fs.readFileSync(`${dir}/f`, 'utf8'), 'safe');
+        fs.rmSync(`${dir}/f`);
+      }
     });
 
     test('ends its commands and removes its temporary folders when closed', async () => {

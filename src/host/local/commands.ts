@@ -57,7 +57,8 @@ export class LocalCommands {
 
   constructor(private readonly host: Host) {}
 
-  async run(argv: readonly string[], options: RunOptions): Promise<RunResult> {
+  async run(argv: readonly string[], given: RunOptions): Promise<RunResult> {
+    const options = given.background ? { ...given, stdin: undefined } : given;
     const [program = ''] = argv;
     const { environment, identity } = await prepareLaunch(this.host, program, options);
     checkStartable(program, options.cwd, environment.PATH);

@@ -33,7 +33,7 @@ export const commandArgs = {
   prepend_path: arg.string('Folders to put at the front of PATH.'),
   umask: umaskArg('The umask of the command.'),
   timeout: arg.number('End the command and all its children after this many seconds.'),
-  bg: arg.flag('Start the command and leave it running, without its output.'),
+  bg: arg.flag('Start the command and leave it running, with no input and no output.'),
   stdin_raw_newlines: arg.flag('Leave a written \\n in `stdin` as it is.'),
   success_retcodes: arg.custom('a list of whole numbers', 'Exit statuses that count as 0.', statusesOf),
   success_stdout: arg.custom('a list of strings', 'Succeed if the output holds one of these texts.', itemsOf),
