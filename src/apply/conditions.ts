@@ -17,7 +17,7 @@ const SHARED_WITH_COMMANDS = ['cwd', 'runas', 'env', 'prepend_path', 'umask', 't
 export class CommandSetUpError extends QctlError {}
 
 async function commandSucceeds(context: Context, command: string, options = new PyDict()): Promise<boolean> {
-  const keywords = options.copy().set('python_shell', true);
+  const keywords = options.copy().set('python_shell', true).set('output_loglevel', 'quiet');
   return (await callFunction(context, { fn: 'cmd.retcode', args: [command], keywords })) === 0;
 }
 
@@ -34,6 +34,8 @@ async function functionSucceeds(context: Context, entry: PyDict): Promise<boolea
 function commandOptions(low: PyDict, excluded: readonly string[] = []): PyDict {
   const options = new PyDict([...low].filter(([key]) => SHARED_WITH_COMMANDS.includes(str(key))));
   for (const key of excluded) options.delete(key);
+  // On some states, `env` is an old name for `saltenv`.
+  if (typeof options.get('env') === 'string') options.delete('env');
   // The `shell` of `user.present` is not meant for running commands.
   if (/\/(nologin|false)$/.test(str(options.get('shell') ?? ''))) options.delete('shell');
   return options;

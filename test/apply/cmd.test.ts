@@ -18,13 +18,18 @@ test('hidden and quiet output stays out of the live view', async () => {
   const { events } = await runStates(`
 a: {cmd: [run, name: echo hidden, hide_output: true]}
 b: {cmd: [run, name: echo quiet, output_loglevel: quiet]}
-c: {cmd: [run, name: echo shown]}`);
-  assert.deepEqual(events.flatMap((event) => event.line ?? []), ['shown']);
+c: {cmd: [run, name: echo shown, onlyif: echo checking]}`);
+  assert.deepEqual(
+    events.flatMap((event) => event.line ?? []),
+    ['shown'],
+  );
 });
 
 test('a background command outlives the run', async () => {
   const dir = temporaryFolder();
-  const { byId } = await runStates(`a: {cmd: [run, name: 'timeout 20 sh -c "until [ -e go ]; do sleep 0.02; done"; touch done', cwd: ${dir}, bg: true]}`);
+  const { byId } = await runStates(
+    `a: {cmd: [run, name: 'timeout 20 sh -c "until [ -e go ]; do sleep 0.02; done"; touch done', cwd: ${dir}, bg: true]}`,
+  );
   assert.deepEqual([byId.a.result, byId.a.changes.retcode, fs.readdirSync(dir)], [true, null, []]);
   fs.writeFileSync(`${dir}/go`, '');
   await eventually(() => fs.existsSync(`${dir}/done`));
@@ -56,7 +61,9 @@ test('a condition that the host cannot run fails its state', async () => {
 });
 
 test('cmd.run uses a shell on the command line, but not in a template', async () => {
-  const { json } = tree({ 'srv/salt/s.sls': `a: {test.show_notification: [text: "{{ salt['cmd.run']('echo a; echo b') }}"]}` });
+  const { json } = tree({
+    'srv/salt/s.sls': `a: {test.show_notification: [text: "{{ salt['cmd.run']('echo a; echo b') }}"]}`,
+  });
   const [typed, rendered] = await Promise.all([json('cmd.run', 'echo a; echo b >&2; false'), json('state.apply', 's')]);
   assert.deepEqual([typed.value, typed.failed], ['a\nb', true]);
   assert.equal(Object.values(rendered.value)[0].comment, 'a; echo b');

@@ -8,7 +8,17 @@ import { didYouMean } from '../../diagnostics/near-name.ts';
 import { parseSaltUrl } from '../../fileserver/address.ts';
 import { toDict, type Data } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
-import { commaList, excludeArg, highstateChunks, modsArg, requestArgs, requestContext, slsChunks, type HighstateOptions } from './request.ts';
+import { str } from '../../render/python/repr.ts';
+import {
+  commaList,
+  excludeArg,
+  highstateChunks,
+  modsArg,
+  requestArgs,
+  requestContext,
+  slsChunks,
+  type HighstateOptions,
+} from './request.ts';
 
 const STATE_FAILED = 2;
 
@@ -91,7 +101,10 @@ export const highstate = defineFunction({
 
 export const top = defineFunction({
   summary: 'Apply all that the given top files assign, whether they are enabled or not.',
-  args: { topfn: arg.strings('A path in the file roots or a salt:// address, or a list of them.').required(), ...applyArgs },
+  args: {
+    topfn: arg.strings('A path in the file roots or a salt:// address, or a list of them.').required(),
+    ...applyArgs,
+  },
   positional: 2,
   outputter: 'highstate',
   run({ topfn, ...args }, caller) {
@@ -148,5 +161,20 @@ export const high = defineFunction({
   async run({ data, ...args }, caller) {
     const context = await requestContext(caller, args);
     return run(caller, context, compileHigh(context, data));
+  },
+});
+
+export const low = defineFunction({
+  summary: 'Apply one state that is given as data, in the form that `state.show_lowstate` prints.',
+  args: { data: arg.dict('The keys `state`, `fun` and `name`, and the arguments.').required(), ...runArgs },
+  positional: 1,
+  async run({ data, ...args }, caller) {
+    const [state, fun, name] = ['state', 'fun', 'name'].map((key) => {
+      if (!data.has(key)) throw new QctlError(`state.low: the data has no '${key}'`);
+      return str(data.get(key) ?? null);
+    });
+    const context = await requestContext(caller, args);
+    const results = await run(caller, context, [chunkOf(context, `${state}.${fun}`, name!, data)]);
+    return results.values()[0] ?? null;
   },
 });
