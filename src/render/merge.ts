@@ -25,13 +25,13 @@ function replace(target: PyDict, over: PyDict, key: Value): void {
   target.set(key, value, { ...(origin ?? NO_FILE), replaced });
 }
 
-/** `first`, then the items of `second` that it lacks. */
-function joinLists(first: readonly Value[], second: readonly Value[]): Value[] {
+/** A deep copy of `first`, then the items of `second` that it lacks. What is shared shows as anchors in YAML. */
+function joinLists(first: Value[], second: readonly Value[]): Value[] {
   const texts = new Set(first);
   const isNew = (item: Value): boolean =>
     typeof item === 'string' ? !texts.has(item) : !first.some((other) => equals(item, other));
   const added = [...second.keys()].filter((index) => isNew(second[index]!));
-  const joined = [...first, ...added.map((index) => second[index]!)];
+  const joined = [...deepCopy(first), ...added.map((index) => second[index]!)];
   itemOrigins.set(joined, [
     ...first.map((_, index) => itemOrigins.get(first)?.[index]),
     ...added.map((index) => itemOrigins.get(second)?.[index]),

@@ -1,7 +1,7 @@
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { PyDict } from '../render/python/dict.ts';
-import { PyFunction, PyObject, type Value } from '../render/python/value.ts';
+import { PyFunction, PyObject, PyTuple, type Value } from '../render/python/value.ts';
 
 function saltFunction(context: Context, fn: string): PyFunction | undefined {
   // One that only a tree's Python module defines counts as there, so that calling it says why it cannot run.
@@ -48,6 +48,8 @@ export class SaltObject extends PyObject {
 
   override attribute(name: string): Value | undefined {
     if (name === 'keys') return new PyFunction(name, () => [...this.iterate()]);
+    if (name === 'items')
+      return new PyFunction(name, () => this.iterate().map((fn) => new PyTuple([fn, this.item(fn)!])));
     if (name === 'get') return new PyFunction(name, ([key = null, fallback = null]) => this.item(key) ?? fallback);
     return this.item(name);
   }

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { merge } from '../../src/render/merge.ts';
+import { merge, mergeInto } from '../../src/render/merge.ts';
 import { itemOrigins } from '../../src/render/python/origin.ts';
 import { repr } from '../../src/render/python/repr.ts';
 import { sourceOf } from '../../src/render/source.ts';
+import { dumpYaml } from '../../src/render/yaml/dump.ts';
 import { loadYaml } from '../../src/render/yaml/load.ts';
 
 const load = (text, file = 'a.sls') => loadYaml(sourceOf(text, file));
@@ -41,4 +42,9 @@ test('the items of joined lists keep their origins', () => {
     itemOrigins.get(joined).map(({ file, column }) => `${file}:${column}`),
     ['1.sls:5', '2.sls:8'],
   );
+});
+
+test('a joined list shares nothing with the list that it replaces, so YAML gets no anchors', () => {
+  const base = load('{a: &x [{k: 1}], b: *x}');
+  assert.doesNotMatch(dumpYaml(mergeInto(base, load('b: [2]'), true)), /&/);
 });
