@@ -5,7 +5,7 @@ import { describeError } from '../diagnostics/format.ts';
 export class Attempt {
   readonly #abort = new AbortController();
   readonly #undo: (() => Promise<string | undefined>)[] = [];
-  readonly signal = this.#abort.signal;
+  readonly signal: AbortSignal = this.#abort.signal;
 
   /** The first cause is the one that is reported. */
   callOff(cause: unknown): void {

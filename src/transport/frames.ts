@@ -26,6 +26,9 @@ export function encodeFrame(kind: FrameKind, payload: Uint8Array): Buffer {
 
 /** Resolves once the frame has left, or never can: a reader that is gone shows on its own output. */
 export function writeFrame(output: Writable, kind: FrameKind, payload: Uint8Array): Promise<void> {
+  // Frames of one turn leave together: one state's end, the next one's start and its first call wake the reader once.
+  output.cork();
+  process.nextTick(() => output.uncork());
   return new Promise((resolve) => output.write(encodeFrame(kind, payload), () => resolve()));
 }
 

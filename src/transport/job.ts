@@ -32,7 +32,7 @@ const SHARED_SETTINGS = new Set(
   jinja_env jinja_sls_env jinja_trim_blocks jinja_lstrip_blocks
   state_auto_order state_aggregate state_verbose state_output state_output_diff disabled_requisites
   pillar_source_merging_strategy pillar_merge_lists pillar_raise_on_missing
-  backup_mode cachedir obfuscate_templates hash_type providers file_client log_level
+  backup_mode cachedir cmd_safe obfuscate_templates hash_type providers file_client log_level
   proxy_host proxy_port proxy_username proxy_password no_proxy`.split(/\s+/),
 );
 
