@@ -5,6 +5,7 @@ import { readAlternatives, updateAlternatives } from '../../system/alternatives.
 export const auto = defineState({
   summary: 'Keep the alternative for `name` chosen by priority.',
   args: {},
+  strictArgs: true,
   async plan({ name }, { host, test }) {
     const found = await readAlternatives(host, name);
     if (!found && !test) return failed(`Alternative for ${name} doesn't exist`);

@@ -12,6 +12,7 @@ export const install = defineState({
       .integer('The highest wins in automatic mode. It is set only when the program is registered.')
       .required(),
   },
+  strictArgs: true,
   async plan({ name, link, path, priority }, { host }) {
     const found = await readAlternatives(host, name);
     if (found?.paths.includes(path)) return unchanged(`Alternative ${path} for ${name} is already registered`);

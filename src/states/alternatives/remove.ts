@@ -6,6 +6,7 @@ import { readAlternatives, updateAlternatives } from '../../system/alternatives.
 export const remove = defineState({
   summary: 'Keep a program from being an alternative for `name`.',
   args: { path: arg.string('The program.').required() },
+  strictArgs: true,
   async plan({ name, path }, { host }) {
     const found = await readAlternatives(host, name);
     if (!found?.paths.includes(path)) return unchanged(`${path} is not an alternative for ${name}`);

@@ -6,6 +6,7 @@ import { readAlternatives, updateAlternatives } from '../../system/alternatives.
 export const set = defineState({
   summary: 'Keep one of the registered alternatives for `name` chosen.',
   args: { path: arg.string('The program to choose.').required() },
+  strictArgs: true,
   async plan({ name, path }, { host, test }) {
     const found = await readAlternatives(host, name);
     if (found?.current === path) return unchanged(`Alternative for ${name} already set to ${path}`);

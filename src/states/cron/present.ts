@@ -27,6 +27,7 @@ function fieldValue(given: string, [name, least, most]: (typeof FIELDS)[number],
 export const present = defineState({
   summary: "Keep the command `name` in a user's crontab.",
   args: jobArgs,
+  strictArgs: true,
   async plan(given, context) {
     const { user, special } = given;
     const command = given.name.trim();

@@ -17,6 +17,7 @@ export const config_set = defineState({
     global: arg.flag("Use the user's own settings, in place of `repo`."),
     ...gitUserArgs,
   },
+  strictArgs: true,
   async plan(given, context) {
     const { name, value, multivar, repo = '/', global } = given;
     const wanted = value === undefined ? multivar : [value];

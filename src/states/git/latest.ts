@@ -73,6 +73,7 @@ export const latest = defineState({
   summary: 'Keep a clone of the repository at the URL `name`, at the newest commit of a branch, or at a tag or commit.',
   details: 'Local commits and uncommitted changes are lost only where a `force_` argument allows it.',
   args: latestArgs,
+  strictArgs: true,
   async plan(given, context) {
     const { name, target, rev, remote, branch } = given;
     for (const word of [rev, remote, branch ?? rev]) operand('name in git', word);

@@ -5,6 +5,7 @@ import { operand, runChecked } from '../../system/tool.ts';
 export const absent = defineState({
   summary: 'Keep a group from existing.',
   args: {},
+  strictArgs: true,
   async plan({ name }, { host }) {
     if (!(await host.group(operand('group name', name)))) return unchanged('Group not present');
     const apply = async (): Promise<Outcome> => {

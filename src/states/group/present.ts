@@ -53,6 +53,7 @@ async function create(host: Host, given: Args): Promise<Outcome> {
 export const present = defineState({
   summary: 'Keep a group in existence, with the given id and members.',
   args,
+  strictArgs: true,
   async plan(given, { host }) {
     const { name, gid, addusers, delusers } = given;
     if (given.members && (addusers ?? delusers)) return failed('members cannot be used with addusers or delusers');

@@ -12,6 +12,7 @@ export const absent = defineState({
     persist: arg.flag(`Also take them out of ${BOOT_LIST}.`),
     comment: arg.flag('With `persist`, comment the lines out in place of deleting them.', true),
   },
+  strictArgs: true,
   async plan({ name, mods = [name], persist, comment }, { host }) {
     const [loaded, atBoot] = await Promise.all([loadedModules(host), bootModules(host)]);
     const listed = (module: string): boolean => persist && atBoot.has(moduleName(module));

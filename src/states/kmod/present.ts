@@ -15,6 +15,7 @@ import { eachModule, modsArg } from './each-module.ts';
 export const present = defineState({
   summary: 'Keep kernel modules loaded.',
   args: { mods: modsArg, persist: arg.flag(`Also list them in ${BOOT_LIST}, to be loaded at boot.`) },
+  strictArgs: true,
   async plan({ name, mods = [name], persist }, { host }) {
     const [loaded, atBoot] = await Promise.all([loadedModules(host), bootModules(host)]);
     const unlisted = (module: string): boolean => persist && !atBoot.has(moduleName(module));

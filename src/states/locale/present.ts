@@ -27,6 +27,7 @@ export const present = defineState({
   summary: 'Keep a locale, such as `en_US.UTF-8`, generated.',
   details: 'Debian needs the package `locales` for this, and Fedora `glibc-locale-source`.',
   args: {},
+  strictArgs: true,
   async plan({ name }, { host }) {
     const { language, codeset = 'UTF-8', modifier } = parseLocale(name);
     if (await isAvailable(host, name)) return unchanged(`Locale ${name} is already present`);

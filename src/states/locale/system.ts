@@ -6,6 +6,7 @@ import { parseLocale } from './name.ts';
 export const system = defineState({
   summary: "Keep the system's default locale, `LANG`, at a value. It takes effect at the next login or boot.",
   args: {},
+  strictArgs: true,
   async plan({ name }, { host, grains }) {
     const { language, codeset, modifier } = parseLocale(name);
     const locale = `${language}${codeset ? `.${codeset}` : ''}${modifier}`;

@@ -9,6 +9,7 @@ const { requirements, user, cwd, env_vars, proxy, use_vt } = pipArgs;
 export const removed = defineState({
   summary: 'Keep a Python package uninstalled.',
   args: { ...whichPipArgs, requirements, user, cwd, env_vars, proxy, use_vt },
+  strictArgs: true,
   async plan(given, context) {
     const { name } = given;
     const pip = new Pip(context, { ...given, flags: flags({ '--log': given.log, '--timeout': given.timeout }) });

@@ -18,11 +18,13 @@ async function planMask(unit: Unit, mask: boolean, runtime: boolean): Promise<Pl
 export const masked = defineState({
   summary: 'Keep a service masked, so that nothing can start it.',
   args: { runtime: runtimeArg },
+  strictArgs: true,
   plan: ({ name, runtime }, context) => planMask(new Unit(context, name), true, runtime),
 });
 
 export const unmasked = defineState({
   summary: 'Keep a service free of a mask.',
   args: { runtime: runtimeArg },
+  strictArgs: true,
   plan: ({ name, runtime }, context) => planMask(new Unit(context, name), false, runtime),
 });

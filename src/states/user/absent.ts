@@ -9,6 +9,7 @@ export const absent = defineState({
     purge: arg.flag("Delete the user's home and mail too."),
     force: arg.flag('Go on even if the user is logged in.'),
   },
+  strictArgs: true,
   async plan({ name, purge, force }, { host }) {
     const user = await host.user(operand('user name', name));
     if (!user) return unchanged(`User ${name} is not present`);

@@ -75,6 +75,7 @@ export const present = defineState({
   summary: 'Keep a user in existence, with the given groups, home, shell and password.',
   details: 'What is not given is left as it is. A password or its hash never appears on a command line or in a result.',
   args: userArgs,
+  strictArgs: true,
   async plan(given, context) {
     const { host } = context;
     const { name } = given;
