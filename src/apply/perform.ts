@@ -1,6 +1,5 @@
 import type { Chunk } from '../compile/compile.ts';
 import { bindArguments } from '../context/bind-args.ts';
-import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import type { StateContext, StateDefinition } from '../context/define-state.ts';
 import type { Plan } from '../context/plan.ts';
@@ -90,16 +89,13 @@ async function attempt(
 /** Runs one state whose requisites allow it, under its conditions, checks and retries. */
 export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) => void): Promise<StateResult> {
   const { chunk } = turn;
-  return contained(chunk, async () => {
+  return contained(chunk, () => {
     const definition = definitionOf(chunk, { states: outer.states, inDom0: outer.dom0 !== undefined });
     ignoredArguments(chunk, definition).forEach(warn);
     const given = bindRunnerArguments(functionOf(chunk), definition.args, chunk.low);
     const context = { ...outer, saltenv: given.saltenv ?? chunk.saltenv };
     const once = (): Promise<StateResult> => contained(chunk, () => attempt(context, definition, given, turn));
     const policy = retryPolicy(given.retry);
-    const ended = await (policy ? withRetry(context, policy, once) : once());
-    if (given.reload_grains)
-      await callFunction(context, { fn: 'saltutil.refresh_grains', args: [], keywords: new PyDict() });
-    return ended;
+    return policy ? withRetry(context, policy, once) : once();
   });
 }

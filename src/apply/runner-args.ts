@@ -56,8 +56,12 @@ export const runnerArgs = {
   runas: arg.string('The user who runs the commands of this state.'),
   umask: umaskArg('The umask for the files and commands of this state.'),
   saltenv: arg.string('The environment of the salt:// addresses in this state.'),
-  reload_grains: arg.flag('Read the grains again after this state.'),
-  reload_pillar: arg.flag('Has no effect: the pillar is rendered once, before the run.'),
+  reload_grains: arg.unsupported(
+    'Grains are read once, before the run. Apply what needs the new ones in a second run.',
+  ),
+  reload_pillar: arg.unsupported(
+    'The pillar is rendered once, before the run. Apply what needs the new one in a second run.',
+  ),
   reload_modules: arg.flag('Has no effect: every state is always available.'),
   parallel: arg.flag('Has no effect: the state runs in its turn, and the next one waits for it.'),
   aggregate: arg.value('Has no effect: each state runs by itself.'),

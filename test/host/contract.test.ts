@@ -66,7 +66,10 @@ for (const [kind, open] of Object.entries(HOSTS)) {
       );
       await assert.rejects(host.write(`${dir}/no/f`, Buffer.from('')), failsWith('ENOENT'));
       await assert.rejects(host.mkdir(dir), failsWith('EEXIST'));
-      await assert.rejects(host.run(['no-such-program']), failsWith('ENOENT', /no-such-program/));
+      await assert.rejects(
+        host.run(['no-such-program'], { env: { PATH: '/bin' } }),
+        failsWith('ENOENT', /no-such-program/),
+      );
       await assert.rejects(host.run(['true'], { cwd: `${dir}/no` }), failsWith('ENOENT', /no folder/));
       await assert.rejects(host.run(['true'], { user: 'no-such-user' }), /no user 'no-such-user'/);
     });
@@ -193,7 +196,8 @@ for (const [kind, open] of Object.entries(HOSTS)) {
 
     test('checks the certificate of an https server, also through a proxy', needs('openssl'), async (t) => {
       const dir = temporaryFolder();
-      const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=files -keyout key -out cert';
+      const request =
+        'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=files -keyout key -out cert';
       spawnSync('openssl', request.split(' '), { cwd: dir });
       const [key, cert] = ['key', 'cert'].map((name) => fs.readFileSync(`${dir}/${name}`));
       const server = https.createServer({ key, cert }, (_request, response) => response.end('safe'));
@@ -203,7 +207,10 @@ for (const [kind, open] of Object.entries(HOSTS)) {
       });
       t.after(() => [server, tunnel].forEach((each) => each.close()));
       await Promise.all([server, tunnel].map((each) => once(each.listen(0, '127.0.0.1'), 'listening')));
-      const routes = [[`https://127.0.0.1:${server.address().port}/`], ['https://files.invalid/', `http://127.0.0.1:${tunnel.address().port}`]];
+      const routes = [
+        [`https://127.0.0.1:${server.address().port}/`],
+        ['https://files.invalid/', `http://127.0.0.1:${tunnel.address().port}`],
+      ];
       for (const [url, proxy] of routes) {
         await assert.rejects(host.download(url, `${dir}/f`, { proxy }), /certificate/);
         await host.download(url, `${dir}/f`, { proxy, verifyTls: false });
