@@ -1,0 +1,3 @@
+identity:
+  name: Ada Example
+  email: {{ 'ada@work.example' if grains['id'] == 'work' else 'ada@home.example' }}
