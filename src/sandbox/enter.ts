@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { SYSTEM_PATH } from './commands.ts';
+import { asPathEntry } from './files.ts';
 import { runInForeground } from './foreground.ts';
 import { findSandbox, type Layout } from './layout.ts';
 import { withSession, type Session } from './session.ts';
@@ -12,7 +13,7 @@ export function dom0Variables(layout: Layout, { qubesdSocket }: Session): NodeJS
     QCTL_FOLDER_ROOT: layout.folder,
     QCTL_QUBESD_SOCKET: qubesdSocket,
     QCTL_QREXEC_CLIENT: layout.own('bin', 'qrexec-client'),
-    PATH: `${layout.own('bin')}:${process.env.PATH ?? SYSTEM_PATH}`,
+    PATH: `${asPathEntry(layout.own('bin'))}:${process.env.PATH ?? SYSTEM_PATH}`,
   };
 }
 
@@ -28,7 +29,11 @@ function scriptInDom0(layout: Layout): string {
  * Runs qctl with these words in the sandbox's dom0, and resolves to its exit status. `runHere` is qctl's own main
  * function, for a sandbox that needs no new process.
  */
-export function enterSandbox(folder: string, words: readonly string[], runHere: () => Promise<number>): Promise<number> {
+export function enterSandbox(
+  folder: string,
+  words: readonly string[],
+  runHere: () => Promise<number>,
+): Promise<number> {
   const layout = findSandbox(folder);
   return withSession(layout, 'dom0', (session) => {
     const variables = dom0Variables(layout, session);

@@ -28,3 +28,11 @@ export function readIfThere(file: string): string {
 }
 
 export const isBelow = (file: string, folder: string): boolean => `${file}/`.startsWith(path.join(folder, '/'));
+
+/** A short, plain path to a folder, which holds for as long as this process lives. */
+export function throughDescriptor(folder: string): string {
+  return `/proc/${fs.readlinkSync('/proc/self')}/fd/${fs.openSync(folder, 'r')}`;
+}
+
+/** The folder as an entry of PATH, which cannot hold a colon. */
+export const asPathEntry = (folder: string): string => (folder.includes(':') ? throughDescriptor(folder) : folder);

@@ -5,7 +5,7 @@ import { connect, type Socket } from 'node:net';
 import { part } from '../bundle/parts.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { fullPath } from './commands.ts';
-import { putFile, readIfThere } from './files.ts';
+import { putFile, readIfThere, throughDescriptor } from './files.ts';
 import type { Layout } from './layout.ts';
 import type { Entrance } from './machines/machines.ts';
 import type { ControlReply, ControlRequest } from './qubesd/control.ts';
@@ -24,11 +24,10 @@ export interface Session {
   close(): Promise<void>;
 }
 
-/** Where a path would be too long, it goes through a descriptor, and holds for as long as this process lives. */
 function socketPath(layout: Layout, name: string): string {
   const plain = layout.own('run', name);
   if (Buffer.byteLength(plain) <= MAX_SOCKET_PATH_BYTES) return plain;
-  return `/proc/${fs.readlinkSync('/proc/self')}/fd/${fs.openSync(layout.own('run'), 'r')}/${name}`;
+  return `${throughDescriptor(layout.own('run'))}/${name}`;
 }
 
 /** Nothing where no daemon answers. */

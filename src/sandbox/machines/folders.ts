@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copyTree, fullPath, removeTree } from '../commands.ts';
-import { putFolders } from '../files.ts';
+import { asPathEntry, putFolders } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import type { QubeRecord } from '../model/state.ts';
 import { processesWith, sendSignal } from '../processes.ts';
@@ -19,12 +19,14 @@ const PRIVATE_PLACES = [
 /** Each qube is a folder, and its processes are this user's own, known by the folder in their environment. */
 export class Folders implements Machines {
   readonly layersAreWhole = true;
+  private readonly searchPath: string;
 
   constructor(
     private readonly layout: Layout,
     private readonly storage: Storage,
   ) {
     writeAgent(layout.own('agent'));
+    this.searchPath = `${path.dirname(process.execPath)}:${asPathEntry(layout.own('agent/usr/bin'))}:${fullPath()}`;
     putFolders(layout.folder, [...STOCK_FOLDERS, 'etc/qubes/policy.d', 'home/user', 'usr/local/bin']);
   }
 
@@ -51,7 +53,7 @@ export class Folders implements Machines {
       QCTL_SERVICES: this.layout.own('agent/etc/qubes-rpc'),
       QCTL_QUBE_INFO: this.layout.own('run/qubes', qube.name),
       HOME: `${root}/home/user`,
-      PATH: `${path.dirname(process.execPath)}:${this.layout.own('agent/usr/bin')}:${fullPath()}`,
+      PATH: this.searchPath,
     };
     const words = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
     let end = (): void => undefined;

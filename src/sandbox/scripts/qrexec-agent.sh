@@ -1,7 +1,6 @@
 #!/bin/sh
 # The qube's side of a call: qrexec-agent USER COMMAND. Logs the user in, and runs the service or the command.
 user=$1 command=$2
-services=$QCTL_FOLDER_ROOT/usr/local/etc/qubes-rpc:${QCTL_SERVICES:-/etc/qubes-rpc}
 
 case $command in
 'QUBESRPC '*)
@@ -9,7 +8,7 @@ case $command in
   call=${call%% *}
   service=${call%%+*} argument=
   case $call in *+*) argument=${call#*+} ;; esac
-  for folder in "${services%%:*}" "${services#*:}"; do
+  for folder in "$QCTL_FOLDER_ROOT/usr/local/etc/qubes-rpc" "${QCTL_SERVICES:-/etc/qubes-rpc}"; do
     [ ! -x "$folder/$service" ] || break
   done
   [ -x "$folder/$service" ] || exit 127
