@@ -1,3 +1,4 @@
+import type nodes from 'nunjucks/src/nodes.js';
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
 import { PyDict } from '../python/dict.ts';
 import { iterate } from '../python/iterate.ts';
@@ -12,7 +13,7 @@ import { SiteFunction } from './globals.ts';
 import { Site } from './lookup.ts';
 import { Markup, unmarked } from './markup.ts';
 import { nameOf } from './missing.ts';
-import type { Argument, Stock, Test } from './syntax/nodes.ts';
+import type { Argument, Test } from './syntax/nodes.ts';
 import { wait, type Task } from './task.ts';
 import { applyTest } from './tests.ts';
 
@@ -39,7 +40,7 @@ function* evaluateArguments(written: readonly Argument[], frame: Frame): Task<[V
   return [args, keywords];
 }
 
-export function* evaluateCall(node: Stock<'FunCall'>, frame: Frame): Task<Value> {
+export function* evaluateCall(node: nodes.FunCall, frame: Frame): Task<Value> {
   const callee = yield* evaluate(node.name, frame);
   const [args, keywords] = yield* evaluateArguments(node.args.children, frame);
   if (callee instanceof SiteFunction) {
@@ -63,7 +64,7 @@ export function* evaluateCall(node: Stock<'FunCall'>, frame: Frame): Task<Value>
   }
 }
 
-export function* evaluateFilter(node: Stock<'Filter'>, frame: Frame): Task<Value> {
+export function* evaluateFilter(node: nodes.Filter, frame: Frame): Task<Value> {
   const [args, keywords] = yield* evaluateArguments(node.args.children, frame);
   return yield* wait(applyFilter(node.name.value, args.shift()!, args, keywords, new Site(frame, node)));
 }

@@ -1,3 +1,4 @@
+import type nodes from 'nunjucks/src/nodes.js';
 import { truthy } from '../python/compare.ts';
 import { PyDict } from '../python/dict.ts';
 import { bounded } from '../python/limits.ts';
@@ -14,7 +15,7 @@ import { Site, variable } from './lookup.ts';
 import { Loop } from './loop.ts';
 import { Macro } from './macro.ts';
 import { escapeHtml, Markup } from './markup.ts';
-import type { Expression, Slice, Stock } from './syntax/nodes.ts';
+import type { Expression, Slice } from './syntax/nodes.ts';
 import type { Task } from './task.ts';
 import { Undefined } from './undefined.ts';
 
@@ -95,7 +96,7 @@ function* evaluateAll(items: readonly Expression[], frame: Frame): Task<Value[]>
   return values;
 }
 
-function* evaluateDict(node: Stock<'Dict'>, frame: Frame): Task<PyDict> {
+function* evaluateDict(node: nodes.Dict, frame: Frame): Task<PyDict> {
   const dict = new PyDict();
   for (const { key, value } of node.children) dict.set(yield* evaluate(key, frame), yield* evaluate(value, frame));
   return dict;
@@ -111,7 +112,7 @@ function* evaluateSlice({ parts }: Slice, frame: Frame): Task<Value> {
   return holder instanceof Markup ? new Markup(str(sliceOf(holder.text, ...bounds))) : sliceOf(holder, ...bounds);
 }
 
-function* evaluateComparisons(node: Stock<'Compare'>, frame: Frame): Task<boolean> {
+function* evaluateComparisons(node: nodes.Compare, frame: Frame): Task<boolean> {
   let left = yield* evaluate(node.expr, frame);
   for (const { type, expr } of node.ops) {
     const right = yield* evaluate(expr, frame);

@@ -2,7 +2,7 @@ import type nodes from 'nunjucks/src/nodes.js';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { truthy } from '../python/compare.ts';
 import { PyDict } from '../python/dict.ts';
-import { unpack } from '../python/iterate.ts';
+import { PyIterator, unpack } from '../python/iterate.ts';
 import { dictText, repr, str } from '../python/repr.ts';
 import type { Value } from '../python/value.ts';
 import { executeBlock } from './blocks.ts';
@@ -10,10 +10,10 @@ import { placed } from './errors.ts';
 import { evaluate } from './evaluate.ts';
 import { inner, locate, type Frame } from './frame.ts';
 import { Namespace } from './globals.ts';
-import { executeLoop, LoopExit } from './loop.ts';
+import { executeLoop } from './loop.ts';
 import { escapeHtml } from './markup.ts';
 import { Output } from './output.ts';
-import type { Statement, Stock, Target } from './syntax/nodes.ts';
+import type { Statement, Target } from './syntax/nodes.ts';
 import type { Task } from './task.ts';
 import { executeExtends, executeFromImport, executeImport, executeInclude } from './templates.ts';
 
@@ -21,7 +21,10 @@ export function* execute(node: Statement, frame: Frame): Task<void> {
   try {
     switch (node.typename) {
       case 'NodeList':
-        for (const child of node.children) yield* execute(child, frame);
+        for (const child of node.children) {
+          if (frame.render.loopExit) break;
+          yield* execute(child, frame);
+        }
         return;
       case 'Output':
         return yield* executeOutput(node, frame);
@@ -33,9 +36,13 @@ export function* execute(node: Statement, frame: Frame): Task<void> {
       case 'ForLoop':
         return yield* executeLoop(node, frame);
       case 'LoopControl':
-        throw LoopExit.of(node.parts.stop);
-      case 'Set':
-        return assign(node.targets[0], yield* evaluate(node.value, frame), frame);
+        frame.render.loopExit = node.parts.exit;
+        return;
+      case 'Set': {
+        const value = yield* evaluate(node.value, frame);
+        if (!frame.render.loopExit) assign(node.targets[0], value, frame);
+        return;
+      }
       case 'With': {
         const within = inner(frame);
         for (const [target, value] of node.parts.bindings) assign(target, yield* evaluate(value, frame), within);
@@ -84,7 +91,7 @@ export function assign(target: Target, value: Value, frame: Frame): void {
   } else if (target.typename === 'Group') {
     unpack(value, target.children.length).forEach((item, i) => assign(target.children[i] as Target, item, frame));
   } else {
-    const holder = frame.scope.get((target.parts.target as Stock<'Symbol'>).value);
+    const holder = frame.scope.get((target.parts.target as nodes.Symbol).value);
     if (holder instanceof Namespace) holder.values.set(target.parts.name, value);
     else {
       throw new QctlError("'set' can assign an attribute only on a namespace()", {
@@ -105,7 +112,7 @@ function printed(value: Value): string {
     : str(value);
 }
 
-function* executeOutput(node: Stock<'Output'>, frame: Frame): Task<void> {
+function* executeOutput(node: nodes.Output, frame: Frame): Task<void> {
   if (isDropped(frame)) return;
   const { render, out, parsed } = frame;
   for (const child of node.children) {
@@ -113,6 +120,11 @@ function* executeOutput(node: Stock<'Output'>, frame: Frame): Task<void> {
     else {
       render.lastRendered = undefined;
       const value = yield* evaluate(child, frame);
+      if (render.loopExit) return;
+      if (value instanceof PyIterator) {
+        const [message, hint] = ['this prints a generator, not its items', "Add '| list' or '| join'."];
+        render.options.warn?.({ message, hint, location: locate(frame, child) });
+      }
       const text = frame.autoescape ? escapeHtml(value).text : printed(value);
       out.writeValue(text, parsed.source, node.colno, render.lastRendered);
     }

@@ -1,3 +1,4 @@
+import type nodes from 'nunjucks/src/nodes.js';
 import { QctlError, type Diagnostic, type SourceLocation } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { attributeOf } from '../python/methods/index.ts';
@@ -6,7 +7,7 @@ import type { Value } from '../python/value.ts';
 import { TemplateBlocks } from './blocks.ts';
 import { locate, type Frame } from './frame.ts';
 import { explainMissing, nameOf } from './missing.ts';
-import type { Expression, Stock } from './syntax/nodes.ts';
+import type { Expression } from './syntax/nodes.ts';
 import { Undefined } from './undefined.ts';
 
 /** A node, and the frame in which it runs. */
@@ -52,7 +53,7 @@ export class Site {
   }
 }
 
-export function variable(node: Stock<'Symbol'>, frame: Frame): Value {
+export function variable(node: nodes.Symbol, frame: Frame): Value {
   const name = node.value;
   const value = frame.scope.get(name);
   if (value !== undefined) return value;

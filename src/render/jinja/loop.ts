@@ -12,20 +12,6 @@ import { nameOf } from './missing.ts';
 import type { ForLoop } from './syntax/nodes.ts';
 import { complete, type Task } from './task.ts';
 
-/** How `break` and `continue` reach their loop. There is only one of each, as making an Error is slow. */
-export class LoopExit extends Error {
-  static readonly #made = new Map<boolean, LoopExit>();
-
-  private constructor(readonly stop: boolean) {
-    super();
-  }
-
-  static of(stop: boolean): LoopExit {
-    if (!this.#made.has(stop)) this.#made.set(stop, new LoopExit(stop));
-    return this.#made.get(stop)!;
-  }
-}
-
 const LOOK_AHEAD: Table<number> = { last: 1, nextitem: 1, length: Infinity, revindex: Infinity, revindex0: Infinity };
 
 const ATTRIBUTES: Table<(loop: Loop) => Value | undefined> = {
@@ -81,13 +67,11 @@ export class Loop extends Fragment {
       const turn = inner(frame);
       assign(target, this.items[this.at]!, turn);
       if (mentionsLoop) turn.scope.own.set('loop', this);
-      try {
-        yield* execute(body, turn);
-        finishedATurn = true;
-      } catch (error) {
-        if (!(error instanceof LoopExit)) throw error;
-        if (error.stop) break;
-      }
+      yield* execute(body, turn);
+      const { loopExit } = frame.render;
+      frame.render.loopExit = undefined;
+      if (loopExit === 'break') break;
+      finishedATurn ||= loopExit === undefined;
     }
     if (otherwise && !finishedATurn) yield* execute(otherwise, inner(frame));
   }
@@ -121,6 +105,10 @@ export class Loop extends Fragment {
 
   override attribute(name: string): Value | undefined {
     return entryOf(ATTRIBUTES, name)?.(this);
+  }
+
+  override repr(): string {
+    return `<LoopContext ${this.at + 1}>`;
   }
 
   override names(): string[] {

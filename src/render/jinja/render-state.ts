@@ -4,7 +4,7 @@ import { GLOBALS } from './globals.ts';
 import type { JinjaOptions } from './render.ts';
 import { Scope } from './scope.ts';
 import { readSyntax, type Syntax } from './syntax/settings.ts';
-import type { Task } from './task.ts';
+import { complete, wait, type Task } from './task.ts';
 import type { Module } from './templates.ts';
 import type { Parsed } from './frame.ts';
 
@@ -12,6 +12,8 @@ import type { Parsed } from './frame.ts';
 export const MAX_STEPS = 2_000_000;
 /** Macros, includes and imports inside each other. Python gives up at about the same depth. */
 export const MAX_CALL_DEPTH = 200;
+/** Every so many levels go on from a promise, with an empty stack, so that the limit above can be reached. */
+const LEVELS_PER_STACK = 20;
 
 /** What all the templates of one render share. */
 export class Render {
@@ -23,6 +25,8 @@ export class Render {
   readonly modules = new Map<string, Module>();
   /** The text that a macro or a block gave last, so that its string can be traced back. */
   lastRendered: Source | undefined;
+  /** Set from a `break` or a `continue` until its loop sees it. Nothing runs meanwhile. */
+  loopExit: 'break' | 'continue' | undefined;
   #steps = 0;
   #depth = 0;
 
@@ -40,7 +44,8 @@ export class Render {
     if (this.#depth >= MAX_CALL_DEPTH) throw limitExceeded('recursion: calls are nested', MAX_CALL_DEPTH, 'levels');
     this.#depth++;
     try {
-      return yield* task;
+      if (this.#depth % LEVELS_PER_STACK !== 0) return yield* task;
+      return yield* wait(Promise.resolve(task).then(complete));
     } finally {
       this.#depth--;
     }

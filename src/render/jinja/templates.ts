@@ -1,3 +1,4 @@
+import type nodes from 'nunjucks/src/nodes.js';
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { sequenceItems } from '../python/iterate.ts';
@@ -16,7 +17,7 @@ import { Output } from './output.ts';
 import type { Render } from './render-state.ts';
 import type { Template } from './render.ts';
 import { Scope } from './scope.ts';
-import type { Expression, Include, Stock } from './syntax/nodes.ts';
+import type { Expression, Include } from './syntax/nodes.ts';
 import { parseTemplate } from './syntax/parse.ts';
 import { wait, type Task } from './task.ts';
 import { findTest } from './tests.ts';
@@ -147,15 +148,15 @@ function bindImport(name: string, value: Value, { scope, run }: Frame): void {
   if (scope === run.top) run.exported.delete(name);
 }
 
-function importModule(node: Stock<'Import' | 'FromImport'>, frame: Frame): Task<Module> {
+function importModule(node: nodes.Import | nodes.FromImport, frame: Frame): Task<Module> {
   return withTemplate(node.template, frame, 'imported', (parsed) => moduleOf(parsed, frame, node.withContext));
 }
 
-export function* executeImport(node: Stock<'Import'>, frame: Frame): Task<void> {
+export function* executeImport(node: nodes.Import, frame: Frame): Task<void> {
   bindImport(node.target.value, yield* importModule(node, frame), frame);
 }
 
-export function* executeFromImport(node: Stock<'FromImport'>, frame: Frame): Task<void> {
+export function* executeFromImport(node: nodes.FromImport, frame: Frame): Task<void> {
   const module = yield* importModule(node, frame);
   for (const { key, value: alias } of node.names.children) {
     const value = module.attribute(key.value);
@@ -173,7 +174,7 @@ export function* executeInclude({ parts }: Include, frame: Frame): Task<void> {
   if (module) frame.out.copy(module.output);
 }
 
-export function* executeExtends(node: Stock<'Extends'>, frame: Frame): Task<void> {
+export function* executeExtends(node: nodes.Extends, frame: Frame): Task<void> {
   const { run, scope } = frame;
   if (scope !== run.top) throw new QctlError("'extends' cannot be inside a loop, a macro or a block");
   if (run.parent) throw new QctlError('a template can extend only one other');

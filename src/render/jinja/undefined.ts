@@ -12,7 +12,7 @@ export class Undefined extends PyObject {
 
   /** Most are only tested, so the explanation is worked out when it is needed. */
   constructor(
-    private readonly explain: () => Diagnostic,
+    readonly explain: () => Diagnostic,
     private readonly lenient: boolean,
   ) {
     super();

@@ -61,11 +61,11 @@ export class PyDict implements Iterable<[Value, Value]> {
   }
 
   keys(): Value[] {
-    return Array.from(this.#entries.values(), (entry) => entry.key);
+    return [...this.#entries.values()].map((entry) => entry.key);
   }
 
   values(): Value[] {
-    return Array.from(this.#entries.values(), (entry) => entry.value);
+    return [...this.#entries.values()].map((entry) => entry.value);
   }
 
   /** A shallow copy that keeps the origins. */

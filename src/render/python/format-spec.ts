@@ -57,7 +57,8 @@ function realText(size: number, { type, precision, alternate }: Spec): string {
   const kind = type.toLowerCase();
   const point = (text: string): string => (alternate && !text.includes('.') ? `${text}.` : text);
   if (kind === '%') return `${realText(size * 100, { type: 'f', precision, alternate, fill: '', width: 0 })}%`;
-  if (!Number.isFinite(size) || (kind === '' && precision === undefined)) return floatRepr(size);
+  if (!Number.isFinite(size)) return floatRepr(size);
+  if (kind === '' && precision === undefined) return floatRepr(size).replace(/^[^e]*/, point);
   if (kind === 'f') return point(fixedText(size, precision ?? 6));
   const count = kind === 'e' ? (precision ?? 6) + 1 : (precision ?? 6) || 1;
   const { digits, exponent } = significantDigits(size, count);

@@ -10,6 +10,7 @@ import { PyObject, PyTuple, type Value } from './value.ts';
 export class PyIterator extends PyObject {
   readonly typeName = 'generator';
   readonly #items: Iterator<Value>;
+  #given = 0;
 
   constructor(items: Iterable<Value>) {
     super();
@@ -18,7 +19,15 @@ export class PyIterator extends PyObject {
 
   override iterate(): Iterable<Value> {
     // With no `return` method, a reader that stops early leaves the rest for the next one.
-    return { [Symbol.iterator]: () => ({ next: () => this.#items.next() }) };
+    const next = (): IteratorResult<Value> => {
+      checkItemCount(this.#given++);
+      return this.#items.next();
+    };
+    return { [Symbol.iterator]: () => ({ next }) };
+  }
+
+  override toData(): Value {
+    return toList(this);
   }
 }
 

@@ -2,6 +2,7 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Source } from '../source.ts';
 import { order } from './compare.ts';
 import { PyDict } from './dict.ts';
+import { bounded } from './limits.ts';
 import { itemOrigins, type Origin } from './origin.ts';
 import { floatRepr, typeName } from './repr.ts';
 import { PyFloat, PyObject, PyTuple, toInt, type Value } from './value.ts';
@@ -48,11 +49,11 @@ export function dumpJson(root: Value, options: JsonOptions = {}): string {
     if (value instanceof PyDict) {
       const entries = options.sortKeys ? [...value].sort(([a], [b]) => order(a, b)) : [...value];
       const parts = entries.map(([key, item]) => writeKey(key) + colon + write(item, depth + 1));
-      return enclose('{}', parts, depth);
+      return bounded(enclose('{}', parts, depth));
     }
     if (Array.isArray(value) || value instanceof PyTuple) {
       const parts = (Array.isArray(value) ? value : value.items).map((item) => write(item, depth + 1));
-      return enclose('[]', parts, depth);
+      return bounded(enclose('[]', parts, depth));
     }
     if (value instanceof PyObject && value.toData) return write(value.toData(), depth);
     throw new QctlError(`Object of type ${typeName(value)} is not JSON serializable`);

@@ -1,7 +1,7 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { checkIntBits, checkTextLength } from './limits.ts';
 import { floatRepr } from './repr.ts';
-import { toInt } from './value.ts';
+import { PyFloat, toInt } from './value.ts';
 
 const PREFIXES: Readonly<Record<string, number>> = { '0b': 2, '0o': 8, '0x': 16 };
 /** No float has a digit further from the point than this. */
@@ -31,6 +31,12 @@ export function parseReal(text: string): number | undefined {
   if (/^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(bare)) return Number(bare);
   if (/^[+-]?inf(?:inity)?$/i.test(bare)) return bare.startsWith('-') ? -Infinity : Infinity;
   return /^[+-]?nan$/i.test(bare) ? NaN : undefined;
+}
+
+/** The int, or else the float, that a text spells. */
+export function parseNumber(text: string): number | bigint | PyFloat | undefined {
+  const real = parseReal(text);
+  return parseInteger(text) ?? (real === undefined ? undefined : new PyFloat(real));
 }
 
 /** Python's `int(number)`. */

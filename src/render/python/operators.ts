@@ -6,6 +6,7 @@ import { bounded, checkIntBits, checkItemCount, repeatText } from './limits.ts';
 import { bitLength } from './numbers.ts';
 import { percentFormat } from './percent-format.ts';
 import { typeName } from './repr.ts';
+import { real } from './signature.ts';
 import { PyFloat, PyObject, PyTuple, toInt, type Value } from './value.ts';
 
 export type Operator = '+' | '-' | '*' | '/' | '//' | '%' | '**';
@@ -29,21 +30,30 @@ function modulo(x: number, y: number): number {
   return rest === 0 ? 0 * Math.sign(y) : rest < 0 === y < 0 ? rest : rest + y;
 }
 
+/** V8's `**` can be off in the last digit, which shows in `10 ** -5`. */
+function exactPower(x: number, y: number): number {
+  const [whole, places] = [BigInt(x) ** BigInt(Math.abs(y)), 400n];
+  return Number(y < 0 ? `${10n ** places / whole}e-${places}` : whole);
+}
+
 function power(x: number, y: number): number {
   if (x < 0 && Number.isFinite(x) && Number.isFinite(y) && !Number.isInteger(y)) {
     throw new QctlError('a negative number cannot be raised to a fractional power');
   }
-  const result = x === 1 ? 1 : x ** y;
+  const result =
+    x === 1 ? 1 : x && Number.isInteger(x) && Number.isInteger(y) && Math.abs(y) < 400 ? exactPower(x, y) : x ** y;
   if (Number.isFinite(x + y) && !Number.isFinite(result)) throw new QctlError('the power is out of range');
   return result;
 }
+
+const roundHalfDown = (number: number): number => -Math.round(-number);
 
 const ON_FLOATS: Readonly<Record<Operator, (x: number, y: number) => number>> = {
   '+': (x, y) => x + y,
   '-': (x, y) => x - y,
   '*': (x, y) => x * y,
   '/': (x, y) => x / y,
-  '//': (x, y) => Math.round((x - modulo(x, y)) / y) || 0 * (x / y),
+  '//': (x, y) => roundHalfDown((x - modulo(x, y)) / y) || 0 * (x / y),
   '%': modulo,
   '**': power,
 };
@@ -122,4 +132,14 @@ export function signed(sign: '+' | '-', value: Value): Value {
   if (numeric(value) !== undefined) return operate('*', value, sign === '-' ? -1 : 1);
   if (value instanceof PyObject) value.require?.();
   throw new QctlError(`bad operand type for unary ${sign}: '${typeName(value)}'`);
+}
+
+/** Python's `abs`. */
+export function absolute(value: Value): Value {
+  return signed(real(value) < 0 || Object.is(real(value), -0) ? '-' : '+', value);
+}
+
+/** Python's `sum`. */
+export function sumOf(items: readonly Value[], start: Value = 0): Value {
+  return items.reduce((sum, item) => operate('+', sum, item), start);
 }

@@ -1,6 +1,4 @@
 import { bitLength } from './numbers.ts';
-import { str } from './repr.ts';
-import type { Value } from './value.ts';
 
 const SIZE = 624;
 
@@ -21,14 +19,10 @@ function seededState(key: readonly number[]): Uint32Array {
   return state;
 }
 
-/**
- * Draws numbers below a limit. For an int seed they are those of Python's `random.Random(seed)`. Any other seed, which
- * in Salt gives other numbers in each run, gives the same ones every time.
- */
-export function seededBelow(seed: Value): (limit: number) => number {
-  const size = typeof seed === 'number' ? Math.abs(seed) : undefined;
-  const high = size !== undefined && size >= 2 ** 32 ? [Math.floor(size / 2 ** 32)] : [];
-  const state = seededState(size === undefined ? [0, ...Buffer.from(str(seed))] : [size >>> 0, ...high]);
+/** Draws the same numbers below a limit as Python's `random.Random(int.from_bytes(seed))`. */
+export function seededBelow(seed: Buffer): (limit: number) => number {
+  const words = seed.length / 4;
+  const state = seededState(Array.from({ length: words }, (_, i) => seed.readUInt32BE(4 * (words - 1 - i))));
   let at = 0;
 
   function nextWord(): number {

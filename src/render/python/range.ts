@@ -23,8 +23,9 @@ export class PyRange extends PyObject {
   }
 
   override item(key: Value): Value | undefined {
-    if (typeof key !== 'number' || key >= this.length() || key < -this.length()) return undefined;
-    return this.start + (key < 0 ? key + this.length() : key) * this.step;
+    const index = typeof key === 'number' || typeof key === 'boolean' ? Number(key) : Infinity;
+    if (index >= this.length() || index < -this.length()) return undefined;
+    return this.start + (index < 0 ? index + this.length() : index) * this.step;
   }
 
   override attribute(name: string): Value | undefined {
@@ -37,6 +38,10 @@ export class PyRange extends PyObject {
 
   override equals(other: Value): boolean {
     return other instanceof PyRange && this.iterate().join() === other.iterate().join();
+  }
+
+  override toData(): Value {
+    return this.iterate();
   }
 
   override repr(): string {

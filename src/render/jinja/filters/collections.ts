@@ -3,7 +3,7 @@ import { PyDict } from '../../python/dict.ts';
 import { fnmatch } from '../../python/fnmatch.ts';
 import { contains, iterate, lengthOf, PyIterator, toList, tryIterate } from '../../python/iterate.ts';
 import { checkItemCount } from '../../python/limits.ts';
-import { operate } from '../../python/operators.ts';
+import { operate, sumOf } from '../../python/operators.ts';
 import { compilePattern } from '../../python/regex.ts';
 import { typeName } from '../../python/repr.ts';
 import { PySet, type SetOperation } from '../../python/set.ts';
@@ -23,7 +23,7 @@ import { PyFloat, PyTuple, type Value } from '../../python/value.ts';
 import type { Filter } from './index.ts';
 import { toReal } from './numbers.ts';
 import { getter } from './selection.ts';
-import { asDict, sumOf } from './sequences.ts';
+import { asDict, folded } from './sequences.ts';
 
 /** Salt's filters keep the order of a list or a dict, and make a set of anything else. */
 export function isMutable(value: Value): boolean {
@@ -78,8 +78,7 @@ const unique: Filter = takes({ case_sensitive: optional(flag), attribute: option
     return isMutable(value) ? distinct(toList(value)) : new PySet(iterate(value));
   }
   const get = getter(site, args.attribute);
-  const fold = (key: Value): Value => (typeof key === 'string' && !args.case_sensitive ? key.toLowerCase() : key);
-  return new PyIterator(distinct(toList(value), (item) => fold(get(item))));
+  return new PyIterator(distinct(toList(value), (item) => folded(get(item), args.case_sensitive ?? false)));
 });
 
 const isIter = (value: Value): boolean => typeof value !== 'string' && tryIterate(value) !== undefined;
@@ -120,9 +119,7 @@ const trueCount = (value: Value): number => toList(value).filter(truthy).length;
 
 export const COLLECTION_FILTERS: Table<Filter> = {
   avg: plain((value) =>
-    isMutable(value)
-      ? operate('/', sumOf(toList(value), 0), lengthOf(value))
-      : new PyFloat(toReal(value) ?? real(value)),
+    isMutable(value) ? operate('/', sumOf(toList(value)), lengthOf(value)) : new PyFloat(toReal(value) ?? real(value)),
   ),
   check_whitelist_blacklist: takes(
     { whitelist: withDefault(anything, null), blacklist: withDefault(anything, null) },

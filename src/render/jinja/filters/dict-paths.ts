@@ -1,3 +1,4 @@
+import { search } from '../../jmespath/search.ts';
 import { PyDict } from '../../python/dict.ts';
 import { sequenceItems } from '../../python/iterate.ts';
 import { update } from '../../python/methods/dict.ts';
@@ -45,6 +46,7 @@ function extended(old: Value, items: Value): Value {
 export const DICT_PATH_FILTERS: Table<Filter> = {
   append_dict_key_value: changing((old, value) => extended(old, [value])),
   extend_dict_key_value: changing(extended),
+  json_query: takes({ expr: text }, (value, { expr }) => search(expr, value)),
   set_dict_key_value: changing((_, value) => value),
   traverse: takes({ key: anything, default: withDefault(anything, null), delimiter }, (value, args) => {
     if (value instanceof PyObject) value.require?.();

@@ -10,7 +10,7 @@ const SALT_UUID = '91633ebf1c865e33935a28061f4b480e';
 
 const crypto = (): Promise<typeof Crypto> => import('node:crypto');
 
-async function digest(algorithm: string, data: Buffer): Promise<Buffer> {
+export async function digest(algorithm: string, data: Buffer): Promise<Buffer> {
   const { createHash, getHashes } = await crypto();
   const name = algorithm.replace('_', '-');
   if (!getHashes().includes(name)) throw new ArgumentError(`knows no hash called '${algorithm}'`);

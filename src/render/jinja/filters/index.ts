@@ -23,7 +23,7 @@ import { TEXT_FILTERS } from './text.ts';
 export type Filter = Builtin<Value, Site>;
 export type WaitingFilter = Builtin<Value, Site, Value | Promise<Value>>;
 
-const WAITING_FILTERS: Table<WaitingFilter> = { ...DIGEST_FILTERS, ...MACHINE_FILTERS };
+const WAITING_FILTERS: Table<WaitingFilter> = { ...DIGEST_FILTERS, ...MACHINE_FILTERS, ...RANDOM_FILTERS };
 
 const FILTERS: Table<WaitingFilter> = {
   ...COLLECTION_FILTERS,
@@ -33,7 +33,6 @@ const FILTERS: Table<WaitingFilter> = {
   ...HTML_FILTERS,
   ...NETWORK_FILTERS,
   ...NUMBER_FILTERS,
-  ...RANDOM_FILTERS,
   ...REGEX_FILTERS,
   ...SELECTION_FILTERS,
   ...SEQUENCE_FILTERS,

@@ -20,7 +20,7 @@ import type { Filter } from './index.ts';
 
 const PRIVATE =
   '0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/29 192.0.0.170/31 192.0.2.0/24 192.168.0.0/16 ' +
-  '198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 ::/127 ::ffff:0:0/96 100::/64 2001::/23 2001:db8::/32 fc00::/7 fe80::/10';
+  '198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 ::/127 100::/64 2001::/23 2001:db8::/32 fc00::/7 fe80::/10';
 const NETWORKS: Table<string> = {
   link_local: '169.254.0.0/16 fe80::/10',
   loopback: '127.0.0.0/8 ::1/128',
@@ -41,6 +41,8 @@ const ALIASES: Table<string> = {
 function hasProperty(address: IpAddress, option: string): boolean {
   const name = entryOf(ALIASES, option) ?? option.replace('-', '_');
   if (name === 'public') return !hasProperty(address, 'private');
+  const mapsV4 = address.value >> 32n === 0xffffn;
+  if (name === 'private' && mapsV4) return hasProperty({ bits: 32, value: address.value & 0xffffffffn }, name);
   const networks = entryOf(NETWORKS, name);
   if (!networks)
     throw new ArgumentError(`has no option '${option}'`, {
@@ -51,7 +53,9 @@ function hasProperty(address: IpAddress, option: string): boolean {
 
 function addressOf(value: Value, options?: string, version?: number): IpAddress | undefined {
   if (value instanceof PyObject) value.require?.();
-  const address = typeof value === 'string' ? parseIp(value) : undefined;
+  const written =
+    typeof value === 'number' && value >>> 0 === value ? formatIp({ bits: 32, value: BigInt(value) }) : value;
+  const address = typeof written === 'string' ? parseIp(written) : undefined;
   if (!address || (version && address.bits !== (version === 4 ? 32 : 128))) return undefined;
   return !options || options.split(',').every((option) => hasProperty(address, option.trim())) ? address : undefined;
 }
@@ -59,7 +63,9 @@ function addressOf(value: Value, options?: string, version?: number): IpAddress 
 /** Describes one address, or each address in a list, the IPv4 ones first. None where the value is neither. */
 function describe(value: Value, show: (address: IpAddress) => Value, options?: string, version?: number): Value {
   const items = value instanceof PyIterator ? toList(value) : sequenceItems(value);
-  const addresses = (items ?? [value]).flatMap((item) => addressOf(item, options, version) ?? []);
+  const addresses = (items ?? (typeof value === 'number' ? [] : [value])).flatMap(
+    (item) => addressOf(item, options, version) ?? [],
+  );
   const shown = addresses.sort((a, b) => a.bits - b.bits).map(show);
   return items ? shown : (shown[0] ?? null);
 }

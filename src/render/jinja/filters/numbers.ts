@@ -1,8 +1,8 @@
 import { numeric } from '../../python/compare.ts';
 import { decode } from '../../python/codecs.ts';
 import { formatValue } from '../../python/format-spec.ts';
-import { parseInteger, parseReal, roundInteger, roundReal, truncate } from '../../python/numbers.ts';
-import { operate, signed } from '../../python/operators.ts';
+import { parseInteger, parseNumber, parseReal, roundInteger, roundReal, truncate } from '../../python/numbers.ts';
+import { absolute, operate } from '../../python/operators.ts';
 import { str } from '../../python/repr.ts';
 import {
   anything,
@@ -69,17 +69,13 @@ const humanToBytes: Filter = takes({ default_unit: withDefault(text, 'B'), handl
 });
 
 export function toNumber(value: Value): Value {
-  if (typeof value !== 'string') {
-    const number = toInteger(value);
-    if (number === undefined) throw wrongType(value, 'a string or a number');
-    return number;
-  }
-  const number = parseReal(value);
-  return parseInteger(value) ?? (number === undefined ? value : new PyFloat(number));
+  const number = typeof value === 'string' ? (parseNumber(value) ?? value) : toInteger(value);
+  if (number === undefined) throw wrongType(value, 'a string or a number');
+  return number;
 }
 
 export const NUMBER_FILTERS: Table<Filter> = {
-  abs: plain((value) => signed(real(value) < 0 || Object.is(real(value), -0) ? '-' : '+', value)),
+  abs: plain(absolute),
   filesizeformat,
   float: takes({ default: withDefault(anything, new PyFloat(0)) }, (value, args) => {
     const number = toReal(value);

@@ -5,7 +5,7 @@ import { iterate, lengthOf, PyIterator, sorted, toList } from '../../python/iter
 import { checkItemCount } from '../../python/limits.ts';
 import { pairsOf } from '../../python/methods/dict.ts';
 import { NamedTuple } from '../../python/methods/index.ts';
-import { operate } from '../../python/operators.ts';
+import { sumOf } from '../../python/operators.ts';
 import { str } from '../../python/repr.ts';
 import {
   anything,
@@ -31,7 +31,7 @@ import { getter } from './selection.ts';
 
 const attribute = optional(anything);
 
-const folded = (value: Value, caseSensitive: boolean): Value =>
+export const folded = (value: Value, caseSensitive: boolean): Value =>
   typeof value === 'string' && !caseSensitive ? value.toLowerCase() : value;
 
 export function asDict(value: Value): PyDict {
@@ -103,10 +103,6 @@ function* columns(value: Value, count: number, filler?: Value): Iterable<Value[]
 
 function orMissing(item: Value | undefined, which: string, site: Site): Value {
   return item === undefined ? site.missing(`there is no ${which} item, as the sequence is empty`) : item;
-}
-
-export function sumOf(items: readonly Value[], start: Value): Value {
-  return items.reduce((sum, item) => operate('+', sum, item), start);
 }
 
 export const SEQUENCE_FILTERS: Table<Filter> = {

@@ -24,6 +24,7 @@ import { loadYaml } from '../../yaml/load.ts';
 import type { Site } from '../lookup.ts';
 import { Output } from '../output.ts';
 import { Module } from '../templates.ts';
+import { Undefined } from '../undefined.ts';
 import { safeWhereEscaped } from './html.ts';
 import type { Filter } from './index.ts';
 import { asDict } from './sequences.ts';
@@ -47,7 +48,20 @@ function sourceFor(value: Value, site: Site): Source {
   return source;
 }
 
-function toYaml(value: Value, flow: Value, site: Site): Value {
+/** Salt writes what is undefined as null, and trees rely on that, so here it is a warning. */
+function withoutUndefined(value: Value, site: Site): Value {
+  if (Array.isArray(value)) return value.map((item) => withoutUndefined(item, site));
+  if (value instanceof PyDict) return new PyDict([...value].map(([key, item]) => [key, withoutUndefined(item, site)]));
+  site.frame.render.step();
+  if (!(value instanceof Undefined)) return value;
+  const missing = value.explain();
+  site.frame.render.options.warn?.({ ...missing, message: `${missing.message}, so it is written as null` });
+  return null;
+}
+
+function toYaml(given: Value, flow: Value, site: Site): Value {
+  const value = withoutUndefined(given, site);
+  if (given instanceof Undefined) return 'NULL';
   return safeWhereEscaped(
     strip(dumpYaml(value, { flow: flow === null ? null : flag(flow), allowUnicode: true })),
     site,

@@ -1,4 +1,5 @@
 import { QctlError } from '../../../diagnostics/diagnostic.ts';
+import { truthy } from '../../python/compare.ts';
 import { PyDict } from '../../python/dict.ts';
 import { lengthOf, toList } from '../../python/iterate.ts';
 import { repeatText } from '../../python/limits.ts';
@@ -78,7 +79,7 @@ export const TEXT_FILTERS: Table<Filter> = {
   },
   indent,
   lower: plain((value) => str(value).toLowerCase()),
-  quote: plain((value) => shellQuote(value === null ? '' : text(value))),
+  quote: plain((value) => shellQuote(truthy(value) ? text(value) : '')),
   replace: takes({ old: anything, new: anything, count: optional(integer) }, (value, args) =>
     strings.replace(str(value), str(args.old), str(args.new), args.count),
   ),

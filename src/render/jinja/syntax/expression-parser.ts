@@ -3,7 +3,7 @@ import { parseInteger } from '../../python/numbers.ts';
 import { COMPARISONS, type Comparison } from '../../python/operators.ts';
 import { entryOf } from '../../python/signature.ts';
 import { PyFloat } from '../../python/value.ts';
-import { Attribute, Slice, Spread, Test, type Argument, type Expression, type Stock } from './nodes.ts';
+import { Attribute, Slice, Spread, Test, type Argument, type Expression } from './nodes.ts';
 import { TokenReader } from './token-reader.ts';
 
 const CONSTANTS = { true: true, True: true, false: false, False: false, none: null, None: null };
@@ -23,14 +23,14 @@ export class ExpressionParser extends TokenReader {
   /** Every variable that has been read so far, in order. */
   protected readonly mentioned: string[] = [];
   /** The filters and tests that must exist. Under a condition, one may be missing until it is reached. */
-  readonly required: (Stock<'Filter'> | Test)[] = [];
+  readonly required: (nodes.Filter | Test)[] = [];
 
   /** Nunjucks calls this for the whole content of a tag, where Jinja allows a tuple without brackets. */
   protected override parseExpression(): Expression {
     return this.parseTuple(() => this.parseInlineIf());
   }
 
-  protected parseTuple<T extends Expression>(read: () => T): T | Stock<'Group'> {
+  protected parseTuple<T extends Expression>(read: () => T): T | nodes.Group {
     const first = read();
     if (!this.isAt('comma')) return first;
     const items = [first];
@@ -200,6 +200,6 @@ export class ExpressionParser extends TokenReader {
   }
 }
 
-export function filtered(subject: Expression, name: nodes.Symbol, args: Argument[] = []): Stock<'Filter'> {
+export function filtered(subject: Expression, name: nodes.Symbol, args: Argument[] = []): nodes.Filter {
   return new nodes.Filter(0, name.colno, name, new nodes.NodeList(0, name.colno, [subject, ...args]));
 }

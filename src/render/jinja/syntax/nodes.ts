@@ -1,7 +1,6 @@
 import nodes from 'nunjucks/src/nodes.js';
 
-/** One of Nunjucks' own nodes. The lexer counts no lines, so `colno` is an offset in the whole template. */
-export type Stock<Name extends keyof typeof nodes> = (typeof nodes)[Name]['prototype'];
+// The lexer counts no lines, so the `colno` of every node is an offset in the whole template.
 
 /** A node for what Jinja has and Nunjucks lacks, or has with fewer parts. */
 abstract class JinjaNode<Parts> extends nodes.Node {
@@ -58,7 +57,7 @@ export class ForLoop extends JinjaNode<{
   readonly typename = 'ForLoop';
 }
 
-export class LoopControl extends JinjaNode<{ stop: boolean }> {
+export class LoopControl extends JinjaNode<{ exit: 'break' | 'continue' }> {
   readonly typename = 'LoopControl';
 }
 
@@ -82,11 +81,27 @@ export class Include extends JinjaNode<{ template: Expression; ignoreMissing: bo
   readonly typename = 'Include';
 }
 
-export type Arithmetic = Stock<'Add' | 'Sub' | 'Mul' | 'Div' | 'FloorDiv' | 'Mod' | 'Pow'>;
+export type Arithmetic = nodes.Add | nodes.Sub | nodes.Mul | nodes.Div | nodes.FloorDiv | nodes.Mod | nodes.Pow;
 
 export type Expression =
-  | Stock<'Literal' | 'TemplateData' | 'Symbol' | 'Group' | 'Array' | 'Dict' | 'LookupVal' | 'FunCall' | 'Filter'>
-  | Stock<'InlineIf' | 'Compare' | 'Capture' | 'Not' | 'Neg' | 'Pos' | 'Or' | 'And' | 'Concat'>
+  | nodes.Literal
+  | nodes.TemplateData
+  | nodes.Symbol
+  | nodes.Group
+  | nodes.Array
+  | nodes.Dict
+  | nodes.LookupVal
+  | nodes.FunCall
+  | nodes.Filter
+  | nodes.InlineIf
+  | nodes.Compare
+  | nodes.Capture
+  | nodes.Not
+  | nodes.Neg
+  | nodes.Pos
+  | nodes.Or
+  | nodes.And
+  | nodes.Concat
   | Arithmetic
   | Attribute
   | Slice
@@ -96,11 +111,16 @@ export type Expression =
 export type Argument = Expression | nodes.Pair<nodes.Symbol> | Spread;
 
 /** What can be assigned to: a name, a tuple of targets, or an attribute of a namespace. */
-export type Target = Stock<'Symbol' | 'Group'> | Attribute;
+export type Target = nodes.Symbol | nodes.Group | Attribute;
 
 export type Statement =
   | nodes.NodeList
-  | Stock<'Output' | 'If' | 'Set' | 'Extends' | 'Import' | 'FromImport'>
+  | nodes.Output
+  | nodes.If
+  | nodes.Set
+  | nodes.Extends
+  | nodes.Import
+  | nodes.FromImport
   | ForLoop
   | LoopControl
   | With

@@ -1,6 +1,6 @@
 import type nodes from 'nunjucks/src/nodes.js';
 import { lastAtOrBefore, type Source } from '../../source.ts';
-import type { Block, Stock, Test } from './nodes.ts';
+import type { Block, Test } from './nodes.ts';
 import type { Syntax } from './settings.ts';
 import { StatementParser } from './statement-parser.ts';
 
@@ -8,7 +8,7 @@ export interface Tree {
   readonly body: nodes.NodeList;
   readonly blocks: ReadonlyMap<string, Block>;
   /** The filters and tests that must exist whether or not they are reached. */
-  readonly required: readonly (Stock<'Filter'> | Test)[];
+  readonly required: readonly (nodes.Filter | Test)[];
 }
 
 const CACHED_TREES = 4096;

@@ -15,7 +15,6 @@ import {
   With,
   type Expression,
   type Statement,
-  type Stock,
   type Target,
 } from './nodes.ts';
 
@@ -148,7 +147,7 @@ export class StatementParser extends ExpressionParser {
   #parseLoopControl({ value, colno }: Token): Statement {
     const around = this.#open.findLast((tag) => /^(for|macro|call|block|load_\w+)$/.test(tag.value));
     if (around?.value !== 'for') this.refuse(`'${value}' is outside a loop`, colno);
-    return new LoopControl(colno, { stop: value === 'break' });
+    return new LoopControl(colno, { exit: value === 'break' ? 'break' : 'continue' });
   }
 
   #parseAssignment(at: number): Statement {
@@ -242,7 +241,7 @@ export class StatementParser extends ExpressionParser {
     return new nodes.Output(0, at, values);
   }
 
-  #parseModuleImport(at: number): Stock<'Import'> {
+  #parseModuleImport(at: number): nodes.Import {
     const template = this.parseInlineIf();
     this.expectWord('as');
     return new nodes.Import(0, at, template, this.#parseName(), this.parseWithContext());

@@ -54,13 +54,13 @@ export class TokenReader extends parser.Parser {
     return this.refuse(`expected ${expected}, not ${found}`, colno);
   }
 
-  /** A dict is never the key of a dict, so `{{` here is the common slip of one tag inside another. */
+  /** No key of a dict starts with `{` or `%`, so that is the common slip of one tag inside another. */
   protected refuseNestedTag(): void {
-    if (!this.isAt('left-curly')) return;
+    if (!this.isAt('left-curly') && !this.isAt('operator', '%')) return;
     this.refuse(
       'tags do not nest',
       this.token.colno - 1,
-      "Inside a tag, write a variable without {{ }}, and join text with '~'.",
+      "Inside a tag, write a variable without {{ }}, join text with '~', and choose with 'a if b else c'.",
     );
   }
 

@@ -24,6 +24,8 @@ function likeStr(name: string): Builtin<Uint8Array> {
 
 export const BYTES_METHODS: Table<Builtin<Uint8Array>> = {
   ...Object.fromEntries(LIKE_STR.split(' ').map((name) => [name, likeStr(name)])),
+  lower: plain((self) => self.map((byte) => (byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte))),
+  upper: plain((self) => self.map((byte) => (byte >= 0x61 && byte <= 0x7a ? byte - 0x20 : byte))),
   decode: takes({ encoding: optional(text), errors: optional(text) }, (self, how) =>
     decode(self, how.encoding, how.errors),
   ),

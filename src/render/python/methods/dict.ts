@@ -50,6 +50,10 @@ class DictView extends PyObject {
     return reflected ? theirs.difference(mine) : mine.difference(theirs);
   }
 
+  override toData(): Value {
+    return this.iterate();
+  }
+
   override repr(): string {
     return `${this.typeName}(${repr(this.iterate())})`;
   }
