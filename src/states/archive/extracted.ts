@@ -9,8 +9,7 @@ import { layOut, topLevel, type Layout } from '../../system/files/archive/layout
 import { readArchive, type Archive } from '../../system/files/archive/members.ts';
 import { parseOptions } from '../../system/files/archive/options.ts';
 import { survey } from '../../system/files/archive/survey.ts';
-import { isWithin } from '../../system/files/copy.ts';
-import { absolutePath, isFolder, makeFolders } from '../../system/files/paths.ts';
+import { absolutePath, isFolder, isWithin, makeFolders } from '../../system/files/paths.ts';
 import { isEmpty, resolveOwner } from '../../system/files/permissions.ts';
 import { isUrl, openSource, type SourceFile } from '../../system/files/source.ts';
 import { extractedArgs, type ExtractedArgs } from './arguments.ts';
@@ -92,6 +91,8 @@ async function planExtraction(
     return change({ 'updated ownership': true }, async () => void (await pending.apply()), { would, done: present });
   }
 
+  const asListed = (file: string): string =>
+    layout.places.get(path.relative(folder, file))?.kind === 'directory' ? `${file}/` : file;
   const apply = async (): Promise<Outcome> => {
     const cleaned = await pathsToClean(host, args, folder, tops);
     const clear = cleaned.length > 0 ? cleaned : wrongType;
@@ -101,7 +102,9 @@ async function planExtraction(
     const pending = await pendingOwnership(host, owned, owner);
     await pending.apply();
     await last?.note();
-    const removed = args.clean_parent ? `Directory ${folder}/ was removed prior to the extraction` : clear;
+    const removed = args.clean_parent
+      ? `Directory ${folder}/ was removed prior to the extraction`
+      : clear.map(asListed);
     const changes = {
       removed: clear.length > 0 ? removed : undefined,
       'updated ownership': !isEmpty(pending.byPath) || undefined,

@@ -5,9 +5,8 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { fnmatch } from '../../render/python/fnmatch.ts';
 import { str } from '../../render/python/repr.ts';
-import { isWithin } from '../../system/files/copy.ts';
 import { passes } from '../../system/files/path-filter.ts';
-import { expandHome } from '../../system/files/paths.ts';
+import { expandHome, isWithin } from '../../system/files/paths.ts';
 import { walk } from '../../system/files/walk.ts';
 import { pathsOf, readSourceTree, sourceTreeArgs } from './source-tree.ts';
 

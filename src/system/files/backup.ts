@@ -2,7 +2,7 @@ import path from 'node:path';
 import { arg } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import type { FileInfo } from '../../host/host.ts';
-import { makeFolders } from './paths.ts';
+import { isWithin, makeFolders } from './paths.ts';
 import { attributesOf } from './permissions.ts';
 
 export const backupArg = arg.string(
@@ -16,7 +16,11 @@ function timestamp(now = new Date()): string {
   return [weekday, month, day, now.toTimeString().slice(0, 8), microseconds, year].join('_');
 }
 
-export const cacheFolder = ({ settings }: Context): string => settings.string('cachedir') ?? '/var/cache/salt/minion';
+/** Salt's `cachedir`, which lies below `root_dir`. */
+export function cacheFolder({ settings }: Context): string {
+  const [root, cache] = [settings.string('root_dir') ?? '/', settings.string('cachedir') ?? '/var/cache/salt/minion'];
+  return isWithin(path.resolve('/', cache), root) ? path.resolve('/', cache) : path.join(root, cache);
+}
 
 /** Keeps a copy of a file that is about to be replaced, if the state or the settings ask for one. */
 export async function backUp(context: Context, file: string, found: FileInfo, backup?: string): Promise<void> {

@@ -1,11 +1,9 @@
 import path from 'node:path';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { HostError, type Attributes, type FileInfo, type Host } from '../../host/host.ts';
-import { makeFolders } from './paths.ts';
+import { isWithin, makeFolders } from './paths.ts';
 import { attributesOf } from './permissions.ts';
 import { overlap, walk } from './walk.ts';
-
-export const isWithin = (inner: string, outer: string): boolean => !/^\.\.(\/|$)/.test(path.relative(outer, inner));
 
 export async function makeLink(host: Host, target: string, name: string, { uid, gid }: Attributes): Promise<void> {
   await host.symlink(target, name);

@@ -73,3 +73,5 @@ export async function requireParent(
 export async function statOf(host: Host, name: string, follow = true): Promise<FileInfo | undefined> {
   return name === '' ? undefined : host.stat(await expandHome(host, name), { follow });
 }
+
+export const isWithin = (inner: string, outer: string): boolean => !/^\.\.(\/|$)/.test(path.relative(outer, inner));

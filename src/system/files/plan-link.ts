@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { change, failed, unchanged, type Plan } from '../../context/plan.ts';
 import type { FileInfo, Host } from '../../host/host.ts';
-import { isWithin, makeLink, move } from './copy.ts';
-import { requireParent, withoutLastSlash } from './paths.ts';
+import { makeLink, move } from './copy.ts';
+import { isWithin, requireParent, withoutLastSlash } from './paths.ts';
 import { isEmpty, ownerNames, permissionChanges, type Permissions } from './permissions.ts';
 
 export interface WantedLink {

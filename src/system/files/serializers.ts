@@ -44,7 +44,7 @@ export const SERIALIZERS = {
     load: (source) => loadYaml(source),
   },
   json: {
-    defaults: (unicode) => ({ indent: 2, sort_keys: true, ensure_ascii: !unicode, separators: [',', ': '] }),
+    defaults: () => ({ indent: 2, sort_keys: true, ensure_ascii: false, separators: [',', ': '] }),
     dump(data, { indent, sort_keys, ensure_ascii, separators }) {
       const [item = ',', key = ': '] = Array.isArray(separators) ? separators.map(str) : [];
       const spacing = typeof indent === 'string' ? indent : numberOf(indent);

@@ -58,8 +58,9 @@ export function layOut(all: readonly Member[], options: ExtractOptions): Layout 
     if (!isChosen(member, options)) continue;
     if (kind === 'other') refuse(member, 'is a device or a pipe');
 
-    members.push(member);
-    const place = tidy(partsOf(name).slice(options.strip));
+    const parts = partsOf(name).slice(options.strip);
+    if (parts.length > 0) members.push(member);
+    const place = tidy(parts);
     if (place === '') continue;
     addFolders(places, member, path.dirname(place));
     if (places.has(place) && (places.get(place)?.kind === 'directory') !== (kind === 'directory'))
