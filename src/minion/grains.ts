@@ -14,7 +14,11 @@ const SALT_VERSION = [3006, 0];
 
 async function sessionGrains(host: Host): Promise<PyDict> {
   const { uid, gid, environment } = host.facts;
-  const [user, group] = await Promise.all([orNothing(host.user(uid)), orNothing(host.group(gid))]);
+  const [user, group, python] = await Promise.all([
+    orNothing(host.user(uid)),
+    orNothing(host.group(gid)),
+    orNothing(host.realpath('/usr/bin/python3')),
+  ]);
   const path = environment.PATH ?? '';
   return toDict({
     uid,
@@ -24,6 +28,10 @@ async function sessionGrains(host: Host): Promise<PyDict> {
     shell: environment.SHELL ?? '/bin/sh',
     path,
     systempath: path.split(':'),
+    pythonversion: /python(\d)\.(\d{1,3})$/
+      .exec(python ?? '')
+      ?.slice(1)
+      .map(Number),
     saltversion: SALT_VERSION.join('.'),
     saltversioninfo: SALT_VERSION,
   });

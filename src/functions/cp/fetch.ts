@@ -37,11 +37,17 @@ const contentOf = ({ files }: Context, file: Located): Content =>
   'served' in file ? files.stream(file.served) : { copyOf: file.onHost };
 
 /** The path that was written, or False where its folder is missing. */
-async function put({ host }: Context, content: Content, to: string, makeMissing: boolean): Promise<string | false> {
+async function put(
+  { host }: Context,
+  content: Content,
+  to: string,
+  makeMissing: boolean,
+  mode?: number,
+): Promise<string | false> {
   if (!posix.isAbsolute(to)) throw new QctlError(`the destination must be an absolute path, not '${to}'`);
   if (makeMissing) await makeFolders(host, posix.dirname(to));
   else if (!(await isFolder(host, posix.dirname(to)))) return false;
-  await host.write(await host.realpath(to), content);
+  await host.write(await host.realpath(to), content, { mode });
   return to;
 }
 
@@ -77,7 +83,7 @@ export const getFile = defineFunction({
 });
 
 export const getTemplate = defineFunction({
-  summary: 'Render a `salt://` template into a file on the target.',
+  summary: 'Render a `salt://` template into a file on the target that only its owner can read.',
   args: { path, dest, template: arg.choice(['jinja'], 'The template language.'), saltenv, makedirs },
   keywords: 'Variables for the template.',
   async run({ path, dest, saltenv, makedirs }, context, { keywords }) {
@@ -85,7 +91,7 @@ export const getTemplate = defineFunction({
     if (!file) return '';
     if (!('served' in file)) throw new QctlError(`cp.get_template takes a salt:// address, not '${path}'`);
     const variables = new Map([...keywords].map(([name, value]) => [str(name), value]));
-    return put(context, encodeText(await renderTemplate(context, file.served, { variables })), dest, makedirs);
+    return put(context, encodeText(await renderTemplate(context, file.served, { variables })), dest, makedirs, 0o600);
   },
 });
 

@@ -1,6 +1,5 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction } from '../../context/define-function.ts';
-import { truthy } from '../../render/python/compare.ts';
 import { str } from '../../render/python/repr.ts';
 import {
   choicesArg,
@@ -44,9 +43,9 @@ export const ls = defineFunction({
 });
 
 export const hasValue = defineFunction({
-  summary: 'Whether a grain exists and is not empty, zero or False.',
+  summary: 'Whether a grain exists.',
   args: { key: keyArg },
-  run: ({ key }, { grains }) => truthy(lookUpPath(grains, key)),
+  run: ({ key }, { grains }) => lookUpPath(grains, key) !== undefined,
 });
 
 export const equals = defineFunction({

@@ -1,42 +1,39 @@
 import { arg } from '../../context/arg.ts';
-import type { Context } from '../../context/context.ts';
 import { defineFunction } from '../../context/define-function.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { str } from '../../render/python/repr.ts';
-import { formatNetwork, holdsAddress, parseNetwork, type Network } from '../../top/match/ip.ts';
+import { formatIp, inNetwork, networkOf, parseIp, type IpAddress } from '../../render/python/ipaddress.ts';
+import { addressesOf } from '../../top/match/addresses.ts';
 
 const ip_addr = arg.string('An IPv4 or IPv6 address.').required();
 const cidr = arg.string('A network, such as `10.137.0.0/16`.');
 
-function networkOf(text: string): Network {
-  const network = parseNetwork(text);
-  if (network) return network;
+function ipOf(text: string): IpAddress {
+  const address = parseIp(text);
+  if (address) return address;
   throw new QctlError(`'${text}' is not an IP address or network`, {
     hint: 'Write it like 10.137.0.5 or 10.137.0.0/16.',
   });
 }
 
-const addressesIn = ({ grains }: Context, grain: string): string[] => [grains.get(grain) ?? []].flat().map(str);
-
 export const calcNet = defineFunction({
   summary: 'The network that an address lies in, such as `10.137.0.0/16`.',
   args: { ip_addr, netmask: arg.string('A mask or a prefix length, unless the address ends in one.') },
-  run: ({ ip_addr, netmask }) => formatNetwork(networkOf(netmask === undefined ? ip_addr : `${ip_addr}/${netmask}`)),
+  run({ ip_addr, netmask }) {
+    const network = networkOf(ipOf(netmask === undefined ? ip_addr : `${ip_addr}/${netmask}`));
+    return formatIp({ ...network, prefix: network.prefix ?? network.bits });
+  },
 });
 
 export const ipInSubnet = defineFunction({
   summary: 'Whether an address lies in a network.',
   args: { ip_addr, cidr: cidr.required() },
-  run: ({ ip_addr, cidr }) => holdsAddress(networkOf(cidr), ip_addr),
+  run: ({ ip_addr, cidr }) => inNetwork(ipOf(ip_addr), ipOf(cidr)),
 });
 
 export const inSubnet = defineFunction({
   summary: "Whether one of the target's addresses lies in a network.",
   args: { cidr: cidr.required() },
-  run: ({ cidr }, context) =>
-    ['ipv4', 'ipv6'].some((grain) =>
-      addressesIn(context, grain).some((address) => holdsAddress(networkOf(cidr), address)),
-    ),
+  run: ({ cidr }, { grains }) => addressesOf(grains).some((address) => inNetwork(address, ipOf(cidr))),
 });
 
 export const ipAddrs = defineFunction({
@@ -47,10 +44,11 @@ export const ipAddrs = defineFunction({
     cidr,
     type: arg.unsupported('Pick the addresses with `cidr`.'),
   },
-  run: ({ include_loopback, cidr = '0.0.0.0/0' }, context) =>
-    addressesIn(context, 'ipv4').filter(
-      (address) => (include_loopback || !address.startsWith('127.')) && holdsAddress(networkOf(cidr), address),
-    ),
+  run: ({ include_loopback, cidr = '0.0.0.0/0' }, { grains }) =>
+    addressesOf(grains)
+      .filter((address) => inNetwork(address, ipOf(cidr)))
+      .map(formatIp)
+      .filter((address) => include_loopback || !address.startsWith('127.')),
 });
 
 export const getHostname = defineFunction({

@@ -57,6 +57,7 @@ export async function hardwareGrains(host: Host): Promise<PyDict> {
     mem_total: mebibytes('MemTotal'),
     swap_total: mebibytes('SwapTotal'),
     virtual: hypervisor === 'xen' ? 'xen' : flags.includes('hypervisor') ? 'kvm' : 'physical',
+    efi: hasEfi,
     boot_mode: hasEfi ? 'efi' : 'legacy',
     ...pci,
     ...dmi,

@@ -1,7 +1,7 @@
 import type { Host } from '../../host/host.ts';
 import { toDict } from '../../render/python/data.ts';
 import type { PyDict } from '../../render/python/dict.ts';
-import { shortIpv6 } from '../../top/match/ip.ts';
+import { formatIp } from '../../render/python/ipaddress.ts';
 import { readFact } from '../../system/probe.ts';
 
 const distinct = (addresses: string[]): string[] => [...new Set(addresses)].sort();
@@ -21,6 +21,8 @@ export async function networkGrains(host: Host): Promise<PyDict> {
     domain: domain.join('.'),
     fqdn: hostname,
     ipv4: distinct(Array.from(routes.matchAll(/-- ([\d.]{7,15})\n +\/32 host LOCAL/g), ([, address = '']) => address)),
-    ipv6: distinct(Array.from(interfaces.matchAll(/^[0-9a-f]{32}/gm), ([hex]) => shortIpv6(hex))),
+    ipv6: distinct(
+      Array.from(interfaces.matchAll(/^[0-9a-f]{32}/gm), ([hex]) => formatIp({ bits: 128, value: BigInt(`0x${hex}`) })),
+    ),
   });
 }

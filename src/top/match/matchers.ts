@@ -3,9 +3,9 @@ import { QctlError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { fnmatch } from '../../render/python/fnmatch.ts';
+import { inNetwork, parseIp } from '../../render/python/ipaddress.ts';
 import { compilePattern, RE } from '../../render/python/regex.ts';
-import { str } from '../../render/python/repr.ts';
-import { holdsAddress, parseNetwork } from './ip.ts';
+import { addressesOf } from './addresses.ts';
 import { BadTarget, evaluate, type Verdict } from './logic.ts';
 import { expandNodegroup, wordsOf } from './nodegroups.ts';
 import { matchesSubdict, type Compare } from './subdict.ts';
@@ -51,10 +51,9 @@ function onPillar(compare: Compare): Matcher {
 }
 
 function ipcidr(target: string, { grains }: Subject): Verdict {
-  const network = parseNetwork(target);
+  const network = parseIp(target);
   if (!network) throw new BadTarget('it is neither an IP address nor a network');
-  const addresses = (): string[] => [grains?.get(network.bits === 32 ? 'ipv4' : 'ipv6') ?? []].flat().map(str);
-  return grains && addresses().some((address) => holdsAddress(network, address));
+  return grains && addressesOf(grains).some((address) => inNetwork(address, network));
 }
 
 function data(): never {
