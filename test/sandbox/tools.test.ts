@@ -24,10 +24,16 @@ test("dom0's commands read and change the fleet", async (t) => {
     ['qvm-service -e work cups && qvm-features work service.cups', '1'],
     ['qvm-check --quiet work absent', 'exit 3'],
     ['qvm-volume extend work:private 10Gi && qvm-volume info work:private size', '10737418240'],
-    ['qvm-firewall work add --before 0 drop 192.0.2.1 && qvm-firewall --raw work', 'action=drop dst4=192.0.2.1/32\naction=accept'],
+    [
+      'qvm-firewall work add --before 0 drop 192.0.2.1 && qvm-firewall --raw work',
+      'action=drop dst4=192.0.2.1/32\naction=accept',
+    ],
     ['qvm-pci attach --persistent work dom0:00_14.0 && qvm-prefs work virt_mode', 'hvm'],
     ['echo a.desktop | qvm-appmenus --set-whitelist=- --update work && qvm-features work menu-items', 'a.desktop'],
-    ['qvm-start default-dvm && qvm-shutdown --wait sys-firewall default-dvm && qvm-ls --raw-list --running', 'dom0\nsys-net'],
+    [
+      'qvm-start default-dvm && qvm-shutdown --wait sys-firewall default-dvm && qvm-ls --raw-list --running',
+      'dom0\nsys-net',
+    ],
     ['qvm-remove -f work && qvm-check work', 'exit 1'],
     ['qvm-ls --disk', 'exit 2'],
     ['qvm-run sys-net true', 'exit 1'],
@@ -40,8 +46,12 @@ test('qvm-run starts the qube, and passes on streams and status', needs('namespa
     ["echo in | qvm-run --pass-io sys-net 'id -un; cat; exit 4'", 'user\nin\nexit 4'],
     ["qvm-run -p -u root --no-gui -- sys-net printf '%s,' 'a b' c", 'a b,c,'],
     ["qvm-run --localcmd 'cat >/run/got' sys-net 'echo piped' && cat /run/got", 'piped'],
-    ['qvm-run -p --dispvm=default-mgmt-dvm qubesdb-read /qubes-vm-persistence; qvm-ls --raw-list --class DispVM', 'none'],
+    [
+      'qvm-run -p --dispvm=default-mgmt-dvm qubesdb-read /qubes-vm-persistence; qvm-ls --raw-list --class DispVM',
+      'none',
+    ],
     ['qvm-sync-appmenus sys-net'],
-    ['runuser -u user -- qubes-prefs updatevm', 'sys-firewall'],
+    ["echo in | runuser -u user -- qvm-run -p sys-net 'cat; exit 3'", 'in\nexit 3'],
+    ['qubes-vm-update --no-progress --targets=absent', 'exit 2'],
   ]);
 });

@@ -40,7 +40,7 @@ while :; do
   ((seconds == 0 || SECONDS < seconds)) || fail "$qube did not answer within $seconds s"
   sleep 0.1
 done
-[[ -O $door ]] || fail 'in the sandbox, only root may call a qube'
+[[ -O $door ]] || agent=(node "$sandbox/program.cjs" call-through-daemon "$qube")
 user=${1%%:*} first_boot=$boot
 [[ $user != DEFAULT ]] || user=$default_user
 call=(setsid "${agent[@]}" "$user" "${1#*:}")
@@ -68,7 +68,7 @@ status=$?
 exec 3<&- 4>&- 5>&-
 wait "${relays[@]}"
 
-if ((status != 0)); then
+if ((status != 0)) && [[ -O $sandbox/run ]]; then
   boot=
   . "$door"
   [[ $boot == "$first_boot" && -e $alive ]] || status=255

@@ -4,7 +4,7 @@ import { qvmFirewall } from './firewall.ts';
 import { qvmPci, qvmVolume, xl } from './hardware.ts';
 import { qvmClone, qvmCreate, qvmRemove } from './lifecycle.ts';
 import { qvmCheck, qvmLs } from './listing.ts';
-import { qubesDom0Update, qvmTemplate } from './packages.ts';
+import { qubesDom0Update, qubesVmUpdate, qvmTemplate } from './packages.ts';
 import { qvmKill, qvmPause, qvmShutdown, qvmStart, qvmUnpause } from './power.ts';
 import { qubesPrefs, qvmPrefs } from './prefs.ts';
 import { qvmRun } from './run.ts';
@@ -14,6 +14,7 @@ import type { Tool } from './tool.ts';
 export const TOOLS: Readonly<Record<string, Tool>> = {
   'qubes-dom0-update': qubesDom0Update,
   'qubes-prefs': qubesPrefs,
+  'qubes-vm-update': qubesVmUpdate,
   'qvm-appmenus': qvmAppmenus,
   'qvm-check': qvmCheck,
   'qvm-clone': qvmClone,

@@ -5,7 +5,7 @@ import { getFeature } from '../../qubesd/features.ts';
 import { getGlobalProperties } from '../../qubesd/properties.ts';
 import { findQube, listQubes } from '../../qubesd/qubes.ts';
 import { statusOf } from './run.ts';
-import { misuse, print, printTable, type Invocation, type Tool } from './tool.ts';
+import { misuse, needQube, print, printTable, type Invocation, type Tool } from './tool.ts';
 
 /** The families of templates in Qubes' repositories. */
 const IN_REPOSITORIES = /^(archlinux|centos|debian|fedora|focal|gentoo|jammy|kali|noble|ubuntu|whonix)\b/;
@@ -30,7 +30,11 @@ async function describeInstalled({ admin, has }: Invocation, names: readonly str
   }
   if (installed.length === 0) throw new QctlError('No matching templates to list');
   if (has('machine-readable-json')) return print([JSON.stringify({ installed })]);
-  const rows = installed.map(({ name, epoch, version, release, reponame }) => [name, `${epoch}:${version}-${release}`, reponame]);
+  const rows = installed.map(({ name, epoch, version, release, reponame }) => [
+    name,
+    `${epoch}:${version}-${release}`,
+    reponame,
+  ]);
   if (has('machine-readable')) return print(rows.map((row) => ['installed', ...row].join('|')));
   print(['Installed Templates']);
   printTable(rows);
@@ -40,7 +44,11 @@ export const qvmTemplate: Tool = {
   usage: 'install TEMPLATE... | (list|info) [--installed] [--machine-readable[-json]] [TEMPLATE...]',
   flags: 'repoid= enablerepo= disablerepo= pool= yes|y refresh installed machine-readable machine-readable-json',
   async run(invocation) {
-    const { admin, value, words: [action, ...specs] } = invocation;
+    const {
+      admin,
+      value,
+      words: [action, ...specs],
+    } = invocation;
     const names = specs.map((spec) => spec.replace(PACKAGE_PREFIX, ''));
     const pool = value('pool');
     if (pool && !(await admin.call('admin.pool.List')).split('\n').includes(pool)) misuse(`no such pool: ${pool}`);
@@ -50,7 +58,17 @@ export const qvmTemplate: Tool = {
   },
 };
 
-const DNF_SWITCHES = ['quiet', 'best', 'allowerasing', 'refresh', 'nogpgcheck', 'assumeyes'];
+const DNF_SWITCHES = [
+  'quiet',
+  'best',
+  'allowerasing',
+  'refresh',
+  'nogpgcheck',
+  'assumeyes',
+  'available',
+  'showduplicates',
+  'upgrades',
+];
 const DNF_OPTIONS = ['enablerepo', 'disablerepo', 'exclude', 'setopt'];
 
 export const qubesDom0Update: Tool = {
@@ -61,19 +79,39 @@ export const qubesDom0Update: Tool = {
     const action = value('action') ?? (words.length > 0 ? 'install' : 'upgrade');
     if (action === 'install' && words.some((word) => PACKAGE_PREFIX.test(word))) {
       if (words.length > 1) misuse('a template must be the only package');
-      return install(admin, words.map((word) => word.replace(PACKAGE_PREFIX, '')));
+      return install(
+        admin,
+        words.map((word) => word.replace(PACKAGE_PREFIX, '')),
+      );
     }
     if (site.folderRoot) throw new QctlError('this sandbox is made of plain folders, whose dom0 has no packages');
     // The sandbox's first process is still on the machine's network, which stands in for the update qube.
-    const online = (...argv: string[]): Promise<number> => statusOf('nsenter', ['--net=/proc/1/ns/net', ...argv], 'inherit');
+    const online = (...argv: string[]): Promise<number> =>
+      statusOf('nsenter', ['--net=/proc/1/ns/net', ...argv], 'inherit');
     const options = DNF_OPTIONS.flatMap((name) => values(name).map((text) => `--${name}=${text}`));
     if (fs.existsSync('/usr/bin/dnf')) {
       const switches = [...DNF_SWITCHES.filter(has), ...(has('clean') && action !== 'clean' ? ['refresh'] : [])];
       return online('dnf', action, ...new Set(switches.map((name) => `--${name}`)), ...options, ...words);
     }
-    if (options.length > 0 || !/^(install|reinstall|upgrade)$/.test(action)) {
+    if (options.length > 0 || has('nogpgcheck') || !/^(install|reinstall|upgrade)$/.test(action)) {
       misuse('without dnf, the sandbox supports only a plain install, reinstall or upgrade');
     }
-    return (await online('apt-get', '-qq', 'update')) || online('apt-get', action, ...(has('assumeyes') ? ['-y'] : []), ...words);
+    return (
+      (await online('apt-get', '-qq', 'update')) ||
+      online('apt-get', action, ...(has('assumeyes') ? ['-y'] : []), ...words)
+    );
+  },
+};
+
+export const qubesVmUpdate: Tool = {
+  usage: '[--targets A,B]',
+  flags: 'targets= no-progress show-output force-update no-refresh max-concurrency|x=',
+  async run({ admin, words, value }) {
+    if (words.length > 0) misuse(`unrecognized argument: ${words[0]}`);
+    const named = value('targets')?.split(',');
+    const qubes = named
+      ? await Promise.all(named.map((name) => needQube(admin, name)))
+      : (await listQubes(admin)).filter(({ klass }) => klass === 'TemplateVM' || klass === 'StandaloneVM');
+    print(qubes.map(({ name }) => `${name}: left as it is; the sandbox installs no updates`));
   },
 };

@@ -47,7 +47,6 @@ export const qvmRun: Tool = {
   async run(invocation) {
     const { site, words, has, value } = invocation;
     if (site.folderRoot) throw new QctlError('this sandbox is made of plain folders, whose qubes run no commands');
-    if (process.getuid?.() !== 0) throw new QctlError('in the sandbox, only root may call a qube');
     const named = has('all') || has('dispvm') ? 0 : 1;
     if (words.length <= named) misuse('give a command');
     if (has('dispvm')) return runInDisposable(invocation, value('dispvm') ?? '');
