@@ -13,7 +13,7 @@ import { Namespace } from './globals.ts';
 import { executeLoop } from './loop.ts';
 import { escapeHtml } from './markup.ts';
 import { Output } from './output.ts';
-import type { Statement, Target } from './syntax/nodes.ts';
+import type { Expression, Statement, Target } from './syntax/nodes.ts';
 import type { Task } from './task.ts';
 import { executeExtends, executeFromImport, executeImport, executeInclude } from './templates.ts';
 
@@ -29,8 +29,9 @@ export function* execute(node: Statement, frame: Frame): Task<void> {
       case 'Output':
         return yield* executeOutput(node, frame);
       case 'If': {
-        const chosen = truthy(yield* evaluate(node.cond, frame)) ? node.body : node.else_;
-        if (chosen) yield* execute(chosen, frame);
+        let rest: Statement | null = node;
+        while (rest?.typename === 'If' && !(yield* holds(rest.cond, frame))) rest = rest.else_;
+        if (rest) yield* execute(rest.typename === 'If' ? rest.body : rest, frame);
         return;
       }
       case 'ForLoop':
@@ -52,7 +53,7 @@ export function* execute(node: Statement, frame: Frame): Task<void> {
         yield* evaluate(node.parts.value, frame);
         return;
       case 'Autoescape': {
-        const autoescape = truthy(yield* evaluate(node.parts.enabled, frame));
+        const autoescape = yield* holds(node.parts.enabled, frame);
         return yield* execute(node.parts.body, { ...inner(frame), autoescape });
       }
       case 'Block':
@@ -69,6 +70,15 @@ export function* execute(node: Statement, frame: Frame): Task<void> {
     }
   } catch (error) {
     throw placed(error, () => locate(frame, node));
+  }
+}
+
+function* holds(condition: Expression, frame: Frame): Task<boolean> {
+  const value = yield* evaluate(condition, frame);
+  try {
+    return truthy(value);
+  } catch (error) {
+    throw placed(error, () => locate(frame, condition));
   }
 }
 

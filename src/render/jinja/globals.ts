@@ -92,6 +92,18 @@ function showFullContext({ frame }: Site): PyDict {
   return new PyDict(variables.map(([name, value]) => [name, value instanceof PyObject ? value.repr() : value]));
 }
 
+/** `ifelse(target, value, ..., default)`: the value after the first target that matches, or that is True. */
+function ifElse(site: Site, args: readonly Value[]): Promise<Value> {
+  if (args.length % 2 === 0) throw new QctlError('ifelse() takes pairs of a target and a value, then a default');
+  const choices = new PyDict();
+  for (let i = 0; i < args.length; i += 2) {
+    const [target, value] = i + 1 < args.length ? [args[i]!, args[i + 1]!] : [true, args[i]!];
+    const key = target === true ? '*' : target;
+    if (key !== false && !choices.has(key)) choices.set(key, value);
+  }
+  return site.callSalt('match.filter_by', choices);
+}
+
 function range(args: readonly Value[], keywords: Keywords): PyRange {
   if (args.length < 1 || args.length > 3 || keywords.size > 0) throw new ArgumentError('takes one to three integers');
   const [start = 0, stop = 0, step = 1] = (args.length === 1 ? [0, ...args] : args).map((arg) => integer(arg));
@@ -119,5 +131,5 @@ export const GLOBALS: ReadonlyMap<string, Value> = new Map<string, Value>([
   ['dict', new DictType()],
   ['odict', new DictType()],
   ['show_full_context', new SiteFunction(showFullContext)],
-  ['ifelse', new SiteFunction((site, args) => site.callSalt('match.ifelse', ...args))],
+  ['ifelse', new SiteFunction(ifElse)],
 ]);

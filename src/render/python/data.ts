@@ -14,7 +14,7 @@ export function toValue(data: Data): Value {
   if (Array.isArray(data)) {
     const items = (data as readonly Data[]).map(toValue);
     // A list that is already a value keeps its identity, and with it the origins of its items.
-    return items.every((item, i) => item === data[i]) ? (data as Value[]) : items;
+    return items.every((item, i) => item === data[i]) ? data : items;
   }
   for (const kind of [PyDict, PyFloat, PyTuple, PyObject, Uint8Array]) if (data instanceof kind) return data;
   return toDict(data as Readonly<Record<string, Data | undefined>>);

@@ -59,6 +59,6 @@ export function percentFormat(template: string, values: Value): string {
     },
   );
   const subscriptable =
-    values instanceof PyDict || Array.isArray(values) || (values instanceof PyObject && values.item);
+    values instanceof PyDict || Array.isArray(values) || (values instanceof PyObject && values.item !== undefined);
   return queue.length === 0 || subscriptable ? text : fail('not all arguments converted by the fields');
 }

@@ -49,10 +49,16 @@ function sourceFor(value: Value, site: Site): Source {
 }
 
 /** Salt writes what is undefined as null, and trees rely on that, so here it is a warning. */
-function withoutUndefined(value: Value, site: Site): Value {
-  if (Array.isArray(value)) return value.map((item) => withoutUndefined(item, site));
-  if (value instanceof PyDict) return new PyDict([...value].map(([key, item]) => [key, withoutUndefined(item, site)]));
-  site.frame.render.step();
+function withoutUndefined(value: Value, site: Site, copies = new Map<Value, Value>()): Value {
+  if (Array.isArray(value) || value instanceof PyDict) {
+    const clean = (item: Value): Value => withoutUndefined(item, site, copies);
+    if (!copies.has(value))
+      copies.set(
+        value,
+        Array.isArray(value) ? value.map(clean) : new PyDict([...value].map(([key, item]) => [key, clean(item)])),
+      );
+    return copies.get(value)!;
+  }
   if (!(value instanceof Undefined)) return value;
   const missing = value.explain();
   site.frame.render.options.warn?.({ ...missing, message: `${missing.message}, so it is written as null` });

@@ -13,10 +13,12 @@ const Tokenizer = lexer.lex('').constructor as typeof lexer.Tokenizer;
 
 const WORDS = [
   ['whitespace', /\s+/y],
-  ['symbol', /[a-z_\u00a1-\uffff][\w\u00a1-\u167f\u1681-\u1fff\u2070-\u2fff\u3001-\ufefe]*/iy],
+  ['symbol', /[a-z_]\w*(?![\w\x80-\uffff])/iy],
   ['float', /(?<!\.)\d+(?:_\d+)*(?:(?:\.\d+(?:_\d+)*)?e[+-]?|\.)\d+(?:_\d+)*/iy],
   ['int', /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy],
 ] as const;
+/** Slow to compile, so it is tried last. */
+const UNICODE_NAME = /[\p{XID_Start}_]\p{XID_Continue}*/uy;
 const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|[0-7]{1,3}|[^])/g;
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
 const RAW_HINT = 'If this is plain text, put it between {% raw %} and {% endraw %}.';
@@ -125,6 +127,8 @@ export class JinjaLexer extends Tokenizer {
       if (word) return token(type, word[0], start);
     }
     if (!`'"()[]{}%*-+~/,:|.<>=!`.includes(this.current())) {
+      const name = this.#take(UNICODE_NAME);
+      if (name) return token('symbol', name[0], start);
       this.#fail(`unexpected character ${repr(this.current())}`, start, RAW_HINT);
     }
     const { type, value } = super.nextToken()!;

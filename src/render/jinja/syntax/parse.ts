@@ -1,4 +1,5 @@
 import type nodes from 'nunjucks/src/nodes.js';
+import { QctlError } from '../../../diagnostics/diagnostic.ts';
 import { lastAtOrBefore, type Source } from '../../source.ts';
 import type { Block, Test } from './nodes.ts';
 import type { Syntax } from './settings.ts';
@@ -27,6 +28,17 @@ function normalise(source: Source, keepLastNewline: boolean): Source {
   };
 }
 
+function readTree(source: Source, syntax: Syntax): Tree {
+  const parser = new StatementParser(source, syntax);
+  try {
+    return { body: parser.parse(), blocks: parser.blocks, required: parser.required };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const hint = "Look values up in a dict, in place of thousands of 'elif's.";
+    throw new QctlError('this template is nested too deeply', { location: source.locate(0), hint });
+  }
+}
+
 /** The tree of a template, and the source that its offsets refer to. A tree depends on the text alone, so it is kept. */
 export function parseTemplate(original: Source, syntax: Syntax): { tree: Tree; source: Source } {
   const source = normalise(original, syntax.keep_trailing_newline);
@@ -34,8 +46,7 @@ export function parseTemplate(original: Source, syntax: Syntax): { tree: Tree; s
   const known = trees.get(dialect) ?? new Map<string, Tree>();
   let tree = known.get(source.text);
   if (!tree) {
-    const parser = new StatementParser(source, syntax);
-    tree = { body: parser.parse(), blocks: parser.blocks, required: parser.required };
+    tree = readTree(source, syntax);
     if (known.size >= CACHED_TREES) known.clear();
     trees.set(dialect, known.set(source.text, tree));
   }
