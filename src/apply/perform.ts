@@ -6,6 +6,7 @@ import type { Plan } from '../context/plan.ts';
 import { QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
 import { HostLostError } from '../host/host.ts';
+import { formulaContext } from '../inputs/formula-context.ts';
 import { toDict } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
@@ -89,11 +90,14 @@ async function attempt(
 /** Runs one state whose requisites allow it, under its conditions, checks and retries. */
 export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) => void): Promise<StateResult> {
   const { chunk } = turn;
-  return contained(chunk, () => {
+  return contained(chunk, async () => {
     const definition = definitionOf(chunk, { states: outer.states, inDom0: outer.dom0 !== undefined });
     ignoredArguments(chunk, definition).forEach(warn);
     const given = bindRunnerArguments(functionOf(chunk), definition.args, chunk.low);
-    const context = { ...outer, saltenv: given.saltenv ?? chunk.saltenv };
+    const context = {
+      ...(await formulaContext(outer, chunk.saltenv, chunk.sls)),
+      saltenv: given.saltenv ?? chunk.saltenv,
+    };
     const once = (): Promise<StateResult> => contained(chunk, () => attempt(context, definition, given, turn));
     const policy = retryPolicy(given.retry);
     return policy ? withRetry(context, policy, once) : once();

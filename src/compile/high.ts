@@ -2,6 +2,7 @@ import type { Context } from '../context/context.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { formatLocation } from '../diagnostics/format.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
+import { formulaContext, InputCheck } from '../inputs/formula-context.ts';
 import { truthy } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { itemOrigins } from '../render/python/origin.ts';
@@ -35,6 +36,7 @@ class Gatherer {
   readonly high = new PyDict();
   readonly problems: Problems;
   readonly #seen = new Set<string>();
+  readonly #inputs: InputCheck;
   #order = FIRST_ORDER;
 
   constructor(
@@ -42,6 +44,7 @@ class Gatherer {
     private readonly environments: readonly string[],
   ) {
     this.problems = new Problems(context);
+    this.#inputs = new InputCheck(context, (fault) => this.problems.add(fault));
   }
 
   async gather(wanted: Include, included = false): Promise<void> {
@@ -57,7 +60,8 @@ class Gatherer {
   }
 
   async #add(file: ServedFile, { saltenv, sls, defaults }: Include): Promise<void> {
-    const data = await renderData(this.context, file, { sls, variables: defaults });
+    if (!(await this.#inputs.passes(saltenv, sls))) return;
+    const data = await renderData(await formulaContext(this.context, saltenv, sls), file, { sls, variables: defaults });
     if (!truthy(data)) return;
     if (!(data instanceof PyDict)) {
       return this.problems.add({
