@@ -19,6 +19,7 @@ import * as service from './service/index.ts';
 import * as slsutil from './slsutil/index.ts';
 import * as smbios from './smbios/index.ts';
 import * as state from './state/index.ts';
+import * as temp from './temp/index.ts';
 import * as test from './test/index.ts';
 import * as top from './top/index.ts';
 import * as user from './user/index.ts';
@@ -44,6 +45,7 @@ export const functionFamilies: Readonly<Record<string, FunctionFamily>> = {
   slsutil,
   smbios,
   state,
+  temp,
   test,
   top,
   user,

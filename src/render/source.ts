@@ -1,4 +1,5 @@
-import type { SourceLocation } from '../diagnostics/diagnostic.ts';
+import { isUtf8 } from 'node:buffer';
+import { QctlError, type SourceLocation } from '../diagnostics/diagnostic.ts';
 
 /** Text, with the way back from any offset in it to the place that the user wrote. */
 export interface Source {
@@ -30,4 +31,15 @@ export function sourceOf(text: string, file: string): Source {
       return { file, line: low + 1, column: offset - start + 1, sourceLine };
     },
   };
+}
+
+/** The text of a file, with line feeds for CRLF and with no byte order mark, or an error if it is not UTF-8. */
+export function decodeSource(bytes: Buffer, file: string): Source {
+  const text = bytes.toString();
+  const source = sourceOf(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), file);
+  if (isUtf8(bytes)) return source;
+  const hint = 'Save it as UTF-8.';
+  const wide = bytes.length >= 2 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());
+  if (wide) throw new QctlError('the file is UTF-16, not UTF-8', { location: { file }, hint });
+  throw new QctlError('the file is not valid UTF-8', { location: source.locate(source.text.indexOf('\ufffd')), hint });
 }

@@ -8,6 +8,8 @@ export interface WantedSls {
   readonly sls: string;
   /** Where it was asked for; nothing for the command line. */
   readonly location?: SourceLocation;
+  /** The environment of the top file that asks for it. */
+  readonly topEnv?: string;
 }
 
 async function nearHint(context: Context, { saltenv, sls }: WantedSls): Promise<string | undefined> {
@@ -23,11 +25,13 @@ export async function missingSls(
   reach: (saltenv: string) => string = (other) =>
     wanted.location ? `list it under '${other}:'` : `add saltenv=${other}`,
 ): Promise<Diagnostic> {
-  const { saltenv, sls, location } = wanted;
+  const { saltenv, sls, location, topEnv = saltenv } = wanted;
+  const excludeTop = topEnv === saltenv ? undefined : (await context.files.describe(topEnv)).exclude;
   const headline = `${saltenv}:${sls} was not found`;
   const environments = await context.files.environments();
   if (!environments.includes(saltenv)) {
-    const hint = didYouMean(saltenv, environments) ?? `The environments are: ${environments.join(', ') || 'none'}.`;
+    const near = didYouMean(saltenv, environments) ?? `The environments are: ${environments.join(', ') || 'none'}.`;
+    const hint = excludeTop ? `${near}\n${excludeTop}` : near;
     return { message: `there is no environment '${saltenv}' to read '${sls}' from`, location, hint, headline };
   }
   const { sources, exclude } = await context.files.describe(saltenv);
@@ -36,6 +40,6 @@ export async function missingSls(
   for (const other of environments) {
     if (await findSls(context, other, sls)) hints.push(`The environment '${other}' has it: ${reach(other)}.`);
   }
-  const hint = [...hints, exclude].filter(Boolean).join('\n');
+  const hint = [...hints, exclude, excludeTop].filter(Boolean).join('\n');
   return { message: `No matching sls found for '${sls}' in env '${saltenv}'`, location, hint, headline };
 }

@@ -1,22 +1,10 @@
-import { isUtf8 } from 'node:buffer';
 import type { Context } from '../context/context.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
-import { sourceOf, type Source } from '../render/source.ts';
+import { decodeSource, type Source } from '../render/source.ts';
 
 /** Bytes in one SLS file or template. */
 export const MAX_TEMPLATE_BYTES = 64 * 1024 * 1024;
-
-/** The text of a file, with line feeds for CRLF and with no byte order mark, or an error if it is not UTF-8. */
-export function decodeSource(bytes: Buffer, file: string): Source {
-  const text = bytes.toString();
-  const source = sourceOf(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), file);
-  if (isUtf8(bytes)) return source;
-  const hint = 'Save it as UTF-8.';
-  const wide = bytes.length >= 2 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());
-  if (wide) throw new QctlError('the file is UTF-16, not UTF-8', { location: { file }, hint });
-  throw new QctlError('the file is not valid UTF-8', { location: source.locate(source.text.indexOf('\ufffd')), hint });
-}
 
 export function checkSize(bytes: number, file: string): void {
   if (bytes <= MAX_TEMPLATE_BYTES) return;

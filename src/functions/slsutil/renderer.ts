@@ -6,9 +6,9 @@ import { didYouMean } from '../../diagnostics/near-name.ts';
 import { parseSaltUrl } from '../../fileserver/address.ts';
 import type { ServedFile } from '../../fileserver/file-server.ts';
 import { str } from '../../render/python/repr.ts';
-import { sourceOf, type Source } from '../../render/source.ts';
+import { decodeSource, sourceOf, type Source } from '../../render/source.ts';
 import { renderData } from '../../sls/render.ts';
-import { checkSize, decodeSource, MAX_TEMPLATE_BYTES } from '../../sls/source.ts';
+import { checkSize, MAX_TEMPLATE_BYTES } from '../../sls/source.ts';
 
 async function open(context: Context, address: string): Promise<ServedFile | Source> {
   const served = parseSaltUrl(address, context.saltenv);

@@ -1,6 +1,7 @@
 import { numeric } from '../python/compare.ts';
 import { PyDict } from '../python/dict.ts';
 import { floatRepr } from '../python/repr.ts';
+import { compareText } from '../python/text.ts';
 import { PyFloat, PyObject, PyTuple, type Value } from '../python/value.ts';
 import { hasLineBreak, writeString, type Page } from './dump-scalar.ts';
 
@@ -43,7 +44,7 @@ function literal(value: Exclude<Scalar, string | Uint8Array>): string {
 /** In the order of the keys, unless Python could not compare them. */
 function sorted(entries: [Value, Value][]): [Value, Value][] {
   const allText = entries.every(([key]) => typeof key === 'string');
-  if (allText) return entries.sort(([a], [b]) => ((a as string) < (b as string) ? -1 : 1));
+  if (allText) return entries.sort(([a], [b]) => compareText(a as string, b as string));
   if (entries.some(([key]) => numeric(key) === undefined)) return entries;
   return entries.sort(([a], [b]) => (numeric(a)! < numeric(b)! ? -1 : 1));
 }

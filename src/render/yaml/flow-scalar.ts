@@ -22,6 +22,7 @@ interface ScalarLexer {
   parseQuotedScalar(): Iterable<string>;
 }
 
+const FOLLOWING = /[ \t\n]*:?.?/y;
 const BACKSLASH_HINT = 'Write \\\\ for a backslash, or use single quotes.';
 // In YAML 1.1 the empty lines after an escaped line break are kept as they are, not folded.
 const ESCAPE = /\\\n((?:[ \t]*\n)+)[ \t]*|\\[^]/g;
@@ -38,7 +39,7 @@ export class FlowScalars {
   plain(offset: number, indent: number, inFlow: boolean): ScannedScalar {
     const [, text = ''] = this.#lexerAt(offset, inFlow ? 0 : indent, inFlow).parsePlainScalar();
     const end = offset + text.length;
-    const colon = inFlow ? /:[,?[\]{}]/.exec(this.source.text.slice(offset, end + 2)) : null;
+    const colon = inFlow ? /:[,?[\]{}]/.exec(text + this.#following(end)) : null;
     if (colon) {
       const hint = "Put a space after the ':', or put the text in quotes.";
       throw yamlError(this.source, offset + colon.index, "found unexpected ':'", hint);
@@ -62,6 +63,12 @@ export class FlowScalars {
       throw yamlError(this.source, offset, 'found invalid Unicode character escape code', hint);
     }
     return { value, end };
+  }
+
+  /** The blanks at `offset`, and the indicator after them. */
+  #following(offset: number): string {
+    FOLLOWING.lastIndex = offset;
+    return FOLLOWING.exec(this.source.text)![0];
   }
 
   #lexerAt(offset: number, indent: number, inFlow: boolean): ScalarLexer {

@@ -1,0 +1,1 @@
+export { dir, file } from './make.ts';
