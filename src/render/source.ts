@@ -33,10 +33,10 @@ export function sourceOf(text: string, file: string): Source {
   };
 }
 
-/** The text of a file, with line feeds for CRLF and with no byte order mark, or an error if it is not UTF-8. */
+/** The text of a file, with line feeds for CRLF and CR and with no byte order mark, or an error if it is not UTF-8. */
 export function decodeSource(bytes: Buffer, file: string): Source {
   const text = bytes.toString();
-  const source = sourceOf(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), file);
+  const source = sourceOf(text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'), file);
   if (isUtf8(bytes)) return source;
   const hint = 'Save it as UTF-8.';
   const wide = bytes.length >= 2 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());
