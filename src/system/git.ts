@@ -4,7 +4,7 @@ import { QctlError } from '../diagnostics/diagnostic.ts';
 import { shellQuote } from '../render/python/shlex.ts';
 import { redact } from './files/download.ts';
 import { expandHome } from './files/paths.ts';
-import { readableBy } from './private-copy.ts';
+import { readableBy } from './sources.ts';
 import { checked, liveOutput, outputLines, runTool, type ToolResult } from './tool.ts';
 
 export const gitUserArgs = {

@@ -5,7 +5,7 @@ import { readLines } from './config-file.ts';
 import { redact } from './files/download.ts';
 import { isFolder } from './files/paths.ts';
 import { variablesArg } from './named-values.ts';
-import { readableBy } from './private-copy.ts';
+import { readableBy } from './sources.ts';
 import { checked, failureOf, flags, liveOutput, outputLines, runTool, type ToolResult } from './tool.ts';
 
 export const goneFromPip = arg.unsupported('pip no longer has this option.');

@@ -2,7 +2,7 @@ import { arg, type ArgValues } from '../context/arg.ts';
 import type { Context } from '../context/context.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { Host } from '../host/host.ts';
-import { flags, operand, outputLines, runChecked, runTool, toolFailure } from './tool.ts';
+import { flags, operand, outputLines, runChecked, runTool } from './tool.ts';
 
 const UNIT_SUFFIX = /\.(service|socket|device|mount|automount|swap|target|path|timer|slice|scope)$/;
 
@@ -76,8 +76,7 @@ export class Unit {
     if (await isOffline(this.context)) throw new QctlError(`cannot ${job} ${this.name}: systemd is not running here`);
     const [stale, loaded] = await Promise.all([this.property('NeedDaemonReload'), this.property('LoadState')]);
     if (stale === 'yes' || loaded === 'not-found') await reloadUnitFiles(host);
-    const result = await runTool(host, ['systemctl', ...flags({ '--no-block': no_block }), job, this.#unit]);
-    if (result.status !== 0) throw toolFailure(result);
+    await runChecked(host, ['systemctl', ...flags({ '--no-block': no_block }), job, this.#unit]);
   }
 
   async setEnabled(enabled: boolean): Promise<void> {

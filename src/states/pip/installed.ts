@@ -2,13 +2,15 @@ import { arg, type ArgValues } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../context/plan.ts';
 import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
 import { redact } from '../../system/files/download.ts';
 import { namedValues } from '../../system/named-values.ts';
 import { gained, goneFromPip, Pip, pipArgs, projectKey, projectOf } from '../../system/pip.ts';
 import { flags } from '../../system/tool.ts';
 import { whichPipArgs } from './which-pip.ts';
 
-const words = (separator: string) => (value: Parameters<typeof namedValues>[0]) =>
+/** Reads a list in which `name: value` stands for one word. */
+const words = (separator: string) => (value: Value) =>
   namedValues(value)?.map(([name, item]) => (item === null ? name : `${name}${separator}${str(item)}`));
 
 const args = {

@@ -4,7 +4,7 @@ import type { Host } from '../../host/host.ts';
 import { writeConfig } from '../../system/config-file.ts';
 import { isUrl } from '../../system/files/source.ts';
 import type { AptSource } from '../../system/packages/apt-sources.ts';
-import { openUnhashed } from '../../system/packages/package-file.ts';
+import { openUnhashed } from '../../system/sources.ts';
 import { flags, operand, runChecked, runTool } from '../../system/tool.ts';
 import type { RepoArgs } from './args.ts';
 

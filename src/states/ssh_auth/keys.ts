@@ -3,7 +3,7 @@ import { arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { User } from '../../host/host.ts';
-import { openUnhashed } from '../../system/packages/package-file.ts';
+import { openUnhashed } from '../../system/sources.ts';
 
 export const keyArgs = {
   user: arg.string('The user that the key logs in as.').required(),

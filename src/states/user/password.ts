@@ -39,9 +39,10 @@ async function hashSteps(host: Host, given: UserArgs, current: string): Promise<
     throw new QctlError(`unlocking ${name} would leave no password`, { hint: 'Give a password, or empty_password.' });
   }
   // Locking is no change of password, so it must not move the date of the last one.
-  if (wanted === `!${current}` || (wanted !== '' && current === `!${wanted}`)) {
-    const argv = ['usermod', wanted.startsWith('!') && wanted.length > current.length ? '--lock' : '--unlock', name];
-    if (lock !== undefined) return [{ sets: { password_lock: lock }, run: () => runChecked(host, argv) }];
+  const lockOnly = lock ? wanted === `!${current}` : lock === false && wanted !== '' && current === `!${wanted}`;
+  if (lockOnly) {
+    const argv = ['usermod', lock ? '--lock' : '--unlock', name];
+    return [{ sets: { password_lock: lock }, run: () => runChecked(host, argv) }];
   }
   const sets = given.empty_password ? { empty_password: true } : { passwd: REDACTED };
   return [{ sets, run: () => setPasswordHash(host, name, wanted) }];

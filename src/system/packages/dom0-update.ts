@@ -35,13 +35,9 @@ export class Dom0Update extends Dnf {
 
   protected override async withRepositories(call: DnfCall, options: PackageOptions): Promise<ToolResult> {
     const { general, command, flags = [], operands = [] } = call;
-    const argv = [
-      DOM0_UPDATE,
-      ...general,
-      ...flags,
-      ...(command === 'clean' ? ['--clean'] : []),
-      `--action=${command}`,
-    ];
+    const quiet = command.startsWith('upgrade') ? ['--quiet'] : [];
+    const clean = command === 'clean' ? ['--clean'] : [];
+    const argv = [DOM0_UPDATE, ...quiet, ...general, ...flags, ...clean, `--action=${command}`];
     const onOutput = (line: string): void => this.context.emit({ type: 'output', line: plainAscii(line) });
     const how = { env: options.env, stdin: REFUSALS, mergeStderr: true, onOutput };
     const result = await runTool(this.context.host, [...argv, ...operands], how);

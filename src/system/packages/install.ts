@@ -1,8 +1,9 @@
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { openUnhashed, type SourceOptions } from '../sources.ts';
 import { runChecked } from '../tool.ts';
 import type { InstallAction, PackageManager, PackageOptions, Selection } from './manager.ts';
-import { openUnhashed, packageFile, type SourceOptions } from './package-file.ts';
+import { packageFile } from './package-file.ts';
 import { packagesOf, type Freshness } from './packages.ts';
 import { namesOf, type Request } from './requests.ts';
 import { transact, versionText, type Transaction } from './transaction.ts';

@@ -1,19 +1,6 @@
 import type { Context } from '../../context/context.ts';
-import { openSource, type SourceFile } from '../files/source.ts';
+import { openUnhashed, type SourceOptions } from '../sources.ts';
 import type { PackageManager } from './manager.ts';
-
-export interface SourceOptions {
-  readonly verify_ssl?: boolean;
-}
-
-/** As in Salt, package files and keys are fetched without a hash. */
-export function openUnhashed(
-  context: Context,
-  source: string,
-  { verify_ssl }: SourceOptions = {},
-): Promise<SourceFile> {
-  return openSource(context, { source, verify_ssl, skip_verify: true });
-}
 
 /** Puts a package file on the host. apt and dnf take an argument for a file only by its suffix. */
 export async function packageFile(

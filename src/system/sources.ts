@@ -1,5 +1,18 @@
 import type { Context } from '../context/context.ts';
-import { openUnhashed } from './packages/package-file.ts';
+import { openSource, type SourceFile } from './files/source.ts';
+
+export interface SourceOptions {
+  readonly verify_ssl?: boolean;
+}
+
+/** As in Salt, package files and keys are fetched without a hash. */
+export function openUnhashed(
+  context: Context,
+  source: string,
+  { verify_ssl }: SourceOptions = {},
+): Promise<SourceFile> {
+  return openSource(context, { source, verify_ssl, skip_verify: true });
+}
 
 /** A path at which `user` can read a source. A `salt://` file is copied to where nobody else can. */
 export async function readableBy(context: Context, source: string, user: string | undefined): Promise<string> {
