@@ -1,7 +1,7 @@
 import type { Call } from '../context/call.ts';
 import { openDom0 } from '../minion/dom0.ts';
 import { runCall, type CallResult } from '../minion/run-call.ts';
-import { untilAborted } from '../transport/waits.ts';
+import { untilAborted } from '../transport/aborts.ts';
 import { appliesStates } from './calls.ts';
 import { DOM0, type FleetRun, type RunOptions, type TargetOutcome } from './run.ts';
 import { TargetRecord } from './target-record.ts';

@@ -1,13 +1,14 @@
 import { part } from '../bundle/parts.ts';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { within } from '../host/within.ts';
 import { getFeature } from '../qubesd/features.ts';
 import { setProperty } from '../qubesd/properties.ts';
 import { shellQuote } from '../render/python/shlex.ts';
 import { startInJail } from '../transport/jail.ts';
 import type { Program } from '../transport/program.ts';
 import { callService } from '../transport/qrexec.ts';
-import { untilAborted, within } from '../transport/waits.ts';
+import { untilAborted } from '../transport/aborts.ts';
 import {
   greetWorker,
   loaderFor,
@@ -92,7 +93,7 @@ export function dispvmIsolation(
     const name = await names.next();
     const booted = boot(name, template, attempt.signal);
     attempt.defer(`its management disposable ${name} was not removed`, async () => {
-      await within(START_SETTLE_SECONDS, Promise.allSettled([booted]));
+      await within(START_SETTLE_SECONDS, booted);
       await removeDisposable(admin, name);
     });
     await untilAborted(booted, attempt.signal);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { complaintsOf, startProgram } from '../transport/program.ts';
-import { untilAborted } from '../transport/waits.ts';
+import { untilAborted } from '../transport/aborts.ts';
 
 const HELD_BY_ANOTHER = 75;
 

@@ -1,7 +1,7 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { within } from '../host/within.ts';
 import { isQubesdError, QubesdError, type AdminClient } from '../qubesd/client.ts';
 import { findQube, listQubes } from '../qubesd/qubes.ts';
-import { within } from '../transport/waits.ts';
 import type { Inventory } from './inventory.ts';
 import { persistently, START_SETTLE_SECONDS } from './persist.ts';
 
@@ -60,7 +60,7 @@ export class Power {
     signal.throwIfAborted();
     if (state === 'Running') return this.willHalt(name);
     const start = startQube(this.#admin, name, 'it');
-    if (state === 'Halted') this.#starts.set(name, Promise.allSettled([start]));
+    if (state === 'Halted') this.#starts.set(name, start);
     await start;
     return true;
   }

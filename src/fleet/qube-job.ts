@@ -7,7 +7,7 @@ import { BOOT_SECONDS, HANG_UP_SECONDS } from '../transport/limits.ts';
 import type { Program } from '../transport/program.ts';
 import { callService, waitForBoot } from '../transport/qrexec.ts';
 import { runSession, type JobResult } from '../transport/session.ts';
-import { onAbort, untilAborted } from '../transport/waits.ts';
+import { onAbort, untilAborted } from '../transport/aborts.ts';
 import type { Worker } from '../transport/worker-process.ts';
 import { Attempt } from './attempt.ts';
 import { withoutOverride } from './calls.ts';

@@ -1,7 +1,7 @@
 import { describeError } from '../diagnostics/format.ts';
 import { openDom0, type Dom0 } from '../minion/dom0.ts';
 import { AdminClient } from '../qubesd/client.ts';
-import { untilAborted } from '../transport/waits.ts';
+import { untilAborted } from '../transport/aborts.ts';
 import { removeLeftovers } from './disposable-lifecycle.ts';
 import { Inventory } from './inventory.ts';
 import { dispvmIsolation, jailIsolation } from './isolation.ts';

@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { untilAborted, within } from '../transport/waits.ts';
+import { within } from '../host/within.ts';
+import { untilAborted } from '../transport/aborts.ts';
 import { appliesStates } from './calls.ts';
 import type { QubesPlan, Target } from './plan.ts';
 import { NOT_STARTED, runJob, type Dispatch } from './qube-job.ts';
@@ -17,7 +18,7 @@ async function runLocked(dispatch: Dispatch, { qube, record }: Target): Promise<
   const warn = (message: string): void => record.emit({ type: 'warning', diagnostic: { message } });
   // The call is logged with the pillar's secrets masked. If the pillar fails, the job says so.
   const pillar = untilAborted(record.pillar(dom0.context), options.kill);
-  const settled = await within(timeoutSeconds, Promise.allSettled([pillar]));
+  const settled = await within(timeoutSeconds, pillar);
   if (!settled) throw new QctlError(`its pillar did not render within ${timeoutSeconds} s`);
   record.log = new QubeLog(options.site, qube.name, warn);
   record.log.calling(record.call, record.secrets);

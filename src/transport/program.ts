@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/printable.ts';
-import { within } from './waits.ts';
+import { within } from '../host/within.ts';
 
 export const KEPT_COMPLAINT_BYTES = 2048;
 
@@ -66,8 +66,8 @@ export async function startProgram(
   });
   async function end(graceSeconds = 0): Promise<void> {
     stdin.destroy();
-    const ended = graceSeconds > 0 ? await within(graceSeconds, exited) : (child.exitCode ?? child.signalCode);
-    if (ended === undefined || ended === null) killGroup(pid!);
+    const ended = graceSeconds > 0 ? await within(graceSeconds, exited) : (child.exitCode ?? child.signalCode) !== null;
+    if (!ended) killGroup(pid!);
     await exited;
     for (const output of [child.stdout, child.stderr]) output.destroy();
   }

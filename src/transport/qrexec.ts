@@ -1,7 +1,8 @@
 import type { Site } from '../config/site.ts';
+import { within } from '../host/within.ts';
+import { untilAborted } from './aborts.ts';
 import { BOOT_SECONDS } from './limits.ts';
 import { startProgram, type Program } from './program.ts';
-import { untilAborted, within } from './waits.ts';
 
 /** Calls a qrexec service in a running qube. Everything that it sends back is hostile until checked. */
 export function callService(site: Site, qube: string, service: string, user = 'root'): Promise<Program> {
@@ -15,7 +16,7 @@ export async function waitForBoot(site: Site, qube: string, signal: AbortSignal)
   call.stdout.resume();
   call.stderr.resume();
   try {
-    return (await untilAborted(within(BOOT_SECONDS, call.exited), signal)) !== undefined;
+    return await untilAborted(within(BOOT_SECONDS, call.exited), signal);
   } finally {
     await call.end();
   }

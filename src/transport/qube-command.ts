@@ -5,7 +5,7 @@ import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/printable.ts';
 import { shellQuote } from '../render/python/shlex.ts';
 import { callService } from './qrexec.ts';
-import { onAbort } from './waits.ts';
+import { onAbort } from './aborts.ts';
 
 type Output = Writable & { readonly isTTY?: boolean };
 

@@ -9,7 +9,7 @@ import { MAX_EVENT_BYTES, MAX_MESSAGE_BYTES, MAX_REMARKS, MAX_STDIN_FRAME_BYTES 
 import type { Program } from './program.ts';
 import { Relay } from './relay.ts';
 import { FileService } from './serve-files.ts';
-import { onAbort } from './waits.ts';
+import { onAbort } from './aborts.ts';
 import { parseWorkerMessage } from './worker-messages.ts';
 import type { Worker } from './worker-process.ts';
 

@@ -1,9 +1,9 @@
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { within } from '../host/within.ts';
 import { MAX_PREAMBLE_BYTES, WORKER_START_SECONDS } from './limits.ts';
 import { complaintsOf, type Program } from './program.ts';
-import { within } from './waits.ts';
 
 export const OLDEST_NODE = 20;
 /** The exit statuses of a worker that never came to run. */
@@ -62,12 +62,14 @@ async function findGreeting(output: Readable): Promise<boolean> {
 export async function greetWorker(program: Program, code: Buffer): Promise<Worker> {
   const complaints = complaintsOf(program.stderr);
   async function failure(): Promise<WorkerEndedError> {
-    const [status] = await Promise.all([within(1, program.exited), within(1, finished(program.stderr))]);
-    return new WorkerEndedError(status, complaints());
+    const [exited] = await Promise.all([within(1, program.exited), within(1, finished(program.stderr))]);
+    return new WorkerEndedError(exited ? await program.exited : undefined, complaints());
   }
   program.stdin.write(code);
-  const greeted = await within(WORKER_START_SECONDS, findGreeting(program.stdout));
-  if (greeted === undefined) throw new QctlError(`the worker did not start within ${WORKER_START_SECONDS} s`);
-  if (!greeted) throw await failure();
+  const greeted = findGreeting(program.stdout);
+  if (!(await within(WORKER_START_SECONDS, greeted))) {
+    throw new QctlError(`the worker did not start within ${WORKER_START_SECONDS} s`);
+  }
+  if (!(await greeted)) throw await failure();
   return { program, failure };
 }

@@ -1,13 +1,13 @@
 import type { Emit } from '../context/events.ts';
 import { connectAgent } from '../host/agent.ts';
 import type { Host } from '../host/host.ts';
+import { within } from '../host/within.ts';
 import { createContext } from '../minion/create-context.ts';
 import { collectGrains } from '../minion/grains.ts';
 import { errorResult, runCall } from '../minion/run-call.ts';
 import type { Job } from '../transport/job.ts';
 import { HANG_UP_SECONDS } from '../transport/limits.ts';
 import type { JobResult } from '../transport/session.ts';
-import { within } from '../transport/waits.ts';
 import { encodeResult, shortenEvent } from './fit.ts';
 import type { CoordinatorLink } from './link.ts';
 import { remoteFiles } from './remote-files.ts';
@@ -45,6 +45,6 @@ export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
   } catch (error) {
     message = encodeResult(errorResult(error));
   }
-  await within(HANG_UP_SECONDS, Promise.allSettled([host?.close()]));
+  if (host) await within(HANG_UP_SECONDS, host.close());
   link.sendEncoded(message);
 }

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
-import { PassThrough, Readable } from 'node:stream';
+import fs from 'node:fs';
+import path from 'node:path';
+import { PassThrough } from 'node:stream';
 import { test } from 'node:test';
 import { loadSettings } from '../../src/config/load.ts';
 import { findSite } from '../../src/config/site.ts';
@@ -7,8 +9,10 @@ import { openDisposable } from '../../src/fleet/disposable.ts';
 import { planProvision } from '../../src/fleet/provision-plan.ts';
 import { provision } from '../../src/fleet/provision.ts';
 import { PyDict } from '../../src/render/python/dict.ts';
+import { runCommand } from '../../src/transport/qube-command.ts';
 import { strays, variablesOf } from '../support/fleet.ts';
 import { needs } from '../support/needs.ts';
+import { qctl, temporaryFolder } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const box = await sandbox(undefined, {
@@ -81,15 +85,22 @@ test('a disposable is configured, and goes with the netvms that it started', asy
   assert.deepEqual([await disposable.close(), await strays(box)], [[], []]);
 });
 
-test("a command's raw bytes reach a pipe but no terminal", needs('namespaces'), async (t) => {
-  const real = await sandbox(t);
-  const itsSite = { ...findSite(variablesOf(real)), folderRoot: undefined };
-  const disposable = await openDisposable({ ...options, site: itsSite, from: 'default-mgmt-dvm' });
+test("a disposable's command runs as its user, with its input and its status", needs('namespaces'), async (t) => {
+  const real = await sandbox(t, {
+    files: { 'srv/salt/note.sls': '/etc/note: {file.managed: [contents: configured]}' },
+  });
+  const command = ['sh', '-c', 'whoami; cat /etc/note -; exit 7'];
+  const args = ['--sandbox', real.dir, 'disposable', '--from=default-mgmt-dvm', 'note', '--', ...command];
+  const { stdout, exitCode } = await qctl(args, { input: 'typed' });
+  assert.deepEqual([stdout, exitCode, await strays(real)], ['user\nconfigured\ntyped', 7, []]);
+});
+
+test("a qube's raw bytes reach a pipe, but no terminal", async () => {
+  const qrexecClient = path.join(temporaryFolder(), 'qrexec-client');
+  fs.writeFileSync(qrexecClient, `#!/bin/sh\nprintf '\\033[2J'; printf '\\033[2J' >&2`, { mode: 0o755 });
   const [stdout, stderr] = [new PassThrough(), Object.assign(new PassThrough(), { isTTY: true })];
-  const script = String.raw`whoami; cat; printf '\033[2J' >&2`;
-  assert.equal(await disposable.run(['sh', '-c', script], { stdin: Readable.from(['\x1b[1m']), stdout, stderr }), 0);
-  assert.deepEqual([String(stdout.read()), String(stderr.read())], ['user\n\x1b[1m', '_[2J']);
-  assert.deepEqual([await disposable.close(), await strays(real)], [[], []]);
+  await runCommand({ ...findSite({}), qrexecClient }, 'work', ['true'], { stdout, stderr }, signal);
+  assert.deepEqual([String(stdout.read()), String(stderr.read())], ['\x1b[2J', '_[2J']);
 });
 
 test('a disposable that is kept outlives the next run', async () => {

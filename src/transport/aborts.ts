@@ -10,14 +10,6 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<
   });
 }
 
-/** What the work gives, or nothing if it takes longer than this. */
-export function within<T>(seconds: number, work: Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(undefined), seconds * 1000);
-    void work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
-}
-
 /** Calls `act` when the signal aborts, or at once if it has. Returns the way to stop listening. */
 export function onAbort(signal: AbortSignal, act: () => void): () => void {
   if (signal.aborted) act();
