@@ -85,7 +85,7 @@ async function planExtraction(
   const owned = args.enforce_ownership_on ? [args.enforce_ownership_on] : tops;
   if (complete && !args.overwrite && !(args.source_hash_update && last && last.changed !== false)) {
     const present = 'All files in archive are already present';
-    const pending = await pendingOwnership(host, owned, owner);
+    const pending = await pendingOwnership(host, folder, owned, owner);
     if (isEmpty(pending.byPath)) return unchanged(present);
     const would = `${present}. Ownership would be updated on one or more files/directories.`;
     return change({ 'updated ownership': true }, async () => void (await pending.apply()), { would, done: present });
@@ -99,7 +99,7 @@ async function planExtraction(
     const extraction = { archive, layout, options, folder, clear, keepModes: format === 'tar' || args.extract_perms };
     await makeFolders(host, folder, { uid: owner.uid });
     await extract(host, extraction);
-    const pending = await pendingOwnership(host, owned, owner);
+    const pending = await pendingOwnership(host, folder, owned, owner);
     await pending.apply();
     await last?.note();
     const removed = args.clean_parent

@@ -1,4 +1,7 @@
+import path from 'node:path';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
+import { isWithin } from '../../system/files/paths.ts';
 import type { Permissions } from '../../system/files/permissions.ts';
 import { pendingAdjustments, type PendingAdjustments } from '../../system/files/plan-folder.ts';
 import { overlap, walk } from '../../system/files/walk.ts';
@@ -6,11 +9,15 @@ import { overlap, walk } from '../../system/files/walk.ts';
 /** What it takes for these paths, and all below them, to have the owner. */
 export async function pendingOwnership(
   host: Host,
+  folder: string,
   tops: readonly string[],
   wanted: Permissions,
 ): Promise<PendingAdjustments> {
   const trees = await overlap(wanted.user === undefined && wanted.group === undefined ? [] : tops, async (top) => {
-    const found = await host.stat(top);
+    const [parent, real] = await Promise.all([host.realpath(path.dirname(top)), host.realpath(folder)]);
+    if (path.resolve(top) !== folder && !isWithin(parent, real))
+      throw new QctlError(`A link leads ${top} outside ${folder}`);
+    const found = await host.stat(path.resolve(top));
     return found ? [{ ...found, path: top }, ...(found.kind === 'directory' ? await walk(host, top) : [])] : [];
   });
   return pendingAdjustments(

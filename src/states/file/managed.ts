@@ -11,6 +11,7 @@ import { openSource, sourceArgs } from '../../system/files/source.ts';
 import { templateArgs } from '../../system/files/template.ts';
 import { checkArgs, runCheckCommand } from './check-command.ts';
 import { contentsArgs, givenContents, renderContents } from './contents.ts';
+import { labelArgs, withLabels } from './labels.ts';
 import { templateVariables } from './template-variables.ts';
 import { windowsArgs } from './windows-args.ts';
 
@@ -31,11 +32,7 @@ const managedArgs = {
   show_changes: arg.flag('Report a diff.', true),
   backup: backupArg,
   ...checkArgs,
-  attrs: arg.unsupported('Run chattr with cmd.run instead.', null),
-  selinux: arg.unsupported(
-    'A replaced file keeps its label. To set another, run semanage and restorecon with cmd.run.',
-    null,
-  ),
+  ...labelArgs,
   ...windowsArgs,
 };
 
@@ -62,7 +59,7 @@ export const managed = defineState({
       if (contents === undefined) return openSource(context, { ...args, source, variables });
       return memoryPayload(host, name, await renderContents(contents, { ...args, variables }, context));
     }
-    return planFile(context, {
+    const plan = await planFile(context, {
       ...args,
       name,
       permissions,
@@ -71,5 +68,6 @@ export const managed = defineState({
       open: fromSource || contents !== undefined ? open : undefined,
       vet: args.check_cmd && ((payload) => runCheckCommand(host, args, payload, attributesOf(permissions))),
     });
+    return withLabels(host, name, args, plan);
   },
 });
