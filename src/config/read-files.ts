@@ -24,8 +24,8 @@ function textOf(bytes: Buffer, file: string): string {
 }
 
 /** A file of settings or grains: plain YAML, with no Jinja. */
-export function parseMapping(bytes: Buffer, file: string, warn?: Warn): PyDict {
-  const data = loadYaml(sourceOf(textOf(bytes, file), file), warn) ?? new PyDict();
+export function parseMapping(bytes: Buffer, file: string): PyDict {
+  const data = loadYaml(sourceOf(textOf(bytes, file), file)) ?? new PyDict();
   if (data instanceof PyDict) return data;
   throw new QctlError(`this file must hold 'key: value' lines, not a ${typeName(data)}`, {
     location: { file, line: 1 },
@@ -48,7 +48,7 @@ export class SettingsFiles {
   /** Empty where the file is missing. */
   mapping(file: string): PyDict {
     const bytes = this.bytes(file);
-    return bytes ? parseMapping(bytes, file, this.warn) : new PyDict();
+    return bytes ? parseMapping(bytes, file) : new PyDict();
   }
 
   /** `minion` or `master`, under its drop-ins, under what it includes. */

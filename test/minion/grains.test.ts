@@ -19,6 +19,7 @@ async function grainsOf(files, { settings = {}, failure = new HostError('missing
     stat: async (path) => (below(path).length > 0 ? {} : undefined),
     list: async (path) => below(path).map((file) => ({ name: file.slice(path.length + 1).split('/')[0] })),
     realpath: async (path) => path,
+    which: async (program) => (`/bin/${program}` in files ? `/bin/${program}` : undefined),
     user: async () => undefined,
     group: async () => undefined,
   };
@@ -30,6 +31,7 @@ const pick = (grains, names) => names.split(' ').map((name) => grains[name]);
 test('dom0 passes as Fedora, and finds its devices in sysfs', async () => {
   const grains = await grainsOf({
     '/etc/os-release': 'NAME="Qubes OS"\nID=qubes\nVERSION_ID=4.3\n',
+    '/bin/lspci': '',
     '/proc/cmdline': 'ro rd.qubes.hide_all_usb a="b c"\n',
     '/sys/firmware/efi/vars': '',
     '/sys/bus/pci/devices/0000:00:14.0/class': '0x0c0330\n',
