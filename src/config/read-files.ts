@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -20,6 +21,8 @@ export const replaceKeys = (base: PyDict, over: PyDict): PyDict => merge(base, o
 
 function textOf(bytes: Buffer, file: string): string {
   if (bytes.length > MAX_SETTINGS_BYTES) throw new QctlError(`${file} is larger than ${MAX_SETTINGS_BYTES} bytes`);
+  if (!isUtf8(bytes))
+    throw new QctlError('the file is not valid UTF-8', { location: { file }, hint: 'Save it as UTF-8.' });
   return bytes.toString().replace(/^\uFEFF/, '');
 }
 

@@ -86,7 +86,13 @@ export function entriesOf(section: TopSection): TopEntry[] {
   });
 }
 
-export function matchEntry({ matcher = 'compound', target, location }: TopEntry, subject: Subject): Verdict {
+export function matchEntry(entry: TopEntry, subject: Subject): Verdict {
+  const { matcher = 'compound', target, location } = entry;
+  const slip = entry.assignments.find(({ sls }) => /^match\s*:/.test(sls));
+  if (slip) {
+    const message = `${repr(slip.sls)} is read as the name of an SLS, not as a matcher`;
+    subject.warn({ message, location: slip.location, hint: "Put an ordinary space after 'match:'." });
+  }
   try {
     return matchTarget(matcher, target, { ...subject, warn: (warning) => subject.warn({ ...warning, location }) });
   } catch (error) {

@@ -61,6 +61,11 @@ test('a target that cannot be read matches nothing, and says why', async () => {
   assert.match(said, /top\.sls:2:3: .*expected 'and' or 'or'.*includes itself.*Did you mean 'qubes'.*datastore/s);
 });
 
+test('a matcher with no space after its colon is warned of', async () => {
+  const { said } = await assigned({ 'srv/salt/top.sls': 'base:\n  os:Debian:\n    - match:grain\n    - a' });
+  assert.match(said, /top\.sls:3:.*not as a matcher/);
+});
+
 test('a nodegroup is pasted in as Salt pastes it, with a warning where that matters', async () => {
   const { names, said } = await assigned({
     'etc/salt/minion.d/a.conf': 'nodegroups: {pair: work or vault}',
