@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,7 +5,7 @@ import { QctlError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { merge } from '../render/merge.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { typeName } from '../render/python/repr.ts';
-import { sourceOf } from '../render/source.ts';
+import { decodeSource, type Source } from '../render/source.ts';
 import { loadYaml } from '../render/yaml/load.ts';
 import { expandGlob, follow, ifPresent } from './dom0-files.ts';
 import { Settings } from './settings.ts';
@@ -19,16 +18,14 @@ export type Warn = (diagnostic: Diagnostic) => void;
 /** Each key of `over` replaces the whole of that key in `base`, and remembers what it replaced. */
 export const replaceKeys = (base: PyDict, over: PyDict): PyDict => merge(base, over, { strategy: 'overwrite' });
 
-function textOf(bytes: Buffer, file: string): string {
+function decode(bytes: Buffer, file: string): Source {
   if (bytes.length > MAX_SETTINGS_BYTES) throw new QctlError(`${file} is larger than ${MAX_SETTINGS_BYTES} bytes`);
-  if (!isUtf8(bytes))
-    throw new QctlError('the file is not valid UTF-8', { location: { file }, hint: 'Save it as UTF-8.' });
-  return bytes.toString().replace(/^\uFEFF/, '');
+  return decodeSource(bytes, file);
 }
 
 /** A file of settings or grains: plain YAML, with no Jinja. */
 export function parseMapping(bytes: Buffer, file: string): PyDict {
-  const data = loadYaml(sourceOf(textOf(bytes, file), file)) ?? new PyDict();
+  const data = loadYaml(decode(bytes, file)) ?? new PyDict();
   if (data instanceof PyDict) return data;
   throw new QctlError(`this file must hold 'key: value' lines, not a ${typeName(data)}`, {
     location: { file, line: 1 },
@@ -45,7 +42,7 @@ export class SettingsFiles {
 
   text(file: string): string | undefined {
     const bytes = this.bytes(file);
-    return bytes && textOf(bytes, file);
+    return bytes && decode(bytes, file).text;
   }
 
   /** Empty where the file is missing. */

@@ -66,6 +66,6 @@ test('a broken drop-in, a circle of includes and a missing folder are errors', (
 test('a file saved on Windows reads as a clean one', () => {
   const { settings } = load({ minion: '\ufeffnote: |\r\n  é\r\nenv_order:\r\n  - user' });
   assert.deepEqual([settings.get('note'), toPlain(settings.get('env_order'))], ['é\n', ['user']]);
-  refuses({ minion: Buffer.from('\ufeffid: a\n', 'utf16le') }, /not valid UTF-8/);
+  refuses({ minion: Buffer.from('\ufeffid: a\n', 'utf16le') }, /UTF-16/);
   refuses({ minion: Buffer.from('owner: Zoë', 'latin1') }, /not valid UTF-8/);
 });
