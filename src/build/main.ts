@@ -1,70 +1,64 @@
-import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
-import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { pack, toUnit } from '../bundle/archive.ts';
 import type { PartName } from '../bundle/parts.ts';
+import { workerCodeOf } from '../bundle/worker-code.ts';
 import { thirdPartyLicenses } from './licenses.ts';
+import { bundle, bundledFiles, split, VIEW_OPTIONS } from './programs.ts';
 
-type Parts = Partial<Record<PartName, string>>;
+/** Room for the launcher, which must know where the archive starts before its own length is known. */
+const ARCHIVE_OFFSET = 4096;
+const WORKER_PARTS: readonly PartName[] = ['agent', 'unpack', 'transpiler'];
 
-const bundled: string[] = [];
-
-function embed(parts: Parts): Plugin {
-  const cases = Object.entries(parts).map(([name, text]) => `case '${name}': return ${JSON.stringify(text)};`);
-  const contents = `export function part(name) { switch (name) { ${cases.join('\n')} } }`;
-  return { name: 'parts', setup: (on) => on.onLoad({ filter: /src\/bundle\/parts\.ts$/ }, () => ({ contents })) };
+/** In one step, since a qctl that is running goes on reading its own file. */
+function put(file: string, content: string | Buffer, mode = 0o644): void {
+  writeFileSync(`${file}.new`, content, { mode });
+  renameSync(`${file}.new`, file);
 }
 
-async function bundle(entry: string, parts: Parts = {}, options: BuildOptions = {}): Promise<string> {
-  const { outputFiles, metafile } = await build({
-    entryPoints: [entry],
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    format: 'cjs',
-    minify: true,
-    legalComments: 'none',
-    logLevel: 'warning',
-    plugins: [embed(parts)],
-    ...options,
-    write: false,
-    metafile: true,
-  });
-  bundled.push(...Object.keys(metafile.inputs));
-  return outputFiles.map((file) => file.text).join('');
-}
-
-// Ink draws nothing where CI is set, but qctl has already seen that there is a terminal. Its debugger is left out.
-const withoutInkExtras: Plugin = {
-  name: 'ink-extras',
-  setup(on) {
-    on.onResolve({ filter: /^(is-in-ci|\.\/devtools\.js)$/ }, ({ path }) => ({ path, namespace: 'left-out' }));
-    on.onLoad({ filter: /./, namespace: 'left-out' }, () => ({ contents: 'export default false;' }));
-  },
-};
-
-// Ink's layout engine awaits at its top level, so this part alone is a module.
-const VIEW: BuildOptions = {
-  format: 'esm',
-  define: { 'process.env.NODE_ENV': '"production"' },
-  banner: { js: "import { createRequire } from 'node:module'; const require = createRequire('/');" },
-  plugins: [withoutInkExtras],
-};
-
-const [agent, unpack, view, sandbox, transpiler] = await Promise.all([
-  readFile('targets/agent.py', 'utf8'),
-  readFile('targets/unpack.py', 'utf8'),
-  bundle('src/ui/view/main.tsx', {}, VIEW),
+const [chunks, launcher, workerLauncher, view, sandbox, transpiler] = await Promise.all([
+  split({ cli: 'src/cli/main.ts', api: 'src/api/index.ts', worker: 'src/worker/main.ts' }),
+  bundle('src/bundle/launch.ts', { define: { ARCHIVE_OFFSET: String(ARCHIVE_OFFSET) } }),
+  bundle('src/bundle/launch-worker.ts'),
+  bundle('src/ui/view/main.tsx', VIEW_OPTIONS),
   bundle('src/sandbox/program.ts'),
   bundle('src/extend/transpiler.ts'),
 ]);
-const worker = await bundle('src/worker/main.ts', { agent, unpack, transpiler });
-const parts: Parts = { agent, unpack, view, sandbox, transpiler, worker };
+const python = (name: string): string => readFileSync(`targets/${name}.py`, 'utf8');
+const parts: Record<PartName, string> = { agent: python('agent'), unpack: python('unpack'), view, sandbox, transpiler };
 
-await Promise.all(['dist', '.build'].map((folder) => mkdir(folder, { recursive: true })));
-await Promise.all(Object.entries(parts).map(([name, text]) => writeFile(`.build/${name}`, text)));
+const texts = new Map([
+  ...chunks.texts,
+  ...Object.entries(parts),
+  ['launch-worker', workerLauncher],
+  ['chunks', [...chunks.texts.keys()].join(' ')],
+  ['worker-units', [...chunks.reachedFrom('./worker.js'), ...WORKER_PARTS].join(' ')],
+]);
+texts.set(
+  'digest',
+  createHash('sha256')
+    .update([...texts.values()].join('\0'))
+    .digest('hex'),
+);
+const units = new Map([...texts].map(([name, text]) => [name, toUnit(text)]));
+
+const head = `#!/usr/bin/env node\n${launcher}/*`;
+if (head.length >= ARCHIVE_OFFSET) throw new Error('the launcher has outgrown ARCHIVE_OFFSET');
+
+for (const folder of ['dist', '.build']) mkdirSync(folder, { recursive: true });
+for (const [name, text] of Object.entries(parts)) put(`.build/${name}`, text);
+put('.build/worker', workerCodeOf(units));
+
 // CommonJS starts sooner than a module, and runs wherever the one file is copied.
-await writeFile('dist/package.json', '{ "type": "commonjs" }\n');
-const [cli, api] = await Promise.all([bundle('src/cli/main.ts', parts), bundle('src/api/index.ts', parts)]);
-await writeFile('dist/qctl.js', `#!/usr/bin/env node\n${cli}`);
-await writeFile('dist/api.js', api);
-await chmod('dist/qctl.js', 0o755);
-await writeFile('dist/third-party-licenses.txt', thirdPartyLicenses(bundled));
+put('dist/package.json', '{ "type": "commonjs" }\n');
+put(
+  'dist/qctl.js',
+  Buffer.concat([Buffer.from(`${head.padEnd(ARCHIVE_OFFSET - 1)}\n`), pack(units), Buffer.from('\n*/\n')]),
+  0o755,
+);
+// Each name is spelled out, so that an ES module can import it.
+const exported = chunks.exportsOf('./api.js').map((name) => `exports.${name} = api.${name};\n`);
+put('dist/api.js', `const api = require('./qctl.js');\n${exported.join('')}`);
+put('dist/third-party-licenses.txt', thirdPartyLicenses(bundledFiles));
+execFileSync(process.execPath, ['dist/qctl.js', '--write-code-cache'], { stdio: 'inherit' });

@@ -1,4 +1,4 @@
-import { part } from '../bundle/parts.ts';
+import { workerCode } from '../bundle/parts.ts';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
@@ -36,7 +36,7 @@ function greet(program: Program, code: Buffer, attempt: Attempt): Promise<Worker
   return untilAborted(greetWorker(program, code), attempt.signal);
 }
 
-export function jailIsolation(code: Buffer = Buffer.from(part('worker'))): Isolation {
+export function jailIsolation(code: Buffer = workerCode()): Isolation {
   async function startWorker(_target: string, attempt: Attempt): Promise<Worker> {
     try {
       return await greet(await startInJail(['-e', loaderFor(code)]), code, attempt);
@@ -66,11 +66,7 @@ async function withoutNode(inventory: Inventory, dispvmTemplate: string, status:
   return new QctlError(`${template}, the template of the management disposable, ${found}`, { hint: hint.join('\n') });
 }
 
-export function dispvmIsolation(
-  site: Site,
-  inventory: Inventory,
-  code: Buffer = Buffer.from(part('worker')),
-): Isolation {
+export function dispvmIsolation(site: Site, inventory: Inventory, code: Buffer = workerCode()): Isolation {
   const { admin } = inventory;
   const names = new DisposableNames(site);
 

@@ -29,7 +29,10 @@ export class WorkerEndedError extends QctlError {
   }
 }
 
-/** The script for `node -e` that takes the worker's code from stdin. It is one line, and any old Node can parse it. */
+/**
+ * The script for `node -e` that takes the worker's code from stdin. It is one line, and any old Node can parse it.
+ * A zero byte ends the code; what follows is for that code to read.
+ */
 export function loaderFor(code: Buffer): string {
   return [
     `if (parseInt(process.versions.node) < ${OLDEST_NODE}) process.exit(${OLD_NODE});`,
@@ -37,7 +40,8 @@ export function loaderFor(code: Buffer): string {
     `process.stdin.on("readable", function load() {`,
     `var code = process.stdin.read(${code.length}); if (!code) return;`,
     `process.stdin.removeListener("readable", load);`,
-    `Function("require", "module", "exports", String(code))(require, {}, {}); });`,
+    `var end = code.indexOf(0);`,
+    `Function("require", "received", String(end < 0 ? code : code.slice(0, end)))(require, code); });`,
   ].join(' ');
 }
 

@@ -1,4 +1,4 @@
-import { part } from '../bundle/parts.ts';
+import { importPart } from '../bundle/parts.ts';
 import { printable } from '../diagnostics/printable.ts';
 import { Board, type Row } from './board.ts';
 import { outputOf, passOnMessage, type Report, type ReportOptions } from './report.ts';
@@ -6,18 +6,14 @@ import { stateList } from './state-list.ts';
 import { summaryOf } from './summary.ts';
 import type * as View from './view/main.tsx';
 
-/** Ink and React take longer to load than a whole run in dom0, so they are a program of their own. */
-function loadView(): Promise<typeof View> {
-  return import(`data:text/javascript;base64,${Buffer.from(part('view')).toString('base64')}`) as Promise<typeof View>;
-}
-
 /** The live view while the run lasts, then a plain summary. */
 export async function liveReport(options: ReportOptions): Promise<Report> {
   const { messages, output, title, stop, kill, interrupt } = options;
   const board = new Board();
   const held: string[] = [];
   const write = messages.write;
-  const { showView } = await loadView();
+  // Ink and React take longer to load than a whole run in dom0, so they are a program of their own.
+  const { showView } = (await importPart('view')) as typeof View;
   const details = (row: Row): string[] => stateList(row, output.paint);
   const closeView = showView({ title, board, details, colour: output.colour, stop, kill, interrupt });
   if (process.stderr.isTTY) messages.write = (text) => void held.push(text);

@@ -1,0 +1,86 @@
+import { build, transform, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
+import { PARTS_MODULE } from '../bundle/chunks.ts';
+
+const COMMON = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  minify: true,
+  legalComments: 'none',
+  logLevel: 'warning',
+  // The launcher is written as a module and runs as CommonJS.
+  logOverride: { 'commonjs-variable-in-esm': 'silent' },
+} satisfies BuildOptions;
+
+/** Every source file that has gone into a program so far. */
+export const bundledFiles = new Set<string>();
+
+async function run(options: BuildOptions): Promise<{ texts: Map<string, string>; metafile: Metafile }> {
+  const { outputFiles, metafile } = await build({ ...COMMON, ...options, write: false, metafile: true });
+  for (const file of Object.keys(metafile.inputs)) bundledFiles.add(file);
+  return { texts: new Map(outputFiles.map(({ path, text }) => [chunkName(path), text])), metafile };
+}
+
+const chunkName = (path: string): string => path.replace(/^(.*\/)?/, './');
+
+/** A program in one piece. */
+export async function bundle(entry: string, options: BuildOptions = {}): Promise<string> {
+  const { texts } = await run({ entryPoints: [entry], format: 'cjs', ...options });
+  return [...texts.values()].join('');
+}
+
+// Ink draws nothing where CI is set, but qctl has already seen that there is a terminal. Its debugger is left out.
+const withoutInkExtras: Plugin = {
+  name: 'ink-extras',
+  setup(on) {
+    on.onResolve({ filter: /^(is-in-ci|\.\/devtools\.js)$/ }, ({ path }) => ({ path, namespace: 'left-out' }));
+    on.onLoad({ filter: /./, namespace: 'left-out' }, () => ({ contents: 'export default false;' }));
+  },
+};
+
+/** Ink's layout engine awaits at its top level, so the view alone is a module. */
+export const VIEW_OPTIONS: BuildOptions = {
+  format: 'esm',
+  define: { 'process.env.NODE_ENV': '"production"' },
+  banner: { js: "import { createRequire } from 'node:module'; const require = createRequire('/');" },
+  plugins: [withoutInkExtras],
+};
+
+const partsFromLauncher: Plugin = {
+  name: 'parts',
+  setup: (on) => on.onResolve({ filter: /\/bundle\/parts\.ts$/ }, () => ({ path: PARTS_MODULE, external: true })),
+};
+
+export interface Chunks {
+  /** CommonJS, by the names that they require each other by. */
+  readonly texts: ReadonlyMap<string, string>;
+  /** A chunk, and all that it may come to load. */
+  reachedFrom(name: string): string[];
+  exportsOf(name: string): readonly string[];
+}
+
+/** The programs that share their code, split wherever the source says `import()`. */
+export async function split(entryPoints: Record<string, string>): Promise<Chunks> {
+  const { texts, metafile } = await run({
+    entryPoints,
+    format: 'esm',
+    splitting: true,
+    outdir: 'dist',
+    plugins: [partsFromLauncher],
+  });
+  const outputs = new Map(Object.entries(metafile.outputs).map(([path, output]) => [chunkName(path), output]));
+  // esbuild splits only modules, and only a script can be compiled ahead of time.
+  const asScript = { format: 'cjs', minify: true, target: 'node20', supported: { 'dynamic-import': false } } as const;
+  for (const [name, text] of texts) texts.set(name, (await transform(text, asScript)).code);
+  return {
+    texts,
+    exportsOf: (name) => outputs.get(name)?.exports ?? [],
+    reachedFrom(first) {
+      const reached = new Set([first]);
+      for (const name of reached) {
+        for (const { path, external } of outputs.get(name)?.imports ?? []) if (!external) reached.add(chunkName(path));
+      }
+      return [...reached];
+    },
+  };
+}
