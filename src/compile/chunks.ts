@@ -38,6 +38,8 @@ function lowOf(owner: Declaration, state: DeclaredState, problems: Problems): Py
       if (key !== 'name' || typeof value === 'string') low.set(key, deepCopy(value), arg.originOf(key));
       else {
         low.set(key, owner.id, owner.location);
+        // An empty `name:` plainly means the ID, and Qubes' own states have one.
+        if (value === null) continue;
         const problem = `has a name that is a ${typeName(value)}, not a string, so its ID is used instead`;
         problems.warn(about(owner, problem, arg.originOf(key), 'Put the name in quotes.'));
       }

@@ -126,3 +126,9 @@ test('an include may give defaults, and may glob in another environment', async 
     ['base:ann', 'user:one'],
   );
 });
+
+test('an empty name stands for the ID, with no warning', async () => {
+  const { chunks, warnings } = await compile(app('a:\n  test.nop:\n    - name:\n'));
+  assert.equal(chunks[0].name, 'a');
+  assert.deepEqual(warnings, []);
+});

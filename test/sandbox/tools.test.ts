@@ -55,3 +55,13 @@ test('qvm-run starts the qube, and passes on streams and status', needs('namespa
     ['qubes-vm-update --no-progress --targets=absent', 'exit 2'],
   ]);
 });
+
+test("dom0's grains and lspci show the fleet's devices, and not this machine's", needs('namespaces'), async (t) => {
+  const devices = [{ port: '07_00.1', id: '0x10ec:0x8168::p020000' }];
+  const box = await sandbox(t, { fleet: { devices } });
+  assert.deepEqual((await box.json('grains.item', 'pci_net_devs', 'pci_usb_devs')).value.local, {
+    pci_net_devs: ['07:00.1'],
+    pci_usb_devs: [],
+  });
+  await play(box, [['lspci -n', '07:00.1 0200: 10ec:8168']]);
+});

@@ -4,6 +4,7 @@ import type { Layout } from '../layout.ts';
 import { sendSignal } from '../processes.ts';
 import { startFirstProcess, type FirstProcess } from './first-process.ts';
 import { bind, kernelMounts, machineMounts, overlay, type Mount } from './mounts.ts';
+import { writePciBus } from './pci-bus.ts';
 import { SANDBOX_IN_DOM0 } from './system-layers.ts';
 
 const SHARED_WITH_FOLDER = ['/etc/salt', '/srv', '/var/log/qubes'];
@@ -37,6 +38,7 @@ export class Dom0 {
       this.overlayOf('/', root),
       ...points.map((point) => (plainly ? bind(point, root + point, 'ro') : this.overlayOf(point, root))),
       ...kernelMounts(layout, root),
+      bind(writePciBus(layout), `${root}/sys/bus`, 'ro'),
       bind('/dev/pts', `${root}/dev/pts`),
       // A user namespace may mount its own /proc only where a whole one is in sight.
       ['proc', `${root}/run/whole-proc`, 'proc', 'X-mount.mkdir'],

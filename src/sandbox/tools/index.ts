@@ -1,7 +1,7 @@
 import { qvmAppmenus, qvmSyncAppmenus } from './appmenus.ts';
 import { qvmFeatures, qvmService, qvmTags } from './features.ts';
 import { qvmFirewall } from './firewall.ts';
-import { qvmPci, qvmVolume, xl } from './hardware.ts';
+import { lspci, qvmPci, qvmVolume, xl } from './hardware.ts';
 import { qvmClone, qvmCreate, qvmRemove } from './lifecycle.ts';
 import { qvmCheck, qvmLs } from './listing.ts';
 import { qubesDom0Update, qubesVmUpdate, qvmTemplate } from './packages.ts';
@@ -12,6 +12,7 @@ import type { Tool } from './tool.ts';
 
 /** The commands that dom0 gets, beside qrexec-client. */
 export const TOOLS: Readonly<Record<string, Tool>> = {
+  lspci,
   'qubes-dom0-update': qubesDom0Update,
   'qubes-prefs': qubesPrefs,
   'qubes-vm-update': qubesVmUpdate,
