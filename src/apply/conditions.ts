@@ -17,7 +17,7 @@ const SHARED_WITH_COMMANDS = ['cwd', 'runas', 'env', 'prepend_path', 'umask', 't
 export class CommandSetUpError extends QctlError {}
 
 async function commandSucceeds(context: Context, command: string, options = new PyDict()): Promise<boolean> {
-  const keywords = options.copy().set('python_shell', true).set('output_loglevel', 'quiet');
+  const keywords = options.copy().set('python_shell', true).set('hide_output', true);
   return (await callFunction(context, { fn: 'cmd.retcode', args: [command], keywords })) === 0;
 }
 

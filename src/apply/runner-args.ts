@@ -85,7 +85,9 @@ export function ownArguments(low: PyDict): PyDict {
 
 /** The runner's arguments that are given, and that the state has not declared for itself. */
 export function bindRunnerArguments(fn: string, declared: ArgShape, low: PyDict): RunnerValues {
-  const names = low.keys().map(str);
-  const given = names.filter((name) => Object.hasOwn(runnerArgs, name) && !Object.hasOwn(declared, name));
-  return bindArguments(fn, Object.fromEntries(given.map((name) => [name, (runnerArgs as ArgShape)[name]!])), low);
+  const given = new PyDict();
+  low
+    .keys()
+    .forEach((key) => Object.hasOwn(declared, str(key)) || given.set(key, low.get(key) ?? null, low.originOf(key)));
+  return bindArguments(fn, runnerArgs, given);
 }

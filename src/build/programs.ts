@@ -1,5 +1,6 @@
 import { build, transform, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { PARTS_MODULE } from '../bundle/chunks.ts';
+import { familyEntryPoints, lazyFamilies } from './families.ts';
 
 const COMMON = {
   bundle: true,
@@ -62,11 +63,11 @@ export interface Chunks {
 /** The programs that share their code, split wherever the source says `import()`. */
 export async function split(entryPoints: Record<string, string>): Promise<Chunks> {
   const { texts, metafile } = await run({
-    entryPoints,
+    entryPoints: { ...entryPoints, ...familyEntryPoints() },
     format: 'esm',
     splitting: true,
     outdir: 'dist',
-    plugins: [partsFromLauncher],
+    plugins: [partsFromLauncher, lazyFamilies],
   });
   const outputs = new Map(Object.entries(metafile.outputs).map(([path, output]) => [chunkName(path), output]));
   // esbuild splits only modules, and only a script can be compiled ahead of time.
@@ -78,7 +79,8 @@ export async function split(entryPoints: Record<string, string>): Promise<Chunks
     reachedFrom(first) {
       const reached = new Set([first]);
       for (const name of reached) {
-        for (const { path, external } of outputs.get(name)?.imports ?? []) if (!external) reached.add(chunkName(path));
+        for (const { path } of outputs.get(name)?.imports ?? [])
+          if (outputs.has(chunkName(path))) reached.add(chunkName(path));
       }
       return [...reached];
     },

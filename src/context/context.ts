@@ -12,7 +12,8 @@ import type { Memo } from './memo.ts';
 /** States or functions by their full names, such as `file.managed`. */
 export interface Catalogue<Definition> {
   get(name: string): Definition | undefined;
-  names(): readonly string[];
+  /** All names, or at least those of one family. */
+  names(family?: string): readonly string[];
   /** Why a name is missing, where more is known than a near name: a tree's Python module defines it, for one. */
   whyMissing?(name: string): string | undefined;
 }

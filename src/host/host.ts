@@ -39,6 +39,8 @@ export interface RunOptions {
   readonly timeoutSeconds?: number;
   /** Send stderr to stdout. */
   readonly mergeStderr?: boolean;
+  /** Only the status is wanted, so the host need not collect the output. */
+  readonly discardOutput?: boolean;
   /** Start the program and leave it running. */
   readonly background?: boolean;
   /** Hears the latest line of output now and then, for the live view. */

@@ -1,12 +1,19 @@
 import type { Catalogue } from '../context/context.ts';
 
-/** Gives each member of each family its full name. */
-export function catalogueOf<Definition>(
-  families: Readonly<Record<string, Readonly<Record<string, Definition>>>>,
-): Catalogue<Definition> {
-  const byName = new Map<string, Definition>();
-  for (const [family, members] of Object.entries(families)) {
-    for (const [name, definition] of Object.entries(members)) byName.set(`${family}.${name}`, definition);
-  }
-  return { get: (name) => byName.get(name), names: () => [...byName.keys()] };
+type Table<Row> = Readonly<Record<string, Row>>;
+
+const own = <Row>(table: Table<Row> | undefined, key: string): Row | undefined =>
+  table && Object.prototype.propertyIsEnumerable.call(table, key) ? table[key] : undefined;
+
+/** Gives each member of each family its full name. It touches only the families that are asked for. */
+export function catalogueOf<Definition>(families: Table<Table<Definition>>): Catalogue<Definition> {
+  const namesIn = (family: string): string[] =>
+    Object.keys(own(families, family) ?? {}).map((name) => `${family}.${name}`);
+  return {
+    get(name) {
+      const dot = name.indexOf('.');
+      return own(own(families, name.slice(0, dot)), name.slice(dot + 1));
+    },
+    names: (family) => (family === undefined ? Object.keys(families).flatMap(namesIn) : namesIn(family)),
+  };
 }

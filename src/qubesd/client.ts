@@ -1,4 +1,3 @@
-import { connect } from 'node:net';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printableLine } from '../diagnostics/printable.ts';
 
@@ -65,7 +64,8 @@ export class AdminClient {
     return decodeReply(await this.exchange(encodeRequest(request), seconds), request);
   }
 
-  private exchange(request: Buffer, seconds: number): Promise<Buffer> {
+  private async exchange(request: Buffer, seconds: number): Promise<Buffer> {
+    const { connect } = await import('node:net');
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       let size = 0;

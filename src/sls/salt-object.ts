@@ -26,7 +26,9 @@ class SaltModule extends PyObject {
 
   override names(): string[] {
     const prefix = `${this.name}.`;
-    return this.context.functions.names().flatMap((fn) => (fn.startsWith(prefix) ? [fn.slice(prefix.length)] : []));
+    return this.context.functions
+      .names(this.name)
+      .flatMap((fn) => (fn.startsWith(prefix) ? [fn.slice(prefix.length)] : []));
   }
 }
 
@@ -42,7 +44,7 @@ export class SaltObject extends PyObject {
     if (typeof key !== 'string') return undefined;
     if (key.includes('.')) return saltFunction(this.context, key);
     const { functions } = this.context;
-    const known = functions.names().some((fn) => fn.startsWith(`${key}.`)) || functions.whyMissing?.(`${key}.`);
+    const known = functions.names(key).some((fn) => fn.startsWith(`${key}.`)) || functions.whyMissing?.(`${key}.`);
     return known ? new SaltModule(this.context, key) : undefined;
   }
 

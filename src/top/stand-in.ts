@@ -40,7 +40,7 @@ export function standIn(
     grains: new WatchedDict(new PyDict([['id', id]]), (key) => read.add(key === 'id' ? 'id' : 'machine')),
     pillar: new WatchedDict(deepCopy(pillar), () => read.add('pillar')),
     functions: {
-      names: () => dom0.functions.names(),
+      names: (family) => dom0.functions.names(family),
       whyMissing: (name) => dom0.functions.whyMissing?.(name),
       get(name) {
         const definition = dom0.functions.get(name);

@@ -1,7 +1,7 @@
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
-import { execa, type Options } from 'execa';
 import { cannot, TOO_MUCH_OUTPUT } from '../errors.ts';
 import type { Host, RunOptions, RunResult } from '../host.ts';
 import { prepareLaunch, type Identity } from '../launch.ts';
@@ -13,8 +13,6 @@ import { checkStartable, findProgram } from './programs.ts';
 
 /** Passes stdin through a real pipe, so that the program can open /dev/stdin. */
 const FEEDING = ['/bin/sh', '-c', '/bin/cat 2>/dev/null | "$@"', 'sh'];
-
-type Child = ReturnType<typeof execa>;
 
 function signalGroup(leader: number, signal: NodeJS.Signals): void {
   try {
@@ -30,19 +28,18 @@ function becoming({ uid, gid, groupsOf }: Identity): string[] {
   return [findProgram('setpriv') ?? 'setpriv', `--reuid=${uid}`, `--regid=${gid}`, groups, '--'];
 }
 
-function start([file = '', ...args]: string[], env: Record<string, string>, options: RunOptions, pipes: Pipe[]): Child {
+/** Not through execa, whose loading alone takes as long as twenty states. */
+function start(
+  [file = '', ...args]: string[],
+  env: Record<string, string>,
+  options: RunOptions,
+  pipes: Pipe[],
+): ChildProcess {
   const [stdout = 'ignore', stderr = stdout] = pipes.map((pipe) => pipe.writer);
-  const stdio = [options.stdin?.length ? 'pipe' : 'ignore', stdout, stderr] as Options['stdio'];
+  const stdin = options.stdin?.length ? 'pipe' : 'ignore';
   const umask = options.umask === undefined ? undefined : process.umask(options.umask);
   try {
-    return execa(file, args, {
-      cwd: options.cwd,
-      env,
-      extendEnv: false,
-      detached: true,
-      stdio,
-      reject: false,
-    } as Options);
+    return spawn(file, args, { cwd: options.cwd, env, detached: true, stdio: [stdin, stdout, stderr] });
   } finally {
     if (umask !== undefined) process.umask(umask);
     for (const pipe of pipes) fs.closeSync(pipe.writer);
@@ -63,14 +60,15 @@ export class LocalCommands {
     const { environment, identity } = await prepareLaunch(this.host, program, options);
     checkStartable(program, options.cwd, environment.PATH);
     const wrapped = [...(identity ? becoming(identity) : []), ...(options.stdin?.length ? FEEDING : []), ...argv];
-    const pipes = Array.from({ length: options.background ? 0 : options.mergeStderr ? 1 : 2 }, () =>
-      this.#pipes.open(),
+    const pipes = Array.from(
+      { length: options.background || options.discardOutput ? 0 : options.mergeStderr ? 1 : 2 },
+      () => this.#pipes.open(),
     );
     const output = new CommandOutput(options.onOutput);
     try {
       const child = start(wrapped, environment, options, pipes);
       const { pid } = child;
-      if (pid === undefined) throw (await child).cause;
+      if (pid === undefined) throw (await once(child, 'error'))[0];
       child.stdin?.on('error', () => undefined).end(options.stdin);
       if (options.background) child.unref();
       const timedOut = !options.background && (await this.#attend(child, pid, pipes, output, options.timeoutSeconds));
@@ -83,11 +81,18 @@ export class LocalCommands {
   }
 
   /** Collects the output until the command has ended, and says whether it ran out of time. */
-  async #attend(child: Child, pid: number, pipes: Pipe[], output: CommandOutput, seconds?: number): Promise<boolean> {
+  async #attend(
+    child: ChildProcess,
+    pid: number,
+    pipes: Pipe[],
+    output: CommandOutput,
+    seconds?: number,
+  ): Promise<boolean> {
+    const exited = once(child, 'exit');
     let ending: Promise<void> | undefined;
     const endGroup = async (): Promise<void> => {
       signalGroup(pid, 'SIGTERM');
-      await within(KILL_GRACE_SECONDS, child);
+      await within(KILL_GRACE_SECONDS, exited);
       signalGroup(pid, 'SIGKILL');
       // A process that has left the group may still hold the pipes open.
       for (const { reader } of pipes) reader.destroy();
@@ -100,7 +105,7 @@ export class LocalCommands {
       });
     }
     this.#running.set(pid, end);
-    const finished = Promise.all([child, ...pipes.map(({ reader }) => once(reader, 'close'))]);
+    const finished = Promise.all([exited, ...pipes.map(({ reader }) => once(reader, 'close'))]);
     const timedOut = seconds ? !(await within(seconds, finished)) : false;
     if (timedOut) void end();
     await finished;

@@ -64,6 +64,7 @@ export async function runCommand(
     umask: options.umask,
     timeoutSeconds: timeout,
     mergeStderr: options.redirect_stderr,
+    discardOutput: hide_output && success_stdout.length + success_stderr.length === 0,
     background: options.bg,
     onOutput: quiet ? undefined : (line) => emit({ type: 'output', line }),
   });
