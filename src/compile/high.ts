@@ -1,6 +1,7 @@
 import type { Context } from '../context/context.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { formatLocation } from '../diagnostics/format.ts';
+import { warnOfPythonGrains } from '../extend/python.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
 import { formulaContext, InputCheck } from '../inputs/formula-context.ts';
 import { truthy } from '../render/python/compare.ts';
@@ -119,7 +120,9 @@ class Gatherer {
 /** Renders the assigned files and all that they include, into Salt's high data. */
 export async function renderHigh(context: Context, assignments: readonly Assignment[]): Promise<PyDict> {
   const gatherer = new Gatherer(context, [...new Set(assignments.map(({ saltenv }) => saltenv))]);
+  const warned = warnOfPythonGrains(context);
   for (const assignment of assignments) await gatherer.gather(assignment);
+  await warned;
   gatherer.problems.throwIfAny();
   return gatherer.high;
 }

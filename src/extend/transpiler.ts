@@ -1,1 +1,20 @@
-export {};
+import { transform } from 'sucrase';
+
+// This file is bundled apart, as the part 'transpiler', so that a tree without TypeScript never loads it.
+
+export interface Transpiled {
+  readonly code: string;
+  /** Those of a source map. Each line keeps its number, so they matter only for columns. */
+  readonly mappings: string;
+}
+
+/** TypeScript as a CommonJS module. A syntax error has its offset in `pos`. */
+export function transpile(text: string): Transpiled {
+  const { code, sourceMap } = transform(text, {
+    transforms: ['typescript', 'imports'],
+    disableESTransforms: true,
+    filePath: 'module',
+    sourceMapOptions: { compiledFilename: 'module' },
+  });
+  return { code, mappings: sourceMap?.mappings ?? '' };
+}

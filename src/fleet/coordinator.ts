@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { topsOf } from './calls.ts';
+import { appliesStates, topsOf } from './calls.ts';
 import { runInDom0 } from './dom0-pass.ts';
 import { afterDom0Failed, resultOf, type Tally } from './result.ts';
 import { DOM0, type FleetResult, type FleetRun, type Selection } from './run.ts';
@@ -21,13 +21,18 @@ function selectsQubes({ targets = [], all, templates, standalones, app }: Select
 export async function runFleet(run: FleetRun): Promise<FleetResult> {
   const { call, selection } = run;
   if (!run.dom0Only) requireQubesd(run.site);
+  const pass = { call, selection, tops: topsOf(call) };
+  if (!run.dom0Only && selectsQubes(selection) && appliesStates(call)) {
+    const refused = await (await import('./check-inputs.ts')).refuseBadInputs(run, pass);
+    if (refused) return refused;
+  }
   const tally: Tally = { outcomes: [], errors: [] };
   if (!run.skipDom0 && !selection.exclude?.includes(DOM0)) tally.outcomes.push(await runInDom0(run, call));
   if (run.dom0Only) return resultOf(tally, run);
 
   if (tally.outcomes[0]?.verdict === 'error') return (selectsQubes(selection) ? afterDom0Failed : resultOf)(tally, run);
   if (selectsQubes(selection)) {
-    await (await import('./qubes-pass.ts')).runInQubes(run, { call, selection, tops: topsOf(call) }, tally);
+    await (await import('./qubes-pass.ts')).runInQubes(run, pass, tally);
   } else await (await import('./disposable-lifecycle.ts')).removeLeftovers(run);
   return resultOf(tally, run);
 }

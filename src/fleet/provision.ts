@@ -5,7 +5,9 @@ import type { FileServer } from '../fileserver/file-server.ts';
 import { openFileServers } from '../fileserver/open.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
+import { pathsOf } from '../sls/names.ts';
 import type { TopOptions } from '../top/assign.ts';
+import { refuseBadInputs } from './check-inputs.ts';
 import { requireQubesd } from './coordinator.ts';
 import { runInDom0 } from './dom0-pass.ts';
 import type { QubesPass } from './plan.ts';
@@ -45,7 +47,7 @@ async function locate(
   const stem = dottedName(name).replaceAll('.', '/');
   const paths = [`${stem}.${kind}`, `${stem}/init.${kind}`];
   for (const saltenv of environments) {
-    for (const path of paths) if (await files.find(saltenv, path)) return { saltenv, path };
+    for (const path of kind === 'sls' ? pathsOf(stem) : paths) if (await files.find(saltenv, path)) return { saltenv, path };
   }
   const listings = await Promise.all(environments.map((saltenv) => files.list(saltenv, '')));
   const known = listings.flatMap((listing) => listing.files.filter((path) => path.endsWith(`.${kind}`)));
@@ -86,6 +88,8 @@ export async function passesOf(run: ProvisionRun): Promise<Passes> {
 /** Applies formulas by their own top files, without enabling those: dom0's part, the qubes', then dom0's last pass. */
 export async function provision(run: ProvisionRun): Promise<FleetResult> {
   const { qubes, last } = await passesOf(run);
+  const refused = await refuseBadInputs(run, qubes, last);
+  if (refused) return refused;
   const tally: Tally = { outcomes: [], errors: [] };
   if (!run.skipDom0 && !run.selection?.exclude?.includes(DOM0)) {
     tally.outcomes.push(await runInDom0(run, qubes.call, { mayMatchNoTop: true }));

@@ -22,8 +22,6 @@ export interface RunOptions {
   readonly settings: Settings;
   readonly keepGoing?: boolean;
   readonly skipTopCheck?: boolean;
-  /** Pillar paths such as `mail:login` whose values are masked too, beside those that `qctl_secrets` names. */
-  readonly secretKeys?: readonly string[];
   /** Start nothing new, let running states end, and clean up. */
   readonly stop: AbortSignal;
   /** Stop now, and still clean up. */

@@ -1,9 +1,11 @@
 import type { Settings } from '../config/settings.ts';
 import { printable, printableLine } from '../diagnostics/printable.ts';
+import type { Input } from '../inputs/input.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { fnmatch } from '../render/python/fnmatch.ts';
 import { dumpJson } from '../render/python/json.ts';
 import { repr, str } from '../render/python/repr.ts';
+import { traverse } from '../render/python/traverse.ts';
 import { PyTuple, type Value } from '../render/python/value.ts';
 import { mapText } from '../transport/map-text.ts';
 
@@ -42,6 +44,7 @@ function membersOf(value: Value): readonly Value[] | undefined {
 export class Secrets {
   readonly #globs: readonly string[];
   readonly #forms = new Set<string>();
+  readonly #inputNames = new Set<string>();
   #longestFirst: string[] | undefined;
 
   constructor(settings: Settings) {
@@ -55,6 +58,14 @@ export class Secrets {
     for (const [key, value] of data) {
       if (this.isSecretKey(key)) this.add(value);
       else this.learn(value);
+    }
+  }
+
+  /** Finds the values of a formula's secret inputs, their defaults included. */
+  learnInputs(inputs: readonly Input[], pillar: PyDict): void {
+    for (const { key, default: fallback = null } of inputs.filter(({ secret }) => secret)) {
+      this.#inputNames.add(key.split(':').at(-1)!);
+      this.add([fallback, traverse(pillar, key) ?? null]);
     }
   }
 
@@ -89,7 +100,7 @@ export class Secrets {
   /** A pillar that does not render has no values to look for, but its error may quote a line that holds one. */
   maskExcerpts(text: string): string {
     return text.replace(EXCERPT_OF_A_KEY, (line, start: string, key: string) =>
-      this.isSecretKey(key) ? `${start} ${MASK}` : line,
+      this.isSecretKey(key) || this.#inputNames.has(key) ? `${start} ${MASK}` : line,
     );
   }
 

@@ -1,10 +1,10 @@
 import type { Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import type { RunEvent } from '../context/events.ts';
+import { allInputsFiles } from '../inputs/read.ts';
 import { errorResult } from '../minion/run-call.ts';
 import { renderPillar } from '../pillar/pillar.ts';
 import { PyDict } from '../render/python/dict.ts';
-import { traverse } from '../render/python/traverse.ts';
 import type { Value } from '../render/python/value.ts';
 import { mapText } from '../transport/map-text.ts';
 import type { JobResult } from '../transport/session.ts';
@@ -94,10 +94,13 @@ export class TargetRecord {
       ...pillarRequestOf(this.call, dom0.settings),
       qube: this.target === DOM0 ? undefined : this.target,
     };
+    // Any formula may be included, so the whole tree is searched. Only a ping has nothing to give away.
+    const inputs = this.call.fn === 'test.ping' ? [] : (await allInputsFiles(dom0)).flatMap((file) => file.inputs);
+    this.secrets.learnInputs(inputs, request.override ?? new PyDict());
     try {
       const pillar = await renderPillar({ ...dom0, emit: (event) => void held.push(event) }, request);
       this.secrets.learn(pillar);
-      for (const key of this.options.secretKeys ?? []) this.secrets.add(traverse(pillar, key) ?? null);
+      this.secrets.learnInputs(inputs, pillar);
       this.#hasPillar = true;
       return pillar;
     } finally {

@@ -1,6 +1,7 @@
 import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.ts';
 import { formatLocation } from '../diagnostics/format.ts';
 import { nearName } from '../diagnostics/near-name.ts';
+import { NO_FILE } from '../render/merge.ts';
 import { deepCopy } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
@@ -25,7 +26,7 @@ function follow(pillar: PyDict, key: string): Reach {
 
 /** No excerpt: a line of the pillar may hold a secret. */
 const setAt = (origin: SourceLocation | undefined): string =>
-  origin?.line === undefined ? 'by pillar= or by Qubes, not in a file' : `in ${formatLocation(origin)}`;
+  !origin || origin.file === NO_FILE.file ? 'by pillar= or by Qubes, not in a file' : `in ${formatLocation(origin)}`;
 
 function howToSet({ key, type }: Input, { holder, path }: Reach): string {
   const near = nearName(path.at(-1)!, holder.keys().map(str));

@@ -50,7 +50,7 @@ export function externalPillars(settings: Settings): [name: string, source: Sour
       throw new QctlError(`qctl cannot run the ext_pillar '${name}'`, {
         location:
           (entry instanceof PyDict ? entry.originOf(name) : undefined) ?? settings.values.originOf('ext_pillar'),
-        hint: `It has ${[...SOURCES.keys()].join(', ')}. Move this one's data into pillar files, and remove the entry.`,
+        hint: `It has ${[...SOURCES.keys()].join(', ')}, and runs no Python module. Move this one's data into pillar files,\nwhich can be TypeScript (see docs/extending.md), and remove the entry.`,
       });
     });
 }

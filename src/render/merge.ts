@@ -13,7 +13,7 @@ export interface MergeOptions {
 }
 
 /** Stands for data that no file set, such as the command line's `pillar=`. */
-const NO_FILE: Origin = { file: '(not from a file)' };
+export const NO_FILE: Origin = { file: '(not from a file)' };
 
 /** Gives `key` the value that it has in `over`, and notes in its origin what it had before. */
 function replace(target: PyDict, over: PyDict, key: Value): void {

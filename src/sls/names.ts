@@ -4,7 +4,7 @@ import { fnmatch } from '../render/python/fnmatch.ts';
 import { compareText } from '../render/python/text.ts';
 
 /** What follows an SLS's path to make its file's, in the order in which they are tried. */
-const ENDINGS = ['.sls', '/init.sls'];
+const ENDINGS = ['.sls', '/init.sls', '.sls.ts', '/init.sls.ts'];
 
 type Served = Pick<Context, 'files'>;
 

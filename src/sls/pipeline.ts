@@ -38,7 +38,7 @@ function rendererFor(stage: string, location: SourceLocation): Renderer {
     });
   }
   const known =
-    'The renderers are jinja, yaml and json. For more logic, write a .sls.ts module: see docs/extending.md.';
+    'The renderers are jinja, yaml and json: a Python one in _renderers cannot run. For more logic, write a .sls.ts module: see docs/extending.md.';
   const hint = didYouMean(name, RENDERERS.keys()) ?? known;
   throw new QctlError(`the renderer '${name}' is not available`, { location, hint });
 }

@@ -43,6 +43,9 @@ export function renderData(context: Context, input: ServedFile | Source, options
   const { sls = '', variables, renderer = context.settings.string('renderer') ?? 'jinja|yaml' } = options;
   const file = 'text' in input ? undefined : input;
   return rendering(context, file, async (inner) => {
+    if (file?.path.endsWith('.sls.ts')) {
+      return (await import('../extend/sls.ts')).renderSlsModule(inner, file, sls, variables);
+    }
     const source = 'text' in input ? input : await readSource(context, input);
     return runPipeline(source, { context: inner, file, sls, variables }, renderer);
   });

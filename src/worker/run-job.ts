@@ -1,4 +1,5 @@
 import type { Emit } from '../context/events.ts';
+import { findModules } from '../extend/modules.ts';
 import { connectAgent } from '../host/agent.ts';
 import type { Host } from '../host/host.ts';
 import { within } from '../host/within.ts';
@@ -19,7 +20,8 @@ async function callTarget(
   link: CoordinatorLink,
 ): Promise<JobResult> {
   const emit: Emit = (event) => link.send({ type: 'event', event: shortenEvent(event) });
-  const [grains, files] = [await collectGrains(host, id, settings), remoteFiles(link)];
+  const files = remoteFiles(link);
+  const [grains, modules] = await Promise.all([collectGrains(host, id, settings), findModules(files)]);
   const context = await createContext({
     id,
     settings,
@@ -30,7 +32,7 @@ async function callTarget(
     dom0: undefined,
     emit,
     stop: link.stop,
-  });
+  }, modules);
   const result = await runCall(context, call);
   return { ...result, notes: await whatQubesUndoes(host, klass, result.value).catch(() => []) };
 }

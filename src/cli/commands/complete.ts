@@ -26,7 +26,7 @@ async function flagValues(name: FlagName, { dom0 }: Context): Promise<readonly s
 async function dottedNames({ files }: Context, ending: string): Promise<string[]> {
   const listings = await Promise.all((await files.environments()).map((saltenv) => files.list(saltenv, '')));
   const paths = listings
-    .flatMap((listing) => listing.files)
+    .flatMap((listing) => listing.files.map((path) => path.replace(/\.sls\.ts$/, '.sls')))
     .filter((path) => path.endsWith(ending) && !path.startsWith('_'));
   return paths
     .map((path) =>

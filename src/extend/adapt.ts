@@ -1,0 +1,92 @@
+import { Arg, type ArgShape } from '../context/arg.ts';
+import type { FunctionDefinition } from '../context/define-function.ts';
+import type { StateDefinition } from '../context/define-state.ts';
+import type { Outcome, Plan } from '../context/plan.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { describeError } from '../diagnostics/format.ts';
+import { toPlain } from '../render/python/data.ts';
+import type { Value } from '../render/python/value.ts';
+import type { Mapping, TreeFunction, TreeState } from './definitions.ts';
+import { dictFromPlain, fromPlain } from './from-plain.ts';
+import { guard, located, type Entry } from './guard.ts';
+import { moduleContextOf } from './target.ts';
+
+// Nothing has type-checked a tree's code, so all that it hands over is checked here.
+
+const hasMethod = (exported: unknown, name: string): boolean =>
+  typeof (exported as Record<string, unknown> | null | undefined)?.[name] === 'function';
+
+function declaredArgs({ summary, args }: Partial<TreeState | TreeFunction>, entry: Entry): ArgShape {
+  const fault = (problem: string): QctlError => new QctlError(problem, { location: { file: entry.file } });
+  if (typeof summary !== 'string') throw fault("it needs a 'summary': one sentence on what it does");
+  if (typeof args !== 'object' || args === null) throw fault("it needs 'args'; write args: {} if it takes none");
+  const checked = Object.entries(args).map(([name, declared]): [string, Arg<unknown>] => {
+    if (!(declared instanceof Arg)) throw fault(`its argument '${name}' is not declared as in arg.string('...')`);
+    const read: Arg<unknown>['read'] = (given) => {
+      try {
+        return declared.read(given);
+      } catch (error) {
+        // A QctlError says that the value is wrong. Any other is a fault in the code of `arg.custom`.
+        if (error instanceof QctlError) throw error;
+        throw new QctlError(`could not be read: ${describeError(located(error, entry.file))}`);
+      }
+    };
+    return [name, new Arg(declared.facts, read)];
+  });
+  return Object.fromEntries(checked);
+}
+
+function checkedText(comment: unknown): string {
+  if (typeof comment === 'string') return comment;
+  throw new QctlError(`a comment must be a string, not ${typeof comment}`);
+}
+
+function checkedOutcome(outcome: Outcome | void): Outcome {
+  const { failed, changes, comment } = outcome ?? {};
+  return {
+    failed: failed === true,
+    changes: changes === undefined ? undefined : dictFromPlain(changes, 'what changed'),
+    comment: comment === undefined ? undefined : checkedText(comment),
+  };
+}
+
+function checkedPlan(plan: Plan | undefined, entry: Entry): Plan {
+  if (plan?.kind === 'unchanged') return { ...plan, comment: checkedText(plan.comment) };
+  if (plan?.kind === 'failed') return { ...plan, changes: checkedOutcome(plan).changes, comment: checkedText(plan.comment) };
+  if (plan?.kind !== 'change') throw new QctlError('a plan must return unchanged(...), change(...) or failed(...)');
+  if (typeof plan.apply !== 'function') {
+    throw new QctlError('the second argument of change() must be a function', {
+      hint: 'Write change(changes, () => ...), so that a dry run can leave it out.',
+    });
+  }
+  const apply = (): Promise<Outcome> => guard(entry, async () => checkedOutcome(await plan.apply()));
+  return { ...plan, changes: dictFromPlain(plan.changes, 'what would change'), apply };
+}
+
+/** A tree's state as the runner knows states. Nothing for an export that is no state. */
+export function adaptState(exported: unknown, loading: Entry): StateDefinition | undefined {
+  if (!hasMethod(exported, 'plan')) return undefined;
+  const state = exported as TreeState;
+  const planner =
+    (method: 'plan' | 'onWatch'): StateDefinition['plan'] =>
+    (args, context) => {
+      const { id, sls, low, changedWatches } = context.state;
+      const given = moduleContextOf(context, { state: { id, sls, low: toPlain(low) as Mapping, changedWatches } });
+      const entry = { ...loading, emit: context.emit };
+      return guard(entry, async () => checkedPlan(await state[method]?.(args, given), entry));
+    };
+  return { ...state, args: declaredArgs(state, loading), plan: planner('plan'), onWatch: state.onWatch && planner('onWatch') };
+}
+
+/** A tree's function as callers know functions. Nothing for an export that is no function. */
+export function adaptFunction(exported: unknown, loading: Entry): FunctionDefinition | undefined {
+  if (!hasMethod(exported, 'run')) return undefined;
+  const fn = exported as TreeFunction;
+  const run: FunctionDefinition['run'] = (args, context, { rest, keywords }) => {
+    const given = moduleContextOf(context, { setExitCode: context.setExitCode });
+    const extras = { rest: rest.map((item) => toPlain(item)), keywords: toPlain(keywords) as Mapping };
+    const work = async (): Promise<Value> => fromPlain((await fn.run(args, given, extras)) ?? null, 'the result');
+    return guard({ ...loading, emit: context.emit }, work);
+  };
+  return { ...fn, args: declaredArgs(fn, loading), run };
+}

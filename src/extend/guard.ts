@@ -1,0 +1,111 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { setImmediate } from 'node:timers/promises';
+import { inspect } from 'node:util';
+import { createContext, Script } from 'node:vm';
+import type { Emit } from '../context/events.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { describeError } from '../diagnostics/format.ts';
+import { HostLostError } from '../host/host.ts';
+import { placesIn } from './script.ts';
+
+/** How long a tree's code may compute, from its start to its first `await`. */
+export const MAX_COMPUTE_SECONDS = 60;
+const MAX_TRAIL = 5;
+
+/** Whose code is being entered, and where what it prints goes. */
+export interface Entry {
+  readonly file: string;
+  readonly emit: Emit;
+}
+
+interface Visit extends Entry {
+  /** Calls to qctl that are under way, whether the code awaits them or not. */
+  readonly pending: Set<Promise<unknown>>;
+  onStray(thrown: unknown): void;
+}
+
+const visits = new AsyncLocalStorage<Visit>();
+let runTimed: (<T>(work: () => T) => T) | undefined;
+
+export const currentEntry = (): Entry | undefined => visits.getStore();
+
+/** Whatever was thrown, as an error at the user's line and with no stack trace. */
+export function located(thrown: unknown, file: string, stack = thrown instanceof Error ? thrown.stack : ''): QctlError {
+  if (thrown instanceof HostLostError || (thrown instanceof QctlError && thrown.location)) return thrown;
+  const error = thrown instanceof QctlError ? thrown : new QctlError(messageOf(thrown));
+  const [location = { file }, ...callers] = placesIn(stack);
+  error.location = location;
+  error.trail = callers.slice(0, MAX_TRAIL).map((caller) => ({ what: 'reached from', location: caller }));
+  return error;
+}
+
+function messageOf(thrown: unknown): string {
+  if ((thrown as NodeJS.ErrnoException | undefined)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') {
+    return `the code was still computing after ${MAX_COMPUTE_SECONDS} s; look for an endless loop`;
+  }
+  if (!(thrown instanceof Error)) return typeof thrown === 'string' ? thrown : inspect(thrown);
+  return thrown.name === 'Error' ? thrown.message : `${thrown.name}: ${thrown.message}`;
+}
+
+/** A promise of a tree's that fails unheard would end the process, and with it the cleaning up. */
+function hearStray(thrown: unknown): void {
+  const visit = visits.getStore();
+  if (visit) visit.onStray(thrown);
+  else if (process.listenerCount('unhandledRejection') === 1) throw thrown;
+}
+
+function prepare(): <T>(work: () => T) => T {
+  process.on('unhandledRejection', hearStray);
+  const [script, slot] = [new Script('work()'), createContext()];
+  return <T>(work: () => T) => script.runInContext(Object.assign(slot, { work }), { timeout: MAX_COMPUTE_SECONDS * 1000 }) as T;
+}
+
+function visitOf(entry: Entry): Visit {
+  const onStray = (thrown: unknown): void =>
+    entry.emit({ type: 'log', level: 'error', message: describeError(located(thrown, entry.file)) });
+  return { ...entry, pending: new Set(), onStray };
+}
+
+function enter<T>(visit: Visit, work: () => T): T {
+  const timed = (runTimed ??= prepare());
+  try {
+    return visits.run(visit, () => timed(work));
+  } catch (error) {
+    throw located(error, visit.file);
+  }
+}
+
+/** Runs a tree's code that cannot wait, such as the top level of a module. */
+export const guardSync = <T>(entry: Entry, work: () => T): T => enter(visitOf(entry), work);
+
+/** Runs a tree's code. A call to qctl that it forgot to await still ends before this does, and its failure counts. */
+export async function guard<T>(entry: Entry, work: () => T | Promise<T>): Promise<T> {
+  const strays: unknown[] = [];
+  const visit = visitOf(entry);
+  const afterwards = { ...visit };
+  visit.onStray = (thrown) => void strays.push(thrown);
+  try {
+    const result = await enter(visit, work);
+    do {
+      await Promise.all(visit.pending);
+      await setImmediate();
+    } while (visit.pending.size > 0);
+    if (strays.length > 0) throw strays[0];
+    return result;
+  } catch (error) {
+    throw located(error, entry.file);
+  } finally {
+    Object.assign(visit, afterwards);
+  }
+}
+
+/** For a call from a tree's code to qctl: a failure is told at the line that made the call. */
+export function onBehalf<T>(call: () => Promise<T>): Promise<T> {
+  const [visit, site] = [visits.getStore(), new Error()];
+  const work = (async () => call())();
+  const ended: Promise<unknown> = Promise.allSettled([work]).then(() => visit?.pending.delete(ended));
+  visit?.pending.add(ended);
+  return work.catch((error: unknown) => {
+    throw located(error, visit?.file ?? '', site.stack);
+  });
+}
