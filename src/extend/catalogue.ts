@@ -22,7 +22,6 @@ const textOf = ({ file: { source } }: TreeModule): string => (source instanceof 
 class TreeCatalogue<Definition> implements Catalogue<Definition> {
   readonly #answers = new Map<string, Answer<Definition>>();
   readonly #loaded = new Map<TreeModule, Exports | string>();
-  #names: readonly string[] | undefined;
 
   constructor(
     private readonly builtIn: Catalogue<Definition>,
@@ -39,10 +38,10 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
     return this.answer(name).why;
   }
 
-  names(): readonly string[] {
+  names(wanted?: string): readonly string[] {
     const own = ({ family, language, members }: TreeModule): string[] =>
       language === 'typescript' ? members.map((member) => `${family}.${member}`) : [];
-    return (this.#names ??= [...new Set([...this.builtIn.names(), ...this.modules.flatMap(own)])]);
+    return [...new Set([...this.builtIn.names(wanted), ...this.modules.flatMap(own)])];
   }
 
   private answer(name: string): Answer<Definition> {
@@ -61,7 +60,9 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
     const python = named.find(({ language, members }) => language === 'python' && (!first || members.includes(member)));
     if (!python) return { definition };
     const instead = `Write it in ${this.kind.folder}/${family}.ts${definition ? ', or remove it to get the built-in one' : ''}`;
-    return { why: `${python.file.served.source} is a Python module, which qctl cannot run.\n${instead}: see docs/extending.md.` };
+    return {
+      why: `${python.file.served.source} is a Python module, which qctl cannot run.\n${instead}: see docs/extending.md.`,
+    };
   }
 
   private fromTypeScript(module: TreeModule, hidden: readonly TreeModule[], member: string): Answer<Definition> {
@@ -72,7 +73,9 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
     if (!Object.hasOwn(exports, member)) return {};
     try {
       const definition = guardSync(loading, () => this.kind.adapt(exports[member], loading));
-      return definition ? { definition } : { why: `${loading.file}: '${member}' is not made with ${this.kind.maker}()` };
+      return definition
+        ? { definition }
+        : { why: `${loading.file}: '${member}' is not made with ${this.kind.maker}()` };
     } catch (error) {
       return { why: describeError(error) };
     }

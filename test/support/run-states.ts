@@ -9,9 +9,11 @@ import { PyDict } from '../../src/render/python/dict.ts';
 import { sourceOf } from '../../src/render/source.ts';
 import { loadYaml } from '../../src/render/yaml/load.ts';
 
+const NO_FILES = { environments: async () => [], find: async () => undefined };
+
 /** A context as in a qube. `states` adds definitions by their full names; the rest replaces parts of the context. */
 export async function contextWith({ states = {}, ...parts } = {}) {
-  const empty = { settings: new Settings(new PyDict()), grains: new PyDict(), pillar: new PyDict() };
+  const empty = { settings: new Settings(new PyDict()), grains: new PyDict(), pillar: new PyDict(), files: NO_FILES };
   const context = await createContext({ id: 'work', ...empty, stop: new AbortController().signal, emit() {} });
   const catalogue = { ...builtInStates, get: (name) => states[name] ?? builtInStates.get(name) };
   return { ...context, states: catalogue, ...parts };
@@ -35,7 +37,9 @@ export async function runStates(yaml, parts = {}) {
     const { results, failed } = await applyChunks(context, chunksOf(context, yaml));
     const byId = Object.fromEntries(Object.values(toPlain(results)).map((result) => [result.__id__, result]));
     const warnings = events.flatMap(({ diagnostic }) => (diagnostic ? formatDiagnostic(diagnostic) : []));
-    const outcomes = Object.values(byId).map(({ __id__, result }) => `${__id__}=${result}`).join(' ');
+    const outcomes = Object.values(byId)
+      .map(({ __id__, result }) => `${__id__}=${result}`)
+      .join(' ');
     return { byId, outcomes, failed, events, warnings };
   } finally {
     await host.close();
