@@ -1,4 +1,5 @@
 import type { Call } from '../context/call.ts';
+import { failureIn } from '../diagnostics/sections.ts';
 import type { CallResult } from '../minion/run-call.ts';
 import { reportedStates, type ReportedState } from '../transport/report.ts';
 import { appliesStates } from './calls.ts';
@@ -27,7 +28,7 @@ function summary(states: readonly ReportedState[]): string {
 }
 
 function whyFailed(first: ReportedState, failed: readonly ReportedState[], total: number): string {
-  const cause = ({ comment }: ReportedState): string => comment.split('\n', 1)[0] ?? '';
+  const cause = ({ comment }: ReportedState): string => failureIn(comment).split('\n', 1)[0] ?? '';
   const notRun = failed.filter(({ comment }) => comment.startsWith(NOT_RUN));
   if (notRun[0]) return `${cause(notRun[0]).slice(NOT_RUN.length)}; ${notRun.length} of ${count(total)} not run`;
   return `${failed.length} of ${count(total)} failed; ${first.id}: ${cause(first)}`;

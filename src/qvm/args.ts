@@ -60,9 +60,8 @@ export function warnOfUnknownArguments(
 ): void {
   for (const name of unknownArguments(shape, given)) {
     const [location, hint] = [given.originOf(name) ?? state.location, didYouMean(name, argumentNames(shape))];
-    emit({
-      type: 'warning',
-      diagnostic: { message: `${owner} has no argument '${name}', so it is ignored`, location, hint },
-    });
+    // The ID is given because Qubes' own macro writes these states, and the location is then in the macro.
+    const message = `${owner} has no argument '${name}'; it is ignored in '${state.id}'`;
+    emit({ type: 'warning', diagnostic: { message, location, hint } });
   }
 }

@@ -1,4 +1,5 @@
 import { printable, printableLine } from '../diagnostics/printable.ts';
+import { failureIn } from '../diagnostics/sections.ts';
 import type { TargetOutcome } from '../fleet/run.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Colour, Paint } from './colour.ts';
@@ -36,7 +37,7 @@ export function causesOf({ value, verdict, reason }: TargetOutcome): string[] {
   const failures = (stateResults(value) ?? []).filter((state) => state.result === false);
   const causes = failures.slice(0, FAILURES_SHOWN).map(({ id, fn, comment, changes }) => {
     const stderr = changes instanceof PyDict ? changes.get('stderr') : undefined;
-    const text = shortened(typeof stderr === 'string' && stderr ? `${comment}\n${stderr}` : comment);
+    const text = shortened(typeof stderr === 'string' && stderr ? `${comment}\n${stderr}` : failureIn(comment));
     return printable(`${printableLine(id)} (${fn}): ${text.replaceAll('\n', '\n  ')}`);
   });
   const more = failures.length - causes.length;

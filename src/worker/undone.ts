@@ -13,6 +13,16 @@ const HIDDEN_FROM_APP_QUBES = /^\/(rw|home|usr\/local)(\/|$)/;
 /** Nobody expects these to last. */
 const TEMPORARY = /^\/(tmp|run|var\/run|dev|proc|sys)(\/|$)/;
 
+/** The same file in the home and in what new homes are made from. */
+const twinOf = (path: string): string =>
+  path.replace(/^\/(home\/user|etc\/skel)(?=\/|$)/, (folder) => (folder === '/etc/skel' ? '/home/user' : '/etc/skel'));
+
+/** The paths that these states name, each once. */
+function pathsOf(states: readonly ReportedState[]): Set<string> {
+  const named = states.filter(({ fn, name }) => CHANGES_ITS_NAME.test(fn) && name.startsWith('/'));
+  return new Set(named.map(({ name }) => (name.length > 1 && name.endsWith('/') ? name.slice(0, -1) : name)));
+}
+
 function listed(names: readonly string[]): string {
   const more = names.length - NAMED_IN_A_NOTE;
   return names.slice(0, NAMED_IN_A_NOTE).join(', ') + (more > 0 ? ` and ${more} more` : '');
@@ -42,9 +52,11 @@ function hiddenInTemplate(paths: readonly string[]): string[] {
 
 /** Notes on the changes of a state run, made or planned, that will not last or not reach the qubes they seem to be for. */
 export async function whatQubesUndoes(host: Host, klass: string, report: Value): Promise<string[]> {
-  const states = (reportedStates(report) ?? []).filter((state) => state.changed && state.result !== false);
-  const named = states.filter(({ fn, name }) => CHANGES_ITS_NAME.test(fn) && name.startsWith('/'));
-  const paths = [...new Set(named.map(({ name }) => name))];
+  const all = reportedStates(report) ?? [];
+  const states = all.filter((state) => state.changed && state.result !== false);
+  const managed = pathsOf(all);
+  // A tree that keeps a file both in the home and in /etc/skel is written for templates and app qubes alike.
+  const paths = [...pathsOf(states)].filter((path) => twinOf(path) === path || !managed.has(twinOf(path)));
   if (klass === 'TemplateVM') return hiddenInTemplate(paths);
   return klass === 'AppVM' ? lostAtHalt(host, states, paths) : [];
 }

@@ -54,7 +54,8 @@ default-dvm:
 `);
   assert.equal(states[0].result, false);
   assert.deepEqual(Object.keys(states[0].changes['qvm.prefs']['qvm.create']), ['label']);
-  assert.match(stderr, /s\.sls:7:9: qvm\.prefs has no argument 'memroy'[^]*Did you mean 'memory'/);
+  assert.match(stderr, /s\.sls:7:9: qvm\.prefs has no argument 'memroy'.*default-dvm[^]*Did you mean 'memory'/);
+  assert.match(stderr, /default-dvm \(qvm\.vm\): prefs: /);
 });
 
 test('templates get an object that is true when the check passed', async () => {

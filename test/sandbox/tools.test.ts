@@ -65,3 +65,13 @@ test("dom0's grains and lspci show the fleet's devices, and not this machine's",
   });
   await play(box, [['lspci -n', '07:00.1 0200: 10ec:8168']]);
 });
+
+test('dom0 and qubes have what trees take for granted on Qubes', needs('namespaces'), async (t) => {
+  await play(await sandbox(t), [
+    ['sudo -u user id -un && sudo A=b printenv A', 'user\nb'],
+    ['test -f /etc/qubes/policy.d/include/admin-local-rwx'],
+    ['qvm-prefs sys-net kernel pvgrub2-pvh'],
+    ['qvm-prefs sys-net kernel absent', 'exit 1'],
+    ["qvm-run -p sys-net 'test -x /rw/config/rc.local -a -d /usr/lib/qubes-bind-dirs.d'"],
+  ]);
+});

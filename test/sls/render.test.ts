@@ -23,6 +23,7 @@ test('a shebang picks the renderers, after a byte order mark and before CRLF too
 });
 
 const REFUSED = [
+  ['a: 1\n{%- if true -%}\nb: 2\n{% endif %}', /init\.sls:3:2: [^]*goes on from line 1\./],
   ['#!py\ndef run(): pass', /init\.sls:1:3: .*needs Python[^]*\.sls\.ts.*docs\/extending\.md/],
   ['#!jinja|ymal\n', /Did you mean 'yaml'\?/],
   ['#!yaml|jinja\na: 1', /yaml or json comes last/],

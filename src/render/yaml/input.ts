@@ -1,4 +1,4 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
 import type { Source } from '../source.ts';
 
 /** Characters in one YAML document. Ten thousand states take about two million. */
@@ -6,8 +6,19 @@ export const MAX_YAML_LENGTH = 64 * 1024 * 1024;
 
 const UNPRINTABLE = /[^\t\n -~\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 
+/** A template can run two lines of its file together, which the excerpt of one of them does not show. */
+function joinedLines(source: Source, offset: number, { file, line = 0 }: SourceLocation): string | undefined {
+  const start = source.text.slice(0, offset).lastIndexOf('\n') + 1;
+  const indent = source.text.slice(start, offset).search(/\S/);
+  const first = indent < 0 ? undefined : source.locate(start + indent);
+  if (first?.file !== file || first.line === undefined || first.line >= line) return undefined;
+  return `Once rendered, this goes on from line ${first.line}. A '{%-' or '-%}' between them removes the line break.`;
+}
+
 export function yamlError(source: Source, offset: number, message: string, hint?: string): QctlError {
-  return new QctlError(message, { location: source.locate(offset), hint });
+  const location = source.locate(offset);
+  const hints = [joinedLines(source, offset, location), hint].filter((text) => text !== undefined);
+  return new QctlError(message, { location, hint: hints.join('\n') || undefined });
 }
 
 /** The text with no byte order mark, and with every kind of line break as one line feed. */

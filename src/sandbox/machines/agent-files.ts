@@ -1,9 +1,11 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { putFile } from '../files.ts';
 import confined from '../scripts/confined.sh' with { type: 'text' };
 import enter from '../scripts/enter.sh' with { type: 'text' };
 import prepare from '../scripts/prepare.sh' with { type: 'text' };
 import qrexecAgent from '../scripts/qrexec-agent.sh' with { type: 'text' };
+import sudo from '../scripts/sudo.sh' with { type: 'text' };
 import vmexec from '../scripts/vmexec.sh' with { type: 'text' };
 
 const script = (line: string): string => `#!/bin/sh\n${line}\n`;
@@ -34,3 +36,8 @@ export const writeEntrance = (root: string): void => writeScripts(root, ENTRANCE
 
 /** What the Qubes agent's packages put in a template. */
 export const writeAgent = (root: string): void => writeScripts(root, AGENT);
+
+/** Trees count on sudo, so a machine that has none gets a stand-in. */
+export function provideSudo(root: string): void {
+  if (!fs.existsSync('/usr/bin/sudo')) writeScripts(root, { 'usr/bin/sudo': sudo });
+}

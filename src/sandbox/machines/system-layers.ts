@@ -5,7 +5,7 @@ import { isBelow, putFile, putFolders, putLink, readIfThere } from '../files.ts'
 import type { Layout } from '../layout.ts';
 import { TOOLS } from '../tools/index.ts';
 import { writeAccounts } from './accounts.ts';
-import { writeAgent, writeEntrance } from './agent-files.ts';
+import { provideSudo, writeAgent, writeEntrance } from './agent-files.ts';
 
 /** Where dom0 sees the sandbox's own folder. */
 export const SANDBOX_IN_DOM0 = '/run/qctl-sandbox';
@@ -13,6 +13,11 @@ export const DEVICES = ['null', 'zero', 'full', 'random', 'urandom', 'tty'];
 
 /** What a qube does not get from the machine. */
 const HIDDEN = ['/srv', '/etc/salt', '/var/log/qubes', '/home', '/usr/local', '/tmp', '/run'];
+
+/** What Qubes' packages provide, and trees therefore write into without making it. */
+const STOCK_IN_DOM0 = ['etc/qubes-rpc/policy', 'usr/share/xsessions'];
+const STOCK_IN_TEMPLATES = ['etc/qubes/post-install.d', 'etc/qubes/rpc-config', 'usr/lib/qubes-bind-dirs.d'];
+const ADMIN_POLICIES = ['admin-global-ro', 'admin-global-rwx', 'admin-local-ro', 'admin-local-rwx'];
 
 export const isOnRootFilesystem = (file: string): boolean => fs.statSync(file).dev === fs.statSync('/').dev;
 
@@ -38,16 +43,21 @@ function provideNode(layer: string, canBeSeen: boolean): void {
 /** A character device 0:0 in a layer hides whatever lies below it at that path. */
 async function writeMask(layer: string, hidden: readonly string[]): Promise<void> {
   const outermost = hidden.filter((one) => !hidden.some((other) => other !== one && isBelow(one, other)));
-  putFolders(layer, outermost.map((one) => path.dirname(one)));
+  putFolders(
+    layer,
+    outermost.map((one) => path.dirname(one)),
+  );
   await Promise.all(outermost.map((one) => runProgram('mknod', path.join(layer, one), 'c', '0', '0')));
   matchMachine(layer);
 }
 
 function writeTemplateSystem(layer: string, hidden: readonly string[]): void {
   putFolders(layer, ['srv', 'home', 'usr/local', 'usr/bin', 'tmp', 'run', 'rw', 'var/log/qubes']);
+  putFolders(layer, STOCK_IN_TEMPLATES);
   writeAccounts(layer, false);
   writeAgent(layer);
   writeEntrance(layer);
+  provideSudo(layer);
   provideNode(layer, isOnRootFilesystem(process.execPath) && !hidden.some((one) => isBelow(process.execPath, one)));
   putFile(`${layer}/etc/resolv.conf`, readIfThere('/etc/resolv.conf'));
   putFile(`${layer}/etc/sudoers.d/qubes`, '%qubes ALL=(ALL) NOPASSWD: ALL\n', 0o440);
@@ -61,13 +71,18 @@ function writeTemplateSystem(layer: string, hidden: readonly string[]): void {
 async function writeDom0System(layout: Layout): Promise<void> {
   const layer = layout.own('qubes/dom0/root/upper');
   putFolders(layer, ['etc/salt', 'etc/qubes/policy.d', 'etc/qubes-rpc', 'srv', 'var/log/qubes', 'usr/bin', 'home']);
+  putFolders(layer, STOCK_IN_DOM0);
+  for (const name of ADMIN_POLICIES) putFile(`${layer}/etc/qubes/policy.d/include/${name}`, '');
   const { uid, gid, qubes } = writeAccounts(layer, true);
   writeEntrance(layer);
+  provideSudo(layer);
   provideNode(layer, true);
-  for (const name of [...Object.keys(TOOLS), 'qrexec-client']) putLink(`${layer}/usr/bin/${name}`, `${SANDBOX_IN_DOM0}/bin/${name}`);
+  for (const name of [...Object.keys(TOOLS), 'qrexec-client'])
+    putLink(`${layer}/usr/bin/${name}`, `${SANDBOX_IN_DOM0}/bin/${name}`);
   putLink(`${layer}/usr/lib/qubes/qrexec-client`, '/usr/bin/qrexec-client');
   if (!fs.existsSync('/home/user')) {
     await copyTree('/etc/skel', `${layer}/home/user`);
+    putFolders(layer, ['home/user/Desktop']);
     await runProgram('chown', '-R', `${uid}:${gid}`, `${layer}/home/user`);
   }
   matchMachine(layer);

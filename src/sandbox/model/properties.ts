@@ -2,7 +2,7 @@ import { didYouMean } from '../../diagnostics/near-name.ts';
 import { raise, refuse } from './errors.ts';
 import { checkName, type Fleet } from './fleet.ts';
 import { DOM0_PROPERTIES, GLOBAL_PROPERTIES, QUBE_PROPERTIES, type PropertyRule } from './property-table.ts';
-import { KERNEL, type QubeRecord } from './state.ts';
+import { KERNELS, type QubeRecord } from './state.ts';
 
 /** A qube, or nothing for the global properties. */
 export type Holder = QubeRecord | undefined;
@@ -102,7 +102,8 @@ function checkNetvm(fleet: Fleet, holder: Holder, netvm: QubeRecord): void {
 function checkChange(fleet: Fleet, holder: Holder, name: string, value: string): void {
   const invalid = (why: string): never => raise('QubesPropertyValueError', `Invalid value for ${name}: ${why}`);
   if (/^(default_)?netvm$/.test(name) && value) checkNetvm(fleet, holder, fleet.get(value));
-  if (/^(default_)?kernel$/.test(name) && value && value !== KERNEL) invalid(`kernel ${value} is not installed`);
+  if (/^(default_)?kernel$/.test(name) && value && !KERNELS.includes(value))
+    invalid(`kernel ${value} is not installed`);
   if (name === 'virt_mode' && !['hvm', 'pv', 'pvh'].includes(value)) invalid('it must be hvm, pv or pvh');
   if (name === 'mac' && !/^[\da-f]{2}(:[\da-f]{2}){5}$/i.test(value)) invalid('it is no MAC address');
   if (/^(memory|vcpus|\w+_timeout)$/.test(name) && Number(value) <= 0) refuse(`${name} must be positive`);
@@ -114,7 +115,11 @@ function checkChange(fleet: Fleet, holder: Holder, name: string, value: string):
   if (name === 'provides_network' && value === 'False' && clientsOf(fleet, holder).length > 0) {
     raise('QubesValueError', `The qube ${holder.name} is still used as a netvm`);
   }
-  if (name === 'template_for_dispvms' && value === 'False' && fleet.all.some((one) => fleet.templateOf(one) === holder)) {
+  if (
+    name === 'template_for_dispvms' &&
+    value === 'False' &&
+    fleet.all.some((one) => fleet.templateOf(one) === holder)
+  ) {
     raise('QubesVMInUseError', `Disposables are still based on ${holder.name}`);
   }
 }

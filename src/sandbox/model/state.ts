@@ -71,6 +71,8 @@ export const STOCK_LABELS = {
 };
 
 export const KERNEL = '6.12.0-1.fc41';
+/** A stock dom0 also has the loaders that boot a qube's own kernel. */
+export const KERNELS = [KERNEL, 'pvgrub2', 'pvgrub2-pvh'];
 export const POOL = 'varlibqubes';
 export const KERNEL_POOL = 'linux-kernel';
 
@@ -91,7 +93,9 @@ export function newState(hardware: Hardware): State {
   return {
     ...hardware,
     devices: hardware.devices ?? STOCK_DEVICES,
-    properties: new Map(Object.entries({ default_kernel: KERNEL, default_pool: POOL, default_pool_kernel: KERNEL_POOL })),
+    properties: new Map(
+      Object.entries({ default_kernel: KERNEL, default_pool: POOL, default_pool_kernel: KERNEL_POOL }),
+    ),
     labels: new Map(Object.entries(STOCK_LABELS)),
     qubes: new Map([['dom0', dom0]]),
     lastLayer: 0,

@@ -1,10 +1,14 @@
-# What a qube does at boot before it takes calls: first-boot homes, bind-dirs, and dnf's proxy.
+# What a qube does at boot before it takes calls: first-boot homes and scripts, bind-dirs, and dnf's proxy.
 
 if [ ! -d /home/user ]; then
   cp -aT /etc/skel /home/user
   chown -R user: /home/user
   [ ! -d /usr/local.orig ] || cp -aT /usr/local.orig /usr/local
 fi
+
+for script in /rw/config/rc.local /rw/config/qubes-firewall-user-script; do
+  [ -e "$script" ] || { mkdir -p /rw/config && echo '#!/bin/sh' >"$script" && chmod 755 "$script"; }
+done
 
 read -r persistence </run/qubes/db/qubes-vm-persistence
 if [ "$persistence" != full ] && [ -d /rw/config/qubes-bind-dirs.d ]; then

@@ -4,6 +4,7 @@ import { defineState, type StateContext } from '../../context/define-state.ts';
 import { Memo } from '../../context/memo.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
+import { section } from '../../diagnostics/sections.ts';
 import { toDict } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
@@ -44,7 +45,7 @@ async function performAll(name: string, steps: readonly Step[], context: StateCo
     const result: ActionResult | undefined = hasFailed
       ? undefined
       : await perform(action, name, words, keywordsOf(items), context);
-    comments.push(`====== ['${action}'] ======\n${result?.comment ?? '[SKIP] Skipping due to previous failure!'}`);
+    comments.push(section(action, result?.comment));
     if (!result) continue;
     if (toDict(result.changes).size > 0) changes[`qvm.${action}`] = toDict(result.changes);
     hasFailed = result.failed && !mayFail;
