@@ -47,6 +47,20 @@ export const VIEW_OPTIONS: BuildOptions = {
   plugins: [withoutInkExtras],
 };
 
+// The index of `yaml` loads all of the package. Rendering, which nearly every command does, needs a fifth of it.
+const yamlLexerOnly: Plugin = {
+  name: 'yaml-lexer',
+  setup(on) {
+    on.onResolve({ filter: /^yaml$/ }, ({ path, importer }) =>
+      importer.includes('/src/render/') ? { path, namespace: 'lexer' } : undefined,
+    );
+    on.onLoad({ filter: /./, namespace: 'lexer' }, () => ({
+      contents: "export { Lexer } from './lexer.js'; export const CST = require('./cst.js');",
+      resolveDir: 'node_modules/yaml/dist/parse',
+    }));
+  },
+};
+
 const partsFromLauncher: Plugin = {
   name: 'parts',
   setup: (on) => on.onResolve({ filter: /\/bundle\/parts\.ts$/ }, () => ({ path: PARTS_MODULE, external: true })),
@@ -67,7 +81,7 @@ export async function split(entryPoints: Record<string, string>): Promise<Chunks
     format: 'esm',
     splitting: true,
     outdir: 'dist',
-    plugins: [partsFromLauncher, lazyFamilies],
+    plugins: [yamlLexerOnly, partsFromLauncher, lazyFamilies],
   });
   const outputs = new Map(Object.entries(metafile.outputs).map(([path, output]) => [chunkName(path), output]));
   // esbuild splits only modules, and only a script can be compiled ahead of time.

@@ -4,7 +4,7 @@ import { PyDict } from '../render/python/dict.ts';
 import { itemOrigins } from '../render/python/origin.ts';
 import { repr, str, typeName } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
-import { about, type Declaration, type DeclaredState } from './declaration.ts';
+import { about, forEachState, type Declaration, type DeclaredState } from './declaration.ts';
 import type { Problems } from './problems.ts';
 
 /** One state to run. */
@@ -32,24 +32,22 @@ function lowOf(owner: Declaration, state: DeclaredState, problems: Problems): Py
   if (owner.sls !== undefined) low.set('__sls__', owner.sls);
   if (owner.saltenv !== undefined) low.set('__env__', owner.saltenv);
   low.set('__id__', owner.id, owner.location);
-  for (const arg of state.args) {
-    for (const [key, value] of arg) {
-      if (key === 'names' || key === 'state') continue;
-      if (key !== 'name' || typeof value === 'string') low.set(key, deepCopy(value), arg.originOf(key));
-      else {
-        low.set(key, owner.id, owner.location);
-        // An empty `name:` plainly means the ID, and Qubes' own states have one.
-        if (value === null) continue;
-        const problem = `has a name that is a ${typeName(value)}, not a string, so its ID is used instead`;
-        problems.warn(about(owner, problem, arg.originOf(key), 'Put the name in quotes.'));
-      }
-    }
-  }
+  const add = (value: Value, key: Value, origin: SourceLocation | undefined): void => {
+    if (key === 'names' || key === 'state') return;
+    if (key !== 'name' || typeof value === 'string') return void low.set(key, deepCopy(value), origin);
+    low.set(key, owner.id, owner.location);
+    // An empty `name:` plainly means the ID, and Qubes' own states have one.
+    if (value === null) return;
+    const problem = `has a name that is a ${typeName(value)}, not a string, so its ID is used instead`;
+    problems.warn(about(owner, problem, origin, 'Put the name in quotes.'));
+  };
+  state.args.forEach((arg) => arg.forEach(add));
   return low;
 }
 
 /** The entries under `names`, each once. */
 function namesOf({ args }: DeclaredState): NamesEntry[] {
+  if (!args.some((arg) => arg.has('names'))) return [];
   const entries = new Map<string, NamesEntry>();
   for (const arg of args) {
     const names = arg.get('names');
@@ -76,26 +74,24 @@ function lowForName(owner: Declaration, shared: PyDict, { entry, location }: Nam
   return low;
 }
 
-/** A chunk for each state of an ID, or for each of its `names`. They are not yet in order. */
-export function chunksOf(owner: Declaration, defaultEnvironment: string, problems: Problems): Chunk[] {
-  const { id, sls, saltenv = defaultEnvironment, location } = owner;
-  return [...owner.states.values()].flatMap((state) => {
-    const [fun] = state.functions;
-    if (!fun) return [];
+/** A chunk for each state, or for each of its `names`. They are not yet in order. */
+export function chunksOf(
+  declarations: readonly Declaration[],
+  defaultEnvironment: string,
+  problems: Problems,
+): Chunk[] {
+  const chunks: Chunk[] = [];
+  forEachState(declarations, (owner, state) => {
+    const { id, sls, saltenv = defaultEnvironment, location } = owner;
+    const fun = state.functions[0];
+    if (!fun) return;
     const shared = lowOf(owner, state, problems);
     const named = namesOf(state).map((entry, i) => lowForName(owner, shared, entry, problems).set('name_order', i + 1));
-    return (named.length > 0 ? named : [shared]).map((low) => {
+    (named.length > 0 ? named : [shared]).forEach((low) => {
       low.set('fun', fun.name, fun.location);
-      return {
-        id,
-        name: str(low.get('name') ?? null),
-        state: state.module,
-        fun: fun.name,
-        sls,
-        saltenv,
-        location,
-        low,
-      };
+      const name = str(low.get('name') ?? null);
+      chunks.push({ id, name, state: state.module, fun: fun.name, sls, saltenv, location, low });
     });
   });
+  return chunks;
 }

@@ -19,7 +19,7 @@ function section(high: PyDict, name: string): Value[] {
 }
 
 function orderedChunks(context: Context, declarations: readonly Declaration[], problems: Problems): Chunk[] {
-  const chunks = declarations.flatMap((declaration) => chunksOf(declaration, context.saltenv, problems));
+  const chunks = chunksOf(declarations, context.saltenv, problems);
   problems.throwIfAny();
   return inOrder(chunks);
 }

@@ -27,7 +27,8 @@ export interface Declaration {
 
 /** The name of an argument. Salt looks only at the first key of one that has several. */
 export function keyOf(arg: Value): string | undefined {
-  return arg instanceof PyDict && arg.size > 0 ? str(arg.keys()[0]!) : undefined;
+  const key = arg instanceof PyDict ? arg.firstKey() : undefined;
+  return key === undefined ? undefined : str(key);
 }
 
 /** A message that starts with the ID and its SLS. */
@@ -49,45 +50,66 @@ function shapeHint(module: string, args: Value): string {
   return "Put '- ' before each argument.";
 }
 
-function readState(owner: Declaration, body: PyDict, key: Value, problems: Problems): DeclaredState | undefined {
-  const [module, items = null, location] = [str(key), body.get(key), body.originOf(key)];
+function readState(
+  owner: Declaration,
+  module: string,
+  items: Value,
+  location: SourceLocation | undefined,
+  problems: Problems,
+): void {
   if (!Array.isArray(items)) {
     const problem = items === null ? `has a trailing colon after '${module}'` : `does not give '${module}' a list`;
-    return void problems.add(about(owner, problem, location, shapeHint(module, items)));
+    return problems.add(about(owner, problem, location, shapeHint(module, items)));
   }
-  const [functions, args] = [[], []] as [DeclaredState['functions'][number][], PyDict[]];
-  for (const [index, item] of items.entries()) {
+  const functions: DeclaredState['functions'][number][] = [];
+  const args: PyDict[] = [];
+  items.forEach((item, index) => {
+    if (item instanceof PyDict) return void args.push(item);
     const at = itemOrigins.get(items)?.[index] ?? location;
     if (typeof item === 'string') functions.push({ name: item, location: at });
-    else if (item instanceof PyDict) args.push(item);
     else if (item !== null) {
       problems.warn(about(owner, `has the argument ${repr(item)}, which is ignored`, at, "Write '- key: value'."));
     }
-  }
-  return { module, location, functions, args };
+  });
+  owner.states.set(module, { module, location, functions, args });
+}
+
+function textAt(body: Value, key: string): string | undefined {
+  const value = body instanceof PyDict ? body.get(key) : undefined;
+  return value === undefined ? undefined : str(value);
 }
 
 /** The IDs of high data, or of an extension. Names that start with `__` are Salt's own. */
 export function readDeclarations(high: PyDict, problems: Problems): Declaration[] {
-  const declarations = [];
-  for (const [id, body] of high) {
-    if (str(id).startsWith('__')) continue;
-    const [sls, saltenv] = ['__sls__', '__env__'].map((key) =>
-      body instanceof PyDict && body.has(key) ? str(body.get(key)!) : undefined,
-    );
-    const owner: Declaration = { id: str(id), sls, saltenv, location: high.originOf(id), states: new Map() };
-    if (typeof id !== 'string') {
-      problems.add(about(owner, `is not a string, but a ${typeName(id)}`, undefined, 'Put it in quotes.'));
+  const declarations: Declaration[] = [];
+  high.forEach((body, key, location) => {
+    const id = str(key);
+    if (id.startsWith('__')) return;
+    const owner: Declaration = {
+      id,
+      sls: textAt(body, '__sls__'),
+      saltenv: textAt(body, '__env__'),
+      location,
+      states: new Map(),
+    };
+    if (typeof key !== 'string') {
+      problems.add(about(owner, `is not a string, but a ${typeName(key)}`, undefined, 'Put it in quotes.'));
     }
     if (!(body instanceof PyDict)) {
-      problems.add(about(owner, `is not a dictionary, but a ${typeName(body)}`, undefined));
-      continue;
+      return problems.add(about(owner, `is not a dictionary, but a ${typeName(body)}`, undefined));
     }
-    for (const key of body.keys()) {
-      const state = str(key).startsWith('__') ? undefined : readState(owner, body, key, problems);
-      if (state) owner.states.set(state.module, state);
-    }
+    body.forEach((items, module, origin) => {
+      if (!str(module).startsWith('__')) readState(owner, str(module), items, origin, problems);
+    });
     declarations.push(owner);
-  }
+  });
   return declarations;
+}
+
+/** Visits each state of each ID, in order. */
+export function forEachState(
+  declarations: readonly Declaration[],
+  visit: (owner: Declaration, state: DeclaredState) => void,
+): void {
+  declarations.forEach((owner) => owner.states.forEach((state) => visit(owner, state)));
 }

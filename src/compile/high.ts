@@ -89,10 +89,10 @@ class Gatherer {
     const singles = [...extensions].map(([id, body]) => new PyDict().set(id, body, extensions.originOf(id)));
     appendSection(this.high, '__extend__', singles);
     appendSection(this.high, '__exclude__', excludes);
-    for (const [id, body] of states) {
+    states.forEach((body, id, origin) => {
       if (this.high.has(id)) this.problems.add(this.#conflict(id, states));
-      else this.high.set(id, body, states.originOf(id));
-    }
+      else this.high.set(id, body, origin);
+    });
   }
 
   #conflict(id: Value, states: PyDict): Diagnostic {
@@ -108,12 +108,12 @@ class Gatherer {
   }
 
   #number(states: PyDict): void {
-    for (const body of states.values()) {
-      for (const [module, args] of body as PyDict) {
-        if (!Array.isArray(args) || str(module).startsWith('_') || args.some((arg) => keyOf(arg) === 'order')) continue;
+    states.forEach((body) => {
+      (body as PyDict).forEach((args, module) => {
+        if (!Array.isArray(args) || str(module).startsWith('_') || args.some((arg) => keyOf(arg) === 'order')) return;
         args.push(new PyDict().set('order', this.#order++));
-      }
-    }
+      });
+    });
   }
 }
 

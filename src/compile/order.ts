@@ -18,7 +18,8 @@ function defaultOrder(chunks: readonly Chunk[]): number {
 
 /** Turns the chunk's `order` into a number. A negative one counts back from `last`. */
 function settleOrder(low: PyDict, cap: number): number {
-  const [given, position] = [low.get('order'), low.get('name_order')];
+  const given = low.get('order');
+  const position = low.get('name_order');
   if (given === undefined) {
     low.set('order', cap);
     return cap;

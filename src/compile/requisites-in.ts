@@ -3,7 +3,7 @@ import { PyDict } from '../render/python/dict.ts';
 import { itemOrigins } from '../render/python/origin.ts';
 import { repr, str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
-import { about, keyOf, type Declaration, type DeclaredState } from './declaration.ts';
+import { about, forEachState, keyOf, type Declaration, type DeclaredState } from './declaration.ts';
 import type { Exclusions } from './exclude.ts';
 import { extendArgument } from './extend.ts';
 import type { Problems } from './problems.ts';
@@ -115,15 +115,13 @@ export function resolveRequisitesIn(
   problems: Problems,
 ): void {
   let resolver: Resolver | undefined;
-  for (const owner of declarations) {
-    for (const state of owner.states.values()) {
-      for (const arg of state.args) {
-        const key = keyOf(arg) ?? '';
-        if (!REACHING.has(key) || disabled.includes(key)) continue;
-        resolver ??= new Resolver(new StateIndex(declarations), exclusions, problems);
-        resolver.read({ owner, state }, arg, key);
-      }
-    }
-  }
+  forEachState(declarations, (owner, state) => {
+    state.args.forEach((arg) => {
+      const key = keyOf(arg) ?? '';
+      if (!REACHING.has(key) || disabled.includes(key)) return;
+      resolver ??= new Resolver(new StateIndex(declarations), exclusions, problems);
+      resolver.read({ owner, state }, arg, key);
+    });
+  });
   resolver?.apply();
 }

@@ -22,8 +22,8 @@ export interface SlsName {
 const SECTIONS = ['include', 'extend', 'exclude'];
 
 /** A copy of a list, with the origins of its items. */
-function withItem(list: readonly Value[], ...added: Value[]): Value[] {
-  const copy = [...list, ...added];
+function withItems(list: readonly Value[], added: readonly Value[]): Value[] {
+  const copy = list.concat(added);
   itemOrigins.set(copy, itemOrigins.get(list) ?? []);
   return copy;
 }
@@ -36,9 +36,9 @@ class SlsReader {
 
   read(data: PyDict): SlsContents {
     const [states, extensions] = [new PyDict(), new PyDict()];
-    for (const id of data.keys()) if (!SECTIONS.includes(str(id))) this.#declare(states, data, id);
+    data.forEach((body, id, origin) => SECTIONS.includes(str(id)) || this.#declare(states, id, body, origin));
     const extend = data.has('extend') ? data.get('extend') : new PyDict();
-    if (extend instanceof PyDict) for (const id of extend.keys()) this.#declare(extensions, extend, id);
+    if (extend instanceof PyDict) extend.forEach((body, id, origin) => this.#declare(extensions, id, body, origin));
     else
       this.#error(
         `'extend' in SLS '${this.name.sls}' is not a dictionary`,
@@ -57,8 +57,7 @@ class SlsReader {
     return [];
   }
 
-  #declare(into: PyDict, from: PyDict, id: Value): void {
-    const [written = null, origin] = [from.get(id), from.originOf(id)];
+  #declare(into: PyDict, id: Value, written: Value, origin: SourceLocation | undefined): void {
     const body = typeof written === 'string' && written.includes('.') ? new PyDict().set(written, [], origin) : written;
     if (!(body instanceof PyDict)) {
       const message = `ID '${str(id)}' in SLS '${this.name.sls}' is not a dictionary, but a ${typeName(body)}`;
@@ -74,19 +73,16 @@ class SlsReader {
   /** Turns `file.managed: [...]` into `file: [..., managed]`. The lists are copied, since anchors may share them. */
   #splitFunctions(id: Value, body: PyDict): PyDict {
     const long = new PyDict();
-    for (const [key, args] of body) {
+    body.forEach((args, key, origin) => {
       const splits = Array.isArray(args) && typeof key === 'string' && !key.startsWith('_');
-      const [module = key, ...functions] = splits ? key.split('.', 2) : [];
+      const parts = splits ? key.split('.', 2) : [];
+      const module = parts[0] ?? key;
       if (long.has(module)) {
         const message = `ID '${str(id)}' in SLS '${this.name.sls}' contains multiple state declarations of the same type`;
-        this.#error(
-          message,
-          body.originOf(key),
-          `An ID can hold one '${str(module)}' state. Give this one its own ID.`,
-        );
+        this.#error(message, origin, `An ID can hold one '${str(module)}' state. Give this one its own ID.`);
       }
-      long.set(module, splits ? withItem(args, ...functions) : args, body.originOf(key));
-    }
+      long.set(module, splits ? withItems(args, parts.slice(1)) : args, origin);
+    });
     return long;
   }
 

@@ -1,7 +1,7 @@
 import { PyDict } from '../render/python/dict.ts';
 import { itemOrigins } from '../render/python/origin.ts';
 import { repr, str } from '../render/python/repr.ts';
-import { about, keyOf, type Declaration, type DeclaredState } from './declaration.ts';
+import { about, forEachState, keyOf, type Declaration, type DeclaredState } from './declaration.ts';
 import type { Problems } from './problems.ts';
 
 /** The requisites whose form Salt checks before it runs anything. */
@@ -27,23 +27,25 @@ function verifyFunction(owner: Declaration, { module, functions, location }: Dec
 }
 
 function verifyRequisite(owner: Declaration, arg: PyDict, key: string, problems: Problems): void {
-  const [targets, location] = [arg.get(key), arg.originOf(key)];
+  const targets = arg.get(key);
+  const location = arg.originOf(key);
   const usage = `Put each state on its own line under '- ${key}:', as '- ID' or '- module: ID'.`;
   if (arg.size > 1) {
     const other = arg.keys()[1]!;
     return problems.add(about(owner, `has '${str(other)}' in the same item as '${key}'`, arg.originOf(other), usage));
   }
   if (!Array.isArray(targets)) return problems.add(about(owner, `does not give '${key}' a list`, location, usage));
-  for (const [index, target] of targets.entries()) {
-    if (typeof target === 'string') continue;
-    const [module, at] = [keyOf(target), itemOrigins.get(targets)?.[index] ?? location];
+  targets.forEach((target, index) => {
+    if (typeof target === 'string') return;
+    const module = keyOf(target);
+    const at = itemOrigins.get(targets)?.[index] ?? location;
     const name = target instanceof PyDict ? target.values()[0] : undefined;
     if (module === undefined || name instanceof PyDict || Array.isArray(name)) {
       problems.add(about(owner, `has the illegal requisite ${repr(target)}`, at, usage));
     } else if (module.includes('.')) {
       problems.add(about(owner, `has the invalid requisite type '${module}'`, at, withoutFunction(module)));
     }
-  }
+  });
 }
 
 export function withoutFunction(state: string): string {
@@ -52,16 +54,14 @@ export function withoutFunction(state: string): string {
 
 /** Checks the form of each state. Whether its function and arguments exist is left to the run. */
 export function verifyDeclarations(declarations: readonly Declaration[], problems: Problems): void {
-  for (const owner of declarations) {
-    for (const state of owner.states.values()) {
-      verifyFunction(owner, state, problems);
-      for (const arg of state.args) {
-        const key = keyOf(arg);
-        if (key !== undefined && CHECKED_REQUISITES.includes(key)) verifyRequisite(owner, arg, key, problems);
-        if (!arg.has('names') || Array.isArray(arg.get('names'))) continue;
-        const hint = "Put each name on its own line under '- names:', after '- '.";
-        problems.add(about(owner, "does not give 'names' a list", arg.originOf('names'), hint));
-      }
-    }
-  }
+  forEachState(declarations, (owner, state) => {
+    verifyFunction(owner, state, problems);
+    state.args.forEach((arg) => {
+      const key = keyOf(arg);
+      if (key !== undefined && CHECKED_REQUISITES.includes(key)) verifyRequisite(owner, arg, key, problems);
+      if (!arg.has('names') || Array.isArray(arg.get('names'))) return;
+      const hint = "Put each name on its own line under '- names:', after '- '.";
+      problems.add(about(owner, "does not give 'names' a list", arg.originOf('names'), hint));
+    });
+  });
 }

@@ -7,9 +7,10 @@ export interface Source {
   locate(offset: number): SourceLocation;
 }
 
-/** The index of the last of these ascending `starts` that is not past `offset`. */
-export function lastAtOrBefore(starts: readonly number[], offset: number): number {
-  let [low, high] = [0, starts.length - 1];
+/** The index of the last of these ascending `starts` that is not past `offset`. It is often at or soon after `guess`. */
+export function lastAtOrBefore(starts: readonly number[], offset: number, guess = 0): number {
+  let low = starts[guess]! <= offset ? guess : 0;
+  let high = low + 2 < starts.length && starts[low + 2]! > offset ? low + 1 : starts.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >> 1;
     if (starts[middle]! <= offset) low = middle;
@@ -18,17 +19,24 @@ export function lastAtOrBefore(starts: readonly number[], offset: number): numbe
   return low;
 }
 
+function lineStarts(text: string): number[] {
+  const starts = [0];
+  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
+  return starts;
+}
+
 /** The text of a file as it is. */
 export function sourceOf(text: string, file: string): Source {
   let starts: number[] | undefined;
+  let line = 0;
   return {
     text,
     locate(offset) {
-      starts ??= [0, ...Array.from(text.matchAll(/\n/g), (match) => match.index + 1)];
-      const low = lastAtOrBefore(starts, offset);
-      const start = starts[low]!;
-      const sourceLine = text.slice(start, (starts[low + 1] ?? text.length + 1) - 1);
-      return { file, line: low + 1, column: offset - start + 1, sourceLine };
+      starts ??= lineStarts(text);
+      line = lastAtOrBefore(starts, offset, line);
+      const start = starts[line]!;
+      const sourceLine = text.slice(start, (starts[line + 1] ?? text.length + 1) - 1);
+      return { file, line: line + 1, column: offset - start + 1, sourceLine };
     },
   };
 }

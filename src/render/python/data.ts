@@ -41,9 +41,10 @@ export function toPlain(value: Value): Json {
 /** Python's `copy.deepcopy` for lists and dicts, keeping their origins. */
 export function deepCopy<T extends Value>(value: T): T;
 export function deepCopy(value: Value): Value {
+  if (typeof value !== 'object') return value;
   if (value instanceof PyDict) {
     const copy = value.copy();
-    for (const [key, item] of value) if (typeof item === 'object') copy.set(key, deepCopy(item));
+    value.forEach((item, key) => typeof item === 'object' && copy.set(key, deepCopy(item)));
     return copy;
   }
   if (!Array.isArray(value)) return value;

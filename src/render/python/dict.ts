@@ -16,16 +16,16 @@ export function hashKey(key: Value): string {
 
 interface Entry {
   readonly key: Value;
-  value: Value;
-  origin: Origin | undefined;
+  readonly value: Value;
+  readonly origin: Origin | undefined;
 }
 
 /** Python's dict: ordered, with any hashable key. Each key may remember where it was written. */
 export class PyDict implements Iterable<[Value, Value]> {
   readonly #entries = new Map<string, Entry>();
 
-  constructor(entries: Iterable<readonly [Value, Value]> = []) {
-    for (const [key, value] of entries) this.set(key, value);
+  constructor(entries?: Iterable<readonly [Value, Value]>) {
+    if (entries) for (const [key, value] of entries) this.set(key, value);
   }
 
   get size(): number {
@@ -46,9 +46,8 @@ export class PyDict implements Iterable<[Value, Value]> {
 
   set(key: Value, value: Value, origin?: Origin): this {
     const hash = hashKey(key);
-    const entry = this.#entries.get(hash);
-    if (!entry) this.#entries.set(hash, { key, value, origin });
-    else [entry.value, entry.origin] = [value, origin ?? entry.origin];
+    const old = this.#entries.get(hash);
+    this.#entries.set(hash, old ? { key: old.key, value, origin: origin ?? old.origin } : { key, value, origin });
     return this;
   }
 
@@ -58,6 +57,15 @@ export class PyDict implements Iterable<[Value, Value]> {
 
   clear(): void {
     this.#entries.clear();
+  }
+
+  /** Much cheaper than iterating, in code that runs too briefly for V8 to optimise it. */
+  forEach(visit: (value: Value, key: Value, origin: Origin | undefined) => void): void {
+    this.#entries.forEach((entry) => visit(entry.value, entry.key, entry.origin));
+  }
+
+  firstKey(): Value | undefined {
+    return this.#entries.values().next().value?.key;
   }
 
   keys(): Value[] {
@@ -71,7 +79,7 @@ export class PyDict implements Iterable<[Value, Value]> {
   /** A shallow copy that keeps the origins. */
   copy(): PyDict {
     const copy = new PyDict();
-    for (const [hash, entry] of this.#entries) copy.#entries.set(hash, { ...entry });
+    this.#entries.forEach((entry, hash) => copy.#entries.set(hash, entry));
     return copy;
   }
 

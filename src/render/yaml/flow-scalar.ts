@@ -19,10 +19,11 @@ interface ScalarLexer {
   flowLevel: number;
   indentNext: number;
   parsePlainScalar(): Iterable<string>;
-  parseQuotedScalar(): Iterable<string>;
+  parseQuotedScalar(): Iterator<string, undefined>;
 }
 
 const FOLLOWING = /[ \t\n]*:?.?/y;
+const NOTHING_TO_RESOLVE = /^(?:'[^'\n]*'|"[^"\\\n]*")$/;
 const BACKSLASH_HINT = 'Write \\\\ for a backslash, or use single quotes.';
 // In YAML 1.1 the empty lines after an escaped line break are kept as they are, not folded.
 const ESCAPE = /\\\n((?:[ \t]*\n)+)[ \t]*|\\[^]/g;
@@ -48,13 +49,14 @@ export class FlowScalars {
   }
 
   quoted(offset: number): ScannedScalar {
-    const [text = ''] = this.#lexerAt(offset, 0, false).parseQuotedScalar();
+    const text = this.#lexerAt(offset, 0, false).parseQuotedScalar().next().value ?? '';
+    const end = offset + text.length;
+    if (NOTHING_TO_RESOLVE.test(text)) return { value: text.slice(1, -1), end };
     const single = text.startsWith("'");
     const unescaped = text.slice(1).replace(single ? /''/g : /\\[^]/g, '');
     if (!unescaped.endsWith(text[0]!)) {
       throw yamlError(this.source, offset, `this ${text[0]} is never closed`, `End the text with another ${text[0]}.`);
     }
-    const end = offset + text.length;
     if (single) return { value: this.#resolve('single-quoted-scalar', offset, text), end };
     const kept = text.replace(ESCAPE, (escape, lines?: string) => lines?.replace(/[ \t]*\n/g, '\\n') ?? escape);
     const value = this.#resolve('double-quoted-scalar', offset, kept);

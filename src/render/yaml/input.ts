@@ -4,6 +4,7 @@ import type { Source } from '../source.ts';
 /** Characters in one YAML document. Ten thousand states take about two million. */
 export const MAX_YAML_LENGTH = 64 * 1024 * 1024;
 
+const UNUSUAL = /[^\t\n -~]/;
 const UNPRINTABLE = /[^\t\n -~\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 
 /** A template can run two lines of its file together, which the excerpt of one of them does not show. */
@@ -52,6 +53,7 @@ export function yamlInput(given: Source): Source {
       hint: 'Split it, or serve large contents as files with source: salt://...',
     });
   }
+  if (!UNUSUAL.test(given.text)) return given;
   const source = withLineFeeds(given);
   const found = UNPRINTABLE.exec(source.text);
   if (!found) return source;

@@ -1,10 +1,9 @@
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Value } from '../python/value.ts';
 import type { Source } from '../source.ts';
 import { yamlInput } from './input.ts';
 import { Parser } from './parser.ts';
 
 /** Reads Salt's YAML. Every key and list item of the result carries its origin. */
-export function loadYaml(source: Source, _warn?: (diagnostic: Diagnostic) => void): Value {
+export function loadYaml(source: Source): Value {
   return new Parser(yamlInput(source)).document();
 }

@@ -3,6 +3,7 @@ import type { Source } from '../source.ts';
 import { blockScalar } from './block-scalar.ts';
 import { FlowScalars, type ScannedScalar } from './flow-scalar.ts';
 import { yamlError } from './input.ts';
+import { endOfLoneWord, endOfMatch } from './word.ts';
 
 /** Lists and mappings within each other. */
 export const MAX_YAML_DEPTH = 200;
@@ -32,6 +33,9 @@ interface PossibleKey {
 const ANCHOR = /[&*]([\w-]+)(?=[ \t\n?:,\]}%@`]|$)/y;
 const TAG = /!<[\w;/?:@&=+$,.!~*'()[\]%-]+>|![\w;/?:@&=+$.!~*'()%-]*/y;
 const DOCUMENT_MARKER = /(?:---|\.\.\.)(?=[ \t\n]|$)/y;
+const SPACES = / +/y;
+/** The characters that may start something other than a plain scalar. */
+const INDICATORS = '[]{},-?:|>"\'&*!%@`.';
 const QUOTE_HINT = 'Put the text in quotes.';
 
 const isBlank = (character: string | undefined): boolean =>
@@ -42,10 +46,12 @@ export class Scanner {
   readonly #text: string;
   readonly #scalars: FlowScalars;
   readonly #tokens: Token[] = [];
-  /** The columns of the open block collections. */
+  /** The column of the innermost block collection, and what it was before each was opened. */
+  #indent = -1;
   readonly #indents: number[] = [];
   /** One for the block context, and one for each open bracket. */
   readonly #keys: (PossibleKey | undefined)[] = [undefined];
+  #inFlow = false;
   #position = 0;
   #lineStart = 0;
   #keyAllowed = true;
@@ -69,14 +75,6 @@ export class Scanner {
     }
   }
 
-  get #inFlow(): boolean {
-    return this.#keys.length > 1;
-  }
-
-  get #indent(): number {
-    return this.#indents.at(-1) ?? -1;
-  }
-
   get #column(): number {
     return this.#position - this.#lineStart;
   }
@@ -84,20 +82,23 @@ export class Scanner {
   /** Moves to the next token, if there is one. */
   #skipSpace(): boolean {
     const text = this.#text;
-    for (let newLine = false; ; this.#position++) {
+    for (let newLine = false; ;) {
       const character = text[this.#position];
-      if (character === '\n') {
+      if (character === ' ') this.#position++;
+      else if (character === '\n') {
         this.#lineStart = this.#position + 1;
+        this.#position = endOfMatch(SPACES, text, this.#lineStart);
         newLine = true;
         if (!this.#inFlow || this.#afterPlain) this.#keyAllowed = true;
       } else if (character === '#') {
         const end = text.indexOf('\n', this.#position);
-        this.#position = (end < 0 ? text.length : end) - 1;
+        this.#position = end < 0 ? text.length : end;
         this.#afterPlain = false;
       } else if (character === '\t') {
         const indents = this.#afterPlain ? newLine && this.#column <= this.#indent : !this.#inFlow && this.#keyAllowed;
         if (indents) throw this.#error('illegal tab character', 'YAML is indented with spaces only.');
-      } else if (character !== ' ') {
+        this.#position++;
+      } else {
         this.#afterPlain = false;
         return character !== undefined;
       }
@@ -106,9 +107,11 @@ export class Scanner {
 
   #token(): void {
     if (this.#keys[0] && this.#isStale(this.#keys[0])) this.#dropKey(0);
-    this.#dedentTo(this.#column);
+    const column = this.#position - this.#lineStart;
+    if (column < this.#indent) this.#dedentTo(column);
     const character = this.#text[this.#position]!;
-    if (this.#column === 0 && this.#documentToken()) return;
+    if (!INDICATORS.includes(character)) return this.#plain();
+    if (column === 0 && this.#documentToken()) return;
     const alone = isBlank(this.#text[this.#position + 1]);
     if (character === '[' || character === '{') return this.#openFlow(character);
     if (character === ']' || character === '}' || character === ',') return this.#endFlowItem(character);
@@ -120,9 +123,35 @@ export class Scanner {
       this.#keyAllowed = true;
       return this.#addScalar('string', blockScalar(this.source, this.#position, this.#indent));
     }
+    if ('-?:.'.includes(character)) return this.#plain();
     this.#markKey();
-    this.#keyAllowed = false;
     this.#content(character);
+  }
+
+  #plain(): void {
+    const text = this.#text;
+    const start = this.#position;
+    const end = endOfLoneWord(text, start, this.#indent + 1, this.#inFlow);
+    const isKey = end > start && text[end] === ':' && this.#keyAllowed && end - start <= MAX_KEY_LENGTH;
+    if (isKey) return this.#wordAsKey(text.slice(start, end));
+    this.#markKey();
+    if (end > start) this.#add('plain', end - start, text.slice(start, end));
+    else this.#addScalar('plain', this.#scalars.plain(start, this.#indent + 1, this.#inFlow));
+    this.#afterPlain = true;
+  }
+
+  /** With its `:` in sight, a key's tokens can be added in their order. */
+  #wordAsKey(word: string): void {
+    const offset = this.#position;
+    this.#dropKey();
+    this.#openBlock('mapping', offset, this.#tokens.length);
+    this.#tokens.push(
+      { type: '?', offset, text: '' },
+      { type: 'plain', offset, text: word },
+      { type: ':', offset: offset + word.length, text: '' },
+    );
+    this.#position += word.length + 1;
+    this.#keyAllowed = false;
   }
 
   #content(character: string): void {
@@ -138,13 +167,9 @@ export class Scanner {
       if (!isBlank(next) && !(this.#inFlow && next === ',')) throw this.#error("'!' starts a YAML tag", QUOTE_HINT);
       return this.#add('tag', tag.length, tag);
     }
-    if ('%@`|>'.includes(character)) {
-      const jinja = character === '%' && this.#text[this.#position - 1] === '{';
-      const hint = jinja ? 'This looks like Jinja, in a file that is not rendered with it.' : QUOTE_HINT;
-      throw this.#error(`found character '${character}' that cannot start any token`, hint);
-    }
-    this.#addScalar('plain', this.#scalars.plain(this.#position, this.#indent + 1, this.#inFlow));
-    this.#afterPlain = true;
+    const jinja = character === '%' && this.#text[this.#position - 1] === '{';
+    const hint = jinja ? 'This looks like Jinja, in a file that is not rendered with it.' : QUOTE_HINT;
+    throw this.#error(`found character '${character}' that cannot start any token`, hint);
   }
 
   #documentToken(): boolean {
@@ -166,6 +191,7 @@ export class Scanner {
   #openFlow(bracket: '[' | '{'): void {
     this.#markKey();
     this.#keys.push(undefined);
+    this.#inFlow = true;
     this.#checkDepth();
     this.#keyAllowed = true;
     this.#add(bracket, 1);
@@ -174,6 +200,7 @@ export class Scanner {
   #endFlowItem(type: ']' | '}' | ','): void {
     this.#dropKey();
     if (type !== ',' && this.#inFlow) this.#keys.pop();
+    this.#inFlow = this.#keys.length > 1;
     this.#keyAllowed = type === ',';
     this.#add(type, 1);
   }
@@ -209,8 +236,10 @@ export class Scanner {
     this.#add(':', 1);
   }
 
+  /** Notes that a key may start here, and so none can start before the next indicator or line. */
   #markKey(): void {
     if (!this.#keyAllowed) return;
+    this.#keyAllowed = false;
     this.#dropKey();
     const required = !this.#inFlow && this.#column === this.#indent;
     const key = { index: this.#tokens.length, offset: this.#position, lineStart: this.#lineStart, required };
@@ -223,7 +252,8 @@ export class Scanner {
 
   #dropKey(level = this.#keys.length - 1): void {
     const key = this.#keys[level];
-    if (key?.required) {
+    if (!key) return;
+    if (key.required) {
       const hint = "A key ends with ':' and a space. Text that goes on from the line above must be indented further.";
       throw yamlError(this.source, key.offset, "could not find expected ':'", hint);
     }
@@ -232,14 +262,17 @@ export class Scanner {
 
   #openBlock(type: 'list' | 'mapping', offset: number, index: number): void {
     if (this.#inFlow || offset - this.#lineStart <= this.#indent) return;
-    this.#indents.push(offset - this.#lineStart);
+    this.#indents.push(this.#indent);
+    this.#indent = offset - this.#lineStart;
     this.#checkDepth();
-    this.#tokens.splice(index, 0, { type, offset, text: '' });
+    const token = { type, offset, text: '' };
+    if (index === this.#tokens.length) this.#tokens.push(token);
+    else this.#tokens.splice(index, 0, token);
   }
 
   #dedentTo(column: number): void {
     while (!this.#inFlow && this.#indent > column) {
-      this.#indents.pop();
+      this.#indent = this.#indents.pop()!;
       this.#add('dedent', 0);
     }
   }

@@ -8,7 +8,10 @@ type ImplicitTag = 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | '
 export const MAX_INTEGER_DIGITS = 4300;
 
 const QUOTE_HINT = 'If this is text, put it in quotes.';
+const MAY_BE_TYPED = /^(?:[-+.\d<=~]|[nNyYtTfFoO].{1,4}$|$)/;
 const WORDS = /^(?:(~|null|Null|NULL|)|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/;
+const TRUE_WORDS = ['yes', 'true', 'on'];
+const SMALL_DECIMAL = /^(?:0|[1-9]\d{0,14})$/;
 const INT = /^[-+]?(?:0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(?::[0-5]?\d)*)$/;
 const FLOAT =
   /^(?:(?:[-+]?\d[\d_]*\.|\.(?=\d))[\d_]*(?:[eE][-+]\d+)?|[-+]?\d[\d_]*(?::[0-5]?\d)+\.[\d_]*|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
@@ -58,7 +61,7 @@ function scalar(tag: string, text: string): Value | undefined {
     case 'null':
       return null;
     case 'bool':
-      return implicitTag(text.toLowerCase()) === 'bool' ? /^(?:yes|true|on)$/i.test(text) : undefined;
+      return implicitTag(text.toLowerCase()) === 'bool' ? TRUE_WORDS.includes(text.toLowerCase()) : undefined;
     case 'int':
       return integer(text);
     case 'float':
@@ -76,6 +79,14 @@ function collection(tag: string, value: Value[] | PyDict): Value | undefined {
   if (tag !== 'pairs') return tag === 'seq' ? value : undefined;
   const pairs = value.flatMap((item) => (item instanceof PyDict && item.size === 1 ? [...item] : []));
   return pairs.length === value.length ? pairs.map((pair) => new PyTuple(pair)) : undefined;
+}
+
+/** The value of a scalar with neither quotes nor a tag. */
+export function implicitValue(text: string): Value {
+  if (!MAY_BE_TYPED.test(text)) return text;
+  if (SMALL_DECIMAL.test(text)) return Number(text);
+  const tag = implicitTag(text);
+  return tag === 'str' ? text : construct(tag, text);
 }
 
 /** The value of a node. One of YAML's own tags is given by its short name, such as `int`. */

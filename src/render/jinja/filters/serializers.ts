@@ -115,7 +115,7 @@ export const SERIALIZER_FILTERS: Table<Filter> = {
   ),
   load_json: plain((value, site) => loadJson(sourceFor(value, site))),
   load_text: plain((value) => (value instanceof Module ? value.str() : value)),
-  load_yaml: plain((value, site) => loadYaml(sourceFor(value, site), site.frame.render.options.warn)),
+  load_yaml: plain((value, site) => loadYaml(sourceFor(value, site))),
   pprint: plain(prettyPrint),
   python: plain((value, site) => safeWhereEscaped(prettyPrint(value), site)),
   tojson,
