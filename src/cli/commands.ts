@@ -7,6 +7,8 @@ export interface Command {
   readonly summary: string;
   /** It is there for a program to call, and left out of the help. */
   readonly hidden?: boolean;
+  /** It sees to `--sandbox` itself, and is not run in that sandbox's dom0. */
+  readonly staysOutside?: boolean;
   /** The flags that it honours. Any other is refused. */
   readonly flags: readonly FlagName[];
   /** Loaded only when it is run. `run` resolves to the exit status. */
@@ -45,6 +47,20 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
         ...ROOTS_FLAGS,
       ],
       load: () => import('./commands/disposable.ts'),
+    },
+    test: {
+      usage: 'test [FORMULA...]',
+      summary: 'Provision each formula twice in a throw-away sandbox, and check what its test file expects.',
+      staysOutside: true,
+      flags: ['out', 'force-color', 'no-color', 'max-concurrency', 'isolation', 'timeout', 'dom0-only', ...ROOTS_FLAGS],
+      load: () => import('./commands/test.ts'),
+    },
+    'test-trial': {
+      usage: 'test-trial',
+      summary: "Run one variant of a formula's test, in the sandbox that was made for it.",
+      hidden: true,
+      flags: [],
+      load: () => import('./commands/test-trial.ts'),
     },
     doctor: {
       usage: 'doctor',

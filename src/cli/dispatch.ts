@@ -12,7 +12,7 @@ function commandFor([first]: readonly string[]): Command {
 }
 
 function checkFlags(line: CommandLine, command: Command): void {
-  const stray = line.flags.find(({ name }) => !command.flags.includes(name));
+  const stray = line.flags.find(({ name }) => name !== 'sandbox' && !command.flags.includes(name));
   if (stray) throw new UsageError(`--${stray.name} does not apply to ${line.words[0]}`);
 }
 
@@ -32,7 +32,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   if (line.words.length === 0) throw new UsageError('no function given', "Try 'qctl state.apply', or 'qctl --help'.");
 
   const sandbox = line.value('sandbox');
-  if (sandbox !== undefined) {
+  if (sandbox !== undefined && !command.staysOutside) {
     const inside = line.without('sandbox');
     return (await import('../sandbox/enter.ts')).enterSandbox(sandbox, inside, () => dispatch(inside));
   }

@@ -12,8 +12,7 @@ export interface Setup {
   readonly messages: Messages;
 }
 
-export function setUp(line: CommandLine): Setup {
-  const site = findSite();
+export function setUp(line: CommandLine, site: Site = findSite()): Setup {
   const warnings: Diagnostic[] = [];
   const settings = settingsFor(line, site, (diagnostic) => warnings.push(diagnostic));
   const messages = new Messages(settings.string('log_level'));

@@ -25,6 +25,8 @@ export interface ProvisionRun extends RunOptions {
   /** Narrows the qubes that the tops choose from. */
   readonly selection?: Selection;
   readonly skipDom0?: boolean;
+  /** Runs once dom0's part has succeeded, before the targets are chosen. */
+  readonly afterDom0?: () => Promise<void>;
 }
 
 type TopFile = NonNullable<TopOptions['topFiles']>[number];
@@ -95,6 +97,7 @@ export async function provision(run: ProvisionRun): Promise<FleetResult> {
     tally.outcomes.push(await runInDom0(run, qubes.call, { mayMatchNoTop: true }));
     if (tally.outcomes[0]?.verdict === 'error') return afterDom0Failed(tally, run);
   }
+  await run.afterDom0?.();
   await runInQubes(run, qubes, tally);
   if (tally.errors.length === 0 && tally.outcomes.every(({ verdict }) => verdict === 'skip')) {
     tally.errors.push(`the top files of ${run.formulas.join(', ')} match nothing here, so nothing was applied`);

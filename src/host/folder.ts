@@ -7,7 +7,7 @@ import { HostError, type Host } from './host.ts';
 /** What describes the system, and is read from the machine where the folder has none of its own. */
 const MACHINE_FILE = /^\/(etc\/(os-release|machine-id|debian_version)|usr\/lib\/os-release|proc\/(meminfo|cpuinfo))$/;
 
-const NO_COMMANDS = 'a plain-folder sandbox cannot run commands; create and use the sandbox as root for that';
+export const NO_COMMANDS = 'a plain-folder sandbox cannot run commands; create and use the sandbox as root for that';
 
 /** A host whose whole file system is one folder of another. It serves the sandbox of an ordinary user. */
 export function confineToFolder(machine: Host, folder: string): Host {

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 
@@ -9,13 +9,19 @@ export const fullPath = (): string => `${SYSTEM_PATH}:${process.env.PATH ?? ''}`
 
 export const shellWord = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** Runs one of the machine's programs to its end, and resolves to what it printed. */
+/** Runs one of the machine's programs to its end, which no Ctrl-C cuts short, and resolves to what it printed. */
 export function runProgram(program: string, ...args: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
-    execFile(program, args, { env: { ...process.env, PATH: fullPath() } }, (error, stdout, stderr) => {
-      if (error) reject(new QctlError(stderr.trim() || error.message));
-      else resolve(stdout);
-    }).stdin?.end();
+    const env = { ...process.env, PATH: fullPath() };
+    const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+    let [stdout, stderr] = ['', ''];
+    child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr += text));
+    child.on('error', (error) => reject(new QctlError(error.message)));
+    child.on('close', (status, signal) => {
+      if (status === 0) resolve(stdout);
+      else reject(new QctlError(stderr.trim() || `${program} ended with ${signal ?? `status ${status}`}`));
+    });
   });
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { SYSTEM_PATH } from './commands.ts';
 import { asPathEntry } from './files.ts';
-import { runInForeground } from './foreground.ts';
+import { runInForeground, type Command } from './foreground.ts';
 import { findSandbox, type Layout } from './layout.ts';
 import { withSession, type Session } from './session.ts';
 
@@ -36,17 +36,26 @@ export function enterSandbox(
 ): Promise<number> {
   const layout = findSandbox(folder);
   return withSession(layout, 'dom0', (session) => {
-    const variables = dom0Variables(layout, session);
-    if (layout.form === 'folders') {
-      Object.assign(process.env, variables);
-      return runHere();
-    }
-    // The name tells qctl whether it was called as qubesctl.
-    const calledAs = path.basename(process.argv[1] ?? '') === 'qubesctl' ? linkAsQubesctl(layout) : undefined;
-    const qctl = [process.execPath, ...process.execArgv, calledAs ?? scriptInDom0(layout), ...words];
-    const argv = [...session.entrance.prefix, process.cwd(), ...qctl];
-    return runInForeground({ argv, env: { ...process.env, ...variables }, forks: true });
+    if (layout.form === 'namespaces') return runInForeground({ ...qctlInDom0(layout, session, words), forks: true });
+    Object.assign(process.env, dom0Variables(layout, session));
+    return runHere();
   });
+}
+
+/** How to start another qctl in the sandbox's dom0, even from the dom0 of another sandbox. */
+export function qctlInDom0(layout: Layout, session: Session, words: readonly string[]): Pick<Command, 'argv' | 'env'> {
+  const env = {
+    ...process.env,
+    QCTL_FOLDER_ROOT: undefined,
+    QCTL_QUBESD_SOCKET: undefined,
+    QCTL_QREXEC_CLIENT: undefined,
+    ...dom0Variables(layout, session),
+  };
+  const node = [process.execPath, ...process.execArgv];
+  if (layout.form === 'folders') return { argv: [...node, fs.realpathSync(process.argv[1] ?? ''), ...words], env };
+  // The name tells qctl whether it was called as qubesctl.
+  const script = path.basename(process.argv[1] ?? '') === 'qubesctl' ? linkAsQubesctl(layout) : scriptInDom0(layout);
+  return { argv: [...session.entrance.prefix, process.cwd(), ...node, script, ...words], env };
 }
 
 function linkAsQubesctl(layout: Layout): string {

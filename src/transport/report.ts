@@ -9,6 +9,7 @@ export interface ReportedState {
   readonly fn: string;
   /** Anything but true, or the null of a dry run, counts as false. */
   readonly result: boolean | null;
+  readonly changes: Value;
   readonly changed: boolean;
   readonly comment: string;
 }
@@ -26,6 +27,7 @@ export function reportedStates(value: Value): ReportedState[] | undefined {
       name: rest.slice(0, -1).join('_|-'),
       fn: `${family}.${rest.at(-1)}`,
       result: result === null ? null : result === true,
+      changes: changes ?? new PyDict(),
       changed: changes instanceof PyDict && changes.size > 0,
       comment: typeof comment === 'string' ? comment : '',
     });

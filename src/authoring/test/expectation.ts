@@ -1,0 +1,117 @@
+import type { SourceLocation } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
+import { isQubeName } from '../../qubesd/qubes.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Field } from './field.ts';
+
+/** What a file or a command's output must say. */
+export interface TextWishes {
+  /** The whole text, but for newlines at its end. */
+  readonly is?: string;
+  readonly contains: readonly string[];
+  readonly lacks: readonly string[];
+}
+
+export interface FileWish extends TextWishes {
+  readonly kind: 'file';
+  readonly absent: boolean;
+  readonly mode?: number;
+  readonly owner?: string;
+}
+
+export interface CommandWish extends TextWishes {
+  readonly kind: 'command';
+  readonly status: number;
+  readonly user?: string;
+}
+
+/** Something that qubesd keeps for a qube. */
+export interface SettingWish {
+  readonly kind: 'property' | 'feature' | 'tag';
+  readonly absent: boolean;
+  readonly is?: string;
+}
+
+type Wish = FileWish | CommandWish | SettingWish;
+
+export type Expectation = Wish & {
+  readonly qube: string;
+  /** The path, the command line, or the name of the setting. */
+  readonly subject: string;
+  readonly location: SourceLocation;
+};
+
+const KEYS = {
+  file: ['is', 'contains', 'lacks', 'mode', 'owner', 'absent'],
+  command: ['status', 'is', 'contains', 'lacks', 'user'],
+  property: ['is'],
+  feature: ['is', 'absent'],
+  tag: ['absent'],
+} as const;
+
+type Kind = keyof typeof KEYS;
+type Keys = Partial<Record<Kind | (typeof KEYS)[Kind][number], Field>>;
+
+const KINDS = Object.keys(KEYS) as Kind[];
+
+function kindOf(item: Field): Kind {
+  const start = `Start it with one of: ${KINDS.map((kind) => `'- ${kind}:'`).join(', ')}.`;
+  const fields = item.value instanceof PyDict ? item.entries('an expectation') : [];
+  const [first, second] = fields.filter(({ name }) => KINDS.includes(name as Kind));
+  second?.fail(`one expectation cannot be about a ${first?.name} and a ${second.name}`, "Start another with '- '.");
+  if (first) return first.name as Kind;
+  const near = fields.map(({ name }) => didYouMean(name, KINDS)).find(Boolean);
+  return item.fail('this expectation does not say what it is about', near ?? start);
+}
+
+function textWishes({ is, contains, lacks }: Keys): TextWishes {
+  return { is: is?.value === '' ? '' : is?.text(), contains: contains?.texts() ?? [], lacks: lacks?.texts() ?? [] };
+}
+
+function modeOf(field: Field): number {
+  const digits = str(field.value);
+  return /^0?[0-7]{1,4}$/.test(digits) ? parseInt(digits, 8) : field.fail("'mode' must be octal, such as '0644'");
+}
+
+function statusOf(field: Field): number {
+  const { value } = field;
+  return typeof value === 'number' && value >= 0 && value <= 255 ? value : field.fail("'status' must be from 0 to 255");
+}
+
+/** As qubesd writes it: a property is `True` or `False`, and a feature is `1` or empty. */
+function settingText(kind: Kind, field: Field): string {
+  const { value } = field;
+  if (value === null || value === '') return '';
+  if (typeof value === 'boolean' && kind === 'feature') return value ? '1' : '';
+  return typeof value === 'object' ? field.text() : str(value);
+}
+
+function wishOf(kind: Kind, keys: Keys, subject: Field): Wish {
+  const absent = keys.absent?.flag() ?? false;
+  const other = Object.values(keys).find((field) => field !== subject && field !== keys.absent);
+  if (absent) other?.fail(`'${other.name}' cannot be checked of a ${kind} that is absent`, 'Leave one of the two out.');
+  if (kind === 'command') {
+    return { kind, ...textWishes(keys), status: keys.status ? statusOf(keys.status) : 0, user: keys.user?.text() };
+  }
+  if (kind === 'file') {
+    if (!subject.text().startsWith('/')) subject.fail("'file' must be an absolute path", 'Write it from /.');
+    return { kind, ...textWishes(keys), absent, mode: keys.mode && modeOf(keys.mode), owner: keys.owner?.text() };
+  }
+  if (kind === 'property' && !keys.is)
+    subject.fail('this property has no value to be compared with', "Add 'is: VALUE'.");
+  return { kind, absent, is: keys.is && settingText(kind, keys.is) };
+}
+
+/** Reads `expect`: a list of expectations under the name of each qube. */
+export function readExpectations(expect: Field | undefined): Expectation[] {
+  return (expect?.entries("the names of qubes, each with a list: 'work: [{tag: managed}]'") ?? []).flatMap((qube) => {
+    if (!isQubeName(qube.name)) qube.fail(`'${qube.name}' cannot be the name of a qube`, 'Name one qube, or dom0.');
+    return qube.items().map((item) => {
+      const kind = kindOf(item);
+      const keys: Keys = item.keys(`an expectation of a ${kind}`, [kind, ...KEYS[kind]]);
+      const subject = keys[kind]!;
+      return { ...wishOf(kind, keys, subject), qube: qube.name, subject: subject.text(), location: subject.location };
+    });
+  });
+}

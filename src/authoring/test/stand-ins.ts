@@ -1,0 +1,92 @@
+import type { Context } from '../../context/context.ts';
+import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
+import { formatLocation } from '../../diagnostics/format.ts';
+import { nearName } from '../../diagnostics/near-name.ts';
+import type { AdminClient } from '../../qubesd/client.ts';
+import { cloneQube, createQube } from '../../qubesd/create.ts';
+import { isQubeName, listQubes, type Qube } from '../../qubesd/qubes.ts';
+import { matchEntry, type TopEntry } from '../../top/entries.ts';
+import { subjectOf } from '../../top/match/matchers.ts';
+import type { Tell } from './events.ts';
+
+const TEMPLATE_NAME =
+  /(^|-)(tpl|template)(-|$)|^(centos-stream|debian|fedora|whonix-\w+)-\d+(-(minimal|xfce|gnome|kde))?$/;
+
+interface NamedQube {
+  readonly name: string;
+  readonly location?: SourceLocation;
+}
+
+function wordsOf({ matcher = 'compound', target }: TopEntry): string[] {
+  if (matcher === 'glob') return [target];
+  if (matcher === 'list') return target.split(',');
+  if (matcher !== 'compound') return [];
+  const wanted = target.replace(/(^|\s)not\s+(\(.*\)|\S+)/g, ' ').split(/\s+/);
+  return wanted
+    .filter((word) => word !== 'and' && word !== 'or')
+    .flatMap((word) => (word.startsWith('L@') ? word.slice(2).split(',') : [word]));
+}
+
+/** The qubes that a top asks for by their whole names. */
+export function literalNames(entries: readonly TopEntry[]): NamedQube[] {
+  return entries.flatMap((entry) => [
+    ...wordsOf(entry)
+      .filter(isQubeName)
+      .map((name) => ({ name, location: entry.location })),
+    ...literalNames(entry.subfilters),
+  ]);
+}
+
+/** Resolves to the kind of qube that it made. */
+async function addStandIn(admin: AdminClient, name: string, qubes: readonly Qube[]): Promise<string> {
+  const nothing = (): Promise<void> => Promise.resolve();
+  const template = TEMPLATE_NAME.test(name) && qubes.find(({ klass }) => klass === 'TemplateVM');
+  if (template) await cloneQube(admin, template, name, { adjust: nothing });
+  else await createQube(admin, { name, klass: 'AppVM', label: 'red' }, nothing);
+  return template ? 'a template' : 'an app qube';
+}
+
+/**
+ * Makes the named qubes that the sandbox lacks, so that their states are tested too. Given the qubes that were there
+ * `before` dom0's part, it refuses a name that looks like a slip for a qube which that part made.
+ */
+export async function addStandIns(
+  admin: AdminClient,
+  named: readonly NamedQube[],
+  before: readonly string[] | undefined,
+  tell: Tell,
+): Promise<void> {
+  const qubes = await listQubes(admin);
+  const existing = new Set(qubes.map(({ name }) => name));
+  const unused = [...existing].filter(
+    (name) => before && !before.includes(name) && !named.some((one) => one.name === name),
+  );
+  for (const { name, location } of named) {
+    if (existing.has(name)) continue;
+    const near = nearName(name, unused);
+    if (near) {
+      const hint = `Did you mean '${near}'? If not, add ${name} to the fleet of the test file.`;
+      throw new QctlError(`the top names the qube '${name}', which nothing creates`, { location, hint });
+    }
+    const kind = await addStandIn(admin, name, qubes);
+    existing.add(name);
+    tell({ type: 'note', note: `nothing creates the qube ${name}, so ${kind} of that name stands in for it` });
+  }
+}
+
+/** Says which entries can match no qube of the sandbox, as far as names show that. */
+export async function noteUnmatched(
+  admin: AdminClient,
+  dom0: Context,
+  entries: readonly TopEntry[],
+  tell: Tell,
+): Promise<void> {
+  const unknown = { ...subjectOf(dom0), grains: undefined, pillar: () => undefined };
+  const qubes = await listQubes(admin);
+  for (const entry of entries) {
+    if (qubes.some(({ name: id }) => matchEntry(entry, { ...unknown, id }) !== false)) continue;
+    const states = entry.assignments.map(({ sls }) => sls).join(', ');
+    const note = `no qube matches '${entry.target}', so ${states} is not tested for it; a fleet file can add one`;
+    tell({ type: 'note', note: `${formatLocation(entry.location)}: ${note}` });
+  }
+}
