@@ -4,7 +4,7 @@ import { Writable } from 'node:stream';
 import { change, failed, unchanged } from '../context/plan.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { arg, defineFunction, defineSls, defineState } from './definitions.ts';
-import { currentEntry } from './guard.ts';
+import { currentEntry, ownTimer } from './guard.ts';
 
 /** What a tree's code can import from 'qctl'. */
 export const QCTL = { arg, change, defineFunction, defineSls, defineState, failed, unchanged, QctlError };
@@ -26,10 +26,13 @@ const OWN_PROCESS_PARTS: Readonly<Record<string | symbol, unknown>> = {
   },
 };
 
-/** These stand in for Node's own, as globals and as `node:` modules. */
+/** These stand in for Node's own globals. */
 export const STAND_INS = {
+  setTimeout: (...given: Parameters<typeof setTimeout>): NodeJS.Timeout => ownTimer(setTimeout(...given)),
+  setInterval: (...given: Parameters<typeof setInterval>): NodeJS.Timeout => ownTimer(setInterval(...given)),
   console: new Console({ stdout: printed, colorMode: false }),
   process: new Proxy(process, {
-    get: (real, key): unknown => (Object.hasOwn(OWN_PROCESS_PARTS, key) ? OWN_PROCESS_PARTS[key] : Reflect.get(real, key)),
+    get: (real, key): unknown =>
+      Object.hasOwn(OWN_PROCESS_PARTS, key) ? OWN_PROCESS_PARTS[key] : Reflect.get(real, key),
   }),
 };

@@ -21,13 +21,24 @@ export interface Entry {
 interface Visit extends Entry {
   /** Calls to qctl that are under way, whether the code awaits them or not. */
   readonly pending: Set<Promise<unknown>>;
+  readonly timers: NodeJS.Timeout[];
   onStray(thrown: unknown): void;
 }
 
 const visits = new AsyncLocalStorage<Visit>();
+/** The visits that have not ended, each with the means to fail it. */
+const waiting = new Map<Visit, (error: QctlError) => void>();
 let runTimed: (<T>(work: () => T) => T) | undefined;
 
 export const currentEntry = (): Entry | undefined => visits.getStore();
+
+/** A timer that a tree's code leaves behind does not keep qctl from exiting. */
+export function ownTimer(timer: NodeJS.Timeout): NodeJS.Timeout {
+  const visit = visits.getStore();
+  if (!visit || !waiting.has(visit)) return timer.unref();
+  visit.timers.push(timer);
+  return timer;
+}
 
 /** Whatever was thrown, as an error at the user's line and with no stack trace. */
 export function located(thrown: unknown, file: string, stack = thrown instanceof Error ? thrown.stack : ''): QctlError {
@@ -47,23 +58,31 @@ function messageOf(thrown: unknown): string {
   return thrown.name === 'Error' ? thrown.message : `${thrown.name}: ${thrown.message}`;
 }
 
-/** A promise of a tree's that fails unheard would end the process, and with it the cleaning up. */
-function hearStray(thrown: unknown): void {
-  const visit = visits.getStore();
-  if (visit) visit.onStray(thrown);
-  else if (process.listenerCount('unhandledRejection') === 1) throw thrown;
+/** What a tree's promise or callback throws unheard would end the process, and with it the cleaning up. */
+function hearStrays(event: 'unhandledRejection' | 'uncaughtException'): void {
+  process.on(event, (thrown: unknown) => {
+    const visit = visits.getStore();
+    if (visit) visit.onStray(thrown);
+    else if (process.listenerCount(event) === 1) throw thrown;
+  });
 }
 
 function prepare(): <T>(work: () => T) => T {
-  process.on('unhandledRejection', hearStray);
+  hearStrays('unhandledRejection');
+  hearStrays('uncaughtException');
+  process.on('beforeExit', () => {
+    for (const giveUp of waiting.values())
+      giveUp(new QctlError('the code waits for a promise that nothing will settle'));
+  });
   const [script, slot] = [new Script('work()'), createContext()];
-  return <T>(work: () => T) => script.runInContext(Object.assign(slot, { work }), { timeout: MAX_COMPUTE_SECONDS * 1000 }) as T;
+  return <T>(work: () => T) =>
+    script.runInContext(Object.assign(slot, { work }), { timeout: MAX_COMPUTE_SECONDS * 1000 }) as T;
 }
 
 function visitOf(entry: Entry): Visit {
   const onStray = (thrown: unknown): void =>
     entry.emit({ type: 'log', level: 'error', message: describeError(located(thrown, entry.file)) });
-  return { ...entry, pending: new Set(), onStray };
+  return { ...entry, pending: new Set(), timers: [], onStray };
 }
 
 function enter<T>(visit: Visit, work: () => T): T {
@@ -85,7 +104,10 @@ export async function guard<T>(entry: Entry, work: () => T | Promise<T>): Promis
   const afterwards = { ...visit };
   visit.onStray = (thrown) => void strays.push(thrown);
   try {
-    const result = await enter(visit, work);
+    const result = await new Promise<T>((resolve, reject) => {
+      waiting.set(visit, reject);
+      Promise.resolve(enter(visit, work)).then(resolve, reject);
+    });
     do {
       await Promise.all(visit.pending);
       await setImmediate();
@@ -95,6 +117,8 @@ export async function guard<T>(entry: Entry, work: () => T | Promise<T>): Promis
   } catch (error) {
     throw located(error, entry.file);
   } finally {
+    waiting.delete(visit);
+    for (const timer of visit.timers) timer.unref();
     Object.assign(visit, afterwards);
   }
 }

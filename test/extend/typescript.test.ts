@@ -88,6 +88,11 @@ const BROKEN_SLS = [
   ["export default ({ call }) => ({ a: [call('test.ping')] });", /holds a Promise at 'a:0'[^]*await is missing/],
   ['export default () => { const a = {}; a.a = a; return a; };', /nested more than 100/],
   ['export default () => {};', /what the SLS returns is undefined/],
+  ['export default () => new Promise(() => {});', /nothing will settle/],
+  [
+    "export default () => new Promise((end) => {\n  setInterval(() => {}, 9);\n  setTimeout(() => { end({}); throw new Error('late'); });\n});",
+    /:3:37: late/,
+  ],
   ['export const a = 1;', /default export .* must be a function/],
   ['export default () => process.exit(0);', /:1:30: process\.exit/],
   ['export default () => ({\n  a: 3,\n});', /:2:3: ID 'a' .* is not a dictionary/],
