@@ -44,28 +44,35 @@ export function ignoredArguments(chunk: Chunk, definition: StateDefinition): Dia
   return unknown;
 }
 
-/** All that can be found wrong with states without running them. */
-export function checkChunks(
-  chunks: readonly Chunk[],
+/** What is wrong with one state's function and arguments, found without running it. */
+export function checkArguments(
+  chunk: Chunk,
   destination: Destination,
 ): { errors: Diagnostic[]; warnings: Diagnostic[] } {
-  const nodes = resolveRequisites(chunks);
+  const [fn, { low }] = [functionOf(chunk), chunk];
   const errors: Diagnostic[] = [];
   const warnings: Diagnostic[] = [];
-  for (const { chunk, missing } of nodes) {
-    const [fn, { low }] = [functionOf(chunk), chunk];
+  const attempt = <T>(check: () => T): T | undefined => {
     try {
-      const definition = definitionOf(chunk, destination);
-      warnings.push(...ignoredArguments(chunk, definition));
-      // What a slot gives is not known until its state runs.
-      const known = Object.entries(definition.args).filter(([name]) => !hasSlot(low.get(name) ?? null));
-      bindArguments(fn, Object.fromEntries(known), low);
-      retryPolicy(bindRunnerArguments(fn, definition.args, low).retry);
+      return check();
     } catch (error) {
       for (const { message, hint, location = chunk.location } of diagnosticsOf(error))
         errors.push({ message, hint, location });
+      return undefined;
     }
-    errors.push(...missing);
-  }
-  return { errors: [...errors, ...cyclesIn(schedule(nodes))], warnings };
+  };
+  const definition = attempt(() => definitionOf(chunk, destination));
+  if (!definition) return { errors, warnings };
+  attempt(() => warnings.push(...ignoredArguments(chunk, definition)));
+  // What a slot gives is not known until its state runs.
+  const known = Object.entries(definition.args).filter(([name]) => !hasSlot(low.get(name) ?? null));
+  attempt(() => bindArguments(fn, Object.fromEntries(known), low));
+  attempt(() => retryPolicy(bindRunnerArguments(fn, definition.args, low).retry));
+  return { errors, warnings };
+}
+
+/** The requisites that name no state, and those that form a cycle. */
+export function checkRequisites(chunks: readonly Chunk[], disabled: readonly string[] = []): Diagnostic[] {
+  const nodes = resolveRequisites(chunks, disabled);
+  return [...nodes.flatMap(({ missing }) => missing), ...cyclesIn(schedule(nodes))];
 }

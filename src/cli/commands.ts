@@ -68,10 +68,22 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       flags: ['isolation', ...SETTINGS_FLAGS],
       load: () => import('./commands/doctor.ts'),
     },
+    lint: {
+      usage: 'lint [SLS...] [KEY=VALUE...]',
+      summary: 'Find what is wrong with states, for dom0 and each qube. It starts and changes nothing.',
+      flags: ['targets', 'out', ...SETTINGS_FLAGS],
+      load: () => import('./commands/lint.ts'),
+    },
+    explain: {
+      usage: 'explain config KEY | top QUBE | pillar KEY | state ID [SLS]',
+      summary: 'Show a value, the file and line that set it, and what it overrode or what was ignored.',
+      flags: ['targets', 'out', ...SETTINGS_FLAGS],
+      load: () => import('./commands/explain.ts'),
+    },
     doc: {
-      usage: 'doc [NAME...]',
-      summary: 'Show a state, a function or a family of them, with its arguments.',
-      flags: SETTINGS_FLAGS,
+      usage: 'doc [--formula] [NAME...]',
+      summary: "Show a state, a function or a family of them, or write a formula's page in Markdown.",
+      flags: ['formula', ...SETTINGS_FLAGS],
       load: () => import('./commands/doc.ts'),
     },
     complete: {

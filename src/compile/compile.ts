@@ -25,8 +25,7 @@ function orderedChunks(context: Context, declarations: readonly Declaration[], p
 }
 
 /** Checks high data, resolves `extend`, `exclude`, `names`, `use` and the `_in` forms, and orders the chunks. */
-export function compileHigh(context: Context, high: PyDict): Chunk[] {
-  const problems = new Problems(context);
+export function compileHigh(context: Context, high: PyDict, problems = new Problems(context)): Chunk[] {
   const declarations = readDeclarations(high, problems);
   const exclusions = new Exclusions(section(high, '__exclude__'), problems);
   const extensions = section(high, '__extend__')

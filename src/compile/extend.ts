@@ -60,7 +60,8 @@ export function applyExtensions(
     const target = index.withId(extension.id) ?? (named.length === 1 ? named[0]?.owner : undefined);
     if (!target) {
       const problem = 'cannot be extended: it is not part of the high state';
-      problems.add(() => about(extension, problem, undefined, index.explain(module, extension.id)));
+      const reference = { module, name: extension.id };
+      problems.add(() => ({ ...about(extension, problem, undefined, index.explain(module, extension.id)), reference }));
       continue;
     }
     for (const added of extension.states.values()) {

@@ -35,7 +35,7 @@ export function appendSection(high: PyDict, section: string, entries: readonly V
 /** Gathers SLS files into one high data. Each is rendered once, and its includes are ordered before it. */
 class Gatherer {
   readonly high = new PyDict();
-  readonly problems: Problems;
+  readonly files = new Map<string, ServedFile>();
   readonly #seen = new Set<string>();
   readonly #inputs: InputCheck;
   #order = FIRST_ORDER;
@@ -43,8 +43,9 @@ class Gatherer {
   constructor(
     private readonly context: Context,
     private readonly environments: readonly string[],
+    private readonly problems: Problems,
+    private readonly render: typeof renderData,
   ) {
-    this.problems = new Problems(context);
     this.#inputs = new InputCheck(context, (fault) => this.problems.add(fault));
   }
 
@@ -61,8 +62,12 @@ class Gatherer {
   }
 
   async #add(file: ServedFile, { saltenv, sls, defaults }: Include): Promise<void> {
+    this.files.set(sls, file);
     if (!(await this.#inputs.passes(saltenv, sls))) return;
-    const data = await renderData(await formulaContext(this.context, saltenv, sls), file, { sls, variables: defaults });
+    const data = await this.render(await formulaContext(this.context, saltenv, sls), file, {
+      sls,
+      variables: defaults,
+    });
     if (!truthy(data)) return;
     if (!(data instanceof PyDict)) {
       return this.problems.add({
@@ -117,12 +122,24 @@ class Gatherer {
   }
 }
 
-/** Renders the assigned files and all that they include, into Salt's high data. */
-export async function renderHigh(context: Context, assignments: readonly Assignment[]): Promise<PyDict> {
-  const gatherer = new Gatherer(context, [...new Set(assignments.map(({ saltenv }) => saltenv))]);
+/** As much of the high data as can be had, and the file of each SLS that was found. What fails goes to `problems`. */
+export async function gatherHigh(
+  context: Context,
+  assignments: readonly Assignment[],
+  problems: Problems,
+  render = renderData,
+): Promise<{ high: PyDict; files: ReadonlyMap<string, ServedFile> }> {
+  const gatherer = new Gatherer(context, [...new Set(assignments.map(({ saltenv }) => saltenv))], problems, render);
   const warned = warnOfPythonGrains(context);
   for (const assignment of assignments) await gatherer.gather(assignment);
   await warned;
-  gatherer.problems.throwIfAny();
-  return gatherer.high;
+  return gatherer;
+}
+
+/** Renders the assigned files and all that they include, into Salt's high data. */
+export async function renderHigh(context: Context, assignments: readonly Assignment[]): Promise<PyDict> {
+  const problems = new Problems(context);
+  const { high } = await gatherHigh(context, assignments, problems);
+  problems.throwIfAny();
+  return high;
 }

@@ -4,6 +4,13 @@ import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../diagno
 /** Errors reported by one pass. A loop can make the same mistake thousands of times. */
 export const MAX_COMPILE_ERRORS = 100;
 
+/** A requisite or an extension that names no state of the run. */
+export interface Dangling extends Diagnostic {
+  readonly reference: { readonly module: string | undefined; readonly name: string };
+}
+
+export const isDangling = (diagnostic: Diagnostic): diagnostic is Dangling => 'reference' in diagnostic;
+
 /** Collects what is wrong, so that one pass reports it all. */
 export class Problems {
   readonly #errors: Diagnostic[] = [];

@@ -66,14 +66,15 @@ class Resolver {
     const found = module === 'sls' ? this.index.inSls(name) : this.index.find(module, name);
     const strict = module !== undefined && module !== 'sls' && key.endsWith('_in') && key !== 'use_in';
     const what = `has a '${key}' of ${repr(module ? `${module}: ${name}` : name)}`;
+    const dangling = found.length === 0 && { reference: { module, name } };
     if (strict && found.length !== 1) {
       const problem = `${what}, which is ${found.length > 0 ? 'ambiguous' : 'not part of the high state'}`;
-      this.problems.add(() => about(owner, problem, location, this.index.explain(module, name)));
+      this.problems.add(() => ({ ...about(owner, problem, location, this.index.explain(module, name)), ...dangling }));
       return [];
     }
     // The run itself reports a prereq that is missing.
     if (found.length === 0 && key !== 'prereq') {
-      this.problems.warn(about(owner, `${what}, which matches no state and is ignored`, location));
+      this.problems.warn({ ...about(owner, `${what}, which matches no state and is ignored`, location), ...dangling });
     }
     return found;
   }

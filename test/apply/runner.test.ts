@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { checkChunks } from '../../src/apply/check.ts';
+import { checkArguments, checkRequisites } from '../../src/apply/check.ts';
 import { arg } from '../../src/context/arg.ts';
 import { change, unchanged } from '../../src/context/plan.ts';
 import { QctlError } from '../../src/diagnostics/diagnostic.ts';
@@ -14,7 +14,10 @@ const throwing = (error) => changing(() => Promise.reject(error));
 
 test('a dry run never applies, not even for a watch, a prereq or a listener', async () => {
   const never = () => assert.fail('applied');
-  const states = { 'x.change': changing(never), 'x.react': changing(never, { plan: () => unchanged(''), onWatch: changing(never).plan }) };
+  const states = {
+    'x.change': changing(never),
+    'x.react': changing(never, { plan: () => unchanged(''), onWatch: changing(never).plan }),
+  };
   const yaml = `
 a: {x: [change]}
 b: {x: [change, prereq: [a]]}
@@ -26,14 +29,20 @@ d: {x: [react, listen: [a]]}`;
 test('what a state throws fails it alone, with its hint and no stack', async () => {
   const states = { 'x.fail': throwing(new QctlError('no luck', { hint: 'Try this.' })) };
   const { byId, outcomes, failed } = await runStates('a: {x: [fail]}\nb: {test: [nop]}', { states });
-  assert.deepEqual([outcomes, failed, byId.a.comment, byId.a.changes], ['a=false b=true', true, 'no luck\nTry this.', {}]);
+  assert.deepEqual(
+    [outcomes, failed, byId.a.comment, byId.a.changes],
+    ['a=false b=true', true, 'no luck\nTry this.', {}],
+  );
 });
 
 test('a lost host ends the run, keeps the results so far and reports the rest', async () => {
   const states = { 'x.lose': throwing(new HostLostError('the qube died')) };
   const yaml = 'a: {test: [nop]}\nb: {x: [lose, failhard: true, retry: true]}\nc: {test: [nop, onfail: [b]]}';
   const { byId, outcomes } = await runStates(yaml, { states });
-  assert.deepEqual([outcomes, byId.b.comment, byId.c.comment], ['a=true b=false c=false', 'the qube died', 'not run: the qube died']);
+  assert.deepEqual(
+    [outcomes, byId.b.comment, byId.c.comment],
+    ['a=true b=false c=false', 'the qube died', 'not run: the qube died'],
+  );
 });
 
 test('once stopped, the running state ends and no other starts', async () => {
@@ -42,7 +51,10 @@ test('once stopped, the running state ends and no other starts', async () => {
   const yaml = 'a: {x: [stop, retry: {until: false, interval: 600}]}\nb: {test: [nop]}';
   const { byId, outcomes, failed, events } = await runStates(yaml, { states, stop: stopper.signal });
   assert.deepEqual([outcomes, failed, byId.b.comment], ['a=true b=false', true, 'not run: interrupted']);
-  assert.deepEqual(events.map((event) => event.type), ['planned', 'state-started', 'state-ended', 'state-ended']);
+  assert.deepEqual(
+    events.map((event) => event.type),
+    ['planned', 'state-started', 'state-ended', 'state-ended'],
+  );
 });
 
 test('an unknown argument is a warning with its place and a near name', async () => {
@@ -117,11 +129,16 @@ test("umask applies to a state's files", async () => {
 
 test('the static checks find every problem in one pass', async () => {
   const context = await contextWith();
-  const chunks = chunksOf(context, `a: {cmd: [rnu]}
+  const chunks = chunksOf(
+    context,
+    `a: {cmd: [rnu]}
 b: {cmd: [run, timeout: soon]}
 c: {cmd: [run, require: [{file: b}], cdw: /, timeout: '__slot__:salt:test.echo(1)']}
-d: {test: [nop, require: [d]]}`);
-  const { errors, warnings } = checkChunks(chunks, { states: context.states, inDom0: true });
+d: {test: [nop, require: [d]]}`,
+  );
+  const checks = chunks.map((chunk) => checkArguments(chunk, { states: context.states, inDom0: true }));
+  const errors = [...checks.flatMap((check) => check.errors), ...checkRequisites(chunks)];
+  const warnings = checks.flatMap((check) => check.warnings);
   const brief = ({ location, hint }) => [location.line, hint];
   assert.deepEqual(errors.map(brief), [
     [1, "Did you mean 'cmd.run'?"],

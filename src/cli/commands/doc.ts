@@ -1,33 +1,62 @@
 import { runnerArgs } from '../../apply/runner-args.ts';
-import { argumentEntries, entriesOf, familyOf } from '../../authoring/doc/declaration.ts';
+import { argumentEntries, entriesOf } from '../../authoring/doc/declaration.ts';
+import { findFormula, formulaPage } from '../../authoring/doc/formula.ts';
 import { argumentLines, entryText, familyText, indexText } from '../../authoring/doc/text.ts';
-import type { Context } from '../../context/context.ts';
+import type { Catalogue, Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { printable } from '../../diagnostics/printable.ts';
-import type { CommandLine } from '../command-line.ts';
-import { withDom0 } from '../with-dom0.ts';
+import { listSls } from '../../sls/names.ts';
+import { UsageError, type CommandLine } from '../command-line.ts';
+import { withDesk, type AtDesk } from '../with-desk.ts';
 
-function pageFor(name: string, context: Context): string {
+/** Getting a tree's own state or function loads its module, so only those that are asked for are got. */
+function narrowed<Definition>(catalogue: Catalogue<Definition>, name: string): Catalogue<Definition> {
+  const names = catalogue.names().filter((each) => each === name || each.startsWith(`${name}.`));
+  return { names: () => names, get: (each) => catalogue.get(each) };
+}
+
+function referenceFor(name: string, { states, functions }: Context): string | undefined {
   if (name === 'requisites') return `${argumentLines(argumentEntries(runnerArgs)).join('\n')}\n`;
-  const entries = entriesOf(context);
-  const [named, family] = [
-    entries.filter((entry) => entry.name === name),
-    entries.filter((entry) => familyOf(entry) === name),
-  ];
-  if (named.length > 0) return named.map(entryText).join('\n');
-  if (family.length > 0) return familyText(family);
-  const hint = didYouMean(
-    name,
-    entries.flatMap((entry) => [entry.name, familyOf(entry)]),
+  const entries = entriesOf({ states: narrowed(states, name), functions: narrowed(functions, name) });
+  if (entries.length === 0) return undefined;
+  return name.includes('.') ? entries.map(entryText).join('\n') : familyText(entries);
+}
+
+async function unknown(name: string, context: Context, onlyFormulas: boolean): Promise<QctlError> {
+  const { states, functions, files } = context;
+  const slsNames = await Promise.all((await files.environments()).map((saltenv) => listSls(context, saltenv)));
+  const names = [...(onlyFormulas ? [] : [...states.names(), ...functions.names()]), ...slsNames.flat()];
+  const near = didYouMean(name, new Set(names.flatMap((each) => [each, each.split('.')[0]!])));
+  if (onlyFormulas) return new QctlError(`there is no formula '${name}'`, { hint: near });
+  const hint = states.whyMissing?.(name) ?? functions.whyMissing?.(name) ?? near;
+  return new QctlError(`there is no state, function or formula '${name}'`, {
+    hint: hint ?? "'qctl doc' lists the states and functions.",
+  });
+}
+
+async function pageFor(name: string, { desk }: AtDesk, onlyFormulas: boolean): Promise<string> {
+  const { context } = desk.dom0;
+  const reference = onlyFormulas ? undefined : referenceFor(name, context);
+  const formula = await findFormula(
+    { ...context, settings: context.settings.with({ saltenv: desk.options.saltenv }) },
+    name.replace(/\/$/, '').replaceAll('/', '.'),
   );
-  throw new QctlError(`there is no state or function '${name}'`, { hint: hint ?? "'qctl doc' lists them all." });
+  if (reference !== undefined) {
+    return formula
+      ? `${reference}\nA formula has this name too: 'qctl doc --formula ${name}' writes its page.\n`
+      : reference;
+  }
+  if (formula) return formulaPage(desk, formula);
+  throw await unknown(name, context, onlyFormulas);
 }
 
 export function run(line: CommandLine): Promise<number> {
-  return withDom0(line, ({ context }) => {
-    const names = line.words.slice(1);
-    const pages = names.length > 0 ? names.map((name) => pageFor(name, context)) : [indexText(entriesOf(context))];
+  return withDesk(line, async (given) => {
+    const onlyFormulas = line.has('formula');
+    if (onlyFormulas && given.words.length === 0) throw new UsageError('--formula needs the name of a formula');
+    const pages = given.words.length > 0 ? [] : [indexText(entriesOf(given.desk.dom0.context))];
+    for (const name of given.words) pages.push(await pageFor(name, given, onlyFormulas));
     process.stdout.write(printable(pages.join('\n')));
     return 0;
   });

@@ -1,0 +1,151 @@
+import type { Context } from '../../context/context.ts';
+import type { Emit } from '../../context/events.ts';
+import { Memo } from '../../context/memo.ts';
+import { diagnosticsOf, QctlError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { Inventory } from '../../fleet/inventory.ts';
+import { DOM0 } from '../../fleet/run.ts';
+import { Secrets } from '../../fleet/secrets.ts';
+import { selectQubes } from '../../fleet/select.ts';
+import { allInputsFiles } from '../../inputs/read.ts';
+import type { Input } from '../../inputs/input.ts';
+import type { Dom0 } from '../../minion/dom0.ts';
+import { renderPillar } from '../../pillar/pillar.ts';
+import { isQubeName } from '../../qubesd/qubes.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import { traverse } from '../../render/python/traverse.ts';
+import { WatchedDict } from '../../top/watched-dict.ts';
+import { Doubts, type Doubt } from './doubts.ts';
+import { nameGrains, qubeGrains } from './grains.ts';
+import { guardedFunctions, guardedHost } from './guards.ts';
+
+export interface DeskOptions {
+  readonly dom0Only?: boolean;
+  readonly saltenv?: string;
+  readonly pillarenv?: string;
+  readonly pillar?: PyDict;
+}
+
+/** dom0 or a qube, as far as it can be known without starting or changing anything. */
+export interface Target {
+  readonly name: string;
+  readonly isDom0: boolean;
+  /** Its host writes and runs nothing. Its pillar is empty if `pillarErrors` has any. */
+  readonly context: Context;
+  readonly doubts: Doubts;
+  /** The guesses that its pillar rests on. */
+  readonly pillarDoubts: readonly Doubt[];
+  readonly pillarErrors: readonly Diagnostic[];
+  /** Set where qubesd cannot give it the pillar's `qubes` keys. */
+  readonly unknownToQubesd: boolean;
+  /** What has been warned of so far. */
+  readonly warnings: Diagnostic[];
+}
+
+const SYSTEM_GRAINS: readonly unknown[] = ['os', 'os_family', 'osrelease'];
+
+/** Where states are looked at without being run: it poses as any target, from dom0 or from a machine without Qubes. */
+export class Desk {
+  readonly secrets: Secrets;
+  /** The name of this machine. Without qubesd it is dom0 unless it has been given an id. */
+  readonly localName: string;
+
+  private constructor(
+    readonly dom0: Dom0,
+    readonly options: DeskOptions,
+    /** Missing without qubesd, and with `--dom0-only`. */
+    readonly inventory: Inventory | undefined,
+    readonly inputs: readonly Input[],
+  ) {
+    const { settings, id, host } = dom0.context;
+    this.secrets = new Secrets(settings);
+    this.localName = id === host.facts.hostname && !settings.values.originOf('id') ? DOM0 : id;
+    for (const input of inputs) if (input.secret) this.secrets.add(input.default ?? null);
+    this.learnSecrets(options.pillar ?? new PyDict());
+  }
+
+  static async open(dom0: Dom0, options: DeskOptions): Promise<Desk> {
+    const admin = options.dom0Only ? undefined : dom0.context.dom0?.qubes;
+    const inputs = (await allInputsFiles(dom0.context)).flatMap((file) => file.inputs);
+    return new Desk(dom0, options, admin && (await Inventory.read(admin)), inputs);
+  }
+
+  learnSecrets(pillar: PyDict): void {
+    this.secrets.learn(pillar);
+    for (const { key, secret } of this.inputs) if (secret) this.secrets.add(traverse(pillar, key) ?? null);
+  }
+
+  /** The names that `--targets` stands for. Without qubesd, any name is taken to be a qube's. */
+  async select(words: readonly string[]): Promise<string[]> {
+    if (this.inventory) {
+      const qubes = await selectQubes(this.inventory, { targets: words });
+      return [...(words.includes(DOM0) ? [DOM0] : []), ...qubes.map(({ name }) => name)];
+    }
+    const odd = words.find((word) => word !== DOM0 && !isQubeName(word));
+    if (odd === undefined) return [...new Set(words)];
+    throw new QctlError(`'${odd}' is not the name of a qube`, { hint: 'Globs and tags need qubesd. Give each name.' });
+  }
+
+  local(): Promise<Target> {
+    return this.#pose(this.localName, true);
+  }
+
+  target(name: string): Promise<Target> {
+    return name === DOM0 && this.inventory ? this.local() : this.#pose(name, name === DOM0);
+  }
+
+  /** dom0's context, unable to change anything. Without qubesd this machine may not be dom0, so a read is a doubt. */
+  #guarded(doubts: Doubts, emit: Emit): Context {
+    const { context } = this.dom0;
+    const { saltenv = context.settings.string('saltenv'), pillarenv } = this.options;
+    const mayRead = (): boolean => {
+      if (!context.dom0?.qubes) doubts.note("dom0's files and accounts", 'salt');
+      return true;
+    };
+    return {
+      ...context,
+      settings: context.settings.with({ saltenv, pillarenv }),
+      saltenv: saltenv ?? context.saltenv,
+      host: guardedHost(context.host, mayRead),
+      functions: guardedFunctions(context.functions, doubts),
+      memo: new Memo(),
+      emit,
+    };
+  }
+
+  async #pose(name: string, isDom0: boolean): Promise<Target> {
+    const [doubts, warnings] = [new Doubts(), [] as Diagnostic[]];
+    const dom0 = this.#guarded(doubts, (event) => event.type === 'warning' && warnings.push(event.diagnostic));
+    const qube = this.inventory?.qubes.get(name);
+    const isLocal = isDom0 || name === this.localName;
+    const { grains, knowsSystem } = isLocal
+      ? {
+          grains: new PyDict([...dom0.grains, ...nameGrains(name), ...dom0.settings.dict('grains')]),
+          knowsSystem: true,
+        }
+      : await qubeGrains(this.dom0.context, name, qube, doubts);
+    const posed = { ...dom0, id: name, grains, settings: dom0.settings.with({ id: name }) };
+
+    const forPillar = new WatchedDict(dom0.grains, (key) => {
+      if (!knowsSystem && SYSTEM_GRAINS.includes(key)) doubts.note(`the grain '${str(key!)}'`, str(key!));
+    });
+    const request = { pillarenv: this.options.pillarenv, override: this.options.pillar };
+    const rendered = await doubts.during(() =>
+      isLocal ? renderPillar(posed, request) : renderPillar({ ...dom0, grains: forPillar }, { ...request, qube: name }),
+    );
+    const pillar = rendered.value ?? new PyDict();
+    this.learnSecrets(pillar);
+
+    const inQube = { dom0: undefined, files: this.dom0.filesForQubes, host: guardedHost(dom0.host, () => false) };
+    return {
+      name,
+      isDom0,
+      context: { ...posed, pillar, ...(!isDom0 && inQube) },
+      doubts,
+      pillarDoubts: rendered.doubts,
+      pillarErrors: rendered.error ? diagnosticsOf(rendered.error) : [],
+      unknownToQubesd: !qube && !pillar.has('qubes'),
+      warnings,
+    };
+  }
+}

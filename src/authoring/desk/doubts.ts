@@ -1,0 +1,42 @@
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+
+/** Something that only the target itself could tell, for which a guess stood in. */
+export interface Doubt {
+  /** Such as "the grain 'mem_total'". */
+  readonly what: string;
+  /** The word by which a template asks for it, to find the line. */
+  readonly word: string;
+}
+
+/** Thrown in place of running a command, writing, or reading a qube. */
+export class NeedsMachine extends QctlError {
+  constructor() {
+    super('only a run on the target can tell');
+  }
+}
+
+/** Collects the guesses that a piece of work rests on. */
+export class Doubts {
+  #current = new Map<string, Doubt>();
+
+  note(what: string, word: string): void {
+    if (!this.#current.has(what)) this.#current.set(what, { what, word });
+  }
+
+  /** Runs one piece of work at a time. A failure of the user's making is handed back, and any other is thrown. */
+  async during<T>(work: () => Promise<T> | T): Promise<{ value?: T; error?: QctlError; doubts: Doubt[] }> {
+    const [outer, own] = [this.#current, new Map<string, Doubt>()];
+    this.#current = own;
+    try {
+      return { value: await work(), doubts: [...own.values()] };
+    } catch (error) {
+      if (!(error instanceof QctlError)) throw error;
+      if (error instanceof NeedsMachine) this.note('a call to the machine', '');
+      return { error, doubts: [...own.values()] };
+    } finally {
+      this.#current = outer;
+    }
+  }
+}
+
+export const listDoubts = (doubts: readonly Doubt[]): string => doubts.map(({ what }) => what).join(', ');

@@ -1,0 +1,40 @@
+import type { Context } from '../../context/context.ts';
+import { collectGrains } from '../../minion/grains.ts';
+import { osGrains } from '../../pillar/os-grains.ts';
+import type { Qube } from '../../qubesd/qubes.ts';
+import { toDict } from '../../render/python/data.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import { WatchedDict } from '../../top/watched-dict.ts';
+import type { Doubts } from './doubts.ts';
+
+/** Qubes gives each machine its qube's name as its host name. */
+export const nameGrains = (name: string): PyDict =>
+  toDict({ id: name, nodename: name, host: name, localhost: name, fqdn: name });
+
+const machineGrains = (): { grains?: Promise<PyDict> } => ({});
+
+async function knownGrains({ dom0 }: Context, name: string, qube: Qube | undefined): Promise<PyDict> {
+  const known = nameGrains(name).set('kernel', 'Linux');
+  const system = qube && dom0?.qubes ? await osGrains(dom0.qubes, qube) : {};
+  for (const [key, value] of toDict(system)) if (value) known.set(key, value);
+  const major = /^\d{1,9}(?=\.|$)/.exec(str(known.get('osrelease') ?? ''));
+  return major ? known.set('osmajorrelease', Number(major[0])) : known;
+}
+
+/** What dom0 can know of a qube's grains. For any other this machine's value is the guess, and reading it is a doubt. */
+export async function qubeGrains(
+  dom0: Context,
+  name: string,
+  qube: Qube | undefined,
+  doubts: Doubts,
+): Promise<{ grains: PyDict; knowsSystem: boolean }> {
+  const known = await knownGrains(dom0, name, qube);
+  const kept = dom0.memo.of(machineGrains);
+  const guesses = await (kept.grains ??= collectGrains(dom0.host, dom0.id, dom0.settings.with({ grains: {} })));
+  const grains = new WatchedDict(new PyDict([...guesses, ...known]), (key) => {
+    if (key === undefined) doubts.note('its grains', 'grains');
+    else if (!known.has(key)) doubts.note(`the grain '${str(key)}'`, str(key));
+  });
+  return { grains, knowsSystem: known.has('os') };
+}

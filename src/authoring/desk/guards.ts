@@ -1,0 +1,89 @@
+import type { Catalogue } from '../../context/context.ts';
+import type { FunctionDefinition } from '../../context/define-function.ts';
+import type { Host } from '../../host/host.ts';
+import { builtInFunctions } from '../../minion/create-context.ts';
+import type { Data } from '../../render/python/data.ts';
+import { NeedsMachine, type Doubts } from './doubts.ts';
+
+const READS = new Set<unknown>(['facts', 'stat', 'list', 'realpath', 'read', 'hash', 'which', 'user', 'group']);
+
+/** A host that writes and runs nothing. It reads only where `mayRead` says so. */
+export function guardedHost(host: Host, mayRead: () => boolean): Host {
+  return new Proxy({} as Host, {
+    get(_, member) {
+      if (READS.has(member) && mayRead()) {
+        const found: unknown = Reflect.get(host, member);
+        return typeof found === 'function' ? (found.bind(host) as unknown) : found;
+      }
+      if (member === 'facts') throw new NeedsMachine();
+      return () => Promise.reject(new NeedsMachine());
+    },
+  });
+}
+
+/** The built-in functions that reach a machine only through its Host, or only ask qubesd. No other is run. */
+const HARMLESS = [
+  /^(pillar|grains|config|defaults|slsutil|match|log|file|cp|user|group|environ|network|smbios)\./,
+  /^top\.(?!(enable|disable)$)/,
+  /^state\.(show_\w+|sls(_id)?_exists)$/,
+  /^cmd\.(which|which_bin|has_exec)$/,
+  /^test\.(?!sleep$)/,
+  /^qvm\.(check|state)$/,
+];
+
+/** Stands for what a command would have printed. */
+const UNKNOWN_TEXT = 'unknown';
+
+/** An answer of the usual shape, so that the rest of the template can still be looked at. */
+const GUESSES: readonly (readonly [name: RegExp, guess: Data])[] = [
+  [/^cmd\.(run_all|script)$/, { pid: 0, retcode: 0, stdout: UNKNOWN_TEXT, stderr: '' }],
+  [/retcode$/, 0],
+  [/^qvm\.|exists$|^cmd\.has_exec$/, false],
+  [/^file\.(find|readdir)$/, []],
+  [/^user\.info$/, { name: 'user', home: '/home/user', uid: 1000, gid: 1000, groups: [] }],
+  [/^group\.info$/, { name: 'user', gid: 1000, members: ['user'] }],
+];
+
+function guarded(name: string, definition: FunctionDefinition, doubts: Doubts): FunctionDefinition {
+  return {
+    ...definition,
+    async run(args, context, extras) {
+      const isQvm = name.startsWith('qvm.');
+      const harmless = definition === builtInFunctions.get(name) && HARMLESS.some((names) => names.test(name));
+      // Aimed at a qube, a qvm function only says that it is for dom0.
+      const runs = isQvm
+        ? definition === builtInFunctions.get(name) && (!context.dom0 || (harmless && context.dom0.qubes))
+        : harmless;
+      try {
+        if (runs) return await definition.run(args, context, extras);
+      } catch (error) {
+        if (!(error instanceof NeedsMachine)) throw error;
+      }
+      doubts.note(`the answer of ${name}`, name);
+      return structuredClone(GUESSES.find(([names]) => names.test(name))?.[1]) ?? UNKNOWN_TEXT;
+    },
+  };
+}
+
+/** The same catalogue, with each function passed through `wrap`. */
+export function wrapFunctions(
+  functions: Catalogue<FunctionDefinition>,
+  wrap: (name: string, definition: FunctionDefinition) => FunctionDefinition,
+): Catalogue<FunctionDefinition> {
+  return {
+    names: () => functions.names(),
+    whyMissing: (name) => functions.whyMissing?.(name),
+    get(name) {
+      const definition = functions.get(name);
+      return definition && wrap(name, definition);
+    },
+  };
+}
+
+/** Functions that change nothing. One that would, or that needs the machine, gives a guess and notes a doubt. */
+export function guardedFunctions(
+  functions: Catalogue<FunctionDefinition>,
+  doubts: Doubts,
+): Catalogue<FunctionDefinition> {
+  return wrapFunctions(functions, (name, definition) => guarded(name, definition, doubts));
+}

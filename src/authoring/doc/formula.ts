@@ -1,0 +1,147 @@
+import { functionOf } from '../../apply/chunk-index.ts';
+import type { Context } from '../../context/context.ts';
+import type { ServedFile } from '../../fileserver/file-server.ts';
+import { withDefaults } from '../../inputs/check.ts';
+import type { Input } from '../../inputs/input.ts';
+import { inputsOfSls } from '../../inputs/read.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { repr } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+import { findSls, listSls } from '../../sls/names.ts';
+import { listDotTops, topName } from '../../top/dot-tops.ts';
+import type { TopEntry } from '../../top/entries.ts';
+import { mergedStateTop } from '../../top/state-top.ts';
+import type { Desk, Target } from '../desk/desk.ts';
+import { listDoubts } from '../desk/doubts.ts';
+import { searchedEnvironments } from '../desk/named-sls.ts';
+import { survey } from '../desk/survey.ts';
+import { exampleTarget } from '../desk/tops.ts';
+import { headerOf } from './header.ts';
+import { markdownTable } from './reference.ts';
+
+export interface Formula {
+  readonly name: string;
+  readonly saltenv: string;
+  /** Its SLS names, its own first. */
+  readonly states: readonly string[];
+}
+
+const code = (text: string): string => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``);
+const section = (heading: string, blocks: readonly string[]): string[] =>
+  blocks.length > 0 ? [heading, ...blocks] : [];
+
+/** The SLS of this name and those below it, in the first environment that has any. */
+export async function findFormula(context: Context, name: string): Promise<Formula | undefined> {
+  for (const saltenv of await searchedEnvironments(context)) {
+    const states = (await listSls(context, saltenv)).filter((sls) => sls === name || sls.startsWith(`${name}.`));
+    if (states.length > 0) return { name, saltenv, states };
+  }
+  return undefined;
+}
+
+async function header({ files }: Context, file: ServedFile | undefined): Promise<string[]> {
+  return file ? headerOf((await files.read(file)).toString()) : [];
+}
+
+function inputRow({ key, type, default: fallback, required, secret, choices, description = '' }: Input): string[] {
+  const shown = (value: Value): string => code(repr(value));
+  const unset = required ? 'required' : fallback === undefined ? '' : secret ? 'hidden' : shown(fallback);
+  const among = choices && !secret ? ` One of ${choices.map(shown).join(', ')}.` : '';
+  return [code(key), secret ? `${type}, secret` : type, unset, (description + among).trim()];
+}
+
+async function targetsOf(
+  local: Target,
+  { name, saltenv }: Formula,
+): Promise<{ entries: readonly TopEntry[]; blocks: string[] }> {
+  const { context, doubts } = local;
+  const top = (await listDotTops(context.files, context.settings, saltenv)).find((each) => each.name === topName(name));
+  if (!top) return { entries: [], blocks: [] };
+  const { value } = await doubts.during(() => mergedStateTop(context, { topFiles: [top] }));
+  const entries = value?.entries ?? [];
+  const rows = entries.map(({ target, matcher, assignments }) => [
+    code(target) + (matcher ? ` (${matcher})` : ''),
+    assignments.map(({ sls }) => code(sls)).join(', '),
+  ]);
+  const table = value ? markdownTable(['Target', 'States'], rows) : `${code(top.path)} does not render here.`;
+  return { entries, blocks: [...(await header(context, await context.files.find(saltenv, top.path))), table] };
+}
+
+const PLACEHOLDERS: Readonly<Record<string, Value>> = {
+  string: 'unknown',
+  integer: 0,
+  number: 0,
+  boolean: false,
+  list: [],
+};
+
+/** A page is written before anybody has set the required inputs, so those get a stand-in. */
+function withRequired(target: Target, inputs: readonly Input[]): Target {
+  const filled = inputs.flatMap((input) => {
+    const standIn = input.type.startsWith('list')
+      ? []
+      : (input.choices?.[0] ?? PLACEHOLDERS[input.type] ?? new PyDict());
+    return input.required ? [{ ...input, default: standIn }] : [];
+  });
+  return { ...target, context: { ...target.context, pillar: withDefaults(filled, target.context.pillar) } };
+}
+
+async function stateBlocks(target: Target, saltenv: string, sls: string): Promise<string[]> {
+  const { chunks, renderings } = await survey(target, [{ saltenv, sls }]);
+  const rendering = renderings.get(sls);
+  if (rendering?.errors.length !== 0)
+    return [`Its states are not listed, as it does not render here. See ${code(`qctl lint ${sls}`)}.`];
+  const rows = new Map(
+    chunks
+      .filter((chunk) => chunk.sls === sls)
+      .map((chunk) => [`${chunk.id} ${chunk.state}`, [code(chunk.id), code(functionOf(chunk))]]),
+  );
+  const included = [...renderings.keys()].filter((other) => other !== sls);
+  return [
+    ...(included.length > 0 ? [`Includes ${included.map(code).join(', ')}.`] : []),
+    ...(rows.size > 0 ? [markdownTable(['ID', 'Function'], [...rows.values()])] : []),
+    ...(rendering.doubts.length > 0 ? [`These depend on ${listDoubts(rendering.doubts)}.`] : []),
+  ];
+}
+
+/** Each SLS is rendered for the first target that the formula's top gives it to, or else for dom0. */
+async function slsBlocks(
+  desk: Desk,
+  formula: Formula,
+  entries: readonly TopEntry[],
+  inputs: readonly Input[],
+  sls: string,
+): Promise<string[]> {
+  const entry = entries.find(({ assignments }) => assignments.some((given) => given.sls === sls));
+  const first = await (entry ? desk.target(exampleTarget(entry)) : desk.local());
+  const blocks = await stateBlocks(withRequired(first, inputs), formula.saltenv, sls);
+  // Many a file is empty for dom0 and meant for qubes that its user chooses.
+  return blocks.length > 0 || entry
+    ? blocks
+    : stateBlocks(withRequired(await desk.target('qube'), inputs), formula.saltenv, sls);
+}
+
+/** A formula's page in Markdown. */
+export async function formulaPage(desk: Desk, formula: Formula): Promise<string> {
+  const { name, saltenv, states } = formula;
+  const local = await desk.local();
+  const { context } = local;
+  const inputs = await inputsOfSls(context, saltenv, name);
+  const { entries, blocks: targets } = await targetsOf(local, formula);
+  const ofStates: string[] = [];
+  for (const sls of states) {
+    const about = sls === name ? [] : await header(context, await findSls(context, saltenv, sls));
+    ofStates.push(`### ${sls}`, ...about, ...(await slsBlocks(desk, formula, entries, inputs, sls)));
+  }
+  const blocks = [
+    `# ${name}`,
+    ...(await header(context, await findSls(context, saltenv, name))),
+    ...section(
+      '## Inputs',
+      inputs.length > 0 ? [markdownTable(['Pillar key', 'Type', 'Default', 'Meaning'], inputs.map(inputRow))] : [],
+    ),
+    ...section('## Targets', targets),
+    ...section('## States', ofStates),
+  ];
+  return desk.secrets.mask(`${blocks.join('\n\n')}\n`);
+}

@@ -1,0 +1,37 @@
+import { QctlErrors } from '../../diagnostics/diagnostic.ts';
+import { withDefaults } from '../../inputs/check.ts';
+import type { Desk, Target } from '../desk/desk.ts';
+import { listDoubts } from '../desk/doubts.ts';
+import { ignoredOf, type Explanation } from './explanation.ts';
+import { lostValues, noSuchKey, trace, type Tracing } from './trace.ts';
+
+const LIST_ADVICE =
+  "This list replaced the other. To make them stack, set 'pillar_merge_lists: True' in minion.d, or use dicts, which merge.";
+
+export function explainPillar(desk: Desk, target: Target, key: string): Explanation {
+  const { name, context, pillarErrors, pillarDoubts, warnings } = target;
+  // The line of a pillar file that does not render may hold a secret, so there is no excerpt.
+  const [first, ...rest] = pillarErrors.map(({ message, hint, location }) => ({
+    message,
+    hint,
+    location: location && { ...location, sourceLine: undefined },
+  }));
+  if (first) throw new QctlErrors([first, ...rest]);
+
+  const parts = key.split(':');
+  const tracing: Tracing = { desk, noFile: 'the command line', listAdvice: LIST_ADVICE };
+  const set = trace(context.pillar, parts, tracing);
+  const facts = set.length > 0 ? set : trace(withDefaults(desk.inputs, context.pillar), parts, tracing);
+  const lost = lostValues(context.pillar, parts, tracing);
+  if (facts.length + lost.length === 0) {
+    const hint = 'Each target has its own pillar: name another with --targets.';
+    throw noSuchKey(`the pillar of ${name} has no key '${key}'`, context.pillar, parts, hint);
+  }
+  const notes = [
+    ...(set.length > 0
+      ? []
+      : [facts.length > 0 ? "No pillar file sets it: this is a formula's default." : 'It is not set.']),
+    ...(pillarDoubts.length > 0 ? [`A guess stood in for ${listDoubts(pillarDoubts)}, so a run may differ.`] : []),
+  ];
+  return { subject: `pillar ${key}`, target: name, facts, ignored: [...lost, ...warnings.map(ignoredOf)], notes };
+}

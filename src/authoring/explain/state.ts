@@ -1,0 +1,125 @@
+import { functionOf } from '../../apply/chunk-index.ts';
+import type { Chunk } from '../../compile/compile.ts';
+import { readDeclarations } from '../../compile/declaration.ts';
+import { Problems } from '../../compile/problems.ts';
+import { QctlError, QctlErrors, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { formatLocation } from '../../diagnostics/format.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { itemOrigins, type Origin } from '../../render/python/origin.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Assignment } from '../../top/assignment.ts';
+import { lintArguments } from '../lint/arguments.ts';
+import type { Desk, Target } from '../desk/desk.ts';
+import { listDoubts } from '../desk/doubts.ts';
+import { survey, type Survey } from '../desk/survey.ts';
+import { ignoredOf, placeText, type Explanation, type Fact } from './explanation.ts';
+import { trace } from './trace.ts';
+
+const BOOKKEEPING = /^(__\w+__|state|fun|prerequired)$/;
+
+/** Each argument as it was written, by its place: the ID that it stands under, and whether that is an extension. */
+function writersOf({ high }: Survey): Map<string, { id: string; key: string; extension: boolean }[]> {
+  const writers: ReturnType<typeof writersOf> = new Map();
+  const extensions = [high.get('__extend__') ?? []].flat().filter((entry) => entry instanceof PyDict);
+  for (const data of [high, ...extensions]) {
+    for (const { id, states } of readDeclarations(data, new Problems({ emit: () => undefined }))) {
+      for (const arg of [...states.values()].flatMap(({ args }) => args)) {
+        for (const [key, value] of arg) {
+          for (const origin of [arg.originOf(key), ...((Array.isArray(value) && itemOrigins.get(value)) || [])]) {
+            const place = origin ? formatLocation(origin) : '';
+            if (!writers.has(place)) writers.set(place, []);
+            writers.get(place)!.push({ id, key: str(key), extension: data !== high });
+          }
+        }
+      }
+    }
+  }
+  return writers;
+}
+
+/** How an argument came to a state that does not have it in its own declaration. */
+function wayOf(
+  writers: ReturnType<typeof writersOf>,
+  { id }: Chunk,
+  key: string,
+  origin: Origin | undefined,
+): string[] {
+  const candidates = (origin && writers.get(formatLocation(origin))) ?? [];
+  const writer = candidates.find((candidate) => candidate.id === id) ?? candidates[0];
+  if (!origin || !writer || (writer.id === id && !writer.extension)) return [];
+  if (writer.key !== key) return [`added by the ${writer.key} of '${writer.id}' in ${placeText(origin)}`];
+  return [
+    writer.id !== id && !writer.extension ? `taken from '${writer.id}' by use` : `by extend in ${placeText(origin)}`,
+  ];
+}
+
+function explainChunk(
+  desk: Desk,
+  target: Target,
+  found: Survey,
+  writers: ReturnType<typeof writersOf>,
+  chunk: Chunk,
+): Explanation {
+  const { low, id, sls = '', saltenv, location } = chunk;
+  const keys = low
+    .keys()
+    .map(str)
+    .filter((key) => !BOOKKEEPING.test(key) && low.originOf(key));
+  const facts = keys.flatMap((key): Fact[] => {
+    const value = low.get(key);
+    const origins = [low.originOf(key), ...((Array.isArray(value) && itemOrigins.get(value)) || [])];
+    const notes = [...new Set(origins.flatMap((origin) => wayOf(writers, chunk, key, origin)))];
+    return trace(low, [key], { desk, noFile: 'the defaults' }).map((fact) => ({ ...fact, notes }));
+  });
+  const ignored: Diagnostic[] = [];
+  lintArguments(target.context, chunk, (severity, diagnostic) => severity === 'warning' && ignored.push(diagnostic));
+  const doubts = found.renderings.get(sls)?.doubts ?? [];
+  const written = low.originOf('fun') ?? location;
+  return {
+    subject: `state ${id} of ${saltenv}:${sls}${location ? ` (${placeText(location)})` : ''}`,
+    target: target.name,
+    facts: [{ key: 'function', value: functionOf(chunk), source: written ? placeText(written) : sls }, ...facts],
+    ignored: ignored.map(ignoredOf),
+    notes: [
+      ...(doubts.length > 0 ? [`A guess stood in for ${listDoubts(doubts)}, so a run may differ.`] : []),
+      ...(faultsOf(target, found).length > 0 ? ["Not all states of this run compile: 'qctl lint' says why."] : []),
+    ],
+  };
+}
+
+function faultsOf({ pillarErrors }: Target, { renderings, errors }: Survey): Diagnostic[] {
+  return [...pillarErrors, ...[...renderings.values()].flatMap((rendering) => rendering.errors), ...errors];
+}
+
+export interface Run {
+  readonly target: Target;
+  readonly assignments: readonly Assignment[];
+}
+
+/** The states with this ID or name: in every run if `inAll`, and otherwise in the first that has one. */
+export async function explainState(
+  desk: Desk,
+  runs: readonly Run[],
+  id: string,
+  inAll: boolean,
+): Promise<Explanation[]> {
+  const [explanations, ids, faults] = [[] as Explanation[], new Set<string>(), [] as Diagnostic[]];
+  for (const { target, assignments } of runs) {
+    const found = await survey(target, assignments);
+    const withId = found.chunks.filter((chunk) => chunk.id === id);
+    const chunks = withId.length > 0 ? withId : found.chunks.filter(({ name }) => name === id);
+    const writers = writersOf(found);
+    explanations.push(...chunks.map((chunk) => explainChunk(desk, target, found, writers, chunk)));
+    if (explanations.length > 0 && !inAll) break;
+    for (const chunk of found.chunks) ids.add(chunk.id);
+    if (faults.length === 0) faults.push(...faultsOf(target, found));
+  }
+  if (explanations.length > 0) return explanations;
+  const hint = didYouMean(id, ids) ?? `For a file that no top assigns, name it: qctl explain state ID SLS.`;
+  const quiet = faults.map(({ message, location }) => ({
+    message,
+    location: location && { ...location, sourceLine: undefined },
+  }));
+  throw new QctlErrors([new QctlError(`there is no state with the ID '${id}'`, { hint }), ...quiet]);
+}

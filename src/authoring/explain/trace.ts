@@ -1,0 +1,124 @@
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { MASK } from '../../fleet/secrets.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { itemOrigins, type Origin } from '../../render/python/origin.ts';
+import { str } from '../../render/python/repr.ts';
+import { traverse } from '../../render/python/traverse.ts';
+import type { Value } from '../../render/python/value.ts';
+import type { Desk } from '../desk/desk.ts';
+import { nearKey } from '../desk/near-key.ts';
+import { placeText, type Fact, type Sourced } from './explanation.ts';
+
+export interface Tracing {
+  readonly desk: Desk;
+  /** The source of a value that no file set. */
+  readonly noFile: string;
+  /** What to say where a list replaced a list. */
+  readonly listAdvice?: string;
+}
+
+/** One key on the way to a value. */
+interface Step {
+  readonly path: readonly string[];
+  readonly value: Value;
+  readonly origin: Origin | undefined;
+}
+
+/** A value as it may be shown. Even one that was overridden is a secret if its key says so. */
+export function concealed(desk: Desk, path: readonly string[], value: Value): Value {
+  desk.learnSecrets(path.reduceRight<Value>((inner, key) => new PyDict([[key, inner]]), value) as PyDict);
+  const isSecretNumber = typeof value === 'number' && desk.secrets.mask(String(value)) === MASK;
+  return isSecretNumber ? MASK : desk.secrets.maskValue(value);
+}
+
+const sourceOf = (origin: Origin | undefined, { noFile }: Tracing): string =>
+  !origin || origin.file.startsWith('(') ? noFile : placeText(origin);
+
+function stepsTo(data: PyDict, parts: readonly string[]): Step[] {
+  const steps: Step[] = [];
+  for (const [depth, part] of parts.entries()) {
+    const above = steps.at(-1);
+    const holder = above ? above.value : data;
+    const value = traverse(holder, part, '\0');
+    if (value === undefined) break;
+    const own = holder instanceof PyDict ? holder.originOf(holder.has(part) ? part : Number(part) || 0) : undefined;
+    const ofItem = Array.isArray(holder) ? itemOrigins.get(holder)?.[Number(part)] : undefined;
+    steps.push({ path: parts.slice(0, depth + 1), value, origin: own ?? ofItem ?? placeOnly(above?.origin) });
+  }
+  return steps;
+}
+
+const placeOnly = (origin: Origin | undefined): Origin | undefined => origin && { ...origin, replaced: undefined };
+
+function itemsOf({ path, value }: Step, tracing: Tracing): Sourced[] | undefined {
+  const origins = Array.isArray(value) ? (itemOrigins.get(value) ?? []) : [];
+  if (!Array.isArray(value) || new Set(origins.map((origin) => origin?.file)).size < 2) return undefined;
+  return value.map((item, index) => ({
+    value: concealed(tracing.desk, path, item),
+    source: sourceOf(origins[index], tracing),
+  }));
+}
+
+/** What stood at `path` before the key of `step`, which is that path or lies above it, was replaced. */
+function replacedAt(step: Step, path: readonly string[], tracing: Tracing): (Sourced & { key: string })[] {
+  return (step.origin?.replaced ?? []).toReversed().flatMap(({ value, origin }) => {
+    const old = stepsTo(new PyDict().set('', value, origin), ['', ...path.slice(step.path.length)]);
+    const found = old[path.length - step.path.length];
+    return found
+      ? [
+          {
+            key: path.join(':'),
+            value: concealed(tracing.desk, path, found.value),
+            source: sourceOf(found.origin, tracing),
+          },
+        ]
+      : [];
+  });
+}
+
+/** A fact for a value, and for a mapping one for each value below it. */
+function factsOf(step: Step, above: readonly Step[], tracing: Tracing): Fact[] {
+  const { path, value, origin } = step;
+  const overrode = [step, ...above].flatMap((each) => replacedAt(each, path, tracing));
+  const listsClash =
+    Array.isArray(value) && overrode.some((old) => Array.isArray(old.value) && old.source !== tracing.noFile);
+  const fact: Fact = {
+    key: path.join(':'),
+    value: concealed(tracing.desk, path, value),
+    source: sourceOf(origin, tracing),
+    items: itemsOf(step, tracing),
+    overrode,
+    notes: listsClash && tracing.listAdvice ? [tracing.listAdvice] : undefined,
+  };
+  if (!(value instanceof PyDict) || value.size === 0) return [fact];
+  const below = [...value].flatMap(([key, item]) =>
+    factsOf({ path: [...path, str(key)], value: item, origin: value.originOf(key) ?? placeOnly(origin) }, [], tracing),
+  );
+  return overrode.length > 0 ? [fact, ...below] : below;
+}
+
+/** Where the value at a path comes from. Nothing if there is none. */
+export function trace(data: PyDict, parts: readonly string[], tracing: Tracing): Fact[] {
+  const steps = stepsTo(data, parts);
+  return steps.length < parts.length ? [] : factsOf(steps.at(-1)!, steps.slice(0, -1).toReversed(), tracing);
+}
+
+/** The values that a missing path had, until something above it was replaced as a whole. */
+export function lostValues(
+  data: PyDict,
+  parts: readonly string[],
+  tracing: Tracing,
+): { source: string; message: string }[] {
+  const steps = stepsTo(data, parts);
+  return (steps.length < parts.length ? steps : []).flatMap((step) =>
+    replacedAt(step, parts, tracing).map(({ key, source }) => ({
+      source,
+      message: `${key} is lost: ${sourceOf(step.origin, tracing)} replaces all of ${step.path.join(':')}`,
+    })),
+  );
+}
+
+export function noSuchKey(message: string, data: PyDict, parts: readonly string[], otherwise?: string): QctlError {
+  const near = nearKey(data, parts);
+  return new QctlError(message, { hint: near ? `Did you mean '${near.path}'?` : otherwise });
+}

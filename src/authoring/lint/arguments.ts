@@ -1,0 +1,50 @@
+import { checkArguments, definitionOf } from '../../apply/check.ts';
+import { functionOf } from '../../apply/chunk-index.ts';
+import { ownArguments } from '../../apply/runner-args.ts';
+import type { Chunk } from '../../compile/compile.ts';
+import type { Context } from '../../context/context.ts';
+import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import { ACTIONS } from '../../states/qvm/actions.ts';
+import type { Report } from './findings.ts';
+
+/** The arguments under one key, as a state of their own. Nothing where bare words stand for some of them. */
+function nested(chunk: Chunk, key: string, fun: string): Chunk[] {
+  const items = [chunk.low.get(key) ?? []].flat();
+  if (!chunk.low.has(key) || !items.every((item) => item instanceof PyDict)) return [];
+  const low = new PyDict();
+  for (const item of items) for (const [name, value] of item) low.set(name, value, item.originOf(name));
+  return [{ ...chunk, fun, low, location: chunk.low.originOf(key) ?? chunk.location }];
+}
+
+function innerStates(chunk: Chunk, report: Report): Chunk[] {
+  if (functionOf(chunk) === 'qvm.prefs') return nested(chunk, 'set', 'prefs');
+  if (functionOf(chunk) !== 'qvm.vm') return [];
+  const actions = Object.keys(ACTIONS);
+  for (const key of ownArguments(chunk.low).keys().map(str)) {
+    if (key === 'actions' || actions.includes(key)) continue;
+    const location = chunk.low.originOf(key) ?? chunk.location;
+    report('error', { message: `qvm.vm has no action '${key}'`, location, hint: didYouMean(key, actions) });
+  }
+  return actions.flatMap((action) => nested(chunk, action, action));
+}
+
+/** Whether the state exists and takes these arguments, those nested in `qvm.vm` included. */
+export function lintArguments({ states }: Pick<Context, 'states'>, chunk: Chunk, report: Report): void {
+  const { errors, warnings } = checkArguments(chunk, { states, inDom0: true });
+  for (const error of errors) report('error', error);
+  for (const warning of warnings) report('warning', warning);
+  for (const inner of innerStates(chunk, report)) lintArguments({ states }, inner, report);
+}
+
+/** Why a state that exists cannot run on this target. */
+export function misdirected({ states, dom0 }: Context, chunk: Chunk): readonly Diagnostic[] {
+  try {
+    if (states.get(functionOf(chunk))) definitionOf(chunk, { states, inDom0: dom0 !== undefined });
+    return [];
+  } catch (error) {
+    return diagnosticsOf(error);
+  }
+}

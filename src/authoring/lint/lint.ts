@@ -1,0 +1,128 @@
+import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { formatLocation } from '../../diagnostics/format.ts';
+import { fnmatch } from '../../render/python/fnmatch.ts';
+import { isGlob } from '../../sls/names.ts';
+import type { Assignment } from '../../top/assignment.ts';
+import type { Desk, Target } from '../desk/desk.ts';
+import { listDoubts, type Doubt } from '../desk/doubts.ts';
+import { locateSls } from '../desk/named-sls.ts';
+import { topsFor, type TargetTop } from '../desk/tops.ts';
+import { Findings, type Finding, type Report } from './findings.ts';
+import { notChecked } from './rendering.ts';
+import { lintStates } from './states.ts';
+
+export interface LintRequest {
+  /** SLS names or globs. Names joined by commas are linted as one run. With none, all that the tops assign. */
+  readonly names: readonly string[];
+  readonly targets: readonly string[];
+}
+
+/** SLS files that one word of the command line names together. */
+interface Named {
+  readonly files: readonly Assignment[];
+  readonly byGlob: boolean;
+}
+
+function reportFailure(what: string, errors: readonly Diagnostic[], doubts: readonly Doubt[], report: Report): void {
+  const unsure = `${what} without ${listDoubts(doubts)}`;
+  for (const error of errors) {
+    if (doubts.length === 0) report('error', error);
+    else report('note', notChecked(`${unsure}; with a guess`, error));
+  }
+  if (errors.length === 0 && doubts.length > 0) report('note', { message: `could not check all of ${unsure}` });
+}
+
+function lintPillar({ pillarErrors, pillarDoubts, unknownToQubesd, warnings }: Target, report: Report): void {
+  const wantsQubes = unknownToQubesd && pillarErrors.some(({ message }) => message.includes("no key 'qubes'"));
+  const doubts = wantsQubes ? [...pillarDoubts, { what: 'qubesd', word: 'qubes' }] : pillarDoubts;
+  reportFailure('the pillar', pillarErrors, doubts, report);
+  for (const warning of warnings) report('warning', warning);
+}
+
+function lintTop({ errors, doubts, ignored, entries }: TargetTop, report: Report): void {
+  reportFailure('the top', errors.flatMap(diagnosticsOf), doubts, report);
+  for (const section of ignored) if (!section.harmless) report('warning', section);
+  for (const { matched, target, location } of entries) {
+    if (matched === undefined) report('note', { message: `could not check whether '${target}' matches`, location });
+  }
+}
+
+/** What the tops assign, and what they may: the states of an open entry are worth a look too, each by itself. */
+async function lintAssigned({ target, assignments, entries }: TargetTop, report: Report): Promise<void> {
+  if (assignments.length > 0) {
+    const open = entries.flatMap((entry) => (entry.matched === undefined ? entry.assignments : []));
+    await lintStates(target, assignments, open, report);
+  }
+  for (const entry of entries.filter(({ matched }) => matched === undefined)) {
+    const asWarning: Report = (severity, diagnostic) =>
+      severity === 'error'
+        ? report('warning', { ...diagnostic, message: `if '${entry.target}' matches: ${diagnostic.message}` })
+        : report(severity, diagnostic);
+    await lintStates(target, entry.assignments, assignments, asWarning);
+  }
+}
+
+async function readNames({ context }: Target, words: readonly string[]): Promise<Named[]> {
+  const named: Named[] = [];
+  for (const word of words) {
+    const parts = word.split(',').filter(Boolean);
+    const files = (await Promise.all(parts.map((part) => locateSls(context, part)))).flat();
+    if (parts.length > 1) named.push({ files, byGlob: false });
+    else named.push(...files.map((file) => ({ files: [file], byGlob: isGlob(word) })));
+  }
+  return named;
+}
+
+/** The named files as this target's top assigns them, which settles their environment. */
+const assignedOf = ({ assignments }: TargetTop, files: readonly Assignment[]): Assignment[] =>
+  files.flatMap(({ sls }) =>
+    assignments.filter((given) => fnmatch(sls, given.sls)).map((given) => ({ ...given, sls })),
+  );
+
+/** Files that no top puts in one run are linted one by one, and an ID that two of them share is only a warning. */
+async function lintApart({ target, assignments }: TargetTop, named: readonly Named[], report: Report): Promise<void> {
+  const beside = [...assignments, ...named.flatMap(({ files, byGlob }) => (byGlob ? [] : files))];
+  const declared = new Map<string, string>();
+  for (const { files, byGlob } of named) {
+    const { chunks } = await lintStates(target, files, beside, report);
+    for (const { id, location } of byGlob ? [] : chunks) {
+      const here = location ? formatLocation(location) : '';
+      const first = declared.get(id) ?? here;
+      declared.set(id, first);
+      const message = `conflicting IDs: '${id}' is also declared at ${first}`;
+      if (first !== here) report('warning', { message, location, hint: 'These files cannot be applied in one run.' });
+    }
+  }
+}
+
+/** Renders and compiles for each target, and finds all that is wrong. It starts and changes nothing. */
+export async function lint(desk: Desk, { names, targets }: LintRequest): Promise<Finding[]> {
+  const findings = new Findings();
+  const tops = await topsFor(desk, targets);
+  const named = tops[0] ? await readNames(tops[0].target, names) : [];
+  const unassigned = named.filter(({ files }) => tops.every((top) => assignedOf(top, files).length < files.length));
+  for (const top of tops) {
+    const { target } = top;
+    const report: Report = (severity, diagnostic) => findings.add(severity, diagnostic, target.name);
+    const own = named.flatMap(({ files }) => assignedOf(top, files));
+    const notOwn = named.filter(({ files }) => assignedOf(top, files).length < files.length);
+    const apart = targets.length > 0 ? notOwn : top === tops[0] ? unassigned : [];
+    if (names.length > 0 && own.length + apart.length === 0) continue;
+    if (names.length === 0) lintTop(top, report);
+    else reportFailure('the top', top.errors.flatMap(diagnosticsOf), top.errors.length > 0 ? top.doubts : [], report);
+    if (top === tops[0] || own.length + apart.length + top.assignments.length > 0) lintPillar(target, report);
+    if (names.length === 0) await lintAssigned(top, report);
+    if (own.length > 0) await lintStates(target, own, top.assignments, report);
+    await lintApart(top, apart, report);
+  }
+  if (
+    names.length === 0 &&
+    tops.every(({ entries, errors }) => errors.length === 0 && entries.every(({ matched }) => matched === false))
+  ) {
+    findings.add('warning', {
+      message: 'no top assigns a state, so none was checked',
+      hint: "Name an SLS, or '*' for all.",
+    });
+  }
+  return findings.list(desk.secrets.mask);
+}

@@ -1,0 +1,69 @@
+import { functionOf } from '../../apply/chunk-index.ts';
+import { hasSlot } from '../../apply/slots.ts';
+import type { Chunk } from '../../compile/compile.ts';
+import type { Context } from '../../context/context.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
+import { parseSaltUrl } from '../../fileserver/address.ts';
+import type { ServedFile } from '../../fileserver/file-server.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
+import type { Report } from './findings.ts';
+
+/** The arguments that may hold salt:// addresses, all of which are needed. Of `source`, one is enough. */
+const ALL_NEEDED = ['sources', 'source_hash', 'key_url', 'requirements', 'identity'];
+
+/** The addresses of each file that a state needs, with the argument that gives them. */
+function needsOf(chunk: Chunk): [key: string, alternatives: string[]][] {
+  const { low } = chunk;
+  const itemsOf = (key: string): Value[] => [low.get(key) ?? []].flat().filter((item) => !hasSlot(item));
+  const first = functionOf(chunk) === 'cmd.script' && !low.has('source') ? 'name' : 'source';
+  const alternatives = itemsOf(first).map((item) => str(item instanceof PyDict ? (item.keys()[0] ?? '') : item));
+  const others = ALL_NEEDED.flatMap((key) =>
+    itemsOf(key).map((item): [string, string[]] => [
+      key,
+      [str(item instanceof PyDict ? (item.values()[0] ?? '') : item)],
+    ]),
+  );
+  return alternatives.length > 0 ? [[first, alternatives], ...others] : others;
+}
+
+async function hintFor(
+  { files }: Context,
+  saltenv: string,
+  path: string,
+  isFolder: boolean,
+): Promise<string | undefined> {
+  for (const other of isFolder ? [] : await files.environments()) {
+    if (await files.find(other, path)) return `The environment '${other}' has it: add ?saltenv=${other}.`;
+  }
+  const listing = await files.list(saltenv, '');
+  return didYouMean(path, isFolder ? listing.folders : listing.files);
+}
+
+/** Reports the salt:// sources that are missing, and gives the file that `source` stands for. */
+export async function lintSources(context: Context, chunk: Chunk, report: Report): Promise<ServedFile | undefined> {
+  const { files } = context;
+  const isFolder = functionOf(chunk) === 'file.recurse';
+  const fallback = str(chunk.low.get('saltenv') ?? chunk.saltenv);
+  let chosen: ServedFile | undefined;
+  for (const [key, alternatives] of needsOf(chunk)) {
+    const addresses = alternatives.map((address) => parseSaltUrl(address, fallback));
+    if (!addresses.every((address) => address !== undefined)) continue;
+    const found = await Promise.all(addresses.map(({ saltenv, path }) => files.find(saltenv, path)));
+    if (key === 'source') chosen = found.find(Boolean);
+    const listings = await Promise.all(
+      (isFolder ? addresses : []).map(({ saltenv, path }) => files.list(saltenv, path.replace(/\/+$/, ''))),
+    );
+    if (isFolder ? listings.some((listing) => listing.files.length + listing.folders.length > 0) : found.some(Boolean))
+      continue;
+    const { saltenv, path } = addresses[0]!;
+    // A state under a condition may never come to read its source.
+    report(chunk.low.has('onlyif') || chunk.low.has('unless') ? 'warning' : 'error', {
+      message: `${functionOf(chunk)}: the source ${alternatives.join(' or ')} is not found in the environment '${saltenv}'`,
+      location: chunk.low.originOf(key) ?? chunk.location,
+      hint: await hintFor(context, saltenv, path, isFolder),
+    });
+  }
+  return chosen;
+}

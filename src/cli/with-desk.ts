@@ -1,0 +1,40 @@
+import { Desk } from '../authoring/desk/desk.ts';
+import { argumentNames, bindArguments } from '../context/bind-args.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { describeError } from '../diagnostics/format.ts';
+import { requestArgs } from '../functions/state/request.ts';
+import { str } from '../render/python/repr.ts';
+import { splitKeywords } from './call-arguments.ts';
+import { UsageError, type CommandLine } from './command-line.ts';
+import { selectionFor } from './selection.ts';
+import type { Setup } from './set-up.ts';
+import { withDom0 } from './with-dom0.ts';
+
+export interface AtDesk extends Setup {
+  readonly desk: Desk;
+  /** Those after the command's name, but for `KEY=VALUE`. */
+  readonly words: readonly string[];
+  readonly targets: readonly string[];
+  readonly asJson: boolean;
+}
+
+/** For a command that looks at states without running them. Its errors have their secrets masked. */
+export function withDesk(line: CommandLine, use: (given: AtDesk) => Promise<number>): Promise<number> {
+  const [command = '', ...typed] = line.words;
+  const { positional, keywords } = splitKeywords(typed);
+  const shape = { saltenv: requestArgs.saltenv, pillarenv: requestArgs.pillarenv, pillar: requestArgs.pillar };
+  const stray = keywords.keys().find((key) => !argumentNames(shape).includes(str(key)));
+  if (stray !== undefined) {
+    throw new UsageError(`${command} has no argument '${str(stray)}'`, 'It takes saltenv=, pillarenv= and pillar=.');
+  }
+  const options = { ...bindArguments(command, shape, keywords), dom0Only: line.has('dom0-only') };
+  const { targets = [] } = selectionFor(line);
+  const asJson = line.choice('out', ['json', 'txt']) === 'json';
+  return withDom0(line, async (dom0, setup) => {
+    const desk = await Desk.open(dom0, options);
+    return use({ ...setup, desk, words: [...positional, ...line.tail], targets, asJson }).catch((error: unknown) => {
+      if (!(error instanceof QctlError) || error instanceof UsageError) throw error;
+      throw new QctlError(desk.secrets.maskExcerpts(desk.secrets.mask(describeError(error))));
+    });
+  });
+}
