@@ -13,7 +13,6 @@ import { renderPillar } from '../../pillar/pillar.ts';
 import { isQubeName } from '../../qubesd/qubes.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
-import { traverse } from '../../render/python/traverse.ts';
 import { WatchedDict } from '../../top/watched-dict.ts';
 import { Doubts, type Doubt } from './doubts.ts';
 import { nameGrains, qubeGrains } from './grains.ts';
@@ -60,7 +59,6 @@ export class Desk {
     const { settings, id, host } = dom0.context;
     this.secrets = new Secrets(settings);
     this.localName = id === host.facts.hostname && !settings.values.originOf('id') ? DOM0 : id;
-    for (const input of inputs) if (input.secret) this.secrets.add(input.default ?? null);
     this.learnSecrets(options.pillar ?? new PyDict());
   }
 
@@ -72,7 +70,7 @@ export class Desk {
 
   learnSecrets(pillar: PyDict): void {
     this.secrets.learn(pillar);
-    for (const { key, secret } of this.inputs) if (secret) this.secrets.add(traverse(pillar, key) ?? null);
+    this.secrets.learnInputs(this.inputs, pillar);
   }
 
   /** The names that `--targets` stands for. Without qubesd, any name is taken to be a qube's. */

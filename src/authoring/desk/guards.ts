@@ -1,5 +1,6 @@
-import type { Catalogue } from '../../context/context.ts';
+import type { Catalogue, Context } from '../../context/context.ts';
 import type { FunctionDefinition } from '../../context/define-function.ts';
+import { status } from '../../functions/qvm/status.ts';
 import type { Host } from '../../host/host.ts';
 import { builtInFunctions } from '../../minion/create-context.ts';
 import type { Data } from '../../render/python/data.ts';
@@ -31,6 +32,9 @@ const HARMLESS = [
   /^qvm\.(check|state)$/,
 ];
 
+/** Another machine has neither qubes nor dom0's accounts. */
+const ONLY_ON_QUBES = /^qvm\.|^(user|group)\.info$/;
+
 /** Stands for what a command would have printed. */
 const UNKNOWN_TEXT = 'unknown';
 
@@ -38,28 +42,30 @@ const UNKNOWN_TEXT = 'unknown';
 const GUESSES: readonly (readonly [name: RegExp, guess: Data])[] = [
   [/^cmd\.(run_all|script)$/, { pid: 0, retcode: 0, stdout: UNKNOWN_TEXT, stderr: '' }],
   [/retcode$/, 0],
-  [/^qvm\.|exists$|^cmd\.has_exec$/, false],
+  [/exists$|^cmd\.has_exec$/, false],
   [/^file\.(find|readdir)$/, []],
   [/^user\.info$/, { name: 'user', home: '/home/user', uid: 1000, gid: 1000, groups: [] }],
   [/^group\.info$/, { name: 'user', gid: 1000, members: ['user'] }],
 ];
 
+function mayRun(name: string, definition: FunctionDefinition, { dom0 }: Context): boolean {
+  if (definition !== builtInFunctions.get(name)) return false;
+  // Aimed at a qube, a qvm function only says that it is for dom0.
+  if (name.startsWith('qvm.') && !dom0) return true;
+  return HARMLESS.some((names) => names.test(name)) && (dom0?.qubes !== undefined || !ONLY_ON_QUBES.test(name));
+}
+
 function guarded(name: string, definition: FunctionDefinition, doubts: Doubts): FunctionDefinition {
   return {
     ...definition,
     async run(args, context, extras) {
-      const isQvm = name.startsWith('qvm.');
-      const harmless = definition === builtInFunctions.get(name) && HARMLESS.some((names) => names.test(name));
-      // Aimed at a qube, a qvm function only says that it is for dom0.
-      const runs = isQvm
-        ? definition === builtInFunctions.get(name) && (!context.dom0 || (harmless && context.dom0.qubes))
-        : harmless;
       try {
-        if (runs) return await definition.run(args, context, extras);
+        if (mayRun(name, definition, context)) return await definition.run(args, context, extras);
       } catch (error) {
         if (!(error instanceof NeedsMachine)) throw error;
       }
       doubts.note(`the answer of ${name}`, name);
+      if (name.startsWith('qvm.')) return status(context, { name, passed: false });
       return structuredClone(GUESSES.find(([names]) => names.test(name))?.[1]) ?? UNKNOWN_TEXT;
     },
   };
