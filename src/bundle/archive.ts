@@ -34,16 +34,18 @@ export function unpack(read: (offset: number, length: number) => Buffer): Archiv
   };
 }
 
-// The archive stands in a comment, which nothing in it may end. So a mark goes between each star and slash,
-// and one more where there are marks already: any text comes back as it was, this code included.
-const MARK = '\x01';
-const COMMENT_END = new RegExp(`\\*(?=${MARK}*/)`, 'g');
-const DEFUSED = new RegExp(`\\*${MARK}(?=${MARK}*/)`, 'g');
+// The archive stands in a comment, which nothing in it may end.
+const COMMENT_END = '*/';
+// Not a literal, since this code is in the archive too.
+const DEFUSED = ['*', '/'].join('\x01');
 
-export const toUnit = (text: string): Buffer => Buffer.from(text.replace(COMMENT_END, `*${MARK}`));
+export function toUnit(text: string): Buffer {
+  if (text.includes(DEFUSED)) throw new Error('a unit holds the mark that stands for the end of a comment');
+  return Buffer.from(text.replaceAll(COMMENT_END, DEFUSED));
+}
 
 export function textOf(archive: Archive, name: string): string {
   const bytes = archive.get(name);
   if (!bytes) throw new Error(`this copy of qctl is damaged: it lacks ${name}`);
-  return bytes.toString().replace(DEFUSED, '*');
+  return bytes.toString().replaceAll(DEFUSED, COMMENT_END);
 }

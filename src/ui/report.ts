@@ -36,6 +36,7 @@ export function outputOf(outcome: TargetOutcome, options: ReportOptions): string
   const isDom0 = outcome.target === DOM0;
   if (outcome.verdict === 'skip' || !(isDom0 || showOutput || (isAnswer && !asQubesctl))) return '';
   const failed = outcome.verdict === 'error';
+  if (!isDom0 && !showOutput && outcome.value === '') return '';
   // Only a state run has a place in its output for an error.
   if (errorMessages(outcome.value, failed) && (defaultFormat !== 'highstate' || !(isDom0 || showOutput))) return '';
   return formatText(
