@@ -26,10 +26,17 @@ const OWN_PROCESS_PARTS: Readonly<Record<string | symbol, unknown>> = {
   },
 };
 
+type StartTimer = (callback: () => void, ...rest: never[]) => NodeJS.Timeout;
+
+function owned(start: StartTimer): StartTimer {
+  // A proxy keeps the property that `promisify` looks for.
+  return new Proxy(start, { apply: (_start, _this, given: Parameters<StartTimer>) => ownTimer(start(...given)) });
+}
+
 /** These stand in for Node's own globals. */
 export const STAND_INS = {
-  setTimeout: (...given: Parameters<typeof setTimeout>): NodeJS.Timeout => ownTimer(setTimeout(...given)),
-  setInterval: (...given: Parameters<typeof setInterval>): NodeJS.Timeout => ownTimer(setInterval(...given)),
+  setTimeout: owned(setTimeout),
+  setInterval: owned(setInterval),
   console: new Console({ stdout: printed, colorMode: false }),
   process: new Proxy(process, {
     get: (real, key): unknown =>
