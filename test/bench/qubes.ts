@@ -1,0 +1,45 @@
+import assert from 'node:assert/strict';
+import { QCTL } from '../support/qctl.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { allUnchanged, applyWork, workFiles } from './work.ts';
+
+/** A real qube takes 5 to 10 s to start. The low end is the harder test: it hides less of qctl's own time. */
+export const BOOT_SECONDS = 5;
+
+const namesOf = (count) => Array.from({ length: count }, (_, index) => `qube-${index + 1}`);
+const appQubes = (names, more = {}) =>
+  Object.fromEntries(names.map((name) => [name, { properties: { netvm: '' }, ...more }]));
+const qctlIn = (box) => [process.execPath, QCTL, '--sandbox', box.dir, '--out=json'];
+
+async function statesInQubes(scope, fleet, flags) {
+  const box = await sandbox(scope, { fleet: { ...fleet, form: 'namespaces' }, files: workFiles() });
+  const names = Object.keys(fleet.qubes);
+  return {
+    argv: [...qctlIn(box), '--skip-dom0', `--targets=${names}`, ...flags, ...applyWork(100, '/home/user/load')],
+    check: allUnchanged(names, 100),
+  };
+}
+
+export const runningQube = (scope) =>
+  statesInQubes(scope, { qubes: appQubes(namesOf(1), { running: true }) }, ['--isolation=jail']);
+
+export const haltedQubes = (scope, count, isolation) =>
+  statesInQubes(scope, { qubes: appQubes(namesOf(count)), boot_delay: BOOT_SECONDS }, [
+    `--isolation=${isolation}`,
+    `--max-concurrency=${count}`,
+  ]);
+
+/** `entry` is a top's entry that matches no qube. The stock top gives dom0 its one state. */
+export async function unmatchedQubes(scope, count, entry) {
+  const names = namesOf(count);
+  const files = { ...workFiles(), 'srv/salt/load.top': JSON.stringify({ base: entry }) };
+  const box = await sandbox(scope, { fleet: { qubes: appQubes(names) }, files });
+  assert.equal((await box.run('top.enable', 'load')).exitCode, 0);
+  const check = (stdout) => {
+    const { local, ...qubes } = JSON.parse(stdout);
+    allUnchanged(['local'], 1)(JSON.stringify({ local }));
+    for (const name of names) assert.deepEqual(qubes[name], {}, `${name} was not skipped`);
+    assert.deepEqual(box.started(), []);
+  };
+  return { argv: [...qctlIn(box), '--all', 'state.apply'], check };
+}

@@ -1,0 +1,79 @@
+import { ping, QCTL_IN_DOM0, statesInDom0 } from './dom0.ts';
+import { ansible, saltSsh } from './peers.ts';
+import { BOOT_SECONDS, haltedQubes, runningQube, unmatchedQubes } from './qubes.ts';
+
+export const BASELINE = {
+  name: 'node',
+  work: "`node -e ''`",
+  prepare: () => ({ argv: [process.execPath, '-e', ''], check: () => undefined }),
+};
+
+/**
+ * `prepare` makes what a row needs, and gives its command and the check of its output. A goal is a multiple of the row
+ * that it is `of`, or else of the baseline. `peer` names the program of a row that is not qctl's.
+ */
+export const ROWS = [
+  { name: 'ping', work: '`--dom0-only test.ping`', goal: { times: 3 }, prepare: () => ping(QCTL_IN_DOM0) },
+  { name: 'ping', work: '`test.ping`', peer: 'salt-call', prepare: (_, program) => ping([program, '--local']) },
+  {
+    name: 'dom0',
+    work: '100 states in dom0',
+    goal: { times: 6, mebibytes: 100 },
+    prepare: () => statesInDom0(QCTL_IN_DOM0, 100),
+  },
+  {
+    name: 'dom0',
+    work: '100 states',
+    peer: 'salt-call',
+    prepare: (_, program) => statesInDom0([program, '--local'], 100),
+  },
+  { name: 'dom0', work: '100 steps', peer: 'ansible-playbook', prepare: (_, program) => ansible(program) },
+  {
+    name: 'dom0-1000',
+    work: '1,000 states in dom0',
+    goal: { times: 10, of: 'dom0' },
+    prepare: () => statesInDom0(QCTL_IN_DOM0, 1000),
+  },
+  {
+    name: 'dom0-10000',
+    work: '10,000 states in dom0',
+    goal: { times: 10, of: 'dom0-1000' },
+    slow: true,
+    prepare: () => statesInDom0(QCTL_IN_DOM0, 10_000),
+  },
+  {
+    name: 'qube',
+    work: '100 states in one running qube, `--isolation=jail`',
+    goal: { times: 16 },
+    needsRoot: true,
+    prepare: runningQube,
+  },
+  { name: 'qube', work: '100 states over a local pipe', peer: 'salt-ssh', prepare: (_, program) => saltSsh(program) },
+  {
+    name: 'skip',
+    work: '`--all state.apply`, 200 qubes that no top matches',
+    goal: { times: 20 },
+    prepare: (scope) => unmatchedQubes(scope, 200, { 'other-*': ['load'] }),
+  },
+  {
+    name: 'skip-pillar',
+    work: 'The same, with a top that matches on `qubes:type`',
+    goal: { times: 20 },
+    prepare: (scope) => unmatchedQubes(scope, 200, { 'qubes:type:standalone': [{ match: 'pillar' }, 'load'] }),
+  },
+  {
+    name: 'boot-jail',
+    work: `100 states in each of 20 qubes that take ${BOOT_SECONDS} s to boot, \`--isolation=jail\``,
+    needsRoot: true,
+    slow: true,
+    prepare: (scope) => haltedQubes(scope, 20, 'jail'),
+  },
+  {
+    name: 'boot-dispvm',
+    work: 'The same, `--isolation=dispvm`',
+    goal: { times: 1.1, of: 'boot-jail' },
+    needsRoot: true,
+    slow: true,
+    prepare: (scope) => haltedQubes(scope, 20, 'dispvm'),
+  },
+];
