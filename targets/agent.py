@@ -130,13 +130,17 @@ def make_leftover(prefix: str, make: Callable[[str], object]) -> str:
     return path
 
 
-def link(target: str, path: str, hard: bool) -> None:
-    draft = make_leftover(os.path.join(os.path.dirname(path), ".qctl-"), lambda name: (
-        os.link(target, name, follow_symlinks=False) if hard else os.symlink(target, name)))
+def replace(path: str, make: Callable[[str], object]) -> None:
+    """Has `make` build the new entry under another name, so that the path is either as it was or whole."""
+    name = make_leftover(os.path.join(os.path.dirname(path), ".qctl-"), make)
     try:
-        os.rename(draft, path)
+        os.rename(name, path)
     finally:
-        remove(draft)
+        remove(name)
+
+
+def link(target: str, path: str, hard: bool) -> None:
+    replace(path, lambda name: os.link(target, name, follow_symlinks=False) if hard else os.symlink(target, name))
 
 
 def set_attributes(path: str, uid: int = -1, gid: int = -1, mode: int | None = None,
@@ -171,11 +175,14 @@ def copy_extended_attributes(path: str, descriptor: int) -> None:
 
 
 class Draft:
-    """A file that is written beside its path, and takes that path only once it is whole."""
+    """A file that has no name until it is whole, so that a qube which dies while writing keeps nothing of it."""
 
     def __init__(self, path: str) -> None:
-        self.path = path
-        self.name = make_leftover(os.path.join(os.path.dirname(path), ".qctl-"), self.create)
+        self.path, self.name, folder = path, "", os.path.dirname(path) or "."
+        try:
+            self.descriptor = os.open(folder, os.O_WRONLY | os.O_TMPFILE, 0o600)
+        except OSError:  # Some file systems, such as FAT and NFS, have no such files.
+            self.name = make_leftover(f"{folder}/.qctl-", self.create)
 
     def create(self, name: str) -> None:
         self.descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
@@ -190,7 +197,10 @@ class Draft:
         os.fchmod(self.descriptor, wanted["mode"])
         if old:
             os.fdatasync(self.descriptor)
-        os.rename(self.name, self.path)
+        if self.name:
+            return os.rename(self.name, self.path)
+        # Python follows the link in /proc only where it is given a descriptor, which an absolute path leaves unused.
+        replace(self.path, lambda name: os.link(f"/proc/self/fd/{self.descriptor}", name, src_dir_fd=self.descriptor))
 
     def close(self) -> None:
         os.close(self.descriptor)

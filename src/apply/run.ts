@@ -9,6 +9,7 @@ import { functionOf, tagOf } from './chunk-index.ts';
 import { changedWatches, heldBack, type Progress } from './gate.ts';
 import { awakenedListeners, deafListeners, reactionOf } from './listeners.ts';
 import { perform, type Turn } from './perform.ts';
+import { placeOf } from './place.ts';
 import { resolveRequisites, type StateNode } from './requisites.ts';
 import { failure, hasChanges, saltReturn, type StateResult } from './result.ts';
 import { cyclesIn, schedule, type Step } from './schedule.ts';
@@ -113,7 +114,7 @@ class Run implements RunReport {
     this.failed ||= result === false;
     this.context.emit({
       type: 'state-ended',
-      state: { id, fn, result, changed: hasChanges(ended), comment, durationMs },
+      state: { id, fn, result, changed: hasChanges(ended), comment, durationMs, place: placeOf(fn, chunk.low) },
     });
     return ended;
   }

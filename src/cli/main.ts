@@ -1,11 +1,13 @@
 import { describeError } from '../diagnostics/format.ts';
 import { printable } from '../diagnostics/printable.ts';
+import { letGoOfClosedTerminal } from './closed-terminal.ts';
 import { UsageError } from './command-line.ts';
 import { dispatch } from './dispatch.ts';
 
 let outputLost = false;
 
 // A closed pipe or terminal must not end a run that has qubes to clean up after.
+process.on('exit', letGoOfClosedTerminal);
 process.stderr.on('error', () => undefined);
 process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
   if (code === 'EPIPE' || outputLost) return;

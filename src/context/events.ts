@@ -12,6 +12,8 @@ export interface StateSummary {
   readonly changed: boolean;
   readonly comment: string;
   readonly durationMs: number;
+  /** The path that it acts on, where its arguments tell. */
+  readonly place?: string;
 }
 
 /** What happens while one target runs one call. Plain data, so that it can cross from a worker. */

@@ -4,13 +4,19 @@ import { QctlError } from '../diagnostics/diagnostic.ts';
 import { appliesStates, topsOf } from './calls.ts';
 import { runInDom0 } from './dom0-pass.ts';
 import { afterDom0Failed, resultOf, type Tally } from './result.ts';
-import { DOM0, type FleetResult, type FleetRun, type Selection } from './run.ts';
+import { DOM0, type FleetResult, type FleetRun, type RunOptions, type Selection } from './run.ts';
 
 export function requireQubesd({ qubesdSocket }: Site): void {
   if (existsSync(qubesdSocket)) return;
   throw new QctlError(`this is not a Qubes dom0: there is no qubesd at ${qubesdSocket}`, {
     hint: 'Add --sandbox DIR to run in a sandbox, or --dom0-only to apply states to this machine itself.',
   });
+}
+
+/** Killed runs are cleaned up after first, as a qube that they left running may be one that this run is to start. */
+export async function prepareFleet(options: RunOptions): Promise<void> {
+  requireQubesd(options.site);
+  await (await import('./leftovers.ts')).cleanUpLeftovers(options);
 }
 
 function selectsQubes({ targets = [], all, templates, standalones, app }: Selection): boolean {
@@ -20,7 +26,7 @@ function selectsQubes({ targets = [], all, templates, standalones, app }: Select
 /** Runs one call in dom0, then in each selected qube. It throws only where nothing has been changed yet. */
 export async function runFleet(run: FleetRun): Promise<FleetResult> {
   const { call, selection } = run;
-  if (!run.dom0Only) requireQubesd(run.site);
+  if (!run.dom0Only) await prepareFleet(run);
   const pass = { call, selection, tops: topsOf(call) };
   if (!run.dom0Only && selectsQubes(selection) && appliesStates(call)) {
     const refused = await (await import('./check-inputs.ts')).refuseBadInputs(run, pass);
@@ -33,6 +39,6 @@ export async function runFleet(run: FleetRun): Promise<FleetResult> {
   if (tally.outcomes[0]?.verdict === 'error') return (selectsQubes(selection) ? afterDom0Failed : resultOf)(tally, run);
   if (selectsQubes(selection)) {
     await (await import('./qubes-pass.ts')).runInQubes(run, pass, tally);
-  } else await (await import('./disposable-lifecycle.ts')).removeLeftovers(run);
+  }
   return resultOf(tally, run);
 }

@@ -1,20 +1,16 @@
 import type { Site } from '../config/site.ts';
-import { describeError } from '../diagnostics/format.ts';
-import { AdminClient, isQubesdError } from '../qubesd/client.ts';
+import { isQubesdError, type AdminClient } from '../qubesd/client.ts';
 import { setProperty } from '../qubesd/properties.ts';
-import { listQubes } from '../qubesd/qubes.ts';
-import { Lock } from './lock.ts';
+import { Lock, newRunId } from './lock.ts';
 import { persistently } from './persist.ts';
-import { DOM0, type RunOptions } from './run.ts';
-
-const RUN_ID_BYTES = 6;
+import { DOM0 } from './run.ts';
 
 /** The run that a disposable belongs to, if it is one of qctl's. */
 export function runOf(name: string): string | undefined {
   return /^disp-qctl-([\da-f]{12})-\d+$/.exec(name)?.[1];
 }
 
-const runLock = (site: Site, run: string): Lock => new Lock(site, `run.${run}`);
+export const runLock = (site: Site, run: string): Lock => new Lock(site, `run.${run}`);
 
 /** Ends a disposable in whatever state it is: running, never started, or already gone. */
 export function removeDisposable(admin: AdminClient, name: string): Promise<void> {
@@ -55,37 +51,9 @@ export class DisposableNames {
   }
 
   private async begin(): Promise<{ id: string; lock: Lock }> {
-    const id = Buffer.from(crypto.getRandomValues(new Uint8Array(RUN_ID_BYTES))).toString('hex');
+    const id = newRunId();
     const lock = runLock(this.site, id);
     await lock.tryTake();
     return { id, lock };
-  }
-}
-
-async function removeIfOrphaned({ site }: RunOptions, admin: AdminClient, name: string, run: string): Promise<boolean> {
-  const lock = runLock(site, run);
-  let isOrphan = false;
-  try {
-    isOrphan = await lock.tryTake();
-    if (isOrphan) await removeDisposable(admin, name);
-    return isOrphan;
-  } finally {
-    if (isOrphan) lock.discard();
-    else lock.release();
-  }
-}
-
-/** Removes the disposables of runs that were killed. A failure here is not this run's, and so only a warning. */
-export async function removeLeftovers(options: RunOptions): Promise<void> {
-  const warn = (message: string): void => options.onEvent({ target: DOM0, type: 'warning', diagnostic: { message } });
-  const admin = new AdminClient(options.site.qubesdSocket);
-  try {
-    for (const { name, klass } of await listQubes(admin)) {
-      const run = klass === 'DispVM' ? runOf(name) : undefined;
-      if (run && (await removeIfOrphaned(options, admin, name, run)))
-        warn(`removed ${name}, which a killed run left behind`);
-    }
-  } catch (error) {
-    warn(`cannot remove the disposables of earlier runs: ${describeError(error)}`);
   }
 }

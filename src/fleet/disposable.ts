@@ -7,7 +7,7 @@ import { getGlobalProperties } from '../qubesd/properties.ts';
 import { waitForBoot } from '../transport/qrexec.ts';
 import { runCommand, type CommandStreams } from '../transport/qube-command.ts';
 import { topsOf } from './calls.ts';
-import { requireQubesd } from './coordinator.ts';
+import { prepareFleet } from './coordinator.ts';
 import { createDisposable, DisposableNames, removeDisposable } from './disposable-lifecycle.ts';
 import { Inventory } from './inventory.ts';
 import { haltNetvms } from './netvms.ts';
@@ -48,11 +48,11 @@ async function templateFor(inventory: Inventory, from: string | undefined): Prom
 /** Makes a disposable and starts it. If that fails, nothing is left behind. */
 export async function openDisposable(options: DisposableOptions): Promise<DisposableQube> {
   const { site, stop, keep = false } = options;
-  requireQubesd(site);
+  await prepareFleet(options);
   const inventory = await Inventory.read(new AdminClient(site.qubesdSocket));
   const { admin } = inventory;
   const template = await templateFor(inventory, options.from);
-  const [names, power] = [new DisposableNames(site), new Power(inventory)];
+  const [names, power] = [new DisposableNames(site), new Power(site, inventory)];
   // One that is kept must not have a name that the next run would take for a leftover.
   const name = keep ? await admin.call('admin.vm.CreateDisposable', template) : await names.next();
 
@@ -80,5 +80,5 @@ export async function openDisposable(options: DisposableOptions): Promise<Dispos
     throw new QctlError([`cannot use a disposable of ${template}: ${cause}`, ...(await remove())].join('\n'));
   }
   const run: DisposableQube['run'] = (argv, streams) => runCommand(site, name, argv, streams, stop);
-  return { name, apply, run, close: () => (keep ? Promise.resolve([]) : remove()) };
+  return { name, apply, run, close: () => (keep ? power.close().then(() => []) : remove()) };
 }

@@ -28,8 +28,10 @@ export function maskEvent(event: RunEvent, mask: Mask): RunEvent {
       return event;
     case 'state-started':
       return { ...event, id: mask(event.id) };
-    case 'state-ended':
-      return { ...event, state: { ...event.state, id: mask(event.state.id), comment: mask(event.state.comment) } };
+    case 'state-ended': {
+      const { id, comment, place } = event.state;
+      return { ...event, state: { ...event.state, id: mask(id), comment: mask(comment), place: place && mask(place) } };
+    }
     case 'output':
       return { ...event, line: mask(event.line) };
   }

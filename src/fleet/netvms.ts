@@ -1,12 +1,13 @@
 import { describeError } from '../diagnostics/format.ts';
+import { persistently } from './persist.ts';
 import type { Power } from './power.ts';
 import { withQubeLock } from './qube-lock.ts';
 import { DOM0, type RunOptions } from './run.ts';
 
-/** Halts the netvms that were started only for this run. Resolves to the faults. */
+/** Halts the netvms that were started only for this run, which is its last use of `power`. Resolves to the faults. */
 export async function haltNetvms(options: RunOptions, power: Power): Promise<string[]> {
   const faults: string[] = [];
-  const names = await power.netvmsToHalt().catch((error: unknown) => {
+  const names = await persistently(() => power.netvmsToHalt()).catch((error: unknown) => {
     faults.push(`netvms that were started for this run may still be running: ${describeError(error)}`);
     return [];
   });
@@ -19,5 +20,6 @@ export async function haltNetvms(options: RunOptions, power: Power): Promise<str
       faults.push(`${name} did not halt cleanly: ${describeError(error)}`);
     }
   }
+  await power.close();
   return faults;
 }

@@ -1,9 +1,11 @@
+import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
 import { isQubesdError, QubesdError, type AdminClient } from '../qubesd/client.ts';
 import { findQube, listQubes } from '../qubesd/qubes.ts';
 import type { Inventory } from './inventory.ts';
 import { persistently, START_SETTLE_SECONDS } from './persist.ts';
+import { bootOf, StartedQubes } from './started-qubes.ts';
 
 export const NO_MEMORY = 'QubesMemoryError';
 const IN_USE = ['QubesVMInUseError', 'QubesVMError'];
@@ -40,8 +42,10 @@ export class Power {
   /** Each qube that has been dispatched, with its netvms. */
   readonly #netvms = new Map<string, readonly string[]>();
   readonly #admin: AdminClient;
+  readonly #started: StartedQubes;
 
-  constructor(private readonly inventory: Inventory) {
+  constructor(site: Site, private readonly inventory: Inventory) {
+    this.#started = new StartedQubes(site);
     this.#admin = inventory.admin;
   }
 
@@ -56,13 +60,22 @@ export class Power {
     if (state === undefined) throw new QctlError('it no longer exists');
     if (state === 'Paused') throw new QctlError('it is paused', { hint: `Run 'qvm-unpause ${name}' first.` });
     if (!['Halted', 'Running', 'Transient'].includes(state)) throw new QctlError(`it is ${state.toLowerCase()}`);
-    this.#netvms.set(name, await this.inventory.chain(name, 'netvm'));
-    signal.throwIfAborted();
+    const netvms = await this.inventory.chain(name, 'netvm');
+    this.#netvms.set(name, netvms);
     if (state === 'Running') return this.willHalt(name);
+    const woken = state === 'Halted' ? [...netvms.filter((netvm) => this.willHalt(netvm)).reverse(), name] : [];
+    for (const qube of woken) await this.#started.note(qube);
+    signal.throwIfAborted();
     const start = startQube(this.#admin, name, 'it');
     if (state === 'Halted') this.#starts.set(name, start);
     await start;
+    for (const qube of woken) await this.#started.note(qube, await bootOf(this.#admin, qube).catch(() => ''));
     return true;
+  }
+
+  /** Whatever runs from here on is meant to. */
+  close(): Promise<void> {
+    return this.#started.close();
   }
 
   /** After a qube's job. A netvm may be serving other qubes' jobs, and waits for `netvmsToHalt`. */
@@ -83,7 +96,7 @@ export class Power {
     // A template starts its updates proxy by calling it, and only qrexec's policy knows which qube that is.
     const anyMayBeProxy = dispatched.some((name) => inventory.qubes.get(name)?.klass === 'TemplateVM');
     const depths = new Map<string, number>();
-    for (const { name, state } of await persistently(() => listQubes(this.#admin))) {
+    for (const { name, state } of await listQubes(this.#admin)) {
       if (state === 'Halted' || !this.willHalt(name) || !(anyMayBeProxy || used.has(name))) continue;
       if ((await inventory.links(name)).providesNetwork)
         depths.set(name, (await inventory.chain(name, 'netvm')).length);

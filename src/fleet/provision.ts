@@ -8,7 +8,7 @@ import { str } from '../render/python/repr.ts';
 import { pathsOf } from '../sls/names.ts';
 import type { TopOptions } from '../top/assign.ts';
 import { refuseBadInputs } from './check-inputs.ts';
-import { requireQubesd } from './coordinator.ts';
+import { prepareFleet, requireQubesd } from './coordinator.ts';
 import { runInDom0 } from './dom0-pass.ts';
 import type { QubesPass } from './plan.ts';
 import { runInQubes } from './qubes-pass.ts';
@@ -90,6 +90,7 @@ export async function passesOf(run: ProvisionRun): Promise<Passes> {
 /** Applies formulas by their own top files, without enabling those: dom0's part, the qubes', then dom0's last pass. */
 export async function provision(run: ProvisionRun): Promise<FleetResult> {
   const { qubes, last } = await passesOf(run);
+  await prepareFleet(run);
   const refused = await refuseBadInputs(run, qubes, last);
   if (refused) return refused;
   const tally: Tally = { outcomes: [], errors: [] };

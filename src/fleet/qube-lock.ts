@@ -1,12 +1,12 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { Lock } from './lock.ts';
+import { qubeLock } from './lock.ts';
 import { timeoutOf } from './run-settings.ts';
 import type { RunOptions } from './run.ts';
 
 /** Does the work while no other run can configure or halt the qube. It waits as long as a qube's job may take. */
 export async function withQubeLock<T>(options: RunOptions, qube: string, work: () => Promise<T>): Promise<T> {
   const { site, settings, stop, onEvent } = options;
-  const lock = new Lock(site, `qube.${qube}`);
+  const lock = qubeLock(site, qube);
   try {
     if (!(await lock.tryTake())) {
       onEvent({

@@ -23,7 +23,7 @@ function timestamp(now = new Date()): string {
 }
 
 function* linesIn(text: string): Generator<string> {
-  for (const [line] of text.matchAll(/^.*$/gm)) yield line;
+  for (const [line] of printable(text).matchAll(/^.*$/gm)) yield line;
 }
 
 function* outline(value: Value, indent = ''): Generator<string> {

@@ -2,7 +2,6 @@ import { describeError } from '../diagnostics/format.ts';
 import { openDom0, type Dom0 } from '../minion/dom0.ts';
 import { AdminClient } from '../qubesd/client.ts';
 import { untilAborted } from '../transport/aborts.ts';
-import { removeLeftovers } from './disposable-lifecycle.ts';
 import { Inventory } from './inventory.ts';
 import { dispvmIsolation, jailIsolation } from './isolation.ts';
 import { MemoryGate } from './memory-gate.ts';
@@ -21,7 +20,7 @@ function dispatchFor(options: RunOptions, dom0: Dom0, inventory: Inventory): Dis
   // Anything but a plain 'jail' gets the stronger of the two.
   const isolation = settings.get('qctl_isolation') === 'jail' ? jailIsolation() : dispvmIsolation(site, inventory);
   const timeoutSeconds = timeoutOf(settings);
-  return { options, dom0, inventory, isolation, timeoutSeconds, power: new Power(inventory), memory: new MemoryGate() };
+  return { options, dom0, inventory, isolation, timeoutSeconds, power: new Power(site, inventory), memory: new MemoryGate() };
 }
 
 async function announce({ onEvent }: RunOptions, inventory: Inventory, { jobs, unmatched }: QubesPlan): Promise<void> {
@@ -55,7 +54,6 @@ export async function withPlan<T>(
 
 /** Runs a call in the selected qubes. It never throws: whatever goes wrong is added to the tally. */
 export async function runInQubes(options: RunOptions, pass: QubesPass, tally: Tally): Promise<void> {
-  await removeLeftovers(options);
   await withPlan(options, pass, async (plan, dom0, inventory) => {
     const concurrency = concurrencyOf(options.settings);
     const dispatch = plan.jobs.length > 0 ? dispatchFor(options, dom0, inventory) : undefined;

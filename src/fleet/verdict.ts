@@ -10,7 +10,7 @@ export type Verdict = Pick<TargetOutcome, 'verdict' | 'reason' | 'exitCode'>;
 export const NO_TOP = 'no top file matches it';
 const FAILED_STATE = 2;
 /** How the runner begins the comment of each state that an interrupt or a lost host kept from running. */
-const NOT_RUN = 'not run: ';
+export const NOT_RUN = 'not run: ';
 
 const error = (reason: string, exitCode: number): Verdict => ({ verdict: 'error', reason, exitCode });
 const count = (states: number): string => `${states} ${states === 1 ? 'state' : 'states'}`;
@@ -28,7 +28,7 @@ function summary(states: readonly ReportedState[]): string {
 }
 
 function whyFailed(first: ReportedState, failed: readonly ReportedState[], total: number): string {
-  const cause = ({ comment }: ReportedState): string => failureIn(comment).split('\n', 1)[0] ?? '';
+  const cause = ({ comment }: ReportedState): string => failureIn(comment).split(/\r?\n/, 1)[0] ?? '';
   const notRun = failed.filter(({ comment }) => comment.startsWith(NOT_RUN));
   if (notRun[0]) return `${cause(notRun[0]).slice(NOT_RUN.length)}; ${notRun.length} of ${count(total)} not run`;
   return `${failed.length} of ${count(total)} failed; ${first.id}: ${cause(first)}`;

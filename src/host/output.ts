@@ -2,7 +2,7 @@ import { KEPT_OUTPUT_BYTES } from './limits.ts';
 
 const HALF = KEPT_OUTPUT_BYTES / 2;
 const LINE_INTERVAL_MS = 100;
-const LONGEST_LINE = 400;
+const LONGEST_LINE = 4096;
 
 /** What a command wrote to one stream. Of a very long text it keeps the start and the end, and says so between them. */
 export class KeptOutput {
@@ -16,6 +16,13 @@ export class KeptOutput {
     this.#kept.set(piece, this.#length);
     this.#length = needed;
     if (needed > KEPT_OUTPUT_BYTES + HALF) this.#dropMiddle();
+  }
+
+  /** The last whole line. Part of one could hold part of a secret, which would not be recognised and masked. */
+  latestLine(): string | undefined {
+    const start = Math.max(0, this.#length - LONGEST_LINE);
+    const lines = this.#kept.toString('utf8', start, this.#length).split(/[\r\n]/);
+    return lines.slice(start > 0 ? 1 : 0, -1).findLast((line) => line.trim());
   }
 
   bytes(): Buffer {
@@ -37,7 +44,8 @@ export class KeptOutput {
 /** Both streams of a running command. */
 export class CommandOutput {
   readonly #streams = { stdout: new KeptOutput(), stderr: new KeptOutput() };
-  #toldAt = 0;
+  #unheard: KeptOutput | undefined;
+  #pause: NodeJS.Timeout | undefined;
   /** Every byte so far, kept or not. */
   total = 0;
 
@@ -46,18 +54,20 @@ export class CommandOutput {
   add(stream: 'stdout' | 'stderr', piece: Buffer): void {
     this.#streams[stream].add(piece);
     this.total += piece.length;
-    if (!this.onLine || Date.now() - this.#toldAt < LINE_INTERVAL_MS) return;
-    const lines = piece
-      .subarray(-LONGEST_LINE)
-      .toString()
-      .split(/[\r\n]/);
-    const latest = lines.findLast((line) => line.trim());
-    if (latest === undefined) return;
-    this.#toldAt = Date.now();
-    this.onLine(latest);
+    this.#unheard = this.#streams[stream];
+    if (!this.#pause) this.#tell();
   }
 
   result(): { stdout: Buffer; stderr: Buffer } {
+    clearTimeout(this.#pause);
     return { stdout: this.#streams.stdout.bytes(), stderr: this.#streams.stderr.bytes() };
+  }
+
+  /** What comes during a pause is told after it, since the command may then be silent for long. */
+  #tell(): void {
+    const line = this.onLine && this.#unheard?.latestLine();
+    this.#unheard = undefined;
+    this.#pause = line === undefined ? undefined : setTimeout(() => this.#tell(), LINE_INTERVAL_MS).unref();
+    if (line !== undefined) this.onLine?.(line);
   }
 }

@@ -5,6 +5,8 @@ export const MAX_MESSAGE_BYTES = 16 * MIB;
 /** A Python list or dict takes two levels. */
 export const MAX_MESSAGE_DEPTH = 256;
 export const MAX_MESSAGE_VALUES = 1_000_000;
+/** A result as indented lines of text, which is about half a million of them. */
+export const MAX_SHOWN_BYTES = 48 * MIB;
 /** All the events of one job together, but for lines of output, which nobody keeps. */
 export const MAX_EVENT_BYTES = 32 * MIB;
 /** Warnings and log lines of one job. Later ones are dropped. */
@@ -13,6 +15,8 @@ export const MAX_REMARKS = 10_000;
 export const MAX_STDIN_FRAME_BYTES = MIB / 4;
 /** How much a worker may send to a target that has not read it yet. */
 export const STDIN_WINDOW_BYTES = 2 * MIB;
+/** In how many frames. No request to an agent is shorter than 32 bytes. */
+export const STDIN_WINDOW_FRAMES = STDIN_WINDOW_BYTES / 32;
 /** One frame to a worker: its job with the pillar, or a listing of the roots. */
 export const MAX_JOB_BYTES = 256 * MIB;
 export const MAX_OPEN_FILES = 64;

@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { UntrustedError } from '../diagnostics/untrusted.ts';
 import { writeFrame, writeMessage } from './frames.ts';
 import type { CoordinatorMessage } from './job.ts';
-import { STDIN_WINDOW_BYTES } from './limits.ts';
+import { STDIN_WINDOW_BYTES, STDIN_WINDOW_FRAMES } from './limits.ts';
 import type { Program } from './program.ts';
 
 /** Carries bytes between a worker and its target, and never looks at them. */
@@ -10,6 +10,7 @@ export class Relay {
   /** Bytes for the target that the worker has not been told have left. */
   #owed = 0;
   #drained = 0;
+  #waitingFrames = 0;
 
   constructor(
     private readonly target: Program,
@@ -22,12 +23,15 @@ export class Relay {
   /** Never waits, so that a target that stops reading cannot hold up its worker's result. */
   toTarget(bytes: Uint8Array): void {
     this.#owed += bytes.length;
-    if (this.#owed > STDIN_WINDOW_BYTES) throw new UntrustedError('more bytes came than the target has room for');
+    if (this.#owed > STDIN_WINDOW_BYTES || ++this.#waitingFrames > STDIN_WINDOW_FRAMES) throw new UntrustedError('more bytes came than the target has room for');
     if (bytes.length === 0) throw new UntrustedError('a frame for the target is empty');
-    this.target.stdin.write(bytes, () => void this.acknowledge(bytes.length));
+    // A small buffer is part of a larger one, all of which it would keep alive while it waits.
+    const { length } = bytes;
+    this.target.stdin.write(new Uint8Array(bytes), () => void this.acknowledge(length));
   }
 
   private async acknowledge(count: number): Promise<void> {
+    this.#waitingFrames--;
     this.#drained += count;
     if (this.#drained < STDIN_WINDOW_BYTES / 4) return;
     const bytes = this.#drained;

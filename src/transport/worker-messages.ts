@@ -1,9 +1,10 @@
 import { LOG_LEVELS, type RunEvent } from '../context/events.ts';
-import { printable, printableLine } from '../diagnostics/printable.ts';
-import { check, parseUntrustedJson, schema, type Checked, type Schema } from '../diagnostics/untrusted.ts';
+import { printable, printableData, printableLine } from '../diagnostics/printable.ts';
+import { check, parseUntrustedJson, schema, UntrustedError, type Checked, type Schema } from '../diagnostics/untrusted.ts';
 import type { Value } from '../render/python/value.ts';
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH, MAX_MESSAGE_VALUES, MAX_NOTES, MAX_PATH_LENGTH } from './limits.ts';
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH, MAX_MESSAGE_VALUES, MAX_NOTES, MAX_PATH_LENGTH, MAX_SHOWN_BYTES } from './limits.ts';
 import { mapText } from './map-text.ts';
+import { shownSize } from './shown-size.ts';
 import { wireValue } from './wire-value.ts';
 
 const { boolean, integer, list, number, object, oneOf, optional, string, tagged } = schema;
@@ -12,7 +13,11 @@ const { boolean, integer, list, number, object, oneOf, optional, string, tagged 
 const raw = string(MAX_MESSAGE_BYTES);
 const text: Schema<string> = (untrusted, where) => printable(raw(untrusted, where));
 const line: Schema<string> = (untrusted, where) => printableLine(raw(untrusted, where));
-const value: Schema<Value> = (untrusted, where) => mapText(wireValue(untrusted, where), printable);
+const value: Schema<Value> = (untrusted, where) => {
+  const decoded = wireValue(untrusted, where);
+  if (shownSize(decoded) <= MAX_SHOWN_BYTES) return mapText(decoded, printableData);
+  throw new UntrustedError(`${where} would take more than ${MAX_SHOWN_BYTES} bytes to show`);
+};
 
 const position = optional(integer(0, MAX_MESSAGE_BYTES));
 const location = object({ file: line, line: position, column: position, sourceLine: optional(text) });

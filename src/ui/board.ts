@@ -20,6 +20,11 @@ export interface Row {
   outcome: TargetOutcome | undefined;
 }
 
+/** No screen is wider, and laying out a line of any length that a qube likes would stall the view. */
+export const LONGEST_LINE = 1000;
+
+const shown = (text: string): string => printableLine(text.slice(0, LONGEST_LINE));
+
 const FRESH = {
   status: 'waiting',
   activity: '',
@@ -41,6 +46,8 @@ export class Board {
   }
 
   take(event: FleetEvent): void {
+    // dom0 speaks for the run as a whole, even where it is no target.
+    if ((event.type === 'warning' || event.type === 'log') && !this.#rows.has(event.target)) return;
     const row = this.#rows.get(event.target) ?? {
       ...FRESH,
       name: event.target,
@@ -56,14 +63,18 @@ export class Board {
       case 'phase':
         // dom0 may have a second pass.
         if (row.outcome) Object.assign(row, FRESH, { states: [], startedAt: undefined });
-        Object.assign(row, { status: event.phase, activity: printableLine(event.detail ?? ''), output: '' });
+        Object.assign(row, { status: event.phase, activity: shown(event.detail ?? ''), output: '' });
         if (event.phase !== 'waiting') row.startedAt ??= Date.now();
+        break;
+      case 'warning':
+        // Warnings are printed at the end, which is too late for one that says what a qube waits for.
+        if (row.status === 'waiting') row.activity = shown(event.diagnostic.message);
         break;
       case 'planned':
         row.total = event.total;
         break;
       case 'state-started':
-        Object.assign(row, { status: 'applying', activity: printableLine(event.id), output: '' });
+        Object.assign(row, { status: 'applying', activity: shown(event.id), output: '' });
         break;
       case 'state-ended':
         row.states.push(event.state);
@@ -71,11 +82,11 @@ export class Board {
         row.failed += Number(event.state.result === false);
         break;
       case 'output':
-        row.output = printableLine(event.line);
+        row.output = shown(event.line);
         break;
       case 'done': {
         const { outcome } = event;
-        const activity = printableLine(outcome.reason ?? '');
+        const activity = shown(outcome.reason ?? '');
         Object.assign(row, { status: outcome.verdict, activity, output: '', endedAt: Date.now(), outcome });
       }
     }

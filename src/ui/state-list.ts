@@ -7,10 +7,12 @@ import { colourOf } from './output/highstate.ts';
 import { nestedLines } from './output/nested.ts';
 import { stateResults } from './output/state-results.ts';
 
+const COMMENT_LINES = 200;
+
 function stateLines(state: StateSummary, paint: Paint): string[] {
   const word = state.result === false ? 'failed' : state.result === null ? 'pending' : state.changed ? 'changed' : 'ok';
   const heading = printableLine(`${word.padEnd(8)}${state.id} (${state.fn}) ${formatDuration(state.durationMs)}`);
-  const comment = word === 'ok' ? [] : printable(state.comment).trim().split('\n');
+  const comment = word === 'ok' ? [] : printable(state.comment).trim().split('\n', COMMENT_LINES);
   return [paint(colourOf(state), heading), ...comment.map((line) => `        ${line}`)];
 }
 

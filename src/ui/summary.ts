@@ -7,12 +7,22 @@ import { stateResults } from './output/state-results.ts';
 import { causesOf, verdictLine } from './verdict.ts';
 
 const SLOWEST_SHOWN = 3;
+const SKIPPED_NAMED = 8;
 const PHASES: readonly Phase[] = ['waiting', 'starting', 'rendering', 'applying', 'halting'];
 
 function targetLines(outcome: TargetOutcome, paint: Paint): string[] {
   const log = outcome.verdict === 'error' && outcome.logFile ? [`Log: ${outcome.logFile}`] : [];
   const notes = outcome.notes.map((note) => `note: ${printable(note)}`);
   return [verdictLine(outcome, paint), ...[...causesOf(outcome), ...log, ...notes].map(indented)];
+}
+
+/** Many qubes that are skipped for one reason would push all else off the screen. */
+function skippedLines(skipped: readonly TargetOutcome[], paint: Paint): string[] {
+  return [...new Set(skipped.map(({ reason }) => reason))].flatMap((reason) => {
+    const alike = skipped.filter((outcome) => outcome.reason === reason);
+    const shown = alike.length > SKIPPED_NAMED ? [{ ...alike[0]!, target: `${alike.length} qubes` }] : alike;
+    return shown.map((outcome) => verdictLine(outcome, paint));
+  });
 }
 
 function slowestLines(outcomes: readonly TargetOutcome[]): string[] {
@@ -40,7 +50,7 @@ export function summaryOf(outcomes: readonly TargetOutcome[], elapsedMs: number,
   const [ok, skipped, failed] = [having('ok'), having('skip'), having('error')];
   const blocks = [
     [...slowestLines(outcomes), ...phaseLines(outcomes)],
-    [...skipped, ...ok, ...failed].flatMap((outcome) => targetLines(outcome, paint)),
+    [...skippedLines(skipped, paint), ...[...ok, ...failed].flatMap((outcome) => targetLines(outcome, paint))],
     [
       paint(
         failed.length > 0 ? 'red' : 'green',

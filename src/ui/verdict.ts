@@ -1,10 +1,11 @@
 import { printable, printableLine } from '../diagnostics/printable.ts';
 import { failureIn } from '../diagnostics/sections.ts';
 import type { TargetOutcome } from '../fleet/run.ts';
+import { NOT_RUN } from '../fleet/verdict.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Colour, Paint } from './colour.ts';
 import { errorMessages } from './output/format.ts';
-import { stateResults } from './output/state-results.ts';
+import { stateResults, type ShownState } from './output/state-results.ts';
 
 const COLOURS: Readonly<Record<TargetOutcome['verdict'], Colour>> = { ok: 'green', skip: 'dim', error: 'red' };
 const FAILURES_SHOWN = 10;
@@ -30,16 +31,33 @@ function shortened(text: string): string {
   return [...lines.slice(0, 2), '...', ...lines.slice(3 - LINES_SHOWN)].join('\n');
 }
 
+function listed(label: string, states: readonly ShownState[]): string[] {
+  const names = states.slice(0, FAILURES_SHOWN).map(({ id }) => id);
+  const more = states.length > names.length ? ` and ${states.length - names.length} more` : '';
+  return states.length > 0 ? [printableLine(`${label}: ${names.join(', ')}${more}`)] : [];
+}
+
+const wasNotRun = ({ result, comment }: ShownState): boolean => result === false && comment.startsWith(NOT_RUN);
+
+/** What was and was not applied, where an interrupt or the loss of the qube cut a run short. */
+function accountOf(states: readonly ShownState[]): string[] {
+  if (!states.some(wasNotRun)) return [];
+  const applied = states.filter(({ result }) => result === true);
+  return [...listed('Applied', applied), ...listed('Not applied', states.filter(wasNotRun))];
+}
+
 /** Why a target failed: its error messages, or each failed state with its comment. */
 export function causesOf({ value, verdict, reason }: TargetOutcome): string[] {
   const messages = errorMessages(value, verdict === 'error');
   if (messages) return messages.filter((message) => message !== reason).map(printable);
-  const failures = (stateResults(value) ?? []).filter((state) => state.result === false);
+  const states = stateResults(value) ?? [];
+  const failures = states.filter((state) => state.result === false && !wasNotRun(state));
   const causes = failures.slice(0, FAILURES_SHOWN).map(({ id, fn, comment, changes }) => {
-    const stderr = changes instanceof PyDict ? changes.get('stderr') : undefined;
-    const text = shortened(typeof stderr === 'string' && stderr ? `${comment}\n${stderr}` : failureIn(comment));
+    const [status, stderr] = ['retcode', 'stderr'].map((key) => changes instanceof PyDict && changes.get(key));
+    const how = typeof status === 'number' && status !== 0 ? ` (exit status ${status})` : '';
+    const text = shortened(`${failureIn(comment)}${how}\n${typeof stderr === 'string' ? stderr : ''}`);
     return printable(`${printableLine(id)} (${fn}): ${text.replaceAll('\n', '\n  ')}`);
   });
   const more = failures.length - causes.length;
-  return more > 0 ? [...causes, `and ${more} more`] : causes;
+  return [...causes, ...(more > 0 ? [`and ${more} more`] : []), ...accountOf(states)];
 }

@@ -1,8 +1,9 @@
 import type { RunEvent } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { MAX_MESSAGE_BYTES } from '../transport/limits.ts';
+import { MAX_MESSAGE_BYTES, MAX_SHOWN_BYTES } from '../transport/limits.ts';
 import { mapText } from '../transport/map-text.ts';
 import type { JobResult } from '../transport/session.ts';
+import { shownSize } from '../transport/shown-size.ts';
 import { encodeValue } from '../transport/wire-value.ts';
 
 /** The comment of a state in an event. The result has all of it. */
@@ -25,12 +26,14 @@ export function shortenEvent(event: RunEvent): RunEvent {
 /** The message that holds a result. Long output is cut short sooner than have dom0 refuse it all. */
 export function encodeResult({ value, exitCode, error, notes = [] }: JobResult): Buffer {
   for (const longest of TEXT_LENGTHS) {
-    const wire = encodeValue(mapText(value, (text) => shorten(text, longest)));
+    const shortened = mapText(value, (text) => shorten(text, longest));
+    if (shownSize(shortened) > MAX_SHOWN_BYTES) continue;
+    const wire = encodeValue(shortened);
     const cut = longest === Infinity ? [] : [`texts over ${longest} characters were cut short in the result`];
     const message = Buffer.from(
       JSON.stringify({ type: 'result', value: wire, exitCode, error, notes: [...notes, ...cut] }),
     );
     if (message.length <= MAX_MESSAGE_BYTES) return message;
   }
-  throw new QctlError(`the call ran, but its result is larger than ${MAX_MESSAGE_BYTES} bytes`);
+  throw new QctlError(`the call ran, but its result is larger than ${MAX_MESSAGE_BYTES} bytes, or ${MAX_SHOWN_BYTES} as text`);
 }

@@ -1,4 +1,4 @@
-import type { Emit } from '../context/events.ts';
+import type { Emit, StateSummary } from '../context/events.ts';
 import { findModules } from '../extend/modules.ts';
 import { connectAgent } from '../host/agent.ts';
 import type { Host } from '../host/host.ts';
@@ -19,7 +19,11 @@ async function callTarget(
   host: Host,
   link: CoordinatorLink,
 ): Promise<JobResult> {
-  const emit: Emit = (event) => link.send({ type: 'event', event: shortenEvent(event) });
+  const ended: StateSummary[] = [];
+  const emit: Emit = (event) => {
+    if (event.type === 'state-ended') ended.push(event.state);
+    link.send({ type: 'event', event: shortenEvent(event) });
+  };
   const files = remoteFiles(link);
   const [grains, modules] = await Promise.all([collectGrains(host, id, settings), findModules(files)]);
   const context = await createContext({
@@ -34,7 +38,7 @@ async function callTarget(
     stop: link.stop,
   }, modules);
   const result = await runCall(context, call);
-  return { ...result, notes: await whatQubesUndoes(host, klass, result.value).catch(() => []) };
+  return { ...result, notes: await whatQubesUndoes(host, klass, ended).catch(() => []) };
 }
 
 /** Runs the job's call against the target, and reports its result whatever happens. */

@@ -1,15 +1,9 @@
+import { THE_SYSTEM } from '../apply/place.ts';
+import type { StateSummary } from '../context/events.ts';
 import type { Host } from '../host/host.ts';
-import type { Value } from '../render/python/value.ts';
-import { reportedStates, type ReportedState } from '../transport/report.ts';
 
 const NAMED_IN_A_NOTE = 5;
-/** States whose `name` is the path that they change. */
-const CHANGES_ITS_NAME = /^(file|ini|archive|virtualenv)\./;
-/** States that change the root volume, whatever they are given. */
-const CHANGES_THE_SYSTEM =
-  /^((pkg|pkgrepo|user|group|locale|alternatives)\.|service\.(enabled|disabled|masked|unmasked))/;
 const PRIVATE_VOLUME = /^\/(rw|home|usr\/local|var\/spool\/cron)(\/|$)/;
-const HIDDEN_FROM_APP_QUBES = /^\/(rw|home|usr\/local)(\/|$)/;
 /** Nobody expects these to last. */
 const TEMPORARY = /^\/(tmp|run|var\/run|dev|proc|sys)(\/|$)/;
 
@@ -17,10 +11,9 @@ const TEMPORARY = /^\/(tmp|run|var\/run|dev|proc|sys)(\/|$)/;
 const twinOf = (path: string): string =>
   path.replace(/^\/(home\/user|etc\/skel)(?=\/|$)/, (folder) => (folder === '/etc/skel' ? '/home/user' : '/etc/skel'));
 
-/** The paths that these states name, each once. */
-function pathsOf(states: readonly ReportedState[]): Set<string> {
-  const named = states.filter(({ fn, name }) => CHANGES_ITS_NAME.test(fn) && name.startsWith('/'));
-  return new Set(named.map(({ name }) => (name.length > 1 && name.endsWith('/') ? name.slice(0, -1) : name)));
+/** The paths that these states act on, each once. */
+function pathsOf(states: readonly StateSummary[]): Set<string> {
+  return new Set(states.flatMap(({ place }) => (place && place !== THE_SYSTEM ? [place.replace(/\/$/, '')] : [])));
 }
 
 function listed(names: readonly string[]): string {
@@ -36,25 +29,24 @@ async function isLost(host: Host, path: string): Promise<boolean> {
   return !PRIVATE_VOLUME.test(real) && !(await host.stat(`/rw/bind-dirs${real}`));
 }
 
-async function lostAtHalt(host: Host, states: readonly ReportedState[], paths: readonly string[]): Promise<string[]> {
+async function lostAtHalt(host: Host, states: readonly StateSummary[], paths: readonly string[]): Promise<string[]> {
   const lost = await Promise.all(paths.map((path) => isLost(host, path)));
-  const system = states.filter(({ fn }) => CHANGES_THE_SYSTEM.test(fn)).map(({ fn, name }) => `${fn} ${name}`);
+  const system = states.filter(({ place }) => place === THE_SYSTEM).map(({ fn, id }) => `${fn} ${id}`);
   const all = [...paths.filter((_, index) => lost[index]), ...system];
   if (all.length === 0) return [];
   return [`lost when this qube halts: ${listed(all)}; make such changes in its template, or keep them with bind-dirs`];
 }
 
 function hiddenInTemplate(paths: readonly string[]): string[] {
-  const hidden = paths.filter((path) => HIDDEN_FROM_APP_QUBES.test(path));
+  const hidden = paths.filter((path) => PRIVATE_VOLUME.test(path));
   if (hidden.length === 0) return [];
   return [`not passed on to the qubes on this template: ${listed(hidden)}; use /etc/skel or /usr/local.orig`];
 }
 
 /** Notes on the changes of a state run, made or planned, that will not last or not reach the qubes they seem to be for. */
-export async function whatQubesUndoes(host: Host, klass: string, report: Value): Promise<string[]> {
-  const all = reportedStates(report) ?? [];
-  const states = all.filter((state) => state.changed && state.result !== false);
-  const managed = pathsOf(all);
+export async function whatQubesUndoes(host: Host, klass: string, ended: readonly StateSummary[]): Promise<string[]> {
+  const states = ended.filter((state) => state.changed && state.result !== false);
+  const managed = pathsOf(ended);
   // A tree that keeps a file both in the home and in /etc/skel is written for templates and app qubes alike.
   const paths = [...pathsOf(states)].filter((path) => twinOf(path) === path || !managed.has(twinOf(path)));
   if (klass === 'TemplateVM') return hiddenInTemplate(paths);

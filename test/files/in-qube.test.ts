@@ -20,9 +20,6 @@ outs = pathlib.Path(sys.argv[1]).glob('*/out')
 json.dump({out.parent.name: {str(p.relative_to(out)): describe(p) for p in out.rglob('*')} for out in outs}, sys.stdout)
 `;
 
-// dom0 takes the CR out of each CRLF in what a qube reports.
-const withoutCarriageReturns = (data) =>
-  JSON.parse(JSON.stringify(data), (_, item) => (typeof item === 'string' ? item.replaceAll('\r\n', '\n') : item));
 const isRun = ({ title }) => /^run(-text|-fails)? /.test(title);
 const rooted = (text, name) => text.replaceAll('@ROOT@', `${CASES}/${name}`);
 
@@ -44,7 +41,7 @@ async function play(box, { name, steps }) {
     const { exitCode, value, all } = await box.json('--skip-dom0', '--targets=work', '--isolation=jail', ...args);
     const { ok, out } = JSON.parse(rooted(want, name));
     assert.equal(exitCode === 0, ok, all);
-    if (out) assert.deepEqual(withoutCarriageReturns(comparable(value.work)), withoutCarriageReturns(out));
+    if (out) assert.deepEqual(comparable(value.work), out);
   }
 }
 

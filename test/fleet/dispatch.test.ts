@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { test } from 'node:test';
-import { logOf, offline, removeProgram, strays, verdicts } from '../support/fleet.ts';
+import { logOf, offline, removeProgram, strays, until, verdicts } from '../support/fleet.ts';
 import { needs } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -123,6 +123,16 @@ test('no qube is touched after a failure in dom0, an unknown name or a glob that
   }
 });
 
+test('preloaded disposables are neither targets nor used for workers', async (t) => {
+  const qubes = { work: offline(), 'default-mgmt-dvm': { features: { 'preload-dispvm-max': 1 } } };
+  const preloading = await sandbox(t, { fleet: { qubes } });
+  const spares = async () => Object.entries(await preloading.states()).filter(([, state]) => state === 'Paused');
+  await until(async () => (await spares()).length > 0);
+  const before = await spares();
+  const run = await preloading.run('--skip-dom0', '--targets=work,disp*', 'test.ping');
+  assert.deepEqual([verdicts(run), await spares()], [{ work: 'OK' }, before]);
+});
+
 test('notes say what Qubes would undo, and who needs a restart', async (t) => {
   await box.call('admin.vm.Start', 'mail');
   t.after(() => box.call('admin.vm.Shutdown', 'mail', 'wait'));
@@ -131,4 +141,18 @@ test('notes say what Qubes would undo, and who needs a restart', async (t) => {
   const template = await inQubes('--targets=debian-12', 'state.apply', 'etc');
   assert.match(template.all, /not passed on to the qubes on this template: \/home\/qctl-test;/);
   assert.match(template.all, /restart to see the changes in debian-12: mail$/m);
+});
+
+test('notes know where states other than file.* write', needs('namespaces', 'git'), async () => {
+  box.write({
+    'srv/salt/tools.sls': `
+clone: {git.cloned: [name: 'https://example.invalid/a.git', target: /opt/a]}
+kept: {git.cloned: [name: 'https://example.invalid/a.git', target: /home/user/a]}
+build: {cmd.run: [name: make, creates: /opt/b]}`,
+  });
+  const [app, template] = await Promise.all(
+    ['work', 'debian-12'].map((name) => inQubes(`--targets=${name}`, 'state.apply', 'tools', 'test=True')),
+  );
+  assert.match(app.all, /lost when this qube halts: \/opt\/a, \/opt\/b;/);
+  assert.match(template.all, /not passed on to the qubes on this template: \/home\/user\/a;/);
 });

@@ -67,6 +67,25 @@ test('a qube that takes too long', async () => {
   await box.call('admin.vm.feature.Remove', 'work', 'sandbox.boot-delay');
 });
 
+test('a command that outlasts --timeout is ended, in a qube that stays running', needs('namespaces'), async (t) => {
+  await box.call('admin.vm.Start', 'work');
+  t.after(() => box.call('admin.vm.Shutdown', 'work', 'wait'));
+  const run = await inQubes('--targets=work', '--isolation=jail', '--timeout=4', 'state.apply', 'endless');
+  assert.deepEqual([verdicts(run).work, run.exitCode, await strays(box)], ['ERROR (timed out after 4 s)', 1, ['work']]);
+  assert.doesNotMatch((await box.sh('work', 'cat /proc/[0-9]*/cmdline')).stdout, /sleep.600|python/);
+});
+
+test('a full disk fails the state with its cause, and leaves the old file alone', needs('namespaces'), async (t) => {
+  await box.call('admin.vm.Start', 'work');
+  t.after(() => box.call('admin.vm.Shutdown', 'work', 'wait'));
+  const made = await box.sh('work', 'mkdir /disk && mount -t tmpfs -o size=64k tmpfs /disk && echo old >/disk/file');
+  assert.equal(made.exitCode, 0, made.all);
+  box.write({ 'srv/salt/large': Buffer.alloc(3e6) });
+  const run = await inQubes('--targets=work', 'state.single', 'file.managed', '/disk/file', 'source=salt://large');
+  assert.match(verdicts(run).work, /^ERROR \(.*No space left on device/);
+  assert.deepEqual([run.exitCode, (await box.sh('work', 'ls -A /disk; cat /disk/file')).stdout], [2, 'file\nold']);
+});
+
 test('one interrupt lets the running state end, and starts no other', needs('namespaces'), async () => {
   const { run } = await runUntil(box, 'work', 'slow', '--out=json', 'state.apply', 'slow');
   run.kill('SIGINT');
@@ -91,19 +110,6 @@ test('a second interrupt stops now, and says what was applied', needs('namespace
   );
 });
 
-test('a second run waits for a live one, and cleans up after a killed one', needs('namespaces'), async () => {
-  const { run: first } = await endless();
-  const [disposable] = (await strays(box)).filter((name) => name !== 'work');
-  const second = inQubes('--targets=work', 'test.ping');
-  assert.match(String(await once(second.stderr, 'data')), /another qctl run is configuring it/);
-  assert.deepEqual(await strays(box), [disposable, 'work']);
-  first.kill('SIGKILL');
-  assert.equal(verdicts(await second).work, 'OK');
-  assert.match((await box.run('test.ping')).stderr, new RegExp(`removed ${disposable}`));
-  assert.deepEqual(await strays(box), ['work']);
-  await box.call('admin.vm.Shutdown', 'work', 'wait');
-});
-
 test('with memory for one job at a time, the others wait their turn', async (t) => {
   const qubes = { a: offline(), b: offline(), huge: offline({ properties: { memory: 2000 } }) };
   const small = await sandbox(t, { fleet: { memory: 900, qubes } });
@@ -111,6 +117,17 @@ test('with memory for one job at a time, the others wait their turn', async (t) 
   assert.deepEqual(others, { a: 'OK', b: 'OK' });
   assert.match(huge, /^ERROR \(it did not start: too little memory/);
   assert.deepEqual(await strays(small), []);
+});
+
+test('a template whose Node is too old is named, with the fix', needs('namespaces'), async (t) => {
+  const old = await sandbox(t, { fleet: { qubes: { work: offline() } } });
+  const install = `cd /etc; echo 'Object.defineProperty(process.versions, "node", { value: "18.19.0" })' >old-node.js
+    echo 'export NODE_OPTIONS=--require=/etc/old-node.js' >profile.d/old-node.sh`;
+  await old.sh('debian-12', install);
+  const run = await old.run('--skip-dom0', '--targets=work', 'test.ping');
+  assert.match(verdicts(run).work, /^ERROR \(debian-12, .* has a Node older than 20/);
+  assert.match(run.stderr, /qvm-run .* debian-12 '.*install -y nodejs'/);
+  assert.deepEqual([run.exitCode, await strays(old)], [1, []]);
 });
 
 test('a template without Node or Python is named, with the fix', needs('namespaces'), async (t) => {

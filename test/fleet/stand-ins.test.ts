@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import { test } from 'node:test';
+import { faultyQubesd } from '../support/faulty-qubesd.ts';
 import { logOf, offline, strays, variablesOf, verdicts } from '../support/fleet.ts';
 import { qctl, temporaryFolder } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -15,30 +14,9 @@ const box = await sandbox(undefined, {
 const ping = (targets, env) =>
   qctl(['--skip-dom0', `--targets=${targets}`, 'test.ping'], { env: { ...variablesOf(box), ...env } });
 
-/** A qubesd that passes each call on. Where `fault` says so, it withholds the answer, or goes away for a second. */
-async function faultyQubesd(t, fault) {
-  const socket = path.join(temporaryFolder(), 'qubesd.sock');
-  const server = net.createServer({ allowHalfOpen: true }, async (client) => {
-    const chunks = [];
-    await once(
-      client.on('data', (chunk) => chunks.push(chunk)),
-      'end',
-    );
-    const request = Buffer.concat(chunks);
-    const kind = fault(String(request));
-    if (kind === 'away') server.close(() => setTimeout(() => server.listen(socket), 1000));
-    const qubesd = net.connect(box.socket).end(request);
-    if (kind === 'empty') qubesd.resume().on('end', () => client.end());
-    else qubesd.pipe(client);
-  });
-  await once(server.listen(socket), 'listening');
-  t.after(() => server.close());
-  return { QCTL_QUBESD_SOCKET: socket };
-}
-
 for (const call of ['admin.vm.Start+ dom0 name work', 'admin.vm.Create.DispVM', 'admin.vm.property.Set+netvm']) {
   test(`an empty reply to ${call} is an error, and what it did is undone`, async (t) => {
-    const run = await ping('work', await faultyQubesd(t, (request) => request.startsWith(call) && 'empty'));
+    const run = await ping('work', await faultyQubesd(t, box, (request) => request.startsWith(call) && 'empty'));
     assert.match(verdicts(run).work, /^ERROR \(.*qubesd gave no answer/);
     assert.deepEqual([run.exitCode, await strays(box)], [1, []]);
   });
@@ -47,8 +25,16 @@ for (const call of ['admin.vm.Start+ dom0 name work', 'admin.vm.Create.DispVM', 
 test('cleaning up outlasts a qubesd that goes away', async (t) => {
   let gone = false;
   const fault = (request) => !gone && (gone = request.startsWith('admin.vm.Kill')) && 'away';
-  const run = await ping('work', await faultyQubesd(t, fault));
+  const run = await ping('work', await faultyQubesd(t, box, fault));
   assert.deepEqual([gone, verdicts(run), await strays(box)], [true, { work: 'OK' }, []]);
+});
+
+test('a qubesd that goes away for good is an error that names what may be left', async (t) => {
+  const fault = (request) => request.startsWith('admin.vm.Kill') && 'away';
+  const run = await ping('work', await faultyQubesd(t, box, fault, Infinity));
+  assert.match(verdicts(run).work, /^ERROR \(it did not halt cleanly: qubesd cannot be reached/);
+  assert.deepEqual([run.exitCode, await strays(box)], [1, ['work']]);
+  await box.call('admin.vm.Kill', 'work');
 });
 
 test('qubes that misbehave end in errors with no control character, and the others finish', async () => {

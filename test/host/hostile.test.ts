@@ -6,7 +6,7 @@ import { connectAgent } from '../../src/host/agent.ts';
 import { encodeFrame, GREETING } from '../../src/host/agent/frames.ts';
 import { HostLostError } from '../../src/host/host.ts';
 import { PIECE_BYTES } from '../../src/host/limits.ts';
-import { channelTo, eventually, isAlive } from '../support/agent.ts';
+import { channelTo, eventually, holdsFileIn, isAlive } from '../support/agent.ts';
 import { temporaryFolder } from '../support/qctl.ts';
 
 const IMPATIENT = { silenceSeconds: 0.2, partingSeconds: 0.2 };
@@ -135,7 +135,7 @@ for (const [how, cut] of Object.entries({ 'loses its connection': (child) => chi
     const running = host.run(['sh', '-c', 'sleep 60 & echo $!; wait'], { onOutput: (line) => (pid = Number(line)) });
     const content = new PassThrough();
     const writing = assert.rejects(host.write(`${dir}/f`, content), HostLostError);
-    await eventually(() => pid && fs.readdirSync(dir).length > 0);
+    await eventually(() => pid && holdsFileIn(channel.child.pid, dir));
     cut(channel.child);
     await assert.rejects(running, HostLostError);
     content.end('late');

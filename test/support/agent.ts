@@ -32,3 +32,12 @@ export function isAlive(pid) {
     return false;
   }
 }
+
+/** The process has a file of this folder open, whether that has a name there or not. */
+export function holdsFileIn(pid, folder) {
+  try {
+    return fs.readdirSync(`/proc/${pid}/fd`).some((fd) => fs.readlinkSync(`/proc/${pid}/fd/${fd}`).startsWith(`${folder}/`));
+  } catch {
+    return false;
+  }
+}

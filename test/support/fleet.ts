@@ -12,10 +12,10 @@ export const offline = (more = {}) => ({ ...more, properties: { netvm: '', ...mo
 export const verdicts = ({ stdout }) =>
   Object.fromEntries(Array.from(stdout.matchAll(/^(\S+): ((?:OK|SKIP|ERROR).*)$/gm), (match) => match.slice(1)));
 
-export async function until(happened) {
+export async function until(happened, slowness = 1) {
   for (let tries = 0; !(await happened()); tries++) {
-    if (tries > 2400) throw new Error(`never happened: ${happened}`);
-    await sleep(25);
+    if (tries > 2400 / slowness) throw new Error(`never happened: ${happened}`);
+    await sleep(25 * slowness);
   }
 }
 
@@ -40,6 +40,10 @@ export async function runUntil(box, qube, id, ...args) {
   await until(() => begun() > before || run.exitCode !== null);
   return { run };
 }
+
+/** A command that runs until `release` is called for its qube. */
+export const HELD = 'until rm /tmp/go 2>/dev/null; do sleep 0.1; done';
+export const release = (box, qube) => box.exec(qube, ['touch', '/tmp/go']);
 
 /** Only where a qube has a root of its own: a plain folder runs the machine's programs. */
 export async function removeProgram(box, qube, program) {

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { Settings } from '../../src/config/settings.ts';
-import { printable } from '../../src/diagnostics/printable.ts';
 import { UntrustedError } from '../../src/diagnostics/untrusted.ts';
 import { judge } from '../../src/fleet/verdict.ts';
 import { toDict, toPlain } from '../../src/render/python/data.ts';
@@ -18,7 +17,7 @@ import { encodeResult } from '../../src/worker/fit.ts';
 const SEEDED = { seed: 45, numRuns: 200 };
 const CALL = { fn: 'state.apply', args: [], keywords: new PyDict() };
 
-const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('\x1b[2J', 'a\rb', '\u202e', '\x9b', '\ud800'));
+const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('\x1b[2J', 'a\rb', '\r\r\n', '\u202e', '\x9b', '\ud800'));
 const key = fc.oneof(text, fc.integer(), fc.constant(null));
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
@@ -36,7 +35,7 @@ const parse = (message) => parseWorkerMessage(Buffer.from(JSON.stringify(message
 const resultOf = (wire) => ({ type: 'result', value: wire, exitCode: 0, notes: [] });
 
 function assertPrintable(data) {
-  if (typeof data === 'string') assert.equal(data, printable(data));
+  if (typeof data === 'string') assert.doesNotMatch(data.replaceAll('\r\n', ''), /[^\P{Cc}\t\n]|[\p{Cf}\p{Cs}]/u);
   else for (const part of Object.entries(data ?? {}).flat()) assertPrintable(part);
 }
 

@@ -11,9 +11,26 @@ export function removeUnfinished(): void {
   for (const draft of unfinished) removeTree(draft);
 }
 
+/** The folders that have been searched for the drafts of killed runs. */
+const swept = new Set<string>();
+
+function removeAbandoned(folder: string): void {
+  if (swept.has(folder)) return;
+  swept.add(folder);
+  try {
+    for (const name of fs.readdirSync(native(folder))) {
+      const writer = /^\.qctl-(\d+)-[\da-z]+$/.exec(name)?.[1];
+      if (writer && !fs.existsSync(`/proc/${writer}`)) fs.unlinkSync(native(`${folder}/${name}`));
+    }
+  } catch {
+    // A folder may be open to writing and not to reading. What else is wrong with it, the write will say.
+  }
+}
+
 /** Has `make` build the new entry under another name, so that the path is either as it was or whole. */
 export async function replace(file: string, make: (draft: string) => Promise<void> | void): Promise<void> {
-  const draft = `${path.dirname(file)}/.qctl-${Math.random().toString(36).slice(2)}`;
+  removeAbandoned(path.dirname(file));
+  const draft = `${path.dirname(file)}/.qctl-${process.pid}-${Math.random().toString(36).slice(2)}`;
   unfinished.add(draft);
   try {
     await make(draft);

@@ -1,6 +1,6 @@
 import { Box, useInput, useStdin, type Key } from 'ink';
 import { useMemo, useState, type ReactNode } from 'react';
-import type { Board, Row } from '../board.ts';
+import { LONGEST_LINE, type Board, type Row } from '../board.ts';
 import { formatDuration } from '../duration.ts';
 import { Colourful, isBusy, Line, Tint } from './look.tsx';
 import { gridColumns, Overview, QubeLine } from './overview.tsx';
@@ -19,6 +19,7 @@ export interface ViewProps {
 
 /** The heading, the footer, and the line that the cursor rests on. */
 const FRAME_LINES = 3;
+const CTRL_C = '\x03';
 
 const clamp = (value: number, most: number): number => Math.max(0, Math.min(value, most));
 
@@ -59,8 +60,9 @@ export function App(props: ViewProps): ReactNode {
 
   useInput(
     (input, key) => {
-      if (input.includes('\x03') || (key.ctrl && input === 'c')) interrupt();
-      else if (key.return) setScroll(open ? undefined : 0);
+      // Keys that are typed in quick succession arrive as one input.
+      for (const typed of key.ctrl && input === 'c' ? CTRL_C : input) if (typed === CTRL_C) interrupt();
+      if (key.return) setScroll(open ? undefined : 0);
       else if (open && (key.escape || key.leftArrow || input === 'q')) setScroll(undefined);
       else if (open) setScroll((at = 0) => clamp(at + stepOf(key, 1, height - 1), text.length - height + 1));
       else {
@@ -82,7 +84,7 @@ export function App(props: ViewProps): ReactNode {
           <>
             <QubeLine row={open} nameWidth={open.name.length} selected />
             {text.slice(scroll, (scroll ?? 0) + height - 1).map((line, index) => (
-              <Line key={index}>{line.replaceAll('\t', '  ') || ' '}</Line>
+              <Line key={index}>{line.slice(0, LONGEST_LINE).replaceAll('\t', '  ') || ' '}</Line>
             ))}
           </>
         ) : (

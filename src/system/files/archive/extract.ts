@@ -6,6 +6,8 @@ import type { Layout, Placed } from './layout.ts';
 import { readArchive, type Archive, type Member } from './members.ts';
 import type { ExtractOptions } from './options.ts';
 
+const STAGING = '.qctl-staging-';
+
 export interface Extraction {
   readonly archive: Archive;
   readonly layout: Layout;
@@ -48,7 +50,11 @@ export async function extract(host: Host, extraction: Extraction): Promise<void>
   const stamp = (file: string, member?: Member): Promise<void> =>
     host.setAttributes(file, { ...attributesFor(member), mtime: member?.mtime });
 
-  const staging = path.join(folder, `.qctl-${Math.random().toString(36).slice(2)}`);
+  for (const { name } of await host.list(folder).catch(() => [])) {
+    // A run that was cut off has left it.
+    if (name.startsWith(STAGING)) await host.remove(path.join(folder, name));
+  }
+  const staging = path.join(folder, `${STAGING}${Math.random().toString(36).slice(2)}`);
   await host.mkdir(staging, { mode: 0o700 });
   try {
     await readArchive(host, archive, staging);

@@ -1,0 +1,39 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { PassThrough } from 'node:stream';
+import { test } from 'node:test';
+import { execa } from 'execa';
+import { connectAgent } from '../../src/host/agent.ts';
+import { HostLostError } from '../../src/host/host.ts';
+import { localHost } from '../../src/host/local.ts';
+import { channelTo, eventually, holdsFileIn } from '../support/agent.ts';
+import { PROJECT, temporaryFolder } from '../support/qctl.ts';
+
+const WRITE_FOR_EVER = `
+import { localHost } from './src/host/local.ts';
+await localHost().write(process.argv[1], process.stdin);`;
+
+test('a qube that dies in the middle of a write keeps the old file, and no draft', async () => {
+  const [channel, dir, content] = [channelTo(), temporaryFolder(), new PassThrough()];
+  fs.writeFileSync(`${dir}/f`, 'old');
+  const writing = assert.rejects((await connectAgent(channel)).write(`${dir}/f`, content), HostLostError);
+  content.write('half');
+  await eventually(() => holdsFileIn(channel.child.pid, dir));
+  channel.child.kill('SIGKILL');
+  await channel.exited;
+  content.end();
+  await writing;
+  assert.deepEqual([fs.readdirSync(dir), fs.readFileSync(`${dir}/f`, 'utf8')], [['f'], 'old']);
+});
+
+test("in dom0, the next write to a folder removes a killed run's draft, and not a live one's", async (t) => {
+  const [dir, host] = [temporaryFolder(), localHost()];
+  const args = ['--import', 'tsx', '--input-type=module', '-e', WRITE_FOR_EVER, `${dir}/f`];
+  const [killed, live] = [1, 2].map(() => execa(process.execPath, args, { cwd: PROJECT, reject: false }));
+  t.after(() => (live.kill(), host.close()));
+  await eventually(() => fs.readdirSync(dir).length === 2);
+  killed.kill('SIGKILL');
+  await killed;
+  await host.write(`${dir}/other`, Buffer.from('new'));
+  assert.match(fs.readdirSync(dir).join(), new RegExp(`^\\.qctl-${live.pid}-\\w+,other$`));
+});
