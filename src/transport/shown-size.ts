@@ -11,11 +11,14 @@ function lineCount(text: string | Buffer): number {
   return count;
 }
 
+/** JSON writes a character that is not ASCII as six. */
+const escapedLength = (text: string): number => text.length + 5 * Math.min(text.length, Buffer.byteLength(text) - text.length);
+
 /** About how many bytes a value takes as indented lines. Many short lines, deeply nested, take far more than they do in JSON. */
 export function shownSize(value: Value, depth = 0): number {
   const line = LINE_BYTES + depth * INDENT_BYTES;
-  if (typeof value === 'string') return value.length + line * lineCount(value);
-  if (value instanceof Uint8Array) return value.length + line * lineCount(Buffer.from(value));
+  if (typeof value === 'string') return escapedLength(value) + line * lineCount(value);
+  if (value instanceof Uint8Array) return 5 * value.length + line * lineCount(Buffer.from(value));
   const members = value instanceof PyDict ? [...value].flat() : value instanceof PyTuple ? value.items : value;
   if (!Array.isArray(members)) return line;
   return (members as readonly Value[]).reduce((size: number, member) => size + shownSize(member, depth + 1), line);

@@ -45,7 +45,7 @@ function hiddenInTemplate(paths: readonly string[]): string[] {
 
 /** Notes on the changes of a state run, made or planned, that will not last or not reach the qubes they seem to be for. */
 export async function whatQubesUndoes(host: Host, klass: string, ended: readonly StateSummary[]): Promise<string[]> {
-  const states = ended.filter((state) => state.changed && state.result !== false);
+  const states = ended.filter(({ changed, result }) => result === null || (changed && result));
   const managed = pathsOf(ended);
   // A tree that keeps a file both in the home and in /etc/skel is written for templates and app qubes alike.
   const paths = [...pathsOf(states)].filter((path) => twinOf(path) === path || !managed.has(twinOf(path)));

@@ -12,13 +12,16 @@ import { decodeJob, encodeJob } from '../../src/transport/job.ts';
 import { MAX_MESSAGE_BYTES } from '../../src/transport/limits.ts';
 import { encodeValue, wireValue } from '../../src/transport/wire-value.ts';
 import { parseWorkerMessage } from '../../src/transport/worker-messages.ts';
+import { paintFor } from '../../src/ui/colour.ts';
+import { formatDocument, FORMATS, formatText, isDocument } from '../../src/ui/output/format.ts';
+import { causesOf } from '../../src/ui/verdict.ts';
 import { encodeResult } from '../../src/worker/fit.ts';
 
 const SEEDED = { seed: 45, numRuns: 200 };
 const CALL = { fn: 'state.apply', args: [], keywords: new PyDict() };
 
 const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('\x1b[2J', 'a\rb', '\r\r\n', '\u202e', '\x9b', '\ud800'));
-const key = fc.oneof(text, fc.integer(), fc.constant(null));
+const key = fc.oneof(text, fc.integer(), fc.constant(null), fc.constant(new PyTuple([1])), fc.uint8Array());
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
     { maxDepth: 3 },
@@ -52,6 +55,21 @@ test('all the text of a result comes out printable', () => {
     const result = parse({ ...resultOf(encodeValue(sent)), error: words, notes: [words] });
     assertPrintable([toPlain(result.value), result.error, result.notes]);
     assert.doesNotMatch(result.error + result.notes[0], /\n/);
+  });
+  fc.assert(property, SEEDED);
+});
+
+test('any result can be shown in every format, with no control character', () => {
+  const output = { settings: new Settings(new PyDict()), paint: paintFor(false) };
+  const fields = ['result', 'changes', 'comment', 'warnings', 'duration', 'start_time', '__run_num__'];
+  const state = fc.tuple(...fields.map((name) => fc.tuple(fc.constant(name), value))).map((pairs) => new PyDict(pairs));
+  const report = fc.array(fc.tuple(text.map((id) => `a_|-${id}_|-b_|-c`), state), { maxLength: 2 }).map((pairs) => new PyDict(pairs));
+  const property = fc.property(fc.oneof(value, report), fc.boolean(), (sent, failed) => {
+    const { value } = parse(resultOf(encodeValue(sent)));
+    const document = (format) => formatDocument(format, new PyDict([['work', value], ['mail', 1]]), output);
+    assert.equal(JSON.parse(document('json')).mail, 1);
+    const texts = FORMATS.map((format) => (isDocument(format) ? document(format) : formatText(format, { name: 'work', value, failed }, output)));
+    assert.doesNotMatch([...texts, ...causesOf({ value, verdict: 'error' })].join(), /[^\P{Cc}\t\n]/u);
   });
   fc.assert(property, SEEDED);
 });
@@ -108,6 +126,7 @@ test('values that would cost dom0 dearly are refused', () => {
   const deep = Array.from({ length: 200 }).reduce((inner) => ['list', [inner]], 1);
   assert.throws(() => parse(resultOf(deep)), /nested more than 256 deep/);
   assert.throws(() => parse(resultOf(['list', Array(1_000_001).fill(0)])), /more than 1000000 values/);
+  assert.throws(() => parse(resultOf('\n'.repeat(2e6))), /more than \d+ bytes to show/);
   assert.throws(() => parse(resultOf(['int', '9'.repeat(5000)])), /at most 4300/);
   assert.throws(() => parse(resultOf(['dict', [['tuple', [['tuple', []]]], 1]])), /malformed dict/);
 });

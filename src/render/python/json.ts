@@ -17,6 +17,9 @@ export interface JsonOptions {
   readonly separators?: readonly [item: string, key: string];
 }
 
+const escapeNonAscii = (text: string): string =>
+  text.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** Python's `json.dumps`. */
 export function dumpJson(root: Value, options: JsonOptions = {}): string {
   const indent = typeof options.indent === 'number' ? ' '.repeat(Math.max(0, options.indent)) : options.indent;
@@ -25,7 +28,8 @@ export function dumpJson(root: Value, options: JsonOptions = {}): string {
   function quote(text: string): string {
     const quoted = JSON.stringify(text);
     if (options.ensureAscii === false) return quoted;
-    return quoted.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    // A piece at a time, as millions of matches at once take many times the memory of the text.
+    return quoted.replace(/[^ -~].{0,4096}/gs, escapeNonAscii);
   }
 
   function writeKey(key: Value): string {

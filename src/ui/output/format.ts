@@ -1,12 +1,12 @@
 import type { Settings } from '../../config/settings.ts';
 import { printable } from '../../diagnostics/printable.ts';
 import type { PyDict } from '../../render/python/dict.ts';
-import { dumpJson } from '../../render/python/json.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 import { dumpYaml } from '../../render/yaml/dump.ts';
 import type { Paint } from '../colour.ts';
 import { compileErrorLines, highstateLines } from './highstate.ts';
+import { jsonDocument } from './json.ts';
 import { nestedLines, splitLines } from './nested.ts';
 import { profileLines } from './profile.ts';
 import { stateResults } from './state-results.ts';
@@ -28,7 +28,7 @@ export function isDocument(format: Format): format is 'json' | 'yaml' {
 
 export function formatDocument(format: 'json' | 'yaml', targets: PyDict, { indent }: OutputOptions): string {
   const oneLine = indent !== undefined && indent < 0;
-  if (format === 'json') return `${dumpJson(targets, { indent: oneLine ? undefined : (indent ?? 4) })}\n`;
+  if (format === 'json') return jsonDocument(targets, oneLine ? undefined : (indent ?? 4));
   return printable(dumpYaml(targets, { flow: oneLine, sortKeys: true, indent: oneLine ? undefined : indent }));
 }
 
