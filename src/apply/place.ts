@@ -7,7 +7,9 @@ export const THE_SYSTEM = '/';
 /** Where a state makes its changes, as far as its arguments tell: a path, or `THE_SYSTEM`. */
 export function placeOf(fn: string, low: PyDict): string | undefined {
   const pathIn = (...keys: string[]): string | undefined =>
-    keys.map((key) => low.get(key)).find((value): value is string => typeof value === 'string' && value.startsWith('/'));
+    keys
+      .map((key) => low.get(key))
+      .find((value): value is string => typeof value === 'string' && value.startsWith('/'));
   const user = low.get('user') ?? 'root';
   const home = user === 'root' ? '/root' : typeof user === 'string' ? `/home/${user}` : undefined;
 

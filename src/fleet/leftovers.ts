@@ -65,7 +65,8 @@ async function haltStarted(sweep: Sweep, name: string, notedBoot: string): Promi
 
 /** Undoes what killed runs left. A failure here is not this run's, and so only a warning. */
 export async function cleanUpLeftovers({ site, onEvent }: RunOptions): Promise<void> {
-  const warn: Sweep['warn'] = (message, hint) => onEvent({ target: DOM0, type: 'warning', diagnostic: { message, hint } });
+  const warn: Sweep['warn'] = (message, hint) =>
+    onEvent({ target: DOM0, type: 'warning', diagnostic: { message, hint } });
   const sweep = { site, warn, admin: new AdminClient(site.qubesdSocket) };
   try {
     await removeDisposables(sweep);

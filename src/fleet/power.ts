@@ -44,7 +44,10 @@ export class Power {
   readonly #admin: AdminClient;
   readonly #started: StartedQubes;
 
-  constructor(site: Site, private readonly inventory: Inventory) {
+  constructor(
+    site: Site,
+    private readonly inventory: Inventory,
+  ) {
     this.#started = new StartedQubes(site);
     this.#admin = inventory.admin;
   }

@@ -49,7 +49,8 @@ async function locate(
   const stem = dottedName(name).replaceAll('.', '/');
   const paths = [`${stem}.${kind}`, `${stem}/init.${kind}`];
   for (const saltenv of environments) {
-    for (const path of kind === 'sls' ? pathsOf(stem) : paths) if (await files.find(saltenv, path)) return { saltenv, path };
+    for (const path of kind === 'sls' ? pathsOf(stem) : paths)
+      if (await files.find(saltenv, path)) return { saltenv, path };
   }
   const listings = await Promise.all(environments.map((saltenv) => files.list(saltenv, '')));
   const known = listings.flatMap((listing) => listing.files.filter((path) => path.endsWith(`.${kind}`)));

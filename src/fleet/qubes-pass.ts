@@ -20,7 +20,15 @@ function dispatchFor(options: RunOptions, dom0: Dom0, inventory: Inventory): Dis
   // Anything but a plain 'jail' gets the stronger of the two.
   const isolation = settings.get('qctl_isolation') === 'jail' ? jailIsolation() : dispvmIsolation(site, inventory);
   const timeoutSeconds = timeoutOf(settings);
-  return { options, dom0, inventory, isolation, timeoutSeconds, power: new Power(site, inventory), memory: new MemoryGate() };
+  return {
+    options,
+    dom0,
+    inventory,
+    isolation,
+    timeoutSeconds,
+    power: new Power(site, inventory),
+    memory: new MemoryGate(),
+  };
 }
 
 async function announce({ onEvent }: RunOptions, inventory: Inventory, { jobs, unmatched }: QubesPlan): Promise<void> {

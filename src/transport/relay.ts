@@ -23,7 +23,8 @@ export class Relay {
   /** Never waits, so that a target that stops reading cannot hold up its worker's result. */
   toTarget(bytes: Uint8Array): void {
     this.#owed += bytes.length;
-    if (this.#owed > STDIN_WINDOW_BYTES || ++this.#waitingFrames > STDIN_WINDOW_FRAMES) throw new UntrustedError('more bytes came than the target has room for');
+    if (this.#owed > STDIN_WINDOW_BYTES || ++this.#waitingFrames > STDIN_WINDOW_FRAMES)
+      throw new UntrustedError('more bytes came than the target has room for');
     if (bytes.length === 0) throw new UntrustedError('a frame for the target is empty');
     // A small buffer is part of a larger one, all of which it would keep alive while it waits.
     const { length } = bytes;

@@ -12,7 +12,8 @@ function lineCount(text: string | Buffer): number {
 }
 
 /** JSON writes a character that is not ASCII as six. */
-const escapedLength = (text: string): number => text.length + 5 * Math.min(text.length, Buffer.byteLength(text) - text.length);
+const escapedLength = (text: string): number =>
+  text.length + 5 * Math.min(text.length, Buffer.byteLength(text) - text.length);
 
 /** About how many bytes a value takes as indented lines. Many short lines, deeply nested, take far more than they do in JSON. */
 export function shownSize(value: Value, depth = 0): number {

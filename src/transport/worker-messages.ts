@@ -1,8 +1,22 @@
 import { LOG_LEVELS, type RunEvent } from '../context/events.ts';
 import { printable, printableData, printableLine } from '../diagnostics/printable.ts';
-import { check, parseUntrustedJson, schema, UntrustedError, type Checked, type Schema } from '../diagnostics/untrusted.ts';
+import {
+  check,
+  parseUntrustedJson,
+  schema,
+  UntrustedError,
+  type Checked,
+  type Schema,
+} from '../diagnostics/untrusted.ts';
 import type { Value } from '../render/python/value.ts';
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH, MAX_MESSAGE_VALUES, MAX_NOTES, MAX_PATH_LENGTH, MAX_SHOWN_BYTES } from './limits.ts';
+import {
+  MAX_MESSAGE_BYTES,
+  MAX_MESSAGE_DEPTH,
+  MAX_MESSAGE_VALUES,
+  MAX_NOTES,
+  MAX_PATH_LENGTH,
+  MAX_SHOWN_BYTES,
+} from './limits.ts';
 import { mapText } from './map-text.ts';
 import { shownSize } from './shown-size.ts';
 import { wireValue } from './wire-value.ts';

@@ -35,5 +35,7 @@ export function encodeResult({ value, exitCode, error, notes = [] }: JobResult):
     );
     if (message.length <= MAX_MESSAGE_BYTES) return message;
   }
-  throw new QctlError(`the call ran, but its result is larger than ${MAX_MESSAGE_BYTES} bytes, or ${MAX_SHOWN_BYTES} as text`);
+  throw new QctlError(
+    `the call ran, but its result is larger than ${MAX_MESSAGE_BYTES} bytes, or ${MAX_SHOWN_BYTES} as text`,
+  );
 }

@@ -26,17 +26,20 @@ async function callTarget(
   };
   const files = remoteFiles(link);
   const [grains, modules] = await Promise.all([collectGrains(host, id, settings), findModules(files)]);
-  const context = await createContext({
-    id,
-    settings,
-    grains,
-    pillar,
-    host,
-    files,
-    dom0: undefined,
-    emit,
-    stop: link.stop,
-  }, modules);
+  const context = await createContext(
+    {
+      id,
+      settings,
+      grains,
+      pillar,
+      host,
+      files,
+      dom0: undefined,
+      emit,
+      stop: link.stop,
+    },
+    modules,
+  );
   const result = await runCall(context, call);
   return { ...result, notes: await whatQubesUndoes(host, klass, ended).catch(() => []) };
 }

@@ -96,8 +96,14 @@ describe('grains that a qube has chosen', needs('namespaces'), () => {
     const { stdout, all } = await inWork('--out=json', 'state.apply', 'grains');
     const states = Object.fromEntries(Object.values(JSON.parse(stdout).work).map((state) => [state.__id__, state]));
     const { shown, motd, pillar, ...files } = states;
-    assert.deepEqual([shown.comment, motd.comment, pillar.comment], [`${GRAINS.os} ${GRAINS.role}`, GRAINS.motd, 'none']);
-    assert.deepEqual(Object.values(files).map(({ result }) => result), [false, false, false]);
+    assert.deepEqual(
+      [shown.comment, motd.comment, pillar.comment],
+      [`${GRAINS.os} ${GRAINS.role}`, GRAINS.motd, 'none'],
+    );
+    assert.deepEqual(
+      Object.values(files).map(({ result }) => result),
+      [false, false, false],
+    );
     assert.doesNotMatch(all + (await box.sh('work', 'cat /tmp/theme /tmp/inner /tmp/absolute')).all, /for mail alone/);
   });
 });
@@ -110,12 +116,19 @@ describe('a secret', needs('namespaces'), () => {
     // The disks of dom0 and of every qube are in the sandbox's folder. A pattern on stdin is on no command line.
     const { stdout } = await execa('grep', ['-rlsFf', '-', box.dir, ...places], { input: SECRET, reject: false });
     await release(box, 'work');
-    assert.deepEqual([stdout, verdicts(await run).work], [`${box.dir}/srv/user_pillar/work.sls`, 'OK (1 state, 1 changed)']);
+    assert.deepEqual(
+      [stdout, verdicts(await run).work],
+      [`${box.dir}/srv/user_pillar/work.sls`, 'OK (1 state, 1 changed)'],
+    );
   });
 
   test('is masked in diffs, comments, output, errors and the log', async () => {
-    const [states, error] = [await inWork('--show-output', '-l', 'debug', 'state.apply', 'secret'), await inWork('state.apply', 'secret-error')];
-    for (const shown of [/\+\*{8}\n/, /Comment: \*{8}\n/, /stderr:\n +\*{8}\n/, /warning \(work\): \*{8}\n/]) assert.match(states.all, shown);
+    const [states, error] = [
+      await inWork('--show-output', '-l', 'debug', 'state.apply', 'secret'),
+      await inWork('state.apply', 'secret-error'),
+    ];
+    for (const shown of [/\+\*{8}\n/, /Comment: \*{8}\n/, /stderr:\n +\*{8}\n/, /warning \(work\): \*{8}\n/])
+      assert.match(states.all, shown);
     assert.match(error.all, /\*{8}/);
     assert.ok(!(states.all + error.all + logOf(box, 'work')).includes(SECRET));
     assert.equal((await box.sh('work', 'cat /etc/issue')).stdout, SECRET);

@@ -74,7 +74,8 @@ const AT_THE_START = {
 };
 
 for (const [what, [behaviour, cause]] of Object.entries(AT_THE_START)) {
-  test(`a qube is lost, with the cause, on ${what}`, () => assert.rejects(connectAgent(qube(behaviour), PATIENT), lost(cause)));
+  test(`a qube is lost, with the cause, on ${what}`, () =>
+    assert.rejects(connectAgent(qube(behaviour), PATIENT), lost(cause)));
 }
 
 test('silence loses the qube, at the start and later', async () => {
@@ -96,7 +97,10 @@ test('heartbeats excuse a command, but not a call that should be quick', async (
   const open = (value) => turncoat((id) => slowly(answer(id, value)), patience);
   await Promise.all([
     open({ pid: 1, status: 0 }).then((host) => host.run(['true'])),
-    assert.rejects(open(null).then((host) => host.stat('/')), lost(/no answer/)),
+    assert.rejects(
+      open(null).then((host) => host.stat('/')),
+      lost(/no answer/),
+    ),
   ]);
 });
 
@@ -126,7 +130,10 @@ test('a login profile may print before the agent starts', async () => {
   await host.close();
 });
 
-for (const [how, cut] of Object.entries({ 'loses its connection': (child) => child.stdin.destroy(), 'gets SIGTERM': (child) => child.kill() })) {
+for (const [how, cut] of Object.entries({
+  'loses its connection': (child) => child.stdin.destroy(),
+  'gets SIGTERM': (child) => child.kill(),
+})) {
   test(`an agent that ${how} ends its children and leaves no file`, async () => {
     const [channel, dir] = [channelTo(), temporaryFolder()];
     const host = await connectAgent(channel);

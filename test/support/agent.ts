@@ -36,7 +36,9 @@ export function isAlive(pid) {
 /** The process has a file of this folder open, whether that has a name there or not. */
 export function holdsFileIn(pid, folder) {
   try {
-    return fs.readdirSync(`/proc/${pid}/fd`).some((fd) => fs.readlinkSync(`/proc/${pid}/fd/${fd}`).startsWith(`${folder}/`));
+    return fs
+      .readdirSync(`/proc/${pid}/fd`)
+      .some((fd) => fs.readlinkSync(`/proc/${pid}/fd/${fd}`).startsWith(`${folder}/`));
   } catch {
     return false;
   }

@@ -22,7 +22,13 @@ os.read(0, 1)`;
 /** Runs qctl in a terminal of 80x24, in a tmux server of its own that ends with the test. */
 export async function inTerminal(t, args, variables = []) {
   const folder = temporaryFolder();
-  const env = { TMUX_TMPDIR: folder, TMUX: undefined, NO_COLOR: undefined, NODE_EXTRA_CA_CERTS: undefined, LC_ALL: 'C.UTF-8' };
+  const env = {
+    TMUX_TMPDIR: folder,
+    TMUX: undefined,
+    NO_COLOR: undefined,
+    NODE_EXTRA_CA_CERTS: undefined,
+    LC_ALL: 'C.UTF-8',
+  };
   const tmux = (...words) => execa('tmux', ['-L', 'qctl', '-f', '/dev/null', ...words], { env });
   const close = () => tmux('kill-server').catch(() => undefined);
   t.after(close);

@@ -20,7 +20,10 @@ import { encodeResult } from '../../src/worker/fit.ts';
 const SEEDED = { seed: 45, numRuns: 200 };
 const CALL = { fn: 'state.apply', args: [], keywords: new PyDict() };
 
-const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('\x1b[2J', 'a\rb', '\r\r\n', '\u202e', '\x9b', '\ud800'));
+const text = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.constantFrom('\x1b[2J', 'a\rb', '\r\r\n', '\u202e', '\x9b', '\ud800'),
+);
 const key = fc.oneof(text, fc.integer(), fc.constant(null), fc.constant(new PyTuple([1])), fc.uint8Array());
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
@@ -63,12 +66,30 @@ test('any result can be shown in every format, with no control character', () =>
   const output = { settings: new Settings(new PyDict()), paint: paintFor(false) };
   const fields = ['result', 'changes', 'comment', 'warnings', 'duration', 'start_time', '__run_num__'];
   const state = fc.tuple(...fields.map((name) => fc.tuple(fc.constant(name), value))).map((pairs) => new PyDict(pairs));
-  const report = fc.array(fc.tuple(text.map((id) => `a_|-${id}_|-b_|-c`), state), { maxLength: 2 }).map((pairs) => new PyDict(pairs));
+  const report = fc
+    .array(
+      fc.tuple(
+        text.map((id) => `a_|-${id}_|-b_|-c`),
+        state,
+      ),
+      { maxLength: 2 },
+    )
+    .map((pairs) => new PyDict(pairs));
   const property = fc.property(fc.oneof(value, report), fc.boolean(), (sent, failed) => {
     const { value } = parse(resultOf(encodeValue(sent)));
-    const document = (format) => formatDocument(format, new PyDict([['work', value], ['mail', 1]]), output);
+    const document = (format) =>
+      formatDocument(
+        format,
+        new PyDict([
+          ['work', value],
+          ['mail', 1],
+        ]),
+        output,
+      );
     assert.equal(JSON.parse(document('json')).mail, 1);
-    const texts = FORMATS.map((format) => (isDocument(format) ? document(format) : formatText(format, { name: 'work', value, failed }, output)));
+    const texts = FORMATS.map((format) =>
+      isDocument(format) ? document(format) : formatText(format, { name: 'work', value, failed }, output),
+    );
     assert.doesNotMatch([...texts, ...causesOf({ value, verdict: 'error' })].join(), /[^\P{Cc}\t\n]/u);
   });
   fc.assert(property, SEEDED);

@@ -53,7 +53,10 @@ for (const [name, interrupt] of Object.entries(INTERRUPTS)) {
     await release(box, 'idle-00');
     await assertCleanEnd(terminal, 130);
     const text = await terminal.scrollback();
-    assert.match(text, /idle-00: ERROR \(interrupted; 1 of 3 states not run\)\n  Applied: first, install\n  Not applied: last/);
+    assert.match(
+      text,
+      /idle-00: ERROR \(interrupted; 1 of 3 states not run\)\n  Applied: first, install\n  Not applied: last/,
+    );
     assert.match(text, /work: ERROR \(interrupted; nothing was applied\)/);
     assert.ok(!box.started().includes('work'));
     assert.equal(await terminal.modes(), 'alternate=0 cursor=1');
@@ -98,7 +101,11 @@ test('a run on 50 qubes', NEEDS, async (t) => {
   });
 
   await t.test('is drawn anew at each size', async () => {
-    for (const [columns, rows] of [[120, 60], [40, 12], [80, 24]]) {
+    for (const [columns, rows] of [
+      [120, 60],
+      [40, 12],
+      [80, 24],
+    ]) {
       await resize(columns, rows);
       const screen = await shows(new RegExp(`^qctl state.apply.*\\n(.*\\n){${rows - 3}}↑↓ select`));
       assert.equal(screen.split('qctl state.apply').length, 2, screen);
@@ -122,7 +129,10 @@ test('a run on 50 qubes', NEEDS, async (t) => {
     await assertCleanEnd(terminal, 2);
     const text = await terminal.scrollback();
     assert.match(text, /^earlier output\n/);
-    assert.match(text, /mail: ERROR \(.*\n  refused \(cmd.run\): .*status 3\)\n +no such server\n  Log: \/var\/log\/qubes\/mgmt-mail.log/);
+    assert.match(
+      text,
+      /mail: ERROR \(.*\n  refused \(cmd.run\): .*status 3\)\n +no such server\n  Log: \/var\/log\/qubes\/mgmt-mail.log/,
+    );
     assert.match(text, /Slowest states:\n +[\d.]+s +work: install \(cmd.run\)/);
     assert.match(text, /starting [\d.]+s, rendering [\d.]+s, applying [\d.]+s, halting [\d.]+s/);
     assert.match(text, /^48 qubes: SKIP \(no top file matches it\)\nwork: OK/m);

@@ -69,7 +69,7 @@ async function problemsOf(expectation: Expectation, examined: Examined, { site }
 async function checkQube(qube: string, own: readonly Expectation[], fleet: Inventory, run: TrialRun): Promise<void> {
   const record = recordOf(qube, run);
   await withContext(run, (dom0) => record.pillar(dom0));
-  const power = new Power(fleet);
+  const power = new Power(run.site, fleet);
   let reached: Promise<Host> | undefined;
   const examined = { admin: fleet.admin, host: () => (reached ??= reach(qube, power, run)), mask: record.secrets.mask };
   for (const expectation of own) {
@@ -79,6 +79,7 @@ async function checkQube(qube: string, own: readonly Expectation[], fleet: Inven
   }
   await (await reached?.catch(() => undefined))?.close();
   await power.restore(qube);
+  await power.close();
 }
 
 /** Checks every expectation, qube by qube. */

@@ -9,12 +9,15 @@ function writable(value: Value): Value {
   if (value instanceof PyTuple) return value.items.map(writable);
   if (Array.isArray(value)) return value.map(writable);
   if (!(value instanceof PyDict)) return value;
-  return new PyDict([...value].map(([key, item]) => [key instanceof PyTuple ? repr(key) : writable(key), writable(item)]));
+  return new PyDict(
+    [...value].map(([key, item]) => [key instanceof PyTuple ? repr(key) : writable(key), writable(item)]),
+  );
 }
 
 /** Each target is written by itself, so that a large result of one counts against no other's limit. */
 export function jsonDocument(targets: PyDict, indent: number | undefined): string {
   const entries = [...targets].map(([name, value]) => dumpJson(new PyDict([[name, writable(value)]]), { indent }));
-  if (indent === undefined || entries.length === 0) return `{${entries.map((entry) => entry.slice(1, -1)).join(', ')}}\n`;
+  if (indent === undefined || entries.length === 0)
+    return `{${entries.map((entry) => entry.slice(1, -1)).join(', ')}}\n`;
   return `{${entries.map((entry) => entry.slice(1, -2)).join(',')}\n}\n`;
 }
