@@ -75,3 +75,12 @@ test('dom0 and qubes have what trees take for granted on Qubes', needs('namespac
     ["qvm-run -p sys-net 'test -x /rw/config/rc.local -a -d /usr/lib/qubes-bind-dirs.d'"],
   ]);
 });
+
+test('qubes-dom0-update goes to apt where dnf has no repositories', needs('namespaces'), async (t) => {
+  const standIn = (name) => `rm -f /usr/bin/${name}; printf '#!/bin/sh\\necho ${name} "$@"' > /usr/bin/${name}`;
+  await play(await sandbox(t), [
+    [`${standIn('dnf')}; ${standIn('apt-get')}; chmod +x /usr/bin/dnf /usr/bin/apt-get; rm -rf /etc/yum.repos.d`],
+    ['qubes-dom0-update -y qa | tail -1', 'apt-get install -y qa'],
+    ['mkdir /etc/yum.repos.d; qubes-dom0-update -y qa', 'dnf install --assumeyes qa'],
+  ]);
+});

@@ -89,7 +89,8 @@ export const qubesDom0Update: Tool = {
     const online = (...argv: string[]): Promise<number> =>
       statusOf('nsenter', ['--net=/proc/1/ns/net', ...argv], 'inherit');
     const options = DNF_OPTIONS.flatMap((name) => values(name).map((text) => `--${name}=${text}`));
-    if (fs.existsSync('/usr/bin/dnf')) {
+    // Debian has a dnf too, but no repositories for it.
+    if (fs.existsSync('/usr/bin/dnf') && fs.existsSync('/etc/yum.repos.d')) {
       const switches = [...DNF_SWITCHES.filter(has), ...(has('clean') && action !== 'clean' ? ['refresh'] : [])];
       return online('dnf', action, ...new Set(switches.map((name) => `--${name}`)), ...options, ...words);
     }
