@@ -27,7 +27,9 @@ export function withDesk(line: CommandLine, use: (given: AtDesk) => Promise<numb
   if (stray !== undefined) {
     throw new UsageError(`${command} has no argument '${str(stray)}'`, 'It takes saltenv=, pillarenv= and pillar=.');
   }
-  const options = { ...bindArguments(command, shape, keywords), dom0Only: line.has('dom0-only') };
+  // A page is the same whichever qubes exist, and reading the reference must not need the right to ask qubesd.
+  const dom0Only = line.has('dom0-only') || command === 'doc';
+  const options = { ...bindArguments(command, shape, keywords), dom0Only };
   const { targets = [] } = selectionFor(line);
   const asJson = line.choice('out', ['json', 'txt']) === 'json';
   return withDom0(line, async (dom0, setup) => {

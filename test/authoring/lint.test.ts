@@ -156,3 +156,21 @@ test("with qubesd, each qube has its template's system, and none is started", as
   assert.deepEqual(box.started(), []);
   assert.match((await box.run('explain', 'pillar', 'qubes:type', '--targets=sys-net')).stdout, /'app'\n.*qubesd/);
 });
+
+test("a tree's own function is never called, and its own state's arguments are checked", async () => {
+  const { brief, root } = await lint(
+    {
+      'salt/_modules/mark.ts': `import fs from 'node:fs';
+import { defineFunction } from 'qctl';
+export const leave = defineFunction({ summary: '', args: {}, run: () => (fs.writeFileSync('@ROOT@/mark', ''), 1) });
+`,
+      'salt/_states/own.ts': `import { arg, defineState, unchanged } from 'qctl';
+export const kept = defineState({ summary: '', args: { size: arg.integer('') }, plan: () => unchanged('') });
+`,
+      'salt/a.sls': "{% do salt['mark.leave']() %}\na:\n  own.kept:\n    - size: big\n",
+    },
+    'a',
+  );
+  assert.deepEqual(brief, ['salt/a.sls:1 note', 'salt/a.sls:4 error']);
+  assert.equal(fs.existsSync(`${root}/mark`), false);
+});
