@@ -29,9 +29,21 @@ cat <<END
 The sandbox stays in $box, and its tree is in $box/srv. Try:
 
   alias qctl='node "$(realpath "$program")"'
-  qctl sandbox exec $box dom0 -- qvm-ls
   qctl sandbox exec $box work -- cat /etc/motd /home/user/.gitconfig
+  qctl --sandbox $box explain top work
+  qctl --sandbox $box explain pillar identity:email --targets=work
+  qctl --sandbox $box doc dotfiles netrc.login
+  qctl --sandbox $box lint
+  qctl --sandbox $box test
+  qctl --sandbox $box provision fleet dotfiles --plan
+
+Change the pillar, see what that would do, and apply it. On a terminal, a run has a live view with a row for each qube:
+
   sed -i 's/Ada/Grace/' $box/srv/user_pillar/identity/init.sls
   qctl --sandbox $box --skip-dom0 --targets=work --show-output state.apply test=True
+  qctl --sandbox $box provision dotfiles
+
+When you are done:
+
   qctl sandbox destroy $box
 END

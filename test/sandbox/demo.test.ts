@@ -2,16 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { execa } from 'execa';
-import { PROJECT, temporaryFolder } from '../support/qctl.ts';
-
-const AS_NOBODY = ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'];
+import { AS_NOBODY, openCopy } from '../support/ordinary-user.ts';
 
 for (const prefix of process.getuid() === 0 ? [[], AS_NOBODY] : [[]]) {
-  test(`the demo provisions its fleet, and its suggestions work${prefix.length > 0 ? ', without root' : ''}`, async (t) => {
-    // The checkout may be closed to other users.
-    const copy = temporaryFolder();
-    for (const name of ['dist', 'targets']) fs.cpSync(`${PROJECT}/${name}`, `${copy}/${name}`, { recursive: true });
-    fs.chmodSync(copy, 0o777);
+  test(`the demo provisions its fleet${prefix.length > 0 ? ' without root, and its suggestions work' : ''}`, async (t) => {
+    const copy = openCopy('dist', 'targets');
     const run = (...command) => {
       const [program, ...args] = [...prefix, ...command];
       return execa(program, args, { cwd: copy, env: { TMPDIR: copy, NODE_EXTRA_CA_CERTS: undefined } });
@@ -25,8 +20,14 @@ for (const prefix of process.getuid() === 0 ? [[], AS_NOBODY] : [[]]) {
     assert.match(second, /^untrusted: SKIP/m);
     assert.doesNotMatch(second, /[1-9]\d* changed|changed=/);
 
-    const tried = await run('sh', '-ec', stdout.split('Try:\n')[1]);
+    // The suggestions take long, so they are followed only by the user who may do least.
+    if (process.getuid() === 0 && prefix.length === 0) return;
+    const suggestions = stdout.split('Try:\n')[1].match(/^ {2}\S.*/gm);
+    const tried = await run('sh', '-ec', suggestions.join('\n'));
     assert.match(tried.stdout, /starts from tpl-workstation[^]*ada@work\.example[^]*\+\s*name = Grace/);
+    assert.match(tried.stdout, /^3 of 3 passed\.$/m);
+    assert.match(tried.stdout, /^work: OK \(3 states, 2 changed\)/m);
+    assert.doesNotMatch(tried.stdout + tried.stderr, /warning|correct-horse/);
     assert.equal(fs.existsSync(box), false);
   });
 }

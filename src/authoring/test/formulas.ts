@@ -17,6 +17,8 @@ export interface Formula {
 
 const TEST_FILE = /^([^.]+)[./]test\.yaml$/;
 const NEAR_TEST_FILE = /^([^.]+)[./](test\.yml|tests\.ya?ml)$/;
+/** A sandbox that was made inside a root holds a tree of its own. */
+const SANDBOX_MARK = /^(.+\/)\.sandbox\/format\.json$/;
 /** Qubes' own top, which only keeps dom0 from having none. */
 const STOCK_TOP = 'topd';
 
@@ -24,13 +26,14 @@ const dotted = (path: string): string => path.replaceAll('/', '.');
 const nameOf = (written: string): string => dotted(written.replace(/^\.\/|(\/init)?\.(top|sls)$|\/$/g, ''));
 
 async function formulasIn(files: FileServer, settings: Settings, saltenv: string, warn: Warn): Promise<Formula[]> {
+  const paths = (await files.list(saltenv, '')).files;
   const tops = (await listDotTops(files, settings, saltenv)).filter(({ path }) => /^[^.]+\.top$/.test(path));
   const withTop = new Set(tops.filter(({ path }) => path !== 'init.top').map(({ path }) => nameOf(path)));
   const names = new Set([...withTop, ...(await listSls({ files }, saltenv))]);
   // A test.yaml in a folder with no states, such as a formula's files, is something else.
   const withStates = new Set([...names].map((name) => name.replace(/\.[^.]*$/, '')));
   const testFiles = new Map<string, string>();
-  for (const path of (await files.list(saltenv, '')).files) {
+  for (const path of paths) {
     const [, stem, misnamed] = TEST_FILE.exec(path) ?? NEAR_TEST_FILE.exec(path) ?? [];
     const name = dotted(stem ?? '');
     if (!names.has(name) && !withStates.has(name) && (misnamed || !stem || path.endsWith('/test.yaml'))) continue;
@@ -40,7 +43,9 @@ async function formulasIn(files: FileServer, settings: Settings, saltenv: string
       throw new QctlError(`${name} already has the test file ${testFiles.get(name)}`, { location, hint: 'Keep one.' });
     } else testFiles.set(name, path);
   }
+  const sandboxes = paths.flatMap((path) => SANDBOX_MARK.exec(path)?.[1] ?? []).map(dotted);
   return [...new Set([...names, ...testFiles.keys()])]
+    .filter((name) => !sandboxes.some((folder) => name.startsWith(folder)))
     .sort()
     .map((name) => ({ name, saltenv, hasTop: withTop.has(name), testFile: testFiles.get(name) }));
 }

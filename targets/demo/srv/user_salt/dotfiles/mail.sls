@@ -1,15 +1,16 @@
-# The signature under each message.
+# The login for outgoing mail, and the signature under each message.
+{%- set identity = pillar['identity'] %}
 
-identity-is-known:
-  test.check_pillar:
-    - string: ['identity:name', 'identity:email']
+mail-login:
+  netrc.login:
+    - name: {{ pillar['mail']['server'] }}
+    - login: {{ identity.email }}
+    - password: {{ pillar['mail']['passphrase'] | yaml_dquote }}
 
 /home/user/.signature:
   file.managed:
     - contents:
-      - {{ salt['pillar.get']('identity:name') }}
-      - {{ salt['pillar.get']('identity:email') }}
+      - {{ identity.name }}
+      - {{ identity.email }}
     - user: user
     - group: user
-    - require:
-      - test: identity-is-known
