@@ -9,7 +9,7 @@ const npm = (...args) => execFileSync('npm', [...args, '--global=false'], { stdi
 // that clone in the package's place, through which it would then unpack the package, only to delete it with the clone.
 function mendGlobalInstallFromGit() {
   const place = path.join(process.env.npm_config_global_prefix, 'lib/node_modules/qctl');
-  if (fs.lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink() && !process.env._PACOTE_NO_PREPARE_) {
+  if (fs.lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) {
     fs.rmSync(place);
     fs.mkdirSync(place);
   }
