@@ -64,11 +64,13 @@ export async function readSourceTree(
   const copied = (file: string): boolean => chosen(file) && !inLink(file);
 
   const files = listing.files.filter(copied).map((file) => ({ name: onTarget(file), path: file }));
+  // As in Salt, a folder that holds a link to a file gets `dir_mode` too.
+  const holders = listing.files.filter((file) => chosen(file) && !inLink(path.dirname(file))).map(onTarget);
   const empty = args.include_empty ? listing.folders.filter((folder) => folder !== top && copied(folder)) : [];
   return {
     saltenv,
     files,
-    folders: [...new Set([...files.map((file) => path.dirname(file.name)), ...empty.map(onTarget)])].sort(),
+    folders: [...new Set([...holders.map((file) => path.dirname(file)), ...empty.map(onTarget)])].sort(),
     links: [...links]
       .filter(([link]) => chosen(link) && !inLink(path.dirname(link)))
       .map(([link, target]) => ({ name: onTarget(link), target })),
