@@ -11,6 +11,8 @@ export interface Command {
   readonly staysOutside?: boolean;
   /** The flags that it honours. Any other is refused. */
   readonly flags: readonly FlagName[];
+  /** For the help, where a flag means something else here. */
+  readonly flagDocs?: Partial<Record<FlagName, string>>;
   /** Loaded only when it is run. `run` resolves to the exit status. */
   readonly load: () => Promise<{ run(line: CommandLine): Promise<number> }>;
 }
@@ -53,6 +55,11 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       summary: 'Provision each formula twice in a throw-away sandbox, and check what its test file expects.',
       staysOutside: true,
       flags: ['out', 'force-color', 'no-color', 'max-concurrency', 'isolation', 'timeout', 'dom0-only', ...ROOTS_FLAGS],
+      flagDocs: {
+        out: 'json, in place of plain lines',
+        'dom0-only': 'makes no difference: a test never needs Qubes',
+        sandbox: "test that sandbox's tree, and leave it as it is",
+      },
       load: () => import('./commands/test.ts'),
     },
     'test-trial': {

@@ -15,9 +15,9 @@ export function flagUsage(name: FlagName): string {
   return `${short ? `-${short}, ` : ''}--${name}${value ? `=${value}` : ''}`;
 }
 
-const flagRow = (name: FlagName): string => `  ${flagUsage(name).padEnd(26)}${flag(name).doc}`;
-
 export function helpFor(command: Command): string {
+  const flagRow = (name: FlagName): string =>
+    `  ${flagUsage(name).padEnd(26)}${command.flagDocs?.[name] ?? flag(name).doc}`;
   const commands = command === CALL ? listedCommands() : [command];
   return [
     'Usage:',

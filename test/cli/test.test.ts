@@ -24,7 +24,7 @@ async function tested(files, args = []) {
 
 test('expectations are checked in a qube that only the top names, and each miss is explained', async () => {
   const { exitCode, tests, stderr, root } = await tested({
-    'mail/init.top': top({ work: ['mail'], 'none-*': ['mail'] }),
+    'mail/init.top': top({ work: ['mail'], 'none-*': ['mail'], 'I@role:none': ['mail'] }),
     'mail/init.sls': `/home/user/rc:
       file.managed:
         - contents: {{ pillar.password }} on {{ grains.id }}
@@ -63,7 +63,10 @@ expect:
       [16, "Did you mean 'work'?"],
     ],
   );
-  assert.match(notes.join('\n'), /nothing creates the qube work[^]*no qube matches 'none-\*'/);
+  assert.match(
+    notes.join('\n'),
+    /nothing creates the qube work[^]*no qube matches 'none-\*'[^]*no qube matches 'I@role:none'/,
+  );
   assert.ok(stderr.includes(`${root}/mail/test.yaml:13:8: work: the property label is not as expected`), stderr);
 });
 
@@ -173,4 +176,16 @@ test('where nothing can be tested, the JSON says why', async () => {
   const { exitCode, passed, errors } = await tested({});
   assert.deepEqual([exitCode, passed], [1, false]);
   assert.match(errors[0], /no formula has a top file/);
+});
+
+test("with no Salt set-up the current folder is the root, and an SLS goes where the tree's top gives it", async () => {
+  const [here, machine] = [temporaryFolder(), temporaryFolder()];
+  writeFiles(here, { 'top.sls': top({ vault: ['plain'] }), 'plain.sls': 'nothing: test.nop' });
+  // An empty folder stands for a machine with no /etc/salt and no /srv.
+  const { exitCode, stdout, all } = await qctl(['test', 'plain'], { cwd: here, env: { QCTL_FOLDER_ROOT: machine } });
+  assert.equal(exitCode, 0, all);
+  assert.deepEqual(stdout.match(/\S+ run .*/g), [
+    'first run   vault: 1 state, 0 changed',
+    'second run  vault: 1 state, 0 changed',
+  ]);
 });

@@ -42,7 +42,7 @@ for (const prefix of process.getuid() === 0 ? [[], AS_NOBODY] : [[]]) {
     assert.equal(outputs.length, steps.length);
     steps.forEach(({ command, shown }, index) => {
       const lines = outputs[index].split('\n');
-      const wanted = lines.filter((line) => shown.includes(line) || /\bwarning\b/.test(line));
+      const wanted = lines.filter((line) => shown.includes(line) || line.includes('warning:'));
       assert.deepEqual(new Set(wanted), new Set(shown), `${command}\n${outputs[index]}`);
     });
     assert.match(fs.readFileSync(`${home}/formulas/notes/README.md`, 'utf8'), /^# notes[^]*notes:topics/);

@@ -49,7 +49,8 @@ async function provisionByTop({ formula, lastPass }: Applying, run: TrialRun, pa
     withContext(run, async (dom0) => {
       const entries = await entriesOf(dom0, { topFiles }, run);
       await addStandIns(admin, literalNames(entries), before, run.tell);
-      if (pass === 'first') await noteUnmatched(admin, dom0, entries, run.tell);
+      const targets = (await listQubes(admin)).map(({ name }) => recordOf(name, run));
+      if (pass === 'first') await noteUnmatched(dom0, entries, targets, run.tell);
     });
   return provision({ ...request, afterDom0 });
 }

@@ -2,10 +2,13 @@ import type { Context } from '../../context/context.ts';
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
 import { nearName } from '../../diagnostics/near-name.ts';
+import type { TargetRecord } from '../../fleet/target-record.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { cloneQube, createQube } from '../../qubesd/create.ts';
 import { isQubeName, listQubes, type Qube } from '../../qubesd/qubes.ts';
+import type { PyDict } from '../../render/python/dict.ts';
 import { matchEntry, type TopEntry } from '../../top/entries.ts';
+import type { Verdict } from '../../top/match/logic.ts';
 import { subjectOf } from '../../top/match/matchers.ts';
 import type { Tell } from './events.ts';
 
@@ -74,17 +77,21 @@ export async function addStandIns(
   }
 }
 
-/** Says which entries can match no qube of the sandbox, as far as names show that. */
+/** Says which entries match no qube of the sandbox, as far as names and pillars show that. */
 export async function noteUnmatched(
-  admin: AdminClient,
   dom0: Context,
   entries: readonly TopEntry[],
+  targets: readonly TargetRecord[],
   tell: Tell,
 ): Promise<void> {
-  const unknown = { ...subjectOf(dom0), grains: undefined, pillar: () => undefined };
-  const qubes = await listQubes(admin);
+  const subject = { ...subjectOf(dom0), grains: undefined };
+  async function mayMatch(entry: TopEntry, record: TargetRecord): Promise<boolean> {
+    const given = (pillar?: PyDict): Verdict =>
+      matchEntry(entry, { ...subject, id: record.target, pillar: () => pillar });
+    return given() ?? given(await record.pillar(dom0).catch(() => undefined)) ?? true;
+  }
   for (const entry of entries) {
-    if (qubes.some(({ name: id }) => matchEntry(entry, { ...unknown, id }) !== false)) continue;
+    if ((await Promise.all(targets.map((record) => mayMatch(entry, record)))).includes(true)) continue;
     const states = entry.assignments.map(({ sls }) => sls).join(', ');
     const note = `no qube matches '${entry.target}', so ${states} is not tested for it; a fleet file can add one`;
     tell({ type: 'note', note: `${formatLocation(entry.location)}: ${note}` });
