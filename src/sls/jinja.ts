@@ -19,13 +19,13 @@ export interface RenderJob {
   readonly variables: ReadonlyMap<string, Value> | undefined;
 }
 
+const FLAGS = ['jinja_trim_blocks', 'jinja_lstrip_blocks', 'allow_undefined'];
+
 function environmentFor(settings: Settings, isSls: boolean): PyDict {
   const given = settings.get(isSls ? 'jinja_sls_env' : 'jinja_env');
-  const entries = given instanceof PyDict ? [...given] : [];
-  const environment = new PyDict(entries.map(([key, value]) => [str(key).toLowerCase(), value]));
-  for (const setting of ['jinja_trim_blocks', 'jinja_lstrip_blocks', 'allow_undefined']) {
-    if (settings.flag(setting)) environment.set(setting.replace('jinja_', ''), true);
-  }
+  const environment = new PyDict();
+  if (given instanceof PyDict) given.forEach((value, key) => environment.set(str(key).toLowerCase(), value));
+  FLAGS.forEach((setting) => settings.flag(setting) && environment.set(setting.replace('jinja_', ''), true));
   return environment;
 }
 
@@ -33,8 +33,10 @@ function environmentFor(settings: Settings, isSls: boolean): PyDict {
 export async function runJinja(source: Source, { context, file, sls, variables: given }: RenderJob): Promise<Source> {
   const { renderJinja } = await import('../render/jinja/render.ts');
   const saltenv = file?.saltenv ?? context.saltenv;
-  const own = { ...targetVariables(context, saltenv), ...(sls !== undefined && slsVariables(sls, file)) };
-  const variables = new Map([...Object.entries(own), ...(given ?? [])]);
+  const variables = targetVariables(context, saltenv);
+  if (sls !== undefined)
+    for (const [name, value] of Object.entries(slsVariables(sls, file))) variables.set(name, value);
+  given?.forEach((value, name) => variables.set(name, value));
   const tpldir = variables.get('tpldir');
   const output = await renderJinja(
     { name: file?.path ?? '', source },

@@ -1,5 +1,6 @@
 import type { Context } from '../context/context.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
+import type { Variable } from '../render/jinja/scope.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import { SaltObject } from './salt-object.ts';
@@ -13,11 +14,21 @@ export function templateVariables(tplfile: string, folder = folderOf(tplfile)): 
   return { tplfile, tpldir: folder || '.', tpldot: folder.replaceAll('/', '.') };
 }
 
+/** Salt's `opts`: a copy of the settings, which a template may change, with what is known of the target. */
+export function optsOf({ settings, id, grains, pillar }: Context): PyDict {
+  return settings.values.copy().set('id', id).set('grains', grains).set('pillar', pillar);
+}
+
 /** What every template sees. */
-export function targetVariables(context: Context, saltenv: string): Variables {
-  const { grains, pillar } = context;
-  const opts = context.settings.values.copy().set('id', context.id).set('grains', grains).set('pillar', pillar);
-  return { salt: new SaltObject(context), opts, grains, pillar, saltenv, proxy: new PyDict() };
+export function targetVariables(context: Context, saltenv: string): Map<string, Variable> {
+  let opts: PyDict | undefined;
+  return new Map<string, Variable>()
+    .set('salt', new SaltObject(context))
+    .set('opts', () => (opts ??= optsOf(context)))
+    .set('grains', context.grains)
+    .set('pillar', context.pillar)
+    .set('saltenv', saltenv)
+    .set('proxy', new PyDict());
 }
 
 /** Where an SLS lies. A file with no SLS name, such as a top file, counts as lying at the top of the roots. */

@@ -5,10 +5,8 @@ import { merge as mergeDicts } from '../../render/merge.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { fnmatch } from '../../render/python/fnmatch.ts';
 import { str } from '../../render/python/repr.ts';
-import { targetVariables } from '../../sls/variables.ts';
+import { optsOf } from '../../sls/variables.ts';
 import { defaultArg, delimiterArg, keyArg, lookUpPath, orElse } from '../../system/lookup.ts';
-
-const optsOf = (context: Context): PyDict => targetVariables(context, context.saltenv).opts as PyDict;
 
 const omit_opts = arg.flag('Leave out the settings.');
 const omit_grains = arg.flag('Leave out the grains.');

@@ -8,8 +8,9 @@ import { complete, type Task } from './task.ts';
 import { Undefined } from './undefined.ts';
 
 export function addBlocks(run: Run, parsed: Parsed): void {
-  for (const [name, block] of parsed.tree.blocks)
-    run.blocks.set(name, [...(run.blocks.get(name) ?? []), { block, parsed }]);
+  parsed.tree.blocks.forEach((block, name) =>
+    run.blocks.set(name, [...(run.blocks.get(name) ?? []), { block, parsed }]),
+  );
 }
 
 /** One definition of a block. `level` counts from the child's towards the layout's. */
@@ -26,7 +27,7 @@ class BlockReference extends Fragment {
 
   *write({ out }: Frame): Task<void> {
     const { block, parsed } = this.frame.run.blocks.get(this.name)![this.level]!;
-    const scope = new Scope(this.frame.scope, [['super', this.#next()]]);
+    const scope = new Scope(this.frame.scope, new Map([['super', this.#next()]]));
     yield* this.frame.render.deeper(execute(block.parts.body, { ...this.frame, parsed, scope, out }));
   }
 

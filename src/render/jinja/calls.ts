@@ -10,7 +10,7 @@ import { evaluate } from './evaluate.ts';
 import { applyFilter } from './filters/index.ts';
 import { Fragment, locate, type Frame } from './frame.ts';
 import { SiteFunction } from './globals.ts';
-import { Site } from './lookup.ts';
+import { leafValue, Site } from './lookup.ts';
 import { Markup, unmarked } from './markup.ts';
 import { nameOf } from './missing.ts';
 import type { Argument, Test } from './syntax/nodes.ts';
@@ -22,27 +22,38 @@ function keywordsOf(value: Value): [string, Value][] {
   return Array.from(value, ([key, item]) => [text(key, 'each key'), item]);
 }
 
-function* evaluateArguments(written: readonly Argument[], frame: Frame): Task<[Value[], Map<string, Value>]> {
-  const [args, keywords]: [Value[], Map<string, Value>] = [[], new Map<string, Value>()];
-  function add(name: string, value: Value): void {
-    if (keywords.has(name)) throw new QctlError(`the argument ${repr(name)} is given twice`);
-    keywords.set(name, value);
+interface Arguments {
+  readonly args: Value[];
+  readonly keywords: Map<string, Value>;
+}
+
+function addKeyword({ keywords }: Arguments, name: string, value: Value): void {
+  if (keywords.has(name)) throw new QctlError(`the argument ${repr(name)} is given twice`);
+  keywords.set(name, value);
+}
+
+function addSpread(all: Arguments, value: Value, asKeywords: boolean): void {
+  if (asKeywords) for (const [name, item] of calling("'**'", () => keywordsOf(value))) addKeyword(all, name, item);
+  else for (const item of iterate(value)) all.args.push(item);
+}
+
+function* evaluateArguments(written: readonly Argument[], frame: Frame): Task<Arguments> {
+  const all: Arguments = { args: [], keywords: new Map() };
+  for (let i = 0; i < written.length; i++) {
+    const argument = written[i]!;
+    const node =
+      argument.typename === 'Pair' ? argument.value : argument.typename === 'Spread' ? argument.parts.value : argument;
+    const value = leafValue(node, frame) ?? (yield* evaluate(node, frame));
+    if (argument.typename === 'Pair') addKeyword(all, argument.key.value, value);
+    else if (argument.typename === 'Spread') addSpread(all, value, argument.parts.keywords);
+    else all.args.push(value);
   }
-  for (const argument of written) {
-    if (argument.typename === 'Pair') add(argument.key.value, yield* evaluate(argument.value, frame));
-    else if (argument.typename !== 'Spread') args.push(yield* evaluate(argument, frame));
-    else {
-      const value = yield* evaluate(argument.parts.value, frame);
-      if (argument.parts.keywords) for (const [name, item] of calling("'**'", () => keywordsOf(value))) add(name, item);
-      else for (const item of iterate(value)) args.push(item);
-    }
-  }
-  return [args, keywords];
+  return all;
 }
 
 export function* evaluateCall(node: nodes.FunCall, frame: Frame): Task<Value> {
   const callee = yield* evaluate(node.name, frame);
-  const [args, keywords] = yield* evaluateArguments(node.args.children, frame);
+  const { args, keywords } = yield* evaluateArguments(node.args.children, frame);
   if (callee instanceof SiteFunction) {
     if (keywords.size > 0) throw new QctlError('this function takes no named arguments');
     return yield* wait(callee.body(new Site(frame, node), args));
@@ -65,11 +76,12 @@ export function* evaluateCall(node: nodes.FunCall, frame: Frame): Task<Value> {
 }
 
 export function* evaluateFilter(node: nodes.Filter, frame: Frame): Task<Value> {
-  const [args, keywords] = yield* evaluateArguments(node.args.children, frame);
-  return yield* wait(applyFilter(node.name.value, args.shift()!, args, keywords, new Site(frame, node)));
+  const { args, keywords } = yield* evaluateArguments(node.args.children, frame);
+  const result = applyFilter(node.name.value, args.shift()!, args, keywords, new Site(frame, node));
+  return result instanceof Promise ? yield* wait(result) : result;
 }
 
 export function* evaluateTest(node: Test, frame: Frame): Task<Value> {
-  const [args, keywords] = yield* evaluateArguments(node.parts.args, frame);
+  const { args, keywords } = yield* evaluateArguments(node.parts.args, frame);
   return applyTest(node.parts.name, args.shift()!, args, keywords);
 }

@@ -11,8 +11,8 @@ import { evaluateCall, evaluateFilter, evaluateTest } from './calls.ts';
 import { placed } from './errors.ts';
 import { capture } from './execute.ts';
 import { inner, locate, type Frame } from './frame.ts';
-import { Site, variable } from './lookup.ts';
-import { Loop } from './loop.ts';
+import { leafValue, Site, variable } from './lookup.ts';
+import { looksAhead, Loop } from './loop.ts';
 import { Macro } from './macro.ts';
 import { escapeHtml, Markup } from './markup.ts';
 import type { Expression, Slice } from './syntax/nodes.ts';
@@ -37,12 +37,13 @@ export function* evaluate(node: Expression, frame: Frame): Task<Value> {
         return yield* evaluateDict(node, frame);
       case 'Attribute': {
         const { target, name } = node.parts;
-        const holder = yield* evaluate(target, frame);
-        if (holder instanceof Loop) yield* holder.lookAheadFor(name);
+        const holder = leafValue(target, frame) ?? (yield* evaluate(target, frame));
+        if (holder instanceof Loop && looksAhead(name)) yield* holder.lookAheadFor(name);
         return new Site(frame, node).attribute(holder, name, target);
       }
       case 'LookupVal': {
-        const [holder, key] = [yield* evaluate(node.target, frame), yield* evaluate(node.val, frame)];
+        const holder = leafValue(node.target, frame) ?? (yield* evaluate(node.target, frame));
+        const key = leafValue(node.val, frame) ?? (yield* evaluate(node.val, frame));
         if (holder instanceof Loop) yield* holder.lookAheadFor(str(key));
         return new Site(frame, node).item(holder, key, node.target);
       }

@@ -10,6 +10,7 @@ import { placed } from './errors.ts';
 import { evaluate } from './evaluate.ts';
 import { inner, locate, type Frame } from './frame.ts';
 import { Namespace } from './globals.ts';
+import { leafValue } from './lookup.ts';
 import { executeLoop } from './loop.ts';
 import { escapeHtml } from './markup.ts';
 import { Output } from './output.ts';
@@ -17,59 +18,72 @@ import type { Expression, Statement, Target } from './syntax/nodes.ts';
 import type { Task } from './task.ts';
 import { executeExtends, executeFromImport, executeImport, executeInclude } from './templates.ts';
 
-export function* execute(node: Statement, frame: Frame): Task<void> {
-  try {
-    switch (node.typename) {
-      case 'NodeList':
-        for (const child of node.children) {
-          if (frame.render.loopExit) break;
-          yield* execute(child, frame);
+/** Runs a body. Text and `{{ }}` are most of any template, so they are written here, without a task of their own. */
+export function* execute({ children }: nodes.NodeList, frame: Frame): Task<void> {
+  const { render, out, parsed } = frame;
+  for (let i = 0; i < children.length && !render.loopExit; i++) {
+    const node = children[i]!;
+    try {
+      if (node.typename !== 'Output') yield* executeTag(node, frame);
+      else if (!isDropped(frame)) {
+        for (let j = 0; j < node.children.length && !render.loopExit; j++) {
+          const part = node.children[j]!;
+          if (part.typename === 'TemplateData') out.write(part.value, parsed.source, part.colno, true);
+          else {
+            render.lastRendered = undefined;
+            print(leafValue(part, frame) ?? (yield* evaluate(part, frame)), part, node, frame);
+          }
         }
-        return;
-      case 'Output':
-        return yield* executeOutput(node, frame);
-      case 'If': {
-        let rest: Statement | null = node;
-        while (rest?.typename === 'If' && !(yield* holds(rest.cond, frame))) rest = rest.else_;
-        if (rest) yield* execute(rest.typename === 'If' ? rest.body : rest, frame);
-        return;
       }
-      case 'ForLoop':
-        return yield* executeLoop(node, frame);
-      case 'LoopControl':
-        frame.render.loopExit = node.parts.exit;
-        return;
-      case 'Set': {
-        const value = yield* evaluate(node.value, frame);
-        if (!frame.render.loopExit) assign(node.targets[0], value, frame);
-        return;
-      }
-      case 'With': {
-        const within = inner(frame);
-        for (const [target, value] of node.parts.bindings) assign(target, yield* evaluate(value, frame), within);
-        return yield* execute(node.parts.body, within);
-      }
-      case 'Do':
-        yield* evaluate(node.parts.value, frame);
-        return;
-      case 'Autoescape': {
-        const autoescape = yield* holds(node.parts.enabled, frame);
-        return yield* execute(node.parts.body, { ...inner(frame), autoescape });
-      }
-      case 'Block':
-        if (!isDropped(frame)) yield* executeBlock(node, frame);
-        return;
-      case 'Extends':
-        return yield* executeExtends(node, frame);
-      case 'Include':
-        return yield* executeInclude(node, frame);
-      case 'Import':
-        return yield* executeImport(node, frame);
-      case 'FromImport':
-        return yield* executeFromImport(node, frame);
+    } catch (error) {
+      throw placed(error, () => locate(frame, node));
     }
-  } catch (error) {
-    throw placed(error, () => locate(frame, node));
+  }
+}
+
+function* executeTag(node: Exclude<Statement, nodes.Output>, frame: Frame): Task<void> {
+  switch (node.typename) {
+    case 'NodeList':
+      return yield* execute(node, frame);
+    case 'If': {
+      let rest: nodes.If['else_'] = node;
+      while (rest?.typename === 'If' && !(yield* holds(rest.cond, frame))) rest = rest.else_;
+      if (rest) yield* execute(rest.typename === 'If' ? rest.body : rest, frame);
+      return;
+    }
+    case 'ForLoop':
+      return yield* executeLoop(node, frame);
+    case 'LoopControl':
+      frame.render.loopExit = node.parts.exit;
+      return;
+    case 'Set': {
+      const value = yield* evaluate(node.value, frame);
+      if (!frame.render.loopExit) assign(node.targets[0], value, frame);
+      return;
+    }
+    case 'With': {
+      const within = inner(frame);
+      for (const [target, value] of node.parts.bindings) assign(target, yield* evaluate(value, frame), within);
+      return yield* execute(node.parts.body, within);
+    }
+    case 'Do':
+      yield* evaluate(node.parts.value, frame);
+      return;
+    case 'Autoescape': {
+      const autoescape = yield* holds(node.parts.enabled, frame);
+      return yield* execute(node.parts.body, { ...inner(frame), autoescape });
+    }
+    case 'Block':
+      if (!isDropped(frame)) yield* executeBlock(node, frame);
+      return;
+    case 'Extends':
+      return yield* executeExtends(node, frame);
+    case 'Include':
+      return yield* executeInclude(node, frame);
+    case 'Import':
+      return yield* executeImport(node, frame);
+    case 'FromImport':
+      return yield* executeFromImport(node, frame);
   }
 }
 
@@ -122,21 +136,13 @@ function printed(value: Value): string {
     : str(value);
 }
 
-function* executeOutput(node: nodes.Output, frame: Frame): Task<void> {
-  if (isDropped(frame)) return;
+function print(value: Value, expression: Expression, tag: nodes.Output, frame: Frame): void {
   const { render, out, parsed } = frame;
-  for (const child of node.children) {
-    if (child.typename === 'TemplateData') out.write(child.value, parsed.source, child.colno, true);
-    else {
-      render.lastRendered = undefined;
-      const value = yield* evaluate(child, frame);
-      if (render.loopExit) return;
-      if (value instanceof PyIterator) {
-        const [message, hint] = ['this prints a generator, not its items', "Add '| list' or '| join'."];
-        render.options.warn?.({ message, hint, location: locate(frame, child) });
-      }
-      const text = frame.autoescape ? escapeHtml(value).text : printed(value);
-      out.writeValue(text, parsed.source, node.colno, render.lastRendered);
-    }
+  if (render.loopExit) return;
+  if (value instanceof PyIterator) {
+    const [message, hint] = ['this prints a generator, not its items', "Add '| list' or '| join'."];
+    render.options.warn?.({ message, hint, location: locate(frame, expression) });
   }
+  const text = frame.autoescape ? escapeHtml(value).text : printed(value);
+  out.writeValue(text, parsed.source, tag.colno, render.lastRendered);
 }

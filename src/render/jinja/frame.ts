@@ -37,8 +37,8 @@ export interface Frame {
   readonly autoescape: boolean;
 }
 
-export function inner(frame: Frame): Frame {
-  return { ...frame, scope: new Scope(frame.scope) };
+export function inner({ render, run, parsed, scope, out, autoescape }: Frame): Frame {
+  return { render, run, parsed, scope: new Scope(scope), out, autoescape };
 }
 
 export function locate(frame: Frame, node: { readonly colno: number }): SourceLocation {

@@ -53,6 +53,14 @@ export class Site {
   }
 }
 
+/**
+ * The value of a literal or a variable. To start a task costs more than to look one up, so the commonest places
+ * try this before `evaluate`.
+ */
+export function leafValue(node: Expression, frame: Frame): Value | undefined {
+  return node.typename === 'Symbol' ? variable(node, frame) : node.typename === 'Literal' ? node.value : undefined;
+}
+
 export function variable(node: nodes.Symbol, frame: Frame): Value {
   const name = node.value;
   const value = frame.scope.get(name);

@@ -14,6 +14,8 @@ import { complete, type Task } from './task.ts';
 
 const LOOK_AHEAD: Table<number> = { last: 1, nextitem: 1, length: Infinity, revindex: Infinity, revindex0: Infinity };
 
+export const looksAhead = (attribute: string): boolean => Object.hasOwn(LOOK_AHEAD, attribute);
+
 const ATTRIBUTES: Table<(loop: Loop) => Value | undefined> = {
   index: ({ at }) => at + 1,
   index0: ({ at }) => at,

@@ -14,6 +14,7 @@ export class Output implements Source {
   text = '';
   readonly #starts = [0];
   readonly #pieces: Piece[];
+  #lastLocated = 0;
 
   constructor(source: Source, offset = 0) {
     this.#pieces = [{ source, offset, copied: false }];
@@ -36,11 +37,11 @@ export class Output implements Source {
    * value has the same lines, as it has after `indent`, each line leads back into that text.
    */
   writeValue(text: string, source: Source, offset: number, rendered?: Source): void {
-    if (rendered?.text === text) return this.copy(rendered);
-    const originals = rendered?.text.split('\n') ?? [];
+    if (!rendered) return this.write(text, source, offset, false);
+    if (rendered.text === text) return this.copy(rendered);
+    const originals = rendered.text.split('\n');
     const lines = originals.length > 1 ? text.split('\n') : [];
-    if (!rendered || lines.length < 2 || lines.length !== originals.length)
-      return this.write(text, source, offset, false);
+    if (lines.length !== originals.length) return this.write(text, source, offset, false);
     let start = 0;
     lines.forEach((line, i) => {
       const original = originals[i]!;
@@ -52,7 +53,7 @@ export class Output implements Source {
   }
 
   locate(offset: number): SourceLocation {
-    const index = lastAtOrBefore(this.#starts, offset);
+    const index = (this.#lastLocated = lastAtOrBefore(this.#starts, offset, this.#lastLocated));
     const piece = this.#pieces[index]!;
     return piece.source.locate(piece.offset + (piece.copied ? offset - this.#starts[index]! : 0));
   }

@@ -3,6 +3,7 @@ import type { PyDict } from '../python/dict.ts';
 import type { Value } from '../python/value.ts';
 import type { Source } from '../source.ts';
 import { Render } from './render-state.ts';
+import type { Variable } from './scope.ts';
 import { complete } from './task.ts';
 import { renderRoot } from './templates.ts';
 
@@ -16,9 +17,9 @@ export interface Template {
 
 export interface JinjaOptions {
   /** Seen by the template itself, and by includes and imports with context. */
-  readonly variables: ReadonlyMap<string, Value>;
+  readonly variables: ReadonlyMap<string, Variable>;
   /** Seen by every template, imports without context too. */
-  readonly globals?: ReadonlyMap<string, Value>;
+  readonly globals?: ReadonlyMap<string, Variable>;
   /** Salt's `jinja_env`: `trim_blocks`, `line_statement_prefix` and so on, and its `allow_undefined`. */
   readonly environment?: PyDict;
   /** Finds what `from` imports or includes; nothing where there is no such file. */

@@ -69,21 +69,22 @@ function parse(render: Render, template: Template): Parsed {
 }
 
 /** Runs a template, then each one that it extends. */
+function* runFrom(render: Render, run: Run, parsed: Parsed): Task<void> {
+  yield* execute(parsed.tree.body, { render, run, parsed, scope: run.top, out: run.out, autoescape: false });
+  const { parent } = run;
+  if (!parent) return;
+  run.parent = undefined;
+  try {
+    yield* render.deeper(runFrom(render, run, parent.parsed));
+  } catch (error) {
+    throw placed(reachedFrom(error, 'extended at', parent.location), () => parent.location);
+  }
+}
+
 function* runTemplate(render: Render, first: Parsed, outer: Scope): Task<Module> {
   const run: Run = { top: new Scope(outer), out: new Output(first.source), exported: new Set(), blocks: new Map() };
-  function* runFrom(parsed: Parsed): Task<void> {
-    yield* execute(parsed.tree.body, { render, run, parsed, scope: run.top, out: run.out, autoescape: false });
-    const { parent } = run;
-    if (!parent) return;
-    run.parent = undefined;
-    try {
-      yield* render.deeper(runFrom(parent.parsed));
-    } catch (error) {
-      throw placed(reachedFrom(error, 'extended at', parent.location), () => parent.location);
-    }
-  }
   addBlocks(run, first);
-  yield* runFrom(first);
+  yield* runFrom(render, run, first);
   return new Module(first.template.name, run);
 }
 

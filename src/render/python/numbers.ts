@@ -4,11 +4,14 @@ import { floatRepr } from './repr.ts';
 import { PyFloat, toInt } from './value.ts';
 
 const PREFIXES: Readonly<Record<string, number>> = { '0b': 2, '0o': 8, '0x': 16 };
+/** Nearly every integer that is written: JavaScript reads it as Python does. */
+export const SMALL_DECIMAL = /^(?:0|[1-9]\d{0,14})$/;
 /** No float has a digit further from the point than this. */
 const LAST_PLACE = 1100;
 
 /** Python's `int(text, base)`; nothing where that would raise. */
 export function parseInteger(text: string, base = 10): number | bigint | undefined {
+  if ((base === 10 || base === 0) && SMALL_DECIMAL.test(text)) return Number(text);
   const [, sign, body = ''] = /^([+-]?)(\w+)$/.exec(text.trim().toLowerCase()) ?? [];
   const prefixed = PREFIXES[body.slice(0, 2)];
   const radix = base || (prefixed ?? 10);

@@ -117,7 +117,8 @@ function hintForSum(a: Value, b: Value): string | undefined {
 
 /** Python's binary operators. */
 export function operate(operator: Operator, a: Value, b: Value): Value {
-  const [x, y] = [numeric(a), numeric(b)];
+  const x = numeric(a);
+  const y = numeric(b);
   if (x !== undefined && y !== undefined)
     return arithmetic(operator, x, y, a instanceof PyFloat || b instanceof PyFloat);
   const result = onOthers(operator, a, b);

@@ -3,6 +3,7 @@ import { bounded } from './limits.ts';
 import { PyFloat, PyObject, PyTuple, type Value } from './value.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+const ESCAPED_IN_ASCII = /\\|[^ -~]/g;
 
 export function escapeCharacter(character: string): string {
   const code = character.codePointAt(0) ?? 0;
@@ -14,6 +15,10 @@ function quote(text: string, unprintable: RegExp): string {
   const body = text.replace(unprintable, escapeCharacter);
   return text.includes("'") && !text.includes('"') ? `"${body}"` : `'${body.replaceAll("'", "\\'")}'`;
 }
+
+/** Unicode's classes take milliseconds to compile, and ASCII needs none of them. */
+const unprintableIn = (text: string): RegExp =>
+  /[\x80-\uffff]/.test(text) ? /[\\\p{C}]|[^\P{Z} ]/gu : ESCAPED_IN_ASCII;
 
 export function floatRepr(value: number): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : value > 0 ? 'inf' : '-inf';
@@ -31,13 +36,13 @@ export function dictText(dict: PyDict, show: (item: Value) => string): string {
 
 /** Python's `repr(value)`. */
 export function repr(value: Value): string {
-  if (typeof value === 'string') return quote(value, /[\\\p{C}]|[^\P{Z} ]/gu);
+  if (typeof value === 'string') return quote(value, unprintableIn(value));
   if (value === null) return 'None';
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   if (typeof value !== 'object') return String(value);
   if (value instanceof PyFloat) return floatRepr(value.value);
   if (value instanceof PyObject) return value.repr();
-  if (value instanceof Uint8Array) return `b${quote(Buffer.from(value).toString('latin1'), /\\|[^ -~]/g)}`;
+  if (value instanceof Uint8Array) return `b${quote(Buffer.from(value).toString('latin1'), ESCAPED_IN_ASCII)}`;
   if (value instanceof PyTuple) return `(${listed(value.items.map(repr))}${value.items.length === 1 ? ',' : ''})`;
   if (value instanceof PyDict) return dictText(value, repr);
   return `[${listed(value.map(repr))}]`;

@@ -1,5 +1,6 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { PyDict } from '../python/dict.ts';
+import { SMALL_DECIMAL } from '../python/numbers.ts';
 import { PyFloat, PyTuple, type Value } from '../python/value.ts';
 
 type ImplicitTag = 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | 'value' | 'str';
@@ -11,7 +12,6 @@ const QUOTE_HINT = 'If this is text, put it in quotes.';
 const MAY_BE_TYPED = /^(?:[-+.\d<=~]|[nNyYtTfFoO].{1,4}$|$)/;
 const WORDS = /^(?:(~|null|Null|NULL|)|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/;
 const TRUE_WORDS = ['yes', 'true', 'on'];
-const SMALL_DECIMAL = /^(?:0|[1-9]\d{0,14})$/;
 const INT = /^[-+]?(?:0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(?::[0-5]?\d)*)$/;
 const FLOAT =
   /^(?:(?:[-+]?\d[\d_]*\.|\.(?=\d))[\d_]*(?:[eE][-+]\d+)?|[-+]?\d[\d_]*(?::[0-5]?\d)+\.[\d_]*|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;

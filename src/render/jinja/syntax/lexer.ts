@@ -11,14 +11,11 @@ export type Token = lexer.Token;
 
 const Tokenizer = lexer.lex('').constructor as typeof lexer.Tokenizer;
 
-const WORDS = [
-  ['whitespace', /\s+/y],
-  ['symbol', /[a-z_]\w*(?![\w\x80-\uffff])/iy],
-  ['float', /(?<!\.)\d+(?:_\d+)*(?:(?:\.\d+(?:_\d+)*)?e[+-]?|\.)\d+(?:_\d+)*/iy],
-  ['int', /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy],
-] as const;
-/** Slow to compile, so it is tried last. */
-const UNICODE_NAME = /[\p{XID_Start}_]\p{XID_Continue}*/uy;
+const WHITESPACE = /\s+/y;
+const NAME = /[A-Za-z_]\w*(?![\w\x80-\uffff])/y;
+const FLOAT = /(?<!\.)\d+(?:_\d+)*(?:(?:\.\d+(?:_\d+)*)?[eE][+-]?|\.)\d+(?:_\d+)*/y;
+const INT = /0[bB](?:_?[01])+|0[oO](?:_?[0-7])+|0[xX](?:_?[\da-fA-F])+|[1-9](?:_?\d)*|0(?:_?0)*/y;
+const PUNCTUATION = `'"()[]{}%*-+~/,:|.<>=!`;
 const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|[0-7]{1,3}|[^])/g;
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
 const RAW_HINT = 'If this is plain text, put it between {% raw %} and {% endraw %}.';
@@ -55,7 +52,9 @@ export class JinjaLexer extends Tokenizer {
     for (this.index++; this.current() !== quote; this.index += this.current() === '\\' ? 2 : 1) {
       if (this.isFinished()) this.#fail('this string is never closed', start, `End it with ${quote}.`);
     }
-    return this.#withNewlines(this.str.slice(start + 1, this.index++)).replace(ESCAPE, (whole, escape: string) => {
+    const text = this.#withNewlines(this.str.slice(start + 1, this.index++));
+    if (!text.includes('\\')) return text;
+    return text.replace(ESCAPE, (whole, escape: string) => {
       if (/^[0-7]/.test(escape)) return String.fromCharCode(parseInt(escape, 8));
       if (escape.length > 1) return String.fromCodePoint(parseInt(escape.slice(1), 16));
       if ('xuUN'.includes(escape)) this.#fail(`bad escape ${whole}`, start, 'Write \\\\ for a plain backslash.');
@@ -122,17 +121,20 @@ export class JinjaLexer extends Tokenizer {
       const open = this.#brackets.at(-1);
       this.#fail(`this ${open ? `'${open.value}'` : 'tag'} is never closed`, open?.colno ?? offset, RAW_HINT);
     }
-    for (const [type, pattern] of WORDS) {
-      const word = this.#take(pattern);
-      if (word) return token(type, word[0], start);
-    }
-    if (!`'"()[]{}%*-+~/,:|.<>=!`.includes(this.current())) {
-      const name = this.#take(UNICODE_NAME);
-      if (name) return token('symbol', name[0], start);
-      this.#fail(`unexpected character ${repr(this.current())}`, start, RAW_HINT);
-    }
+    if (!PUNCTUATION.includes(this.current())) return token(this.#readWord(), this.str.slice(start, this.index), start);
     const { type, value } = super.nextToken()!;
     return this.#balanced(token(type, value, start));
+  }
+
+  /** Moves past white space, a name or a number, and says which it was. */
+  #readWord(): string {
+    if (this.#take(WHITESPACE)) return 'whitespace';
+    if (this.#take(NAME)) return 'symbol';
+    if (this.#take(FLOAT)) return 'float';
+    if (this.#take(INT)) return 'int';
+    // This pattern is slow even to make, so it is made only here.
+    if (this.#take(/[\p{XID_Start}_]\p{XID_Continue}*/uy)) return 'symbol';
+    return this.#fail(`unexpected character ${repr(this.current())}`, this.index, RAW_HINT);
   }
 
   #balanced(next: Token): Token {

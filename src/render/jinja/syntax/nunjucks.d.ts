@@ -126,7 +126,7 @@ declare module 'nunjucks/src/nodes.js' {
       readonly typename: 'If';
       readonly cond: Expression;
       readonly body: NodeList;
-      readonly else_: Statement | null;
+      readonly else_: If | NodeList | null;
     }
 
     class Set extends Node {

@@ -2,7 +2,7 @@ import type nodes from 'nunjucks/src/nodes.js';
 import { QctlError } from '../../../diagnostics/diagnostic.ts';
 import { lastAtOrBefore, type Source } from '../../source.ts';
 import type { Block, Test } from './nodes.ts';
-import type { Syntax } from './settings.ts';
+import { DEFAULT_SYNTAX, type Syntax } from './settings.ts';
 import { StatementParser } from './statement-parser.ts';
 
 export interface Tree {
@@ -15,21 +15,20 @@ export interface Tree {
 const CACHED_TREES = 4096;
 const trees = new Map<string, Map<string, Tree>>();
 
-/** Jinja reads every kind of line end as `\n`, and drops the last one. */
-function normalise(source: Source, keepLastNewline: boolean): Source {
+/** Jinja reads every kind of line end as `\n`. */
+function withLineFeeds(source: Source): Source {
+  if (!source.text.includes('\r')) return source;
   const shortened = [-1];
   const text = source.text.replace(/\r\n?/g, (end, offset: number) => {
     if (end.length > 1) shortened.push(offset - shortened.length + 2);
     return '\n';
   });
-  return {
-    text: text.endsWith('\n') && !keepLastNewline ? text.slice(0, -1) : text,
-    locate: (offset) => source.locate(offset + lastAtOrBefore(shortened, offset)),
-  };
+  return { text, locate: (offset) => source.locate(offset + lastAtOrBefore(shortened, offset)) };
 }
 
 function readTree(source: Source, syntax: Syntax): Tree {
-  const parser = new StatementParser(source, syntax);
+  const text = source.text.endsWith('\n') && !syntax.keep_trailing_newline ? source.text.slice(0, -1) : source.text;
+  const parser = new StatementParser({ text, locate: (offset) => source.locate(offset) }, syntax);
   try {
     return { body: parser.parse(), blocks: parser.blocks, required: parser.required };
   } catch (error) {
@@ -41,8 +40,8 @@ function readTree(source: Source, syntax: Syntax): Tree {
 
 /** The tree of a template, and the source that its offsets refer to. A tree depends on the text alone, so it is kept. */
 export function parseTemplate(original: Source, syntax: Syntax): { tree: Tree; source: Source } {
-  const source = normalise(original, syntax.keep_trailing_newline);
-  const dialect = JSON.stringify(syntax);
+  const source = withLineFeeds(original);
+  const dialect = syntax === DEFAULT_SYNTAX ? '' : JSON.stringify(syntax);
   const known = trees.get(dialect) ?? new Map<string, Tree>();
   let tree = known.get(source.text);
   if (!tree) {

@@ -5,7 +5,7 @@ import type { PyDict } from '../../python/dict.ts';
 import { repr, str } from '../../python/repr.ts';
 import { entryOf } from '../../python/signature.ts';
 
-const DEFAULTS = {
+export const DEFAULT_SYNTAX = {
   block_start_string: '{%',
   block_end_string: '%}',
   variable_start_string: '{{',
@@ -21,17 +21,17 @@ const DEFAULTS = {
   allow_undefined: false,
 };
 
-export type Syntax = Readonly<typeof DEFAULTS>;
+export type Syntax = Readonly<typeof DEFAULT_SYNTAX>;
 
 /** Reads `jinja_env` or `jinja_sls_env`. */
 export function readSyntax(environment?: PyDict, warn?: (diagnostic: Diagnostic) => void): Syntax {
-  if (!environment?.size) return DEFAULTS;
-  const syntax = { ...DEFAULTS };
+  if (!environment?.size) return DEFAULT_SYNTAX;
+  const syntax = { ...DEFAULT_SYNTAX };
   for (const [key, value] of environment) {
     const [name, location] = [str(key).toLowerCase(), environment.originOf(key)];
-    const usual = entryOf(DEFAULTS, name);
+    const usual = entryOf(DEFAULT_SYNTAX, name);
     if (usual === undefined) {
-      const hint = didYouMean(name, Object.keys(DEFAULTS));
+      const hint = didYouMean(name, Object.keys(DEFAULT_SYNTAX));
       warn?.({ message: `Jinja has no option '${name}', so it is ignored`, location, hint });
       continue;
     }
