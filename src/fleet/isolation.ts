@@ -39,7 +39,7 @@ function greet(program: Program, code: Buffer, attempt: Attempt): Promise<Worker
 export function jailIsolation(code: Buffer = workerCode()): Isolation {
   async function startWorker(_target: string, attempt: Attempt): Promise<Worker> {
     try {
-      return await greet(await startInJail(['-e', loaderFor(code)]), code, attempt);
+      return await greet(await startInJail(loaderFor(code)), code, attempt);
     } catch (error) {
       if (!(error instanceof WorkerEndedError)) throw error;
       const hint = 'The jail needs util-linux, and root or unprivileged user namespaces. Or use --isolation=dispvm.';

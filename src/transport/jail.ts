@@ -1,6 +1,6 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import { DEFAULT_PATH } from '../host/launch.ts';
 import { shellQuote } from '../render/python/shlex.ts';
 import { JAIL_MEMORY_BYTES } from './limits.ts';
@@ -19,15 +19,13 @@ function externalBuiltins(): string[] {
 }
 
 /** The dynamic loader names the libraries, as it does for `ldd`. */
-async function findLibraries(): Promise<string[]> {
+function findLibraries(): string[] {
   const env = { LD_TRACE_LOADED_OBJECTS: '1', LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH ?? '' };
-  const loader = await startProgram(process.execPath, ['--version'], { env });
-  const listing = await text(loader.stdout);
-  await loader.end();
+  const listing = spawnSync(process.execPath, ['--version'], { env, encoding: 'utf8' }).stdout ?? '';
   return Array.from(listing.matchAll(/\s(\/.*) \(0x[\da-f]+\)$/gm), (match) => path.normalize(match[1]!));
 }
 
-let libraries: Promise<string[]> | undefined;
+let libraries: string[] | undefined;
 
 const words = (...list: readonly string[]): string => list.map(shellQuote).join(' ');
 const fstabField = (file: string): string =>
@@ -46,19 +44,23 @@ function buildRoot(files: readonly string[]): string[] {
   ];
 }
 
+/** V8 refuses compiled code that was made under other flags. The heap's limit is set by now, and stays. */
+const FORGET_HEAP_FLAG = 'require("v8").setFlagsFromString("--max-old-space-size=0");';
+
 /**
- * Runs Node in new namespaces, on a read-only root that holds only Node and its files. The shell stays as the first
+ * Runs a script in new namespaces, on a read-only root that holds only Node and its files. The shell stays as the first
  * process, outside that root and out of Node's reach, so that everything in the jail dies with it.
  */
-export async function startInJail(nodeArgs: readonly string[]): Promise<Program> {
-  const found = await (libraries ??= findLibraries());
+export function startInJail(source: string, ...scriptArgs: readonly string[]): Promise<Program> {
+  const found = (libraries ??= findLibraries());
   const isRoot = process.getuid?.() === 0;
   // An ordinary user has one ID only. In a second user namespace that maps none, it keeps no capability.
   const drop = isRoot ? [`--setgid=${NOBODY}`, `--setuid=${NOBODY}`] : ['--user'];
   const limits = ['prlimit', `--data=${JAIL_MEMORY_BYTES}`, '--core=0'];
   const heap = `--max-old-space-size=${Math.floor((JAIL_MEMORY_BYTES / 2 ** 20) * 0.75)}`;
   const libraryPath = [...new Set(found.map((file) => path.dirname(file)))].join(':');
-  const enter = words(...limits, 'unshare', `--root=${ROOT}`, '--wd=/', ...drop, process.execPath, heap, ...nodeArgs);
+  const node = [process.execPath, heap, '-e', FORGET_HEAP_FLAG + source, ...scriptArgs];
+  const enter = words(...limits, 'unshare', `--root=${ROOT}`, '--wd=/', ...drop, ...node);
   const script = [
     'set -e',
     'umask 022',

@@ -1,3 +1,5 @@
+import { spawn, type ChildProcessByStdio } from 'node:child_process';
+import { once, type EventEmitter } from 'node:events';
 import { constants } from 'node:os';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { QctlError } from '../diagnostics/diagnostic.ts';
@@ -24,6 +26,9 @@ export interface ProgramOptions {
   readonly descriptor?: number;
 }
 
+type Child = Pick<ChildProcessByStdio<Writable, Readable, Readable>, 'pid' | 'stdin' | 'stdout' | 'stderr' | 'exitCode' | 'signalCode'> & EventEmitter;
+type Failure = { readonly code?: string };
+
 /** Node discards the output of a child that exits unread, so it is drawn into a stream of our own at once. */
 function held(output: Readable): Readable {
   const stream = new PassThrough();
@@ -39,30 +44,24 @@ function killGroup(pid: number): void {
   }
 }
 
-/** Starts a program in a session of its own, so that it has no terminal and hears no Ctrl-C. */
-export async function startProgram(
-  file: string,
-  args: readonly string[],
-  options: ProgramOptions = {},
-): Promise<Program> {
-  const { execa } = await import('execa');
-  // execa's types know only the descriptors up to 9, and it passes any.
-  const extra = options.descriptor === undefined ? [] : [options.descriptor as 3];
-  const child = execa(file, args, {
-    stdio: ['pipe', 'pipe', 'pipe', ...extra],
-    env: options.env,
-    extendEnv: !options.env,
-    cwd: '/',
-    detached: true,
-    buffer: false,
-    reject: false,
-  });
+/** A session of its own, so that a program has no terminal and hears no Ctrl-C. */
+export const APART = { cwd: '/', detached: true } as const;
+
+/** Starts one of dom0's own tools. Not through execa, which takes longer to load than they take to run. */
+export function startProgram(file: string, args: readonly string[], options: ProgramOptions = {}): Promise<Program> {
+  const extra = options.descriptor === undefined ? [] : [options.descriptor];
+  const child = spawn(file, args, { ...APART, stdio: ['pipe', 'pipe', 'pipe', ...extra], env: options.env });
+  return programOf(file, child as Child, () => once(child, 'error').then(([error]) => error as Failure));
+}
+
+/** Takes charge of a child that was started `APART`. `failure` tells why it did not start. */
+export async function programOf(file: string, child: Child, failure: () => Promise<Failure>): Promise<Program> {
   const { pid, stdin } = child;
-  if (pid === undefined) throw new QctlError(`cannot run ${file} (${(await child).code ?? 'it did not start'})`);
+  if (pid === undefined) throw new QctlError(`cannot run ${file} (${(await failure()).code ?? 'it did not start'})`);
   const [stdout, stderr] = [held(child.stdout), held(child.stderr)];
   stdin.on('error', () => undefined);
   const exited = new Promise<number>((resolve) => {
-    child.once('exit', (status, signal) => resolve(signal ? 128 + constants.signals[signal] : (status ?? 1)));
+    child.once('exit', (status: number | null, signal: NodeJS.Signals | null) => resolve(signal ? 128 + constants.signals[signal] : (status ?? 1)));
   });
   async function end(graceSeconds = 0): Promise<void> {
     stdin.destroy();

@@ -2,11 +2,14 @@ import type { Site } from '../config/site.ts';
 import { within } from '../host/within.ts';
 import { untilAborted } from './aborts.ts';
 import { BOOT_SECONDS } from './limits.ts';
-import { startProgram, type Program } from './program.ts';
+import { APART, programOf, type Program } from './program.ts';
 
 /** Calls a qrexec service in a running qube. Everything that it sends back is hostile until checked. */
-export function callService(site: Site, qube: string, service: string, user = 'root'): Promise<Program> {
-  return startProgram(site.qrexecClient, ['-d', qube, `${user}:QUBESRPC ${service}+ dom0`]);
+export async function callService(site: Site, qube: string, service: string, user = 'root'): Promise<Program> {
+  const { execa } = await import('execa');
+  const args = ['-d', qube, `${user}:QUBESRPC ${service}+ dom0`];
+  const client = execa(site.qrexecClient, args, { ...APART, buffer: false, reject: false });
+  return programOf(site.qrexecClient, client, () => client);
 }
 
 /** Waits for the qube's boot services, whatever they come to. False if they were still starting at the time limit. */

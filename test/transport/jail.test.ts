@@ -47,7 +47,7 @@ test("the network and dom0's files, sockets and processes are out of reach", nee
   for (const open of [folder, file, socket]) fs.chmodSync(open, 0o777);
 
   const given = { servers, file, pid: process.pid, bytes: JAIL_MEMORY_BYTES };
-  const jail = await startInJail(['-e', PROBE, JSON.stringify(given)]);
+  const jail = await startInJail(PROBE, JSON.stringify(given));
   assert.deepEqual(JSON.parse(await text(jail.stdout)), {
     servers: ['ENETUNREACH', 'ENOENT', 'ECONNREFUSED'],
     read: 'ENOENT',
@@ -79,7 +79,7 @@ function statusOf(pid) {
 test('a jailed program has no privilege, and its children end with the jail', needs('namespaces'), async () => {
   const child = `require('child_process').spawn(process.execPath, ['-e', 'console.log(1); setInterval(Date, 1e3)'],
     { detached: true, stdio: 'inherit' })`;
-  const jail = await startInJail(['-e', child]);
+  const jail = await startInJail(child);
   await once(jail.stdout, 'readable');
   const jailed = descendants(process.pid).filter((pid) => statusOf(pid).includes('Uid:\t65534'));
   assert.equal(jailed.length, 2);
