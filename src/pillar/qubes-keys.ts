@@ -16,11 +16,13 @@ const TYPES = new Map([
   ['StandaloneVM', 'standalone'],
 ]);
 
+const typeOf = (klass: string): string => TYPES.get(klass) ?? 'app';
+
 const prefs: Source = async (admin, { name, klass }) => {
   const properties = await getProperties(admin, name);
   const netvm = properties.get('netvm');
   const template = properties.get('template')?.value || undefined;
-  return toDict({ type: TYPES.get(klass) ?? 'app', template, netvm: netvm && (netvm.value || 'None') });
+  return toDict({ type: typeOf(klass), template, netvm: netvm && (netvm.value || 'None') });
 };
 
 const tags: Source = async (admin, { name }) => toDict({ tags: await getTags(admin, name) });
@@ -53,6 +55,14 @@ export function externalPillars(settings: Settings): [name: string, source: Sour
         hint: `It has ${[...SOURCES.keys()].join(', ')}, and runs no Python module. Move this one's data into pillar files,\nwhich can be TypeScript (see docs/extending.md), and remove the entry.`,
       });
     });
+}
+
+/** A qube's `qubes:type`, unless a pillar file or the command line's `pillar=` could replace it. */
+export function certainType(settings: Settings, { klass }: Qube, override: PyDict | undefined): string | undefined {
+  const isSet = externalPillars(settings).some(([, source]) => source === prefs);
+  const merges = ['smart', 'recurse'].includes(settings.string('pillar_source_merging_strategy') ?? 'smart');
+  const wins = merges && !settings.flag('ext_pillar_first') && !override?.has('qubes');
+  return isSet && wins ? typeOf(klass) : undefined;
 }
 
 /** The `qubes:` keys of a qube's pillar. */

@@ -2,6 +2,7 @@ import type { Context } from '../context/context.ts';
 import type { Emit, RunEvent } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
+import { toDict } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { assignmentsOf, matchEntries, type MatchedEntry } from './assign.ts';
 import type { Assignment } from './assignment.ts';
@@ -21,6 +22,8 @@ export interface Prediction {
 export type TopPredictor = (qube: {
   readonly id: string;
   readonly pillar: () => Promise<PyDict>;
+  /** The pillar's `qubes:type`, where that is known without rendering it. */
+  readonly type?: string;
 }) => Promise<Prediction>;
 
 interface Rendering {
@@ -67,7 +70,7 @@ export function topPredictor(dom0: Context, options: TopOptions = {}): TopPredic
   const emit = warningsOnce(dom0.emit);
   let first: Promise<Rendering> | undefined;
 
-  return async ({ id, pillar: renderPillar }) => {
+  return async ({ id, pillar: renderPillar, type }) => {
     let pillar: PyDict | undefined;
     // A render that learns nothing about the qube gives the same for every qube, so the first serves them all.
     let top = await (first ??= renderAs(dom0, options, id));
@@ -77,7 +80,8 @@ export function topPredictor(dom0: Context, options: TopOptions = {}): TopPredic
     top.events.forEach(emit);
 
     let wantsPillar = false;
-    const knownPillar = (): PyDict | undefined => {
+    const knownPillar = ([first, second, ...value]: readonly string[]): PyDict | undefined => {
+      if (type && first === 'qubes' && second === 'type' && value.length === 1) return toDict({ qubes: { type } });
       wantsPillar = !pillar;
       return pillar;
     };

@@ -14,7 +14,8 @@ import { matchesSubdict, type Compare } from './subdict.ts';
 export interface Subject {
   readonly id: string;
   readonly grains: PyDict | undefined;
-  readonly pillar: () => PyDict | undefined;
+  /** Given the keys and the value that a target names, it may answer with just the part that decides the match. */
+  readonly pillar: (path: readonly string[]) => PyDict | undefined;
   readonly nodegroups: PyDict;
   readonly warn: (diagnostic: Diagnostic) => void;
 }
@@ -45,7 +46,7 @@ function onGrains(compare: Compare): Matcher {
 
 function onPillar(compare: Compare): Matcher {
   return (target, subject, delimiter) => {
-    const pillar = subject.pillar();
+    const pillar = subject.pillar(target.split(delimiter));
     return pillar && matchesSubdict(pillar, target, delimiter, compare);
   };
 }
