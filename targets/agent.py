@@ -105,6 +105,15 @@ def pieces_of(path: str, offset: int = 0, length: int = PIECE_BYTES) -> Iterator
             yield piece
 
 
+def peek(path: str, most: int, follow: bool = False) -> tuple[Request | None, bytes]:
+    """Describes a path, and reads it too if it is a small file. A later read tells why this one failed."""
+    found = describe(path, follow)
+    if found and found["kind"] == "file" and 0 < found["size"] <= most:
+        with suppress(OSError):
+            return found, next(pieces_of(path, length=found["size"] + 1), b"")
+    return found, b""
+
+
 def hash_file(path: str, algorithm: str) -> str:
     import hashlib
     digest = hashlib.new(algorithm, usedforsecurity=False)
@@ -319,8 +328,8 @@ def answer(request: Request, body: bytes) -> None:
     operations: dict[str, Callable[..., object]] = {
         "facts": facts, "stat": describe, "list": list_folder, "hash": hash_file, "realpath": os.path.realpath,
         "mkdir": make_folder, "link": link, "remove": remove, "attributes": set_attributes, "rename": os.rename,
-        "user": find_user, "group": find_group, "download": download,
-        "read": lambda **part: next(pieces_of(**part), b""),
+        "peek": peek, "user": find_user, "group": find_group, "download": download,
+        "read": lambda **part: (None, next(pieces_of(**part), b"")),
         "copy": lambda source, path, attributes: write(path, pieces_of(source), attributes),
         "write": lambda path, attributes: write(path, [body], attributes),
         "begin": lambda draft, path: drafts.update({draft: Draft(path)}),
@@ -339,7 +348,7 @@ def answer(request: Request, body: bytes) -> None:
         reason = str(getattr(cause, "strerror", None) or cause).replace("HTTP Error", "HTTP")
         code = errno.errorcode.get(getattr(cause, "errno", 0))
         return send({"type": "error", "id": call, "code": code, "reason": reason[:1000]})
-    value, body = (None, value) if isinstance(value, bytes) else (value, b"")
+    value, body = value if isinstance(value, tuple) else (value, b"")
     send({"type": "answer", "id": call, "value": value}, body)
 
 

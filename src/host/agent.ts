@@ -1,7 +1,7 @@
 import { part } from '../bundle/parts.ts';
 import { AgentConnection, type AgentChannel } from './agent/connection.ts';
 import { MAX_FOLDER_ENTRIES, PATIENCE, type Patience } from './agent/limits.ts';
-import { download, readFile, writeFile } from './agent/transfer.ts';
+import { describe, download, readFile, writeFile } from './agent/transfer.ts';
 import { cannot, TOO_MUCH_OUTPUT } from './errors.ts';
 import { confineToFolder } from './folder.ts';
 import { HostError, type Attributes, type FileInfo, type Host, type RunOptions, type RunResult } from './host.ts';
@@ -59,8 +59,7 @@ export async function connectAgent(channel: AgentChannel, patience: Patience = P
 
   const host: Host = {
     facts,
-    stat: async (path, options) =>
-      (await agent.call('stat', `look at ${path}`, { path, follow: options?.follow })).value,
+    stat: (path, options) => describe(agent, path, options),
     async list(path) {
       const { value } = await agent.call('list', `list ${path}`, { path, most: MAX_FOLDER_ENTRIES });
       return value.sort((a, b) => (a.name < b.name ? -1 : 1));

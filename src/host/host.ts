@@ -1,5 +1,11 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
 
+export interface StatOptions {
+  readonly follow?: boolean;
+  /** The file is about to be read. A remote host then sends a small one's `content` along, and saves a round trip. */
+  readonly willRead?: boolean;
+}
+
 export interface FileInfo {
   readonly kind: 'file' | 'directory' | 'link' | 'other';
   /** Permission bits, with setuid, setgid and sticky. */
@@ -12,6 +18,8 @@ export interface FileInfo {
   readonly mtime: number;
   readonly ctime: number;
   readonly linkTarget?: string;
+  /** Only after `willRead`, and not always then. */
+  readonly content?: Buffer;
 }
 
 export interface Attributes {
@@ -98,7 +106,7 @@ export interface Host {
   readonly facts: Facts;
 
   /** Nothing if the path is missing. A link is described as a link unless `follow` is set. */
-  stat(path: string, options?: { readonly follow?: boolean }): Promise<FileInfo | undefined>;
+  stat(path: string, options?: StatOptions): Promise<FileInfo | undefined>;
   list(path: string): Promise<(FileInfo & { readonly name: string })[]>;
   /** The path with every link resolved; its last parts need not exist. */
   realpath(path: string): Promise<string>;

@@ -58,6 +58,18 @@ for (const [kind, open] of Object.entries(HOSTS)) {
       assert.deepEqual(fs.readdirSync(dir), ['a', 'b']);
     });
 
+    test('gives the whole of a file that is about to be read, or none of it', async () => {
+      const dir = temporaryFolder();
+      for (const size of [0, 5, PIECE_BYTES + 1]) {
+        const bytes = randomBytes(size);
+        await host.write(`${dir}/f`, bytes);
+        const { content = bytes, ...info } = await host.stat(`${dir}/f`, { willRead: true });
+        assert.deepEqual([info.size, content.equals(bytes)], [size, true]);
+      }
+      for (const path of [dir, '/dev/zero', '/proc/version', `${dir}/no`])
+        assert.equal((await host.stat(path, { willRead: true }))?.content, undefined);
+    });
+
     test('words its failures alike', async () => {
       const dir = temporaryFolder();
       await assert.rejects(

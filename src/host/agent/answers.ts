@@ -43,6 +43,8 @@ export const ANSWERS = {
     environment: schema.record(text, MAX_NAMES),
   }),
   stat: optional(object(fileInfo)),
+  /** A `stat` whose body may be the file. */
+  peek: optional(object(fileInfo)),
   list: list(object({ ...fileInfo, name: string(1024, /^(?!\.\.?$)[^/\0]+$/) }), MAX_FOLDER_ENTRIES),
   realpath: absolutePath,
   read: nothing,

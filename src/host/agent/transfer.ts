@@ -1,13 +1,26 @@
 import { cannot, shownUrl, TOO_LARGE_TO_READ } from '../errors.ts';
-import type { Attributes, Content, DownloadOptions } from '../host.ts';
+import type { Attributes, Content, DownloadOptions, FileInfo, StatOptions } from '../host.ts';
 import { DOWNLOAD_SILENCE_SECONDS, MAX_READ_BYTES, PIECE_BYTES } from '../limits.ts';
 import { basicAuthorization, proxyUrl } from '../web.ts';
 import type { AgentConnection } from './connection.ts';
 
 /** How many pieces of a file may be on their way at once. */
 const WINDOW = 4;
+/** Sending this much costs about as much as asking for it. */
+const MAX_PEEK_BYTES = 64 * 1024;
 
 let lastDraft = 0;
+
+export async function describe(
+  agent: AgentConnection,
+  path: string,
+  { follow, willRead }: StatOptions = {},
+): Promise<FileInfo | undefined> {
+  const action = `look at ${path}`;
+  if (!willRead) return (await agent.call('stat', action, { path, follow })).value;
+  const { value, body } = await agent.call('peek', action, { path, follow, most: MAX_PEEK_BYTES });
+  return value && body.length > 0 && body.length === value.size ? { ...value, content: body } : value;
+}
 
 export async function readFile(
   agent: AgentConnection,

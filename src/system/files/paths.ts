@@ -32,11 +32,11 @@ export interface Destination {
   readonly isLink: boolean;
 }
 
-export async function followLinks(host: Host, name: string): Promise<Destination> {
-  const found = await host.stat(name);
+export async function followLinks(host: Host, name: string, { willRead = false } = {}): Promise<Destination> {
+  const found = await host.stat(name, { willRead });
   if (found?.kind !== 'link') return { file: name, found, isLink: false };
   const file = await host.realpath(name);
-  return { file, found: await host.stat(file), isLink: true };
+  return { file, found: await host.stat(file, { willRead }), isLink: true };
 }
 
 /** Makes a folder and any missing parents, each with the same attributes. */

@@ -91,7 +91,7 @@ export async function holds(host: Host, file: string, found: FileInfo, payload: 
   if (payload.digest) return (await host.hash(file, payload.digest.algorithm)) === payload.digest.hex;
   if (found.size !== (await payload.size())) return false;
   if (found.size <= MAX_COMPARE_BYTES) {
-    const [present, wanted] = await Promise.all([host.read(file), payload.bytes()]);
+    const [present, wanted] = await Promise.all([found.content ?? host.read(file), payload.bytes()]);
     return present.equals(wanted);
   }
   const [present, wanted] = await Promise.all([host.hash(file, 'sha256'), payload.hash('sha256')]);

@@ -123,7 +123,7 @@ async function planUpdate(
 
 export async function planFile(context: Context, wanted: WantedFile): Promise<Plan> {
   const { name } = wanted;
-  const destination = await followLinks(context.host, name);
+  const destination = await followLinks(context.host, name, { willRead: wanted.open && wanted.replace !== false });
   const { file, found } = destination;
   if (wanted.create === false && found?.kind !== 'file') {
     return unchanged(`File ${name} is not present and is not set for creation`);

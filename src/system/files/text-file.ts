@@ -43,10 +43,10 @@ export class TextFile {
 
 /** A missing file is read as an empty one. */
 export async function readTextFile(host: Host, name: string, keepEndings = false): Promise<TextFile> {
-  const { file, found } = await followLinks(host, name);
+  const { file, found } = await followLinks(host, name, { willRead: true });
   if (found && found.kind !== 'file') throw new QctlError(`${name} is not a regular file`);
   assertFitsInMemory(name, found?.size ?? 0);
-  const bytes = found ? await host.read(file) : Buffer.alloc(0);
+  const bytes = found ? (found.content ?? (await host.read(file))) : Buffer.alloc(0);
   if (!isText(bytes)) {
     const isUtf16 = ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2));
     const hint = isUtf16 ? 'It is UTF-16. Convert it to UTF-8, or replace it whole with file.managed.' : undefined;
