@@ -1,5 +1,5 @@
-import { spawn, type ChildProcessByStdio } from 'node:child_process';
-import { once, type EventEmitter } from 'node:events';
+import { spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
+import { once } from 'node:events';
 import { constants } from 'node:os';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { QctlError } from '../diagnostics/diagnostic.ts';
@@ -26,7 +26,7 @@ export interface ProgramOptions {
   readonly descriptor?: number;
 }
 
-type Child = Pick<ChildProcessByStdio<Writable, Readable, Readable>, 'pid' | 'stdin' | 'stdout' | 'stderr' | 'exitCode' | 'signalCode'> & EventEmitter;
+type Child = ChildProcessByStdio<Writable, Readable, Readable>;
 type Failure = { readonly code?: string };
 
 /** Node discards the output of a child that exits unread, so it is drawn into a stream of our own at once. */
@@ -51,17 +51,22 @@ export const APART = { cwd: '/', detached: true } as const;
 export function startProgram(file: string, args: readonly string[], options: ProgramOptions = {}): Promise<Program> {
   const extra = options.descriptor === undefined ? [] : [options.descriptor];
   const child = spawn(file, args, { ...APART, stdio: ['pipe', 'pipe', 'pipe', ...extra], env: options.env });
-  return programOf(file, child as Child, () => once(child, 'error').then(([error]) => error as Failure));
+  return programOf(file, child, () => once(child, 'error').then(([error]) => error as Failure));
 }
 
 /** Takes charge of a child that was started `APART`. `failure` tells why it did not start. */
-export async function programOf(file: string, child: Child, failure: () => Promise<Failure>): Promise<Program> {
+export async function programOf(
+  file: string,
+  started: ChildProcess,
+  failure: () => Promise<Failure>,
+): Promise<Program> {
+  const child = started as Child;
   const { pid, stdin } = child;
   if (pid === undefined) throw new QctlError(`cannot run ${file} (${(await failure()).code ?? 'it did not start'})`);
   const [stdout, stderr] = [held(child.stdout), held(child.stderr)];
   stdin.on('error', () => undefined);
   const exited = new Promise<number>((resolve) => {
-    child.once('exit', (status: number | null, signal: NodeJS.Signals | null) => resolve(signal ? 128 + constants.signals[signal] : (status ?? 1)));
+    child.once('exit', (status, signal) => resolve(signal ? 128 + constants.signals[signal] : (status ?? 1)));
   });
   async function end(graceSeconds = 0): Promise<void> {
     stdin.destroy();
