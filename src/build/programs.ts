@@ -47,7 +47,7 @@ export const VIEW_OPTIONS: BuildOptions = {
   plugins: [withoutInkExtras],
 };
 
-// The index of `yaml` loads all of the package. Rendering, which nearly every command does, needs a fifth of it.
+// The index of `yaml` loads all of the package. Rendering, which nearly every command does, needs under a third of it.
 const yamlLexerOnly: Plugin = {
   name: 'yaml-lexer',
   setup(on) {

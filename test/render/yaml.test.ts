@@ -27,6 +27,10 @@ const ACCEPTED = [
   ['\ufeffa: |\r\n  x\r\n  y\r\n', "{'a': 'x\\ny\\n'}"],
   ['%YAML 1.1\n---\na: 1\n...\n', "{'a': 1}"],
   ['# nothing\n', 'None'],
+  ['a: one\n\n  two\nb: x#y\nc: x #y\n', "{'a': 'one\\ntwo', 'b': 'x#y', 'c': 'x'}"],
+  ['- one\n two\n- salt://x\n- a:: b\n- .c:', "['one two', 'salt://x', {'a:': 'b'}, {'.c': None}]"],
+  ['one\ntwo\n', "'one two'"],
+  ['{a: b c, d:e: f, g}', "{'a': 'b c', 'd:e': 'f', 'g': None}"],
 ];
 for (const [text, expected] of ACCEPTED) {
   test(`reads ${JSON.stringify(text)}`, () => assert.equal(repr(load(text)), expected));

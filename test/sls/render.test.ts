@@ -22,6 +22,18 @@ test('a shebang picks the renderers, after a byte order mark and before CRLF too
   assert.deepEqual(await render('#!/usr/bin/env salt\na: {{ 1 + 1 }}'), { a: 2 });
 });
 
+test('a change to opts is seen by the imports of that render, and by no other render', async () => {
+  const { context } = await contextOf({
+    'srv/salt/a.sls': `before: {{ 'mark' in opts }}
+{% do opts.update({'mark': 1}) %}{% from 'b.jinja' import mark %}
+imported: {{ mark }}`,
+    'srv/salt/b.jinja': '{% set mark = opts.mark %}',
+  });
+  const file = await findSls(context, 'base', 'a');
+  assert.deepEqual(toPlain(await renderData(context, file)), { before: false, imported: 1 });
+  assert.deepEqual(toPlain(await renderData(context, file)), { before: false, imported: 1 });
+});
+
 const REFUSED = [
   ['a: 1\n{%- if true -%}\nb: 2\n{% endif %}', /init\.sls:3:2: [^]*goes on from line 1\./],
   ['#!py\ndef run(): pass', /init\.sls:1:3: .*needs Python[^]*\.sls\.ts.*docs\/extending\.md/],

@@ -93,7 +93,7 @@ export function* evaluate(node: Expression, frame: Frame): Task<Value> {
 
 function* evaluateAll(items: readonly Expression[], frame: Frame): Task<Value[]> {
   const values: Value[] = [];
-  for (const item of items) values.push(yield* evaluate(item, frame));
+  for (const item of items) values.push(leafValue(item, frame) ?? (yield* evaluate(item, frame)));
   return values;
 }
 
