@@ -10,7 +10,7 @@ const KEYWORD = /^([\p{L}_][\p{L}\p{N}_.-]*)=(?!=)(.*)$/su;
 const KEPT_AS_TEXT = /^\s*(---|\.\.\.|[|>!]|[\d_]*_[\d_]*)?\s*$/;
 
 /** Reads a word as Salt's command line does: as YAML, where that loses nothing of what was typed. */
-export function readArgument(word: string): Value {
+function readArgument(word: string): Value {
   if (word === 'None') return null;
   if (KEPT_AS_TEXT.test(word) || (/[\t\r\n]/.test(word) && !word.startsWith('{'))) return word;
   let value: Value;

@@ -2,8 +2,9 @@ import { QctlError } from '../diagnostics/diagnostic.ts';
 import { equals, numeric, truthy } from '../render/python/compare.ts';
 import { toValue, type Data } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
+import { sequenceItems } from '../render/python/iterate.ts';
 import { repr, str } from '../render/python/repr.ts';
-import { PyFloat, PyTuple, type Value } from '../render/python/value.ts';
+import { PyFloat, type Value } from '../render/python/value.ts';
 
 interface ArgFacts {
   /** The type in words, such as "a list of strings". */
@@ -59,16 +60,12 @@ function custom<T>(type: string, doc: string, parse: (value: Value) => T | undef
   });
 }
 
-function itemsOf(value: Value): Value[] | undefined {
-  return Array.isArray(value) ? value : value instanceof PyTuple ? [...value.items] : undefined;
-}
-
 function textOf(value: Value): string | undefined {
-  return value === null || value instanceof PyDict || itemsOf(value) ? undefined : str(value);
+  return value === null || value instanceof PyDict || sequenceItems(value) ? undefined : str(value);
 }
 
 function textsOf(value: Value): string[] | undefined {
-  const texts = (itemsOf(value) ?? [value]).map(textOf);
+  const texts = (sequenceItems(value) ?? [value]).map(textOf);
   return texts.every((text) => text !== undefined) ? texts : undefined;
 }
 
@@ -93,7 +90,8 @@ export const arg = {
   /** True, false or not given. */
   boolean,
   flag: (doc: string, fallback = false): Arg<boolean> => boolean(doc).default(fallback),
-  list: (doc: string): Arg<Value[] | undefined> => custom('a list', doc, itemsOf),
+  list: (doc: string): Arg<Value[] | undefined> =>
+    custom('a list', doc, (value) => (Array.isArray(value) ? value : sequenceItems(value)?.slice())),
   dict: (doc: string): Arg<PyDict | undefined> =>
     custom('a mapping', doc, (value) => (value instanceof PyDict ? value : undefined)),
   choice: <const Choice extends string>(choices: readonly Choice[], doc: string): Arg<Choice | undefined> =>

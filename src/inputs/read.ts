@@ -17,7 +17,7 @@ async function readFile(context: Context, file: ServedFile): Promise<InputsFile>
 }
 
 /** What `FORMULA/inputs.yaml` declares, or nothing without that file. It throws with every error in the file. */
-export async function readInputs(context: Context, saltenv: string, formula: string): Promise<readonly Input[]> {
+async function readInputs(context: Context, saltenv: string, formula: string): Promise<readonly Input[]> {
   const file = await context.files.find(saltenv, `${formula.replaceAll('.', '/')}/${FILE_NAME}`);
   if (!file) return [];
   const { inputs, errors } = await readFile(context, file);

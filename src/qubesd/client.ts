@@ -35,7 +35,7 @@ export interface AdminRequest {
   readonly payload?: string;
 }
 
-export function encodeRequest({ method, dest, arg = '', payload = '' }: AdminRequest): Buffer {
+function encodeRequest({ method, dest, arg = '', payload = '' }: AdminRequest): Buffer {
   for (const word of [arg, dest]) {
     if (/[^!-~]/.test(word)) throw new QctlError(`'${printableLine(word)}' may hold only ASCII, and no space`);
   }
@@ -44,7 +44,7 @@ export function encodeRequest({ method, dest, arg = '', payload = '' }: AdminReq
   throw new QctlError(`${method} for ${dest} is ${bytes.length} bytes, and qubesd takes at most ${MAX_REQUEST_BYTES}`);
 }
 
-export function decodeReply(reply: Buffer, { method, dest, arg }: AdminRequest): string {
+function decodeReply(reply: Buffer, { method, dest, arg }: AdminRequest): string {
   const text = reply.toString();
   if (text.startsWith('0\0')) return text.slice(2);
   const [status, kind, , message] = text.split('\0');

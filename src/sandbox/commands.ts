@@ -7,6 +7,7 @@ export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/s
 /** The user's PATH may lack the sbin folders, where pivot_root and ip are. */
 export const fullPath = (): string => `${SYSTEM_PATH}:${process.env.PATH ?? ''}`;
 
+/** Always quoted, so that no word can be taken for a keyword or an assignment. */
 export const shellWord = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Runs one of the machine's programs to its end, which no Ctrl-C cuts short, and resolves to what it printed. */

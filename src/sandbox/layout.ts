@@ -35,9 +35,14 @@ export function markSandbox(layout: Layout): void {
   fs.writeFileSync(layout.own('format.json'), `${JSON.stringify({ format: FORMAT, form: layout.form })}\n`);
 }
 
-function readMark(folder: string): { format: number; form: Form } {
+interface Mark {
+  readonly format: number;
+  readonly form: Form;
+}
+
+function readMark(folder: string): Mark {
   try {
-    return JSON.parse(fs.readFileSync(path.join(folder, OWN_FOLDER, 'format.json'), 'utf8')) as never;
+    return JSON.parse(fs.readFileSync(path.join(folder, OWN_FOLDER, 'format.json'), 'utf8')) as Mark;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EACCES') throw new QctlError(`${folder} belongs to another user`);
     throw new QctlError(`${folder} is not a sandbox`, { hint: "Make one with 'qctl sandbox create DIR'." });

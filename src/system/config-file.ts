@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Attributes, Host } from '../host/host.ts';
 import { decodeText, encodeText } from '../render/python/text.ts';
-import { bareLinesOf } from './files/lines.ts';
+import { bareLinesOf, joinLines } from './files/lines.ts';
 import { followLinks, isFolder, makeFolders } from './files/paths.ts';
 
 /** The lines of a system file, without their endings. A missing file has none. */
@@ -9,8 +9,6 @@ export async function readLines(host: Host, file: string): Promise<string[]> {
   if (!(await host.stat(file, { follow: true }))) return [];
   return bareLinesOf(decodeText(await host.read(file)).replace(/^\uFEFF/, ''));
 }
-
-export const joinLines = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
 
 /** Writes through a link. `ifNew` is for a file that is not there yet; one that is keeps its owner and mode. */
 export async function writeConfig(

@@ -1,8 +1,7 @@
 import type { Context } from '../context/context.ts';
 import type { Host } from '../host/host.ts';
 import { decodeText, encodeText } from '../render/python/text.ts';
-import { joinLines } from './config-file.ts';
-import { bareLinesOf } from './files/lines.ts';
+import { bareLinesOf, joinLines } from './files/lines.ts';
 import { operand, runChecked, toolFailure } from './tool.ts';
 
 // These three marks are Salt's, so that the jobs that it has written are recognised.

@@ -4,7 +4,6 @@ import type { Assignment } from './assignment.ts';
 import { matchEntry, type TopEntry } from './entries.ts';
 import { both, type Verdict } from './match/logic.ts';
 import { subjectOf, type Subject } from './match/matchers.ts';
-import type { Ignored } from './merge.ts';
 import { mergedStateTop, warnOfIgnored, type TopOptions } from './state-top.ts';
 
 export type { TopOptions };
@@ -52,14 +51,4 @@ export async function assignedStates(context: Context, options: TopOptions = {})
   warnOfIgnored(context, top);
   const subject = subjectOf(context);
   return assignmentsOf(matchEntries(top.entries, subject), await context.files.environments(), subject.warn);
-}
-
-/** Every entry of the merged top with its file and line and whether it matched, and all that was ignored. */
-export async function explainTop(
-  context: Context,
-  options: TopOptions = {},
-  subject = subjectOf(context),
-): Promise<{ entries: MatchedEntry[]; ignored: readonly Ignored[] }> {
-  const { entries, ignored } = await mergedStateTop(context, options);
-  return { entries: matchEntries(entries, subject), ignored };
 }

@@ -46,15 +46,3 @@ export function noSuchTop(name: string, known: readonly { name: string }[], hint
     hint: hint ?? near ?? "'qctl top.disabled' lists the top files that can be enabled.",
   });
 }
-
-/** Finds a formula's `.top` file by name, in the first environment that has it. */
-export async function findFormulaTop(
-  { files, settings }: { readonly files: FileServer; readonly settings: Settings },
-  name: string,
-  saltenv?: string,
-): Promise<DotTop> {
-  const known = await listDotTops(files, settings, saltenv);
-  const found = known.find((top) => top.name === topName(name));
-  if (!found) throw noSuchTop(name, known);
-  return found;
-}

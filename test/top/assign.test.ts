@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { formatDiagnostic } from '../../src/diagnostics/format.ts';
-import { assignedStates, explainTop } from '../../src/top/assign.ts';
-import { findFormulaTop } from '../../src/top/dot-tops.ts';
+import { assignedStates, matchEntries } from '../../src/top/assign.ts';
+import { listDotTops, noSuchTop, topName } from '../../src/top/dot-tops.ts';
+import { subjectOf } from '../../src/top/match/matchers.ts';
+import { mergedStateTop } from '../../src/top/state-top.ts';
 import { contextOf, failuresOf } from '../support/context.ts';
 
 async function assigned(files, options) {
@@ -18,8 +20,9 @@ test("a user section in base's top hides the user top, and the warning names bot
   const { context, names, said } = await assigned(files);
   assert.deepEqual(names, []);
   assert.match(said, /user_salt\/top\.sls:1:1: this 'user' section is ignored: \S+srv\/salt\/top\.sls:1/);
-  const { entries, ignored } = await explainTop(context);
-  assert.deepEqual([entries.map(({ target, matched }) => [target, matched]), ignored.length], [[['vault', false]], 1]);
+  const { entries, ignored } = await mergedStateTop(context, {});
+  const verdicts = matchEntries(entries, subjectOf(context));
+  assert.deepEqual([verdicts.map(({ target, matched }) => [target, matched]), ignored.length], [[['vault', false]], 1]);
 });
 
 test('nothing is said where nothing is lost', async () => {
@@ -88,10 +91,11 @@ test('a malformed top is an error at its line', async () => {
 
 test("a formula's top is found by name and read without being enabled", async () => {
   const { context } = await contextOf({ 'srv/user_salt/my/Mail/init.top': 'user: {work: [my.mail]}' });
-  const top = await findFormulaTop(context, 'my.mail');
+  const known = await listDotTops(context.files, context.settings);
+  const top = known.find(({ name }) => name === topName('my.mail'));
   assert.deepEqual(
     (await assignedStates(context, { topFiles: [top] })).map(({ sls }) => sls),
     ['my.mail'],
   );
-  assert.match((await failuresOf(findFormulaTop(context, 'my.mial')))[0], /Did you mean 'my\.mail'/);
+  assert.match(noSuchTop('my.mial', known).hint, /Did you mean 'my\.mail'/);
 });

@@ -25,7 +25,7 @@ interface Step {
 }
 
 /** A value as it may be shown. Even one that was overridden is a secret if its key says so. */
-export function concealed(desk: Desk, path: readonly string[], value: Value): Value {
+function concealed(desk: Desk, path: readonly string[], value: Value): Value {
   desk.learnSecrets(path.reduceRight<Value>((inner, key) => new PyDict([[key, inner]]), value) as PyDict);
   const isSecretNumber = typeof value === 'number' && desk.secrets.mask(String(value)) === MASK;
   return isSecretNumber ? MASK : desk.secrets.maskValue(value);

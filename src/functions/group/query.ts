@@ -1,18 +1,17 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction } from '../../context/define-function.ts';
+import { getentArgs, rootArg } from '../../system/accounts/args.ts';
 import { accountNames, groupInfo } from '../../system/accounts/info.ts';
-
-const root = arg.unsupported('Only the running system is read, not one below another root.', null);
 
 export const info = defineFunction({
   summary: "A group's id and members; empty if there is no such group.",
-  args: { name: arg.string("The group's name.").required(), root },
+  args: { name: arg.string("The group's name.").required(), root: rootArg },
   run: async ({ name }, { host }) => (await groupInfo(host, name)) ?? {},
 });
 
 export const getent = defineFunction({
   summary: 'What `group.info` gives, for every group.',
-  args: { refresh: arg.flag('Has no effect: the list is always read afresh.'), root },
+  args: getentArgs,
   async run(_args, { host }) {
     const groups = await Promise.all((await accountNames(host, 'group')).map((name) => groupInfo(host, name)));
     return groups.filter((group) => group !== undefined);

@@ -1,14 +1,14 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction } from '../../context/define-function.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { getentArgs, rootArg } from '../../system/accounts/args.ts';
 import { accountNames, userInfo } from '../../system/accounts/info.ts';
 
 const name = arg.string("The user's name.").required();
-const root = arg.unsupported('Only the running system is read, not one below another root.', null);
 
 export const info = defineFunction({
   summary: "A user's ids, groups, home, shell and full name; empty if there is no such user.",
-  args: { name, root },
+  args: { name, root: rootArg },
   run: async ({ name }, { host }) => (await userInfo(host, name)) ?? {},
 });
 
@@ -30,13 +30,13 @@ export const primary_group = defineFunction({
 
 export const list_users = defineFunction({
   summary: 'The names of all users, sorted.',
-  args: { root },
+  args: { root: rootArg },
   run: async (_args, { host }) => (await accountNames(host, 'passwd')).sort(),
 });
 
 export const getent = defineFunction({
   summary: 'What `user.info` gives, for every user.',
-  args: { refresh: arg.flag('Has no effect: the list is always read afresh.'), root },
+  args: getentArgs,
   async run(_args, { host }) {
     const users = await Promise.all((await accountNames(host, 'passwd')).map((name) => userInfo(host, name)));
     return users.filter((user) => user !== undefined);

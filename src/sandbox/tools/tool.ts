@@ -23,7 +23,7 @@ export interface Tool {
   readonly run: (invocation: Invocation) => Promise<number | void>;
 }
 
-export class UsageError extends QctlError {}
+class UsageError extends QctlError {}
 
 export function misuse(message: string): never {
   throw new UsageError(message);
@@ -35,7 +35,14 @@ export function print(lines: Iterable<string>): void {
 
 export function printTable(rows: readonly (readonly string[])[]): void {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  print(rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ').trimEnd()));
+  print(
+    rows.map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    ),
+  );
 }
 
 export async function needQube(admin: AdminClient, name: string | undefined): Promise<Qube> {
@@ -59,17 +66,21 @@ function parse({ flags = '', flagsEndAfter = Infinity }: Tool, args: readonly st
   const given = new Map<string, string[]>();
   const words: string[] = [];
   const rest = [...args];
-  for (let word; (word = rest.shift()) !== undefined; ) {
+  for (let word; (word = rest.shift()) !== undefined;) {
     if (word === '--') words.push(...rest.splice(0));
     else if (!/^--?[a-z]/i.test(word) || words.length >= flagsEndAfter) words.push(word);
     else {
       const [, spelling = '', attached] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? /^-(.)(.+)?$/s.exec(word) ?? [];
-      const { names: [name = ''], takes } =
+      const {
+        names: [name = ''],
+        takes,
+      } =
         known.find(({ names }) => names.includes(spelling)) ?? misuse(`the sandbox does not support the flag ${word}`);
       const values = given.get(name) ?? [];
       given.set(name, values);
       if (takes) values.push(attached ?? rest.shift() ?? misuse(`${word} needs a value`));
-      else if (attached !== undefined) rest.unshift(word.startsWith('--') ? misuse(`--${spelling} takes no value`) : `-${attached}`);
+      else if (attached !== undefined)
+        rest.unshift(word.startsWith('--') ? misuse(`--${spelling} takes no value`) : `-${attached}`);
       while (takes === '...' && rest[0]?.startsWith('-') === false) values.push(...rest.splice(0, 1));
     }
   }

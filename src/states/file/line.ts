@@ -1,6 +1,7 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
+import { strftime } from '../../render/python/strftime.ts';
 import { caselessChoice } from '../../system/files/caseless-choice.ts';
 import { absolutePath, requireParent } from '../../system/files/paths.ts';
 import {
@@ -14,12 +15,6 @@ import {
 import { EDIT_COMMENTS, editDiff, NO_EDIT, showChangesArg } from '../../system/files/plan-edit.ts';
 import { readTextFile } from '../../system/files/text-file.ts';
 import { editLine } from './edit-line.ts';
-
-/** Such as `.2026-07-27-14-05-09`, in local time. */
-function datedSuffix(now = new Date()): string {
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
-  return `.${local.toISOString().slice(0, 19).replace(/[T:]/g, '-')}`;
-}
 
 export const line = defineState({
   summary: 'Insert, replace or delete one line of a file.',
@@ -59,7 +54,11 @@ export const line = defineState({
     if (isEmpty(changes)) return unchanged(NO_EDIT);
     const apply = async (): Promise<void> => {
       if (!file.found) await requireParent(host, file.path, false);
-      await file.save(text, args.backup && edited ? datedSuffix() : undefined, attributesOf(permissions));
+      await file.save(
+        text,
+        args.backup && edited ? strftime(new Date(), '.%Y-%m-%d-%H-%M-%S') : undefined,
+        attributesOf(permissions),
+      );
     };
     return change(changes, apply, EDIT_COMMENTS);
   },

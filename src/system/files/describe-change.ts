@@ -16,7 +16,7 @@ export function isText(bytes: Buffer): boolean {
 }
 
 /** Lines to show. One that is not UTF-8 is read as Latin-1. */
-export function readableLines(bytes: Buffer): string[] {
+function readableLines(bytes: Buffer): string[] {
   if (isUtf8(bytes)) return linesOf(bytes.toString());
   return linesOf(bytes.toString('latin1')).map((line) => {
     const raw = Buffer.from(line, 'latin1');

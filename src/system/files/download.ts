@@ -21,7 +21,7 @@ function option({ settings, pillar }: Context, key: string): Value | undefined {
 }
 
 /** The proxy that Salt's `proxy_host` and related settings, or pillar keys, name for a URL. */
-export function proxyFor(context: Context, url: string): string | undefined {
+function proxyFor(context: Context, url: string): string | undefined {
   const [host, port, user, password] = ['host', 'port', 'username', 'password'].map((part) => {
     const value = option(context, `proxy_${part}`);
     return value === undefined ? undefined : str(value);

@@ -1,15 +1,11 @@
-import { HostError, type Host } from '../../host/host.ts';
+import type { Host } from '../../host/host.ts';
 import { fnmatch } from '../../render/python/fnmatch.ts';
+import { orNothing } from '../probe.ts';
 import { expandHome } from './paths.ts';
 import { overlap } from './walk.ts';
 
 async function namesIn(host: Host, folder: string): Promise<string[]> {
-  try {
-    return (await host.list(folder || '.')).map(({ name }) => name);
-  } catch (error) {
-    if (error instanceof HostError) return [];
-    throw error;
-  }
+  return (await orNothing(host.list(folder || '.')))?.map(({ name }) => name) ?? [];
 }
 
 /** Python's `glob.glob` on the host, sorted. A wildcard does not match a leading dot. */

@@ -1,13 +1,11 @@
 import { PyDict } from '../../render/python/dict.ts';
+import { sequenceItems } from '../../render/python/iterate.ts';
 import { str } from '../../render/python/repr.ts';
 import { traverse } from '../../render/python/traverse.ts';
-import { PyTuple, type Value } from '../../render/python/value.ts';
+import type { Value } from '../../render/python/value.ts';
 
 /** Compares a value, in lower case, with what is left of the expression. */
 export type Compare = (text: string, pattern: string) => boolean;
-
-const membersOf = (value: Value): readonly Value[] =>
-  Array.isArray(value) ? value : value instanceof PyTuple ? value.items : [value];
 
 /** A mapping matches `*`, one of its keys, a deeper expression, or `*:` and what any of its values matches. */
 function matchesMapping(mapping: PyDict, written: string, compare: Compare): boolean {
@@ -18,7 +16,7 @@ function matchesMapping(mapping: PyDict, written: string, compare: Compare): boo
 
 function matchesValue(value: Value, pattern: string, compare: Compare): boolean {
   if (value instanceof PyDict) return value.size > 0 && matchesMapping(value, pattern, compare);
-  return membersOf(value).some(
+  return (sequenceItems(value) ?? [value]).some(
     (member) =>
       (member instanceof PyDict && matchesMapping(member, pattern, compare)) ||
       compare(str(member).toLowerCase(), pattern),

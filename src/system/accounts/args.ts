@@ -1,0 +1,5 @@
+import { arg } from '../../context/arg.ts';
+
+export const rootArg = arg.unsupported('Only the running system is read, not one below another root.', null);
+
+export const getentArgs = { refresh: arg.flag('Has no effect: the list is always read afresh.'), root: rootArg };
