@@ -18,12 +18,19 @@ export interface Worker {
   readonly failure: () => Promise<WorkerEndedError>;
 }
 
+/** The statuses that qrexec-client or the kernel give in place of the worker's own. */
+const ENDINGS = new Map([
+  [125, 'could not be reached in its disposable'],
+  [137, 'was killed'],
+  [255, 'is gone, as its disposable died or was shut down'],
+]);
+
 export class WorkerEndedError extends QctlError {
   constructor(
     readonly status: number | undefined,
     readonly complaints: string,
   ) {
-    const how = status === undefined ? 'closed its output' : `ended with status ${status}`;
+    const how = status === undefined ? 'closed its output' : (ENDINGS.get(status) ?? `ended with status ${status}`);
     const cause = /out of memory|allocation failed|bad_alloc/i.test(complaints) ? 'ran out of memory' : how;
     super(`the worker ${cause}`, { hint: complaints || undefined });
   }

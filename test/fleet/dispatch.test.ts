@@ -8,7 +8,14 @@ import { sandbox } from '../support/sandbox.ts';
 const LARGE = Buffer.alloc(9_000_000, 'large file ');
 
 const box = await sandbox(undefined, {
-  fleet: { qubes: { work: offline({ tags: ['office'] }), mail: offline({ tags: ['office'] }), web: {} } },
+  fleet: {
+    qubes: {
+      work: offline({ tags: ['office'] }),
+      mail: offline({ tags: ['office'] }),
+      web: {},
+      'default-mgmt-dvm': { properties: { netvm: 'sys-firewall' } },
+    },
+  },
   files: {
     'srv/user_pillar/top.sls': 'user: {work: [work], mail: [mail]}',
     'srv/user_pillar/work.sls': 'db_password: hunter2',
@@ -37,9 +44,7 @@ test('a qube is configured from a disposable with no network, and both are gone 
   assert.deepEqual([verdicts(run), run.exitCode], [{ work: 'OK (2 states, 2 changed)' }, 0], run.all);
   const disposable = run.started.find((name) => name !== 'work');
   assert.match(disposable, /^disp-qctl-/);
-  assert.ok(
-    run.calls.indexOf(`admin.vm.property.Set+netvm ${disposable}`) < run.calls.indexOf(`admin.vm.Start+ ${disposable}`),
-  );
+  assert.deepEqual(run.started.toSorted(), [disposable, 'work'], 'no netvm starts');
   assert.deepEqual(await strays(box), []);
   const { stdout } = await box.sh('work', 'cd "$QCTL_FOLDER_ROOT/home/user"; cat conf; sha256sum <large');
   assert.equal(stdout, `work hunter2\n${createHash('sha256').update(LARGE).digest('hex')}  -`);

@@ -71,8 +71,11 @@ test('a command that outlasts --timeout is ended, in a qube that stays running',
   await box.call('admin.vm.Start', 'work');
   t.after(() => box.call('admin.vm.Shutdown', 'work', 'wait'));
   const run = await inQubes('--targets=work', '--isolation=jail', '--timeout=4', 'state.apply', 'endless');
-  assert.deepEqual([verdicts(run).work, run.exitCode, await strays(box)], ['ERROR (timed out after 4 s)', 1, ['work']]);
-  assert.doesNotMatch((await box.sh('work', 'cat /proc/[0-9]*/cmdline')).stdout, /sleep.600|python/);
+  assert.deepEqual(
+    [verdicts(run).work, run.exitCode, (await box.states()).work],
+    ['ERROR (timed out after 4 s)', 1, 'Running'],
+  );
+  assert.doesNotMatch((await box.sh('work', 'cat /proc/[0-9]*/cmdline')).stdout, /sleep.600|qctl-agent/);
 });
 
 test('a full disk fails the state with its cause, and leaves the old file alone', needs('namespaces'), async (t) => {

@@ -57,6 +57,7 @@ const AT_THE_START = {
   'no shell service': [{ status: 127 }, /no qubes.VMShell/],
   'a shell that is not bash': [{ stdout: ["'exec' is not recognized\r\n"], status: 1 }, /may have no Python/],
   'a failure of qrexec': [{ status: 125 }, /qrexec could not reach/],
+  'a kill': [{ status: 137 }, /was killed/],
   death: [{ status: 255 }, /died/],
   'a false status of 0': [{ stdout: [GREETING], status: 0 }, /ended during the run \(status 0\)/],
   'half a frame': [{ stdout: [GREETING, answer(1, FACTS).subarray(0, 30)], status: 0 }, /middle of an answer/],

@@ -69,10 +69,15 @@ const MISBEHAVIOUR = {
   garbage: [`process.stdout.write('\\x1b[2Jgarbage')`, /broke the protocol: a frame is of an unknown kind/],
   'half a frame': [`process.stdout.write(Buffer.from([0, 0, 0, 0, 9, 1]), () => process.exit())`, /cut short/],
   'an exit with no result': [`console.error('\\x1b[2Jbye'); process.exit(0)`, { message: /status 0/, hint: '_[2Jbye' }],
+  "qrexec's status for a dead disposable": ['process.exit(255)', /its disposable died/],
   'a call to qubesd': [`send({ type: 'admin.vm.List' })`, /message.type is not one of/],
   'endless events': [
     `for (;;) await send({ type: 'event', event: { type: 'state-started', id: 'x'.repeat(4e6), fn: '' } })`,
     /events come to more than/,
+  ],
+  'a flood of tiny frames': [
+    `for (let i = 0; i < 2e5; i++) frame(1, Buffer.from('x')); finish(1)`,
+    /more bytes came than/,
   ],
   'a flood for a target that does not read': [`for (;;) await frame(1, Buffer.alloc(1e5))`, /more bytes came than/],
 };

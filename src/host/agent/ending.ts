@@ -21,6 +21,7 @@ function causeOf({ status, untrustedStderr, greeted, inMidFrame }: Ending): [cau
   }
   if (status === 125) return ['qrexec could not reach the qube', 'Check that it is running and has the qrexec agent.'];
   if (status === 255) return ['the qube died or was shut down before the agent started'];
+  if (status === 137) return ['the call to the qube was killed before the agent started'];
   if (status === 127 && /python3/.test(untrustedStderr)) return ['the qube has no Python', NEEDS_PYTHON];
   if (status === 127) return ['the qube has no qubes.VMShell service, or no Python', NEEDS_PYTHON];
   return ['the agent did not start; the qube may have no Python', NEEDS_PYTHON];
