@@ -56,14 +56,14 @@ async function planAndApply(context: Context, definition: StateDefinition, turn:
   let ended = listening
     ? failure(`${functionOf(chunk)} cannot react to a change, so it cannot listen`)
     : await carryOut(await definition.plan(args, stateContext), name, context.test);
-  const reacts = listening ?? (changedWatches.length > 0 && ended.result === true && !hasChanges(ended));
+  const reacts = listening ?? (changedWatches.length > 0 && !hasChanges(ended));
   if (reacts && definition.onWatch)
     ended = await carryOut(await definition.onWatch(args, stateContext), name, context.test);
   return { ...ended, name };
 }
 
 /** Whatever is thrown fails the state alone, unless the host is lost. */
-async function contained(chunk: Chunk, work: () => Promise<StateResult>): Promise<StateResult> {
+export async function contained(chunk: Chunk, work: () => Promise<StateResult>): Promise<StateResult> {
   try {
     return await work();
   } catch (error) {

@@ -8,7 +8,8 @@ import { PyDict } from '../render/python/dict.ts';
 import { functionOf, tagOf } from './chunk-index.ts';
 import { changedWatches, heldBack, type Progress } from './gate.ts';
 import { awakenedListeners, deafListeners, reactionOf } from './listeners.ts';
-import { perform, type Turn } from './perform.ts';
+import { contained, perform, type Turn } from './perform.ts';
+import { asksForReload, reloaded } from './reload.ts';
 import { placeOf } from './place.ts';
 import { resolveRequisites, type StateNode } from './requisites.ts';
 import { failure, hasChanges, saltReturn, type StateResult } from './result.ts';
@@ -34,7 +35,7 @@ class Run implements RunReport {
   #breathedAt = performance.now();
 
   constructor(
-    private readonly context: Context,
+    private context: Context,
     chunks: readonly Chunk[],
   ) {
     this.#lowstate = chunks.map((chunk) => chunk.low);
@@ -71,7 +72,13 @@ class Run implements RunReport {
   async #take(step: Step): Promise<StateResult> {
     const context = step.trial ? { ...this.context, test: true } : this.context;
     const turn = { chunk: step.node.chunk, changedWatches: changedWatches(step.node, this.#progress) };
-    return heldBack(step, this.#progress) ?? this.#perform(context, turn);
+    const ended = heldBack(step, this.#progress) ?? (await this.#perform(context, turn));
+    if (context.test || !hasChanges(ended) || !asksForReload(turn.chunk)) return ended;
+    const reload = await contained(turn.chunk, async () => {
+      this.context = await reloaded(context, turn.chunk);
+      return ended;
+    });
+    return { ...reload, changes: ended.changes };
   }
 
   #perform(context: Context, turn: Omit<Turn, 'lowstate'>): Promise<StateResult> {

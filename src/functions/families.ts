@@ -8,6 +8,7 @@ import * as file from './file/index.ts';
 import * as fileserver from './fileserver/index.ts';
 import * as grains from './grains/index.ts';
 import * as group from './group/index.ts';
+import * as hashutil from './hashutil/index.ts';
 import * as log from './log/index.ts';
 import * as match from './match/index.ts';
 import * as network from './network/index.ts';
@@ -34,6 +35,7 @@ export const functionFamilies: Readonly<Record<string, FunctionFamily>> = {
   fileserver,
   grains,
   group,
+  hashutil,
   log,
   match,
   network,

@@ -7,6 +7,7 @@ import * as debug from './debug/index.ts';
 import * as environ from './environ/index.ts';
 import * as file from './file/index.ts';
 import * as git from './git/index.ts';
+import * as grains from './grains/index.ts';
 import * as group from './group/index.ts';
 import * as ini from './ini/index.ts';
 import * as kmod from './kmod/index.ts';
@@ -31,6 +32,7 @@ export const stateFamilies: Readonly<Record<string, StateFamily>> = {
   environ,
   file,
   git,
+  grains,
   group,
   ini,
   kmod,

@@ -1,1 +1,1 @@
-export { get, items, option } from './lookup.ts';
+export { get, items, manageMode as manage_mode, merge, option } from './lookup.ts';

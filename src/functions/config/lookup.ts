@@ -70,3 +70,23 @@ export const option = defineFunction({
 });
 
 export const items = defineFunction({ summary: 'All settings.', args: {}, run: (_args, context) => optsOf(context) });
+
+export const merge = defineFunction({
+  summary: 'A top-level key from the settings and the pillar: lists are joined, and mappings laid over each other.',
+  args: { value: arg.string('The key.').required(), default: defaultArg, omit_opts, omit_master, omit_pillar },
+  run({ value: key, default: fallback, ...omit }, context) {
+    const sources = [...sourcesOf(context, { ...omit, omit_grains: true })].filter((source) => source.has(key));
+    const found = sources.map((source) => source.get(key) ?? null);
+    const [best] = found;
+    if (Array.isArray(best)) return found.filter((value) => Array.isArray(value)).flat();
+    if (best instanceof PyDict)
+      return new PyDict(found.reverse().flatMap((value) => (value instanceof PyDict ? [...value] : [])));
+    return orElse(best, fallback);
+  },
+});
+
+export const manageMode = defineFunction({
+  summary: 'A file mode as text of four digits, such as `0644`.',
+  args: { mode: arg.string('The mode.') },
+  run: ({ mode }) => mode?.replace(/^["'0o]+|["']+$/g, '').padStart(4, '0') ?? null,
+});

@@ -82,6 +82,51 @@ export const getFile = defineFunction({
   },
 });
 
+export const getUrl = defineFunction({
+  summary:
+    'Copy a file to the target and give its path or, with `dest=None`, give its text. False where there is none.',
+  args: {
+    path,
+    dest: arg.value('Where to put it on the target. Unless set, it is kept for the length of this run.'),
+    saltenv,
+    makedirs,
+    source_hash: arg.unsupported('Use file.managed to check a download.'),
+  },
+  async run({ dest = '', ...args }, context, extras) {
+    if (dest === null) return getFileStr.run(args, context, extras);
+    if (dest === '') return cacheFile.run(args, context, extras);
+    const copied = await getFile.run(
+      { ...args, dest: str(dest), template: undefined, gzip: undefined },
+      context,
+      extras,
+    );
+    return copied || false;
+  },
+});
+
+export const getDir = defineFunction({
+  summary: 'Copy a `salt://` folder into a folder on the target. Gives the paths of the files.',
+  args: {
+    path: arg.string('A `salt://` address.').required(),
+    dest,
+    saltenv,
+    template: arg.unsupported('Put the values into the paths in the calling template.'),
+    gzip: arg.value('No effect.'),
+  },
+  async run({ path, dest, saltenv }, context) {
+    const url = parseSaltUrl(path, saltenv ?? context.saltenv);
+    if (!url) throw new QctlError(`cp.get_dir takes a salt:// address, not '${path}'`);
+    const folder = url.path.replace(/\/+$/, '');
+    const copies = [];
+    for (const name of (await context.files.list(url.saltenv, folder)).files) {
+      const served = await context.files.find(url.saltenv, name);
+      const to = posix.join(dest, posix.relative(posix.dirname(`/${folder}`), `/${name}`));
+      if (served) copies.push(await put(context, context.files.stream(served), to, true));
+    }
+    return copies;
+  },
+});
+
 export const getTemplate = defineFunction({
   summary: 'Render a `salt://` template into a file on the target that only its owner can read.',
   args: { path, dest, template: arg.choice(['jinja'], 'The template language.'), saltenv, makedirs },

@@ -8,4 +8,4 @@ export {
   items,
   ls,
 } from './read.ts';
-export { append, delkey, delval, remove, setval, setvals } from './write.ts';
+export { append, delkey, delval, remove, set, setval, setvals } from './write.ts';

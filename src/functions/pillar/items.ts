@@ -18,7 +18,8 @@ const selection = {
 };
 
 async function selected(args: ArgValues<typeof selection.args>, context: Context, { rest }: Extras): Promise<PyDict> {
-  return rest.length > 0 ? pickPaths(context.pillar, rest) : freshPillar(context, args);
+  // Copied without origins: the top level is no SLS file's own mapping, so it is printed sorted.
+  return rest.length > 0 ? pickPaths(context.pillar, rest) : new PyDict([...(await freshPillar(context, args))]);
 }
 
 function typesOf(value: Value): Value {

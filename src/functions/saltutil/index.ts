@@ -1,5 +1,5 @@
 export { refresh as clear_cache, refresh as clear_job_cache, refresh as pillar_refresh } from './sync.ts';
-export { refresh as refresh_beacons, refresh as refresh_grains, refresh as refresh_matchers } from './sync.ts';
+export { refresh as refresh_beacons, refreshGrains as refresh_grains, refresh as refresh_matchers } from './sync.ts';
 export { refresh as refresh_modules, refresh as refresh_pillar, syncAll as sync_all } from './sync.ts';
 export {
   syncOneKind as sync_beacons,

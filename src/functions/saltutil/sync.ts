@@ -1,5 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction } from '../../context/define-function.ts';
+import { rereadGrains } from '../../system/grains-file.ts';
 
 /** What Salt's `sync_all` reports on. */
 const KINDS =
@@ -28,4 +29,10 @@ export const refresh = defineFunction({
   rest: NO_EFFECT,
   keywords: NO_EFFECT,
   run: () => true,
+});
+
+export const refreshGrains = defineFunction({
+  ...refresh,
+  summary: "Read the target's grains file again, for the rest of this run.",
+  run: (_args, context) => rereadGrains(context).then(() => true),
 });

@@ -109,6 +109,13 @@ export class Loop extends Fragment {
     return entryOf(ATTRIBUTES, name)?.(this);
   }
 
+  override length(): number {
+    const waiting = this.lookAheadFor('length').next();
+    if (!waiting.done)
+      throw new QctlError("the condition of this loop calls Salt, so write 'loop.length' for its length");
+    return this.items.length;
+  }
+
   override repr(): string {
     return `<LoopContext ${this.at + 1}>`;
   }

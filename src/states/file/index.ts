@@ -4,6 +4,7 @@ export { append } from './append.ts';
 export { blockreplace } from './blockreplace.ts';
 export { comment } from './comment.ts';
 export { copy } from './copy.ts';
+export { decode } from './decode.ts';
 export { directory } from './directory.ts';
 export { exists } from './exists.ts';
 export { hardlink } from './hardlink.ts';

@@ -51,6 +51,7 @@ export const managed = defineState({
         `'${other}' cannot be used in combination with 'contents', 'contents_pillar', or 'contents_grains'`,
       );
     }
+    if (contents === undefined && Array.isArray(source) && !fromSource) return failed('The list of sources is empty');
     const name = await absolutePath(host, args.name);
     const permissions = { ...(await resolveOwner(context, args)), mode: args.mode === 'keep' ? undefined : args.mode };
 

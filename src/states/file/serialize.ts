@@ -16,7 +16,7 @@ import { memoryPayload } from '../../system/files/payload.ts';
 import { modeArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
 import { showChangesArg } from '../../system/files/plan-edit.ts';
 import { planFile } from '../../system/files/plan-file.ts';
-import { serializerOptions, SERIALIZERS } from '../../system/files/serializers.ts';
+import { SERIALIZER_NAMES, serializerOptions, SERIALIZERS } from '../../system/files/serializers.ts';
 import { readTextFile } from '../../system/files/text-file.ts';
 
 /** The keys that a merge set, each with its old and new value. */
@@ -38,14 +38,14 @@ function withDiff(plan: Plan, diff: PyDict | string): Plan {
 }
 
 export const serialize = defineState({
-  summary: 'Keep a file that holds data as YAML or JSON.',
+  summary: 'Keep a file that holds data as YAML, JSON, TOML, INI or Python.',
   args: {
     dataset: arg.value('The data.'),
     dataset_pillar: arg.string('Take the data from this pillar key.'),
-    serializer: caselessChoice(['yaml', 'json'], 'The format.').default('yaml').alias('formatter'),
+    serializer: caselessChoice(SERIALIZER_NAMES, 'The format.').default('yaml').alias('formatter'),
     serializer_opts: arg.value("Options of Python's serializer, such as `indent`.").default(null),
     deserializer_opts: arg.unsupported('The file is read with the default options.', []),
-    merge_if_exists: arg.flag('Merge the data into what the file holds.'),
+    merge_if_exists: arg.flag('Merge the data into what the file holds. Only for YAML and JSON.'),
     ...ownerArgs,
     mode: modeArg("The file's permissions."),
     makedirs: arg.flag('Make missing parent folders.'),
@@ -69,9 +69,12 @@ export const serialize = defineState({
     }
     const name = await absolutePath(host, args.name);
     const serializer = SERIALIZERS[args.serializer];
-    const existing = args.merge_if_exists
-      ? serializer.load(sourceOf((await readTextFile(host, name)).text, name))
-      : null;
+    if (args.merge_if_exists && !serializer.load)
+      return failed(`merge_if_exists is not supported for ${args.serializer}`);
+    const existing =
+      args.merge_if_exists && serializer.load
+        ? serializer.load(sourceOf((await readTextFile(host, name)).text, name))
+        : null;
     const wanted = { ...args, name, permissions: { ...(await resolveOwner(context, args)), mode: args.mode } };
     const planWriting = (data: typeof dataset): Promise<Plan> => {
       const text = serializer.dump(

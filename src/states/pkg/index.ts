@@ -1,3 +1,4 @@
+export { held, unheld } from './held.ts';
 export { installed } from './installed.ts';
 export { latest } from './latest.ts';
 export { purged, removed } from './removed.ts';

@@ -27,7 +27,11 @@ export function pretendingState(summary: string, pretence: Pretence): StateDefin
   return defineState({
     summary,
     args: { comment: arg.string('The comment of the result.').default(pretence.succeeds ? 'Success!' : 'Failure!') },
-    plan: ({ comment }) => pretend(pretence, comment, `If we weren't testing, this would be ${ending} with changes`),
+    plan({ comment }, { test }) {
+      if (test && !pretence.succeeds && !pretence.changes)
+        return failed("If we weren't testing, this would be a failure!");
+      return pretend(pretence, comment, `If we weren't testing, this would be ${ending} with changes`);
+    },
     onWatch: reportWatches,
   });
 }

@@ -2,11 +2,13 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { truthy } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { dumpJson, loadJson } from '../../render/python/json.ts';
+import { prettyPrint } from '../../render/python/pprint.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 import type { Source } from '../../render/source.ts';
 import { dumpYaml } from '../../render/yaml/dump.ts';
 import { loadYaml } from '../../render/yaml/load.ts';
+import { dumpToml } from './toml.ts';
 
 type Options = Readonly<Record<string, Value>>;
 
@@ -14,12 +16,27 @@ export interface Serializer {
   /** Every option that it takes, with its default. */
   defaults(unicode: boolean): Options;
   dump(data: Value, options: Options): string;
-  load(source: Source): Value;
+  /** Missing for a format that is only written. */
+  load?(source: Source): Value;
 }
 
 const numberOf = (value: Value | undefined): number | undefined => (typeof value === 'number' ? value : undefined);
 
-export const SERIALIZERS = {
+export const SERIALIZER_NAMES = ['yaml', 'json', 'python', 'configparser', 'toml'] as const;
+
+function mappingOf(data: Value, what: string): PyDict {
+  if (data instanceof PyDict) return data;
+  throw new QctlError(`${what} must be a mapping, not ${str(data).slice(0, 80)}`);
+}
+
+function iniSection([name, options]: [Value, Value]): string {
+  const lines = [...mappingOf(options, `the section '${str(name)}'`)].map(
+    ([key, value]) => `${str(key).toLowerCase()} = ${str(value).replaceAll('\n', '\n\t')}\n`,
+  );
+  return `[${str(name)}]\n${lines.join('')}\n`;
+}
+
+export const SERIALIZERS: Readonly<Record<(typeof SERIALIZER_NAMES)[number], Serializer>> = {
   yaml: {
     defaults: (unicode) => ({
       default_flow_style: false,
@@ -52,7 +69,13 @@ export const SERIALIZERS = {
     },
     load: (source) => (source.text.trim() ? loadJson(source) : null),
   },
-} satisfies Record<string, Serializer>;
+  python: { defaults: () => ({}), dump: (data) => `${prettyPrint(data)}\n` },
+  configparser: {
+    defaults: () => ({}),
+    dump: (data) => `${[...mappingOf(data, 'the dataset')].map(iniSection).join('')}\n`,
+  },
+  toml: { defaults: () => ({}), dump: (data) => `${dumpToml(mappingOf(data, 'the dataset'))}\n` },
+};
 
 /** Lays `serializer_opts`, a mapping or a list of them, over the defaults. */
 export function serializerOptions(defaults: Options, given: Value): Options {

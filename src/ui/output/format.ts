@@ -1,7 +1,8 @@
 import type { Settings } from '../../config/settings.ts';
 import { printable } from '../../diagnostics/printable.ts';
-import type { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
+import { PyDict } from '../../render/python/dict.ts';
+import { prettyPrint } from '../../render/python/pprint.ts';
+import { repr, str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 import { dumpYaml } from '../../render/yaml/dump.ts';
 import type { Paint } from '../colour.ts';
@@ -11,7 +12,18 @@ import { nestedLines, splitLines } from './nested.ts';
 import { profileLines } from './profile.ts';
 import { stateResults } from './state-results.ts';
 
-export const FORMATS = ['highstate', 'nested', 'json', 'yaml', 'txt', 'profile', 'quiet'] as const;
+export const FORMATS = [
+  'highstate',
+  'nested',
+  'json',
+  'yaml',
+  'txt',
+  'raw',
+  'pprint',
+  'newline_values_only',
+  'profile',
+  'quiet',
+] as const;
 export type Format = (typeof FORMATS)[number];
 
 export interface OutputOptions {
@@ -52,6 +64,9 @@ export function formatText(
   options: OutputOptions,
 ): string {
   if (format === 'quiet') return '';
+  if (format === 'raw' || format === 'pprint')
+    return `${printable((format === 'raw' ? repr : prettyPrint)(new PyDict([[name, value]])))}\n`;
+  if (format === 'newline_values_only') return `${printable([value].flat().map(str).join('\n'))}\n`;
   if (format === 'txt')
     return splitLines(str(value))
       .map((line) => `${name}: ${printable(line)}\n`)

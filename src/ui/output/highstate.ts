@@ -21,7 +21,7 @@ function fullLines(state: ShownState, timed: boolean, paint: Paint): string[] {
     '----------',
     field('ID', state.id),
     field('Function', state.fn),
-    ...(state.name === state.id ? [] : [field('Name', state.name)]),
+    ...(state.name === state.id ? [] : [field('Name', '') + state.name]),
     field('Result', str(state.result)),
     field('Comment', state.comment.trim()),
     ...(timed && state.started !== undefined
@@ -50,14 +50,20 @@ function terseLines(state: ShownState, timed: boolean, paint: Paint): string[] {
 function detailOf(state: ShownState, mode: string, settings: Settings): 'full' | 'terse' | 'hidden' {
   const clean = state.result === true && !state.changed;
   const listed = (key: string): boolean => settings.strings(key).join(',').split(',').includes(str(state.result));
-  if (clean && settings.get('state_verbose') === false) return 'hidden';
+  if (clean && (settings.get('state_verbose') === false || settings.flag('state_output_diff'))) return 'hidden';
   if (mode === 'filter')
     return listed('state_output_terse') ? 'terse' : listed('state_output_exclude') ? 'hidden' : 'full';
   const terse = mode === 'terse' || (mode === 'mixed' && state.result !== false) || (mode === 'changes' && clean);
   return terse ? 'terse' : 'full';
 }
 
-function summaryLines(target: string, states: readonly ShownState[], timed: boolean, paint: Paint): string[] {
+function summaryLines(
+  target: string,
+  states: readonly ShownState[],
+  timed: boolean,
+  inPercent: boolean,
+  paint: Paint,
+): string[] {
   const count = (test: (state: ShownState) => boolean): number => states.filter(test).length;
   const [passed, failed, pending] = [true, false, null].map((result) => count((state) => state.result === result));
   const [changed, warned] = [count((state) => state.changed), count((state) => state.warnings.length > 0)];
@@ -68,6 +74,7 @@ function summaryLines(target: string, states: readonly ShownState[], timed: bool
     ...(pending ? [paint('yellow', `unchanged=${pending}`)] : []),
     ...(changed ? [paint('green', `changed=${changed}`)] : []),
   ];
+  const share = (number: number): string => floatRepr(Math.round((number / states.length) * 10_000) / 100);
   const total = states.reduce((sum, state) => sum + state.durationMs, 0);
   const [time, unit] = total > 999 ? [total / 1000, 's'] : [total, 'ms'];
   return [
@@ -76,6 +83,12 @@ function summaryLines(target: string, states: readonly ShownState[], timed: bool
     paint('cyan', '-'.repeat(width)),
     paint('green', row('Succeeded', passed! + pending!)) + (extras.length > 0 ? ` (${extras.join(', ')})` : ''),
     paint(failed ? 'red' : 'cyan', row('Failed', failed!)),
+    ...(inPercent && states.length > 0
+      ? [
+          paint('green', `Success %: ${share(passed! + pending!)}`),
+          paint(failed ? 'red' : 'cyan', `Failure %: ${share(failed!)}`),
+        ]
+      : []),
     ...(warned ? [paint('alarm', row('Warnings', warned))] : []),
     paint('cyan', '-'.repeat(width)),
     paint('cyan', `Total states run: ${String(states.length).padStart(width - 7)}`),
@@ -97,7 +110,7 @@ export function highstateLines(
     if (detail === 'hidden') return [];
     return (detail === 'terse' ? terseLines : fullLines)(byId ? { ...state, name: state.id } : state, timed, paint);
   });
-  return [...lines, ...summaryLines(target, states, timed, paint)];
+  return [...lines, ...summaryLines(target, states, timed, settings.flag('state_output_pct'), paint)];
 }
 
 /** What it prints for a list of errors. */

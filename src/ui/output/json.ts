@@ -1,3 +1,4 @@
+import { escapedForJson } from '../../diagnostics/printable.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { dumpJson } from '../../render/python/json.ts';
 import { repr } from '../../render/python/repr.ts';
@@ -16,7 +17,9 @@ function writable(value: Value): Value {
 
 /** Each target is written by itself, so that a large result of one counts against no other's limit. */
 export function jsonDocument(targets: PyDict, indent: number | undefined): string {
-  const entries = [...targets].map(([name, value]) => dumpJson(new PyDict([[name, writable(value)]]), { indent }));
+  const entries = [...targets].map(([name, value]) =>
+    escapedForJson(dumpJson(new PyDict([[name, writable(value)]]), { indent, ensureAscii: false })),
+  );
   if (indent === undefined || entries.length === 0)
     return `{${entries.map((entry) => entry.slice(1, -1)).join(', ')}}\n`;
   return `{${entries.map((entry) => entry.slice(1, -2)).join(',')}\n}\n`;

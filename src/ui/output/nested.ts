@@ -13,6 +13,12 @@ function byKey([a]: [Value, Value], [b]: [Value, Value]): number {
   return str(a) < str(b) ? -1 : 1;
 }
 
+/** Salt sorts the keys of a mapping, unless it was written in an SLS file. */
+function entriesOf(dict: PyDict): [Value, Value][] {
+  const written = dict.keys().some((key) => dict.originOf(key)?.file.endsWith('.sls'));
+  return written ? [...dict] : [...dict].sort(byKey);
+}
+
 const holdsItems = (value: Value): value is Value[] | PyTuple => Array.isArray(value) || value instanceof PyTuple;
 
 /** Salt's `nested` outputter, as lines. */
@@ -30,7 +36,7 @@ export function nestedLines(root: Value, margin: number, paint: Paint): string[]
       );
     } else if (value instanceof PyDict) {
       if (indent > 0) add(indent, 'cyan', '----------');
-      for (const [key, item] of [...value].sort(byKey)) {
+      for (const [key, item] of entriesOf(value)) {
         add(indent, 'cyan', str(key).replaceAll('\n', ' '), ':');
         show(item, indent + 4, '');
       }

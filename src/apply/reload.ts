@@ -1,0 +1,16 @@
+import type { Chunk } from '../compile/compile.ts';
+import { callFunction } from '../context/call.ts';
+import type { Context } from '../context/context.ts';
+import { renderPillar, requestOf } from '../pillar/pillar.ts';
+import { truthy } from '../render/python/compare.ts';
+import { PyDict } from '../render/python/dict.ts';
+
+export const asksForReload = ({ low }: Chunk): boolean => low.has('reload_grains') || low.has('reload_pillar');
+
+/** The context for the states that follow one with `reload_grains` or `reload_pillar`. */
+export async function reloaded(context: Context, { low }: Chunk): Promise<Context> {
+  if (truthy(low.get('reload_grains')))
+    await callFunction(context, { fn: 'saltutil.refresh_grains', args: [], keywords: new PyDict() });
+  const request = context.dom0 && truthy(low.get('reload_pillar')) ? requestOf(context.pillar) : undefined;
+  return request ? { ...context, pillar: await renderPillar(context, request) } : context;
+}

@@ -1,0 +1,91 @@
+import { CONFIG_DIR } from '../config/load.ts';
+import { parseMapping } from '../config/read-files.ts';
+import type { Context } from '../context/context.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { typeName } from '../render/python/repr.ts';
+import type { Value } from '../render/python/value.ts';
+import { dumpYaml } from '../render/yaml/dump.ts';
+import { makeFolders } from './files/paths.ts';
+import { lookUpPath } from './lookup.ts';
+
+const folderOf = ({ dom0, settings }: Context): string => (dom0 && settings.string('config_dir')) ?? CONFIG_DIR;
+const fileOf = (context: Context): string => `${folderOf(context)}/grains`;
+
+async function storedGrains(context: Context): Promise<PyDict> {
+  const [{ host }, file] = [context, fileOf(context)];
+  return (await host.stat(file, { follow: true })) ? parseMapping(await host.read(file), file) : new PyDict();
+}
+
+/** Changes this run's grains, and the target's grains file for later runs. */
+export async function storeGrains(context: Context, changes: PyDict, removeNone = false): Promise<PyDict> {
+  const { host, grains } = context;
+  const stored = await storedGrains(context);
+  for (const dict of [stored, grains]) {
+    for (const [name, value] of changes) {
+      if (value === null && removeNone) dict.delete(name);
+      else dict.set(name, value);
+    }
+  }
+  await makeFolders(host, folderOf(context));
+  await host.write(await host.realpath(fileOf(context)), Buffer.from(dumpYaml(stored, { flow: false })));
+  return changes;
+}
+
+/** Takes in what the grains file holds now. The setting `grains` still wins over it. */
+export async function rereadGrains(context: Context): Promise<void> {
+  const stored = await storedGrains(context);
+  const configured = context.settings.dict('grains');
+  for (const [name, value] of stored) {
+    const setIn = configured.originOf(name)?.file;
+    if (name !== 'id' && (setIn === undefined || setIn === fileOf(context))) context.grains.set(name, value);
+  }
+}
+
+/** Where a grain lies, perhaps inside another. */
+export class GrainPath {
+  readonly #keys: string[];
+  readonly value: Value | undefined;
+
+  constructor(
+    private readonly context: Context,
+    readonly name: string,
+    delimiter: string,
+  ) {
+    this.#keys = name.split(delimiter);
+    this.value = lookUpPath(context.grains, name, delimiter);
+  }
+
+  /** Its items, of which a missing grain has none. `convert` takes a single value as a list of one. */
+  items(convert = false): Value[] {
+    const value = this.value ?? [];
+    if (Array.isArray(value)) return value;
+    if (convert) return [value];
+    throw new QctlError(`the grain '${this.name}' is a ${typeName(value)}, not a list`);
+  }
+
+  /** As in Salt, only force lets a list or a mapping replace a value, or be replaced. */
+  whyNotReplaceable(wanted: Value): string | undefined {
+    const isCollection = (value: Value): boolean => Array.isArray(value) || value instanceof PyDict;
+    if (this.value === undefined || this.value === null || ![this.value, wanted].some(isCollection)) return undefined;
+    return `The grain '${this.name}' exists, and it or its new value is a list or a mapping. Set force to replace it.`;
+  }
+
+  /** Stores the value, and gives the top-level grain that holds it. */
+  store(value: Value, { destructive = false, force = false } = {}): Promise<PyDict> {
+    const within = (holder: Value | undefined, [key, ...rest]: readonly string[]): Value => {
+      if (key === undefined) return value;
+      if (holder !== undefined && holder !== null && !(holder instanceof PyDict) && !force) {
+        throw new QctlError(`cannot put '${this.name}' inside a ${typeName(holder)}`, {
+          hint: 'Set force to replace it.',
+        });
+      }
+      const dict = holder instanceof PyDict ? holder.copy() : new PyDict();
+      if (rest.length === 0 && value === null && destructive) dict.delete(key);
+      else dict.set(key, within(dict.get(key), rest));
+      return dict;
+    };
+    const [top = '', ...below] = this.#keys;
+    return storeGrains(this.context, new PyDict([[top, within(this.context.grains.get(top), below)]]), destructive);
+  }
+}
