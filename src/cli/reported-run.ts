@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { FleetResult, RunOptions } from '../fleet/run.ts';
-import { colourful, isTerminal, paintFor } from '../ui/colour.ts';
+import { isTerminal, paintFor } from '../ui/colour.ts';
 import { FORMATS, isDocument, type Format } from '../ui/output/format.ts';
 import { plainReport } from '../ui/plain-report.ts';
 import type { Report, ReportOptions } from '../ui/report.ts';
+import { wantsColour } from './colour.ts';
 import { UsageError, type CommandLine } from './command-line.ts';
 import { catchInterrupts } from './interrupts.ts';
 import { setUp, type Setup } from './set-up.ts';
@@ -42,7 +43,7 @@ export async function reportedRun(
   const indent = line.integer('out-indent', -1, 16);
   const { stop, kill, interrupt, release } = catchInterrupts();
   const stream = kind.leavesStdout ? process.stderr : process.stdout;
-  const colour = !line.has('no-color') && (line.has('force-color') || colourful(stream));
+  const colour = wantsColour(line, stream);
   const report = await openReport({
     ...kind,
     format,

@@ -3,6 +3,8 @@ import type { PyDict } from '../render/python/dict.ts';
 
 export type Changes = PyDict | Readonly<Record<string, Data | undefined>>;
 
+export const isEmpty = (changes: Readonly<Record<string, unknown>>): boolean => Object.keys(changes).length === 0;
+
 /** What making a change came to. Whatever is left out stays as it was planned. */
 export interface Outcome {
   readonly failed?: boolean;

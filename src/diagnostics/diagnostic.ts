@@ -7,6 +7,9 @@ export interface SourceLocation {
   readonly sourceLine?: string;
 }
 
+/** For a line that may hold a secret. */
+export const withoutExcerpt = (location: SourceLocation): SourceLocation => ({ ...location, sourceLine: undefined });
+
 /** Something to tell the user: where, what, and what to do next. */
 export interface Diagnostic {
   readonly message: string;

@@ -1,4 +1,4 @@
-import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.ts';
+import { withoutExcerpt, type Diagnostic, type SourceLocation } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { truthy } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
@@ -60,8 +60,7 @@ function readInput(key: string, fields: PyDict, place: SourceLocation, errors: D
   const [description, choices] = [fields.get('description'), fields.get('choices')];
   const secret = truthy(fields.get('secret') ?? false);
   // The line may hold the secret's default.
-  const shown = (location: SourceLocation): SourceLocation =>
-    secret ? { ...location, sourceLine: undefined } : location;
+  const shown = (location: SourceLocation): SourceLocation => (secret ? withoutExcerpt(location) : location);
   const input: Input = {
     key,
     type: str(fields.get('type') ?? ''),

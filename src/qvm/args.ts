@@ -1,18 +1,12 @@
 import { arg, type Arg, type ArgShape } from '../context/arg.ts';
 import { argumentNames, unknownArguments } from '../context/bind-args.ts';
 import type { StateContext } from '../context/define-state.ts';
+import { pairsOf } from '../context/pairs.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
-
-/** A mapping, or the list of one-key mappings that Qubes' states take for one. */
-export function pairsOf(value: Value): [string, Value][] | undefined {
-  const maps = Array.isArray(value) ? value : [value];
-  if (!maps.every((map) => map instanceof PyDict)) return undefined;
-  return maps.flatMap((map) => [...map].map(([key, item]): [string, Value] => [str(key), item]));
-}
 
 export function pairsArg(doc: string): Arg<[string, Value][]> {
   return arg.custom('a list of one-key mappings', doc, pairsOf).default([]);

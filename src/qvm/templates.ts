@@ -3,11 +3,11 @@ import { PyDict } from '../render/python/dict.ts';
 import { loadJson } from '../render/python/json.ts';
 import { traverse } from '../render/python/traverse.ts';
 import { sourceOf } from '../render/source.ts';
-import { runTool, runToolOrFail } from './tools.ts';
+import { runQubesTool, runQubesToolOrFail } from './tools.ts';
 
 /** What qvm-template knows of an installed template; empty for one that it did not install. */
 export async function templateInfo(context: Context, name: string): Promise<PyDict> {
-  const { status, stdout } = await runTool(context, [
+  const { status, stdout } = await runQubesTool(context, [
     'qvm-template',
     'info',
     '--installed',
@@ -26,5 +26,6 @@ export async function installTemplate(
 ): Promise<string> {
   const options = [...(fromrepo ? [`--repoid=${fromrepo}`] : []), ...(pool ? [`--pool=${pool}`] : [])];
   const onOutput = (line: string): void => context.emit({ type: 'output', line });
-  return (await runToolOrFail(context, ['qvm-template', 'install', '--quiet', ...options, name], { onOutput })).stderr;
+  return (await runQubesToolOrFail(context, ['qvm-template', 'install', '--quiet', ...options, name], { onOutput }))
+    .stderr;
 }

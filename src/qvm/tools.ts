@@ -8,7 +8,7 @@ import { localHost } from '../host/local.ts';
 /** How much of a tool's output is kept: its end. */
 export const MAX_TOOL_OUTPUT = 1024 * 1024;
 
-export interface ToolResult {
+export interface QubesToolResult {
   readonly status: number;
   readonly stdout: string;
   readonly stderr: string;
@@ -16,7 +16,7 @@ export interface ToolResult {
 
 /** The outcome of a change that ran a tool, whose status and output the function of the same name returns. */
 export interface ToolOutcome extends Outcome {
-  readonly tool?: ToolResult;
+  readonly tool?: QubesToolResult;
 }
 
 /** A dom0 that is a plain folder runs no commands of its own, but its Qubes tools are there all the same. */
@@ -25,18 +25,22 @@ function toolHost({ host, dom0 }: Context): Host {
 }
 
 /** Runs one of Qubes' own programs. What it prints may come from a qube, so it is made safe here. */
-export async function runTool(context: Context, argv: readonly string[], options?: RunOptions): Promise<ToolResult> {
+export async function runQubesTool(
+  context: Context,
+  argv: readonly string[],
+  options?: RunOptions,
+): Promise<QubesToolResult> {
   const { status, stdout, stderr } = await toolHost(context).run(argv, options);
   const text = (bytes: Buffer): string => printable(bytes.subarray(-MAX_TOOL_OUTPUT).toString()).trimEnd();
   return { status, stdout: text(stdout), stderr: text(stderr) };
 }
 
-export async function runToolOrFail(
+export async function runQubesToolOrFail(
   context: Context,
   argv: readonly string[],
   options?: RunOptions,
-): Promise<ToolResult> {
-  const result = await runTool(context, argv, options);
+): Promise<QubesToolResult> {
+  const result = await runQubesTool(context, argv, options);
   if (result.status === 0) return result;
   throw new QctlError(`${argv.join(' ')} exited with ${result.status}: ${result.stderr || result.stdout}`);
 }
@@ -51,5 +55,5 @@ export async function copyAppMenus(context: Context, source: string, name: strin
   }
   const mayChangeUser = context.host.facts.uid === 0 && !context.dom0?.site.folderRoot;
   const user = mayChangeUser ? (await context.host.group('qubes'))?.members[0] : undefined;
-  await runToolOrFail(context, ['qvm-appmenus', '--init', '--update', '--source', source, name], { user });
+  await runQubesToolOrFail(context, ['qvm-appmenus', '--init', '--update', '--source', source, name], { user });
 }

@@ -8,11 +8,11 @@ const UNIT_SUFFIX = /\.(service|socket|device|mount|automount|swap|target|path|t
 
 export type Job = 'start' | 'stop' | 'restart' | 'reload' | 'force-reload';
 
-const slot = (): { offline?: boolean } => ({});
+const knownOfSystemd = (): { offline?: boolean } => ({});
 
 /** True in a chroot or a container, where unit files can be changed but nothing can be started. */
 export async function isOffline({ host, memo }: Context): Promise<boolean> {
-  const kept = memo.of(slot);
+  const kept = memo.of(knownOfSystemd);
   kept.offline ??= (await runTool(host, ['systemctl', 'is-system-running'])).stdout.trim() === 'offline';
   return kept.offline;
 }

@@ -40,3 +40,7 @@ export class Doubts {
 }
 
 export const listDoubts = (doubts: readonly Doubt[]): string => doubts.map(({ what }) => what).join(', ');
+
+/** The note for an answer that rests on guesses, and none for one that does not. */
+export const guessNotes = (doubts: readonly Doubt[]): string[] =>
+  doubts.length > 0 ? [`A guess stood in for ${listDoubts(doubts)}, so a run may differ.`] : [];

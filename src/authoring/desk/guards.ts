@@ -77,7 +77,7 @@ export function wrapFunctions(
   wrap: (name: string, definition: FunctionDefinition) => FunctionDefinition,
 ): Catalogue<FunctionDefinition> {
   return {
-    names: () => functions.names(),
+    names: (family) => functions.names(family),
     whyMissing: (name) => functions.whyMissing?.(name),
     get(name) {
       const definition = functions.get(name);

@@ -9,12 +9,12 @@ export interface NearKey {
   readonly origin: Origin | undefined;
 }
 
-const wordsOf = (path: string): string => path.toLowerCase().replace(/[-:.]/g, '_');
+const underscored = (path: string): string => path.toLowerCase().replace(/[-:.]/g, '_');
 
 /** The key that differs only in what parts its words, as `smtp:port` does from `smtp_port`. */
 function respelled(data: PyDict, wanted: string): NearKey | undefined {
   for (const [key, value] of data) {
-    const words = wordsOf(str(key));
+    const words = underscored(str(key));
     if (words === wanted) return { path: str(key), origin: data.originOf(key) };
     const inner =
       value instanceof PyDict && wanted.startsWith(`${words}_`) && respelled(value, wanted.slice(words.length + 1));
@@ -39,5 +39,5 @@ function misspelled(data: PyDict, parts: readonly string[]): NearKey | undefined
 
 /** The key that a missing path is most likely a slip for. */
 export function nearKey(data: PyDict, parts: readonly string[]): NearKey | undefined {
-  return respelled(data, wordsOf(parts.join(':'))) ?? misspelled(data, parts);
+  return respelled(data, underscored(parts.join(':'))) ?? misspelled(data, parts);
 }

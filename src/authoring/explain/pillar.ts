@@ -1,7 +1,7 @@
-import { QctlErrors } from '../../diagnostics/diagnostic.ts';
+import { QctlErrors, withoutExcerpt } from '../../diagnostics/diagnostic.ts';
 import { withDefaults } from '../../inputs/check.ts';
 import type { Desk, Target } from '../desk/desk.ts';
-import { listDoubts } from '../desk/doubts.ts';
+import { guessNotes } from '../desk/doubts.ts';
 import { ignoredOf, type Explanation } from './explanation.ts';
 import { lostValues, noSuchKey, trace, type Tracing } from './trace.ts';
 
@@ -14,7 +14,7 @@ export function explainPillar(desk: Desk, target: Target, key: string): Explanat
   const [first, ...rest] = pillarErrors.map(({ message, hint, location }) => ({
     message,
     hint,
-    location: location && { ...location, sourceLine: undefined },
+    location: location && withoutExcerpt(location),
   }));
   if (first) throw new QctlErrors([first, ...rest]);
 
@@ -31,7 +31,7 @@ export function explainPillar(desk: Desk, target: Target, key: string): Explanat
     ...(set.length > 0
       ? []
       : [facts.length > 0 ? "No pillar file sets it: this is a formula's default." : 'It is not set.']),
-    ...(pillarDoubts.length > 0 ? [`A guess stood in for ${listDoubts(pillarDoubts)}, so a run may differ.`] : []),
+    ...guessNotes(pillarDoubts),
   ];
   return { subject: `pillar ${key}`, target: name, facts, ignored: [...lost, ...warnings.map(ignoredOf)], notes };
 }

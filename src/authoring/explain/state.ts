@@ -2,7 +2,7 @@ import { functionOf } from '../../apply/chunk-index.ts';
 import type { Chunk } from '../../compile/compile.ts';
 import { readDeclarations } from '../../compile/declaration.ts';
 import { Problems } from '../../compile/problems.ts';
-import { QctlError, QctlErrors, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { QctlError, QctlErrors, withoutExcerpt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
@@ -11,7 +11,7 @@ import { str } from '../../render/python/repr.ts';
 import type { Assignment } from '../../top/assignment.ts';
 import { lintArguments } from '../lint/arguments.ts';
 import type { Desk, Target } from '../desk/desk.ts';
-import { listDoubts } from '../desk/doubts.ts';
+import { guessNotes } from '../desk/doubts.ts';
 import { survey, type Survey } from '../desk/survey.ts';
 import { ignoredOf, placeText, type Explanation, type Fact } from './explanation.ts';
 import { trace } from './trace.ts';
@@ -82,7 +82,7 @@ function explainChunk(
     facts: [{ key: 'function', value: functionOf(chunk), source: written ? placeText(written) : sls }, ...facts],
     ignored: ignored.map(ignoredOf),
     notes: [
-      ...(doubts.length > 0 ? [`A guess stood in for ${listDoubts(doubts)}, so a run may differ.`] : []),
+      ...guessNotes(doubts),
       ...(faultsOf(target, found).length > 0 ? ["Not all states of this run compile: 'qctl lint' says why."] : []),
     ],
   };
@@ -119,7 +119,7 @@ export async function explainState(
   const hint = didYouMean(id, ids) ?? `For a file that no top assigns, name it: qctl explain state ID SLS.`;
   const quiet = faults.map(({ message, location }) => ({
     message,
-    location: location && { ...location, sourceLine: undefined },
+    location: location && withoutExcerpt(location),
   }));
   throw new QctlErrors([new QctlError(`there is no state with the ID '${id}'`, { hint }), ...quiet]);
 }

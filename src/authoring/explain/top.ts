@@ -1,5 +1,5 @@
 import type { MatchedEntry } from '../../top/assign.ts';
-import { listDoubts } from '../desk/doubts.ts';
+import { guessNotes } from '../desk/doubts.ts';
 import type { TargetTop } from '../desk/tops.ts';
 import { ignoredOf, placeText, type Explanation, type Fact } from './explanation.ts';
 
@@ -26,7 +26,7 @@ export async function explainTop(top: TargetTop): Promise<Explanation> {
   const notes = [
     ...(facts.length > 0 ? [] : [`No top assigns anything to ${target.name}.`]),
     ...(others > 0 ? [`${others} other ${others === 1 ? 'entry does' : 'entries do'} not match it.`] : []),
-    ...(doubts.length > 0 ? [`A guess stood in for ${listDoubts(doubts)}, so a run may differ.`] : []),
+    ...guessNotes(doubts),
     ...(target.pillarErrors.length > 0 ? ["Its pillar does not render: 'qctl lint' says why."] : []),
   ];
   return {

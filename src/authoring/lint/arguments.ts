@@ -3,6 +3,7 @@ import { functionOf } from '../../apply/chunk-index.ts';
 import { ownArguments } from '../../apply/runner-args.ts';
 import type { Chunk } from '../../compile/compile.ts';
 import type { Context } from '../../context/context.ts';
+import { keywordsOf } from '../../context/pairs.ts';
 import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
@@ -14,9 +15,7 @@ import type { Report } from './findings.ts';
 function nested(chunk: Chunk, key: string, fun: string): Chunk[] {
   const items = [chunk.low.get(key) ?? []].flat();
   if (!chunk.low.has(key) || !items.every((item) => item instanceof PyDict)) return [];
-  const low = new PyDict();
-  for (const item of items) for (const [name, value] of item) low.set(name, value, item.originOf(name));
-  return [{ ...chunk, fun, low, location: chunk.low.originOf(key) ?? chunk.location }];
+  return [{ ...chunk, fun, low: keywordsOf(items), location: chunk.low.originOf(key) ?? chunk.location }];
 }
 
 function innerStates(chunk: Chunk, report: Report): Chunk[] {

@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
 import { printableLine } from '../../diagnostics/printable.ts';
+import { counted, firstFew } from '../../diagnostics/wording.ts';
 import { compareText } from '../../render/python/text.ts';
 
 /** Targets named on one line of text. JSON has them all. */
@@ -53,8 +54,7 @@ export class Findings {
 }
 
 export function findingLine({ file, line, column, severity, message, hint, targets }: Finding): string {
-  const more = targets.length - MAX_TARGETS_SHOWN;
-  const names = targets.slice(0, MAX_TARGETS_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  const names = firstFew(targets, MAX_TARGETS_SHOWN);
   const text = hint ? `${message.replace(/\.$/, '')}. ${hint}` : message;
   return printableLine(
     `${file === null ? 'qctl' : `${file}:${line}:${column}`}: ${severity}: ${text}${names && ` [${names}]`}`,
@@ -63,6 +63,5 @@ export function findingLine({ file, line, column, severity, message, hint, targe
 
 export function tally(findings: readonly Finding[]): string {
   const count = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
-  const counted = (severity: Severity): string => `${count(severity)} ${severity}${count(severity) === 1 ? '' : 's'}`;
-  return `${counted('error')}, ${counted('warning')}${count('note') > 0 ? `, ${count('note')} not checked in full` : ''}`;
+  return `${counted(count('error'), 'error')}, ${counted(count('warning'), 'warning')}${count('note') > 0 ? `, ${count('note')} not checked in full` : ''}`;
 }

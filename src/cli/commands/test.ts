@@ -11,8 +11,9 @@ import { printable } from '../../diagnostics/printable.ts';
 import { INTERRUPTED } from '../../fleet/result.ts';
 import { findSandbox } from '../../sandbox/layout.ts';
 import { withThrowaway } from '../../sandbox/throwaway.ts';
-import { colourful, paintFor } from '../../ui/colour.ts';
+import { paintFor } from '../../ui/colour.ts';
 import { splitKeywords } from '../call-arguments.ts';
+import { wantsColour } from '../colour.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { catchInterrupts } from '../interrupts.ts';
 import { setUp, type Setup } from '../set-up.ts';
@@ -55,7 +56,7 @@ export async function run(line: CommandLine): Promise<number> {
     throw error;
   });
   const stream = asJson ? process.stderr : process.stdout;
-  const paint = paintFor(!line.has('no-color') && (line.has('force-color') || colourful(stream)));
+  const paint = paintFor(wantsColour(line, stream));
   const listen: Tell = (event) => {
     if (event.type === 'warning') messages.warn(event.diagnostic);
     else if (event.type === 'log') messages.log(event.level, event.message);

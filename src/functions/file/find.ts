@@ -11,7 +11,8 @@ import { linesOf } from '../../system/files/lines.ts';
 import { isFolder } from '../../system/files/paths.ts';
 import { ownerNames } from '../../system/files/permissions.ts';
 import { parseSize } from '../../system/files/size.ts';
-import { overlap, walk, type Entry } from '../../system/files/walk.ts';
+import { walk, type Entry } from '../../system/files/walk.ts';
+import { overlap } from '../../system/overlap.ts';
 import { existing } from './path-args.ts';
 import { textIfAny } from './read.ts';
 

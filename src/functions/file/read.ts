@@ -3,9 +3,10 @@ import { defineFunction } from '../../context/define-function.ts';
 import type { Host } from '../../host/host.ts';
 import { compilePattern, RE } from '../../render/python/regex.ts';
 import { str } from '../../render/python/repr.ts';
+import { strip } from '../../render/python/strings.ts';
 import { decodeText } from '../../render/python/text.ts';
 import { expandGlob } from '../../system/files/glob.ts';
-import { linesOf, stripLeading } from '../../system/files/lines.ts';
+import { linesOf } from '../../system/files/lines.ts';
 import { expandHome, statOf } from '../../system/files/paths.ts';
 import { assertFitsInMemory } from '../../system/files/payload.ts';
 import { filePattern, ignoreIfMissingArg, patternArg, readForPattern, searchArgs } from '../../system/files/replace.ts';
@@ -61,7 +62,7 @@ export const contains_regex = defineFunction({
   },
   async run({ path, regex, lchar }, { host }) {
     const pattern = compilePattern(regex);
-    return linesOf((await textIfAny(host, path)) ?? '').some((line) => pattern.search(stripLeading(line, lchar)));
+    return linesOf((await textIfAny(host, path)) ?? '').some((line) => pattern.search(strip(line, lchar, 'left')));
   },
 });
 

@@ -1,5 +1,5 @@
 import { arg, type ArgValues } from '../../context/arg.ts';
-import { caselessChoice } from '../../system/files/caseless-choice.ts';
+import { caselessChoice } from '../../context/caseless-choice.ts';
 import { accountArg } from '../../system/files/permissions.ts';
 import { sourceArgs } from '../../system/files/source.ts';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Context } from '../../context/context.ts';
 import { defineState } from '../../context/define-state.ts';
-import { change, failed, unchanged, type Outcome, type Plan } from '../../context/plan.ts';
+import { change, failed, isEmpty, unchanged, type Outcome, type Plan } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
 import { extract, type Extraction } from '../../system/files/archive/extract.ts';
@@ -10,7 +10,7 @@ import { readArchive, type Archive } from '../../system/files/archive/members.ts
 import { parseOptions } from '../../system/files/archive/options.ts';
 import { survey } from '../../system/files/archive/survey.ts';
 import { absolutePath, isFolder, isWithin, makeFolders } from '../../system/files/paths.ts';
-import { isEmpty, resolveOwner } from '../../system/files/permissions.ts';
+import { resolveOwner } from '../../system/files/permissions.ts';
 import { isUrl, openSource, type SourceFile } from '../../system/files/source.ts';
 import { extractedArgs, type ExtractedArgs } from './arguments.ts';
 import { lastHash, type LastHash } from './last-hash.ts';

@@ -4,7 +4,8 @@ import type { Host } from '../../host/host.ts';
 import { isWithin } from '../../system/files/paths.ts';
 import type { Permissions } from '../../system/files/permissions.ts';
 import { pendingAdjustments, type PendingAdjustments } from '../../system/files/plan-folder.ts';
-import { overlap, walk } from '../../system/files/walk.ts';
+import { walk } from '../../system/files/walk.ts';
+import { overlap } from '../../system/overlap.ts';
 
 /** What it takes for these paths, and all below them, to have the owner. */
 export async function pendingOwnership(

@@ -21,7 +21,8 @@ import {
   resolveFullOwner,
   type Permissions,
 } from '../../system/files/permissions.ts';
-import { overlap, walk } from '../../system/files/walk.ts';
+import { walk } from '../../system/files/walk.ts';
+import { overlap } from '../../system/overlap.ts';
 
 type Located = FileInfo & { readonly path: string };
 

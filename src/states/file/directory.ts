@@ -1,11 +1,11 @@
 import { arg, type ArgValues } from '../../context/arg.ts';
 import { defineState, type StateContext } from '../../context/define-state.ts';
-import { change, failed, type Outcome, type Plan } from '../../context/plan.ts';
+import { change, failed, isEmpty, type Outcome, type Plan } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { FileInfo, Host } from '../../host/host.ts';
 import { assertApart, move } from '../../system/files/copy.ts';
 import { absolutePath, withoutLastSlash } from '../../system/files/paths.ts';
-import { isEmpty, modeArg, ownerArgs, resolveOwner, type Permissions } from '../../system/files/permissions.ts';
+import { modeArg, ownerArgs, resolveOwner, type Permissions } from '../../system/files/permissions.ts';
 import {
   adjustmentOf,
   correctFolder,
@@ -15,7 +15,8 @@ import {
   pendingAdjustments,
   type Adjustment,
 } from '../../system/files/plan-folder.ts';
-import { overlap, walk } from '../../system/files/walk.ts';
+import { walk } from '../../system/files/walk.ts';
+import { overlap } from '../../system/overlap.ts';
 import { findStrays, NO_STRAYS } from './clean.ts';
 import { windowsArgs } from './windows-args.ts';
 

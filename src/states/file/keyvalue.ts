@@ -3,8 +3,9 @@ import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { str, typeName } from '../../render/python/repr.ts';
+import { strip } from '../../render/python/strings.ts';
 import type { Value } from '../../render/python/value.ts';
-import { linesOf, stripLeading, withLastNewline } from '../../system/files/lines.ts';
+import { linesOf, withLastNewline } from '../../system/files/lines.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { showChangesArg } from '../../system/files/plan-edit.ts';
 import { ignoreIfMissingArg } from '../../system/files/replace.ts';
@@ -58,7 +59,7 @@ function updateLines(original: string, settings: readonly Setting[], args: Args)
   const byKey = new Map(settings.map((setting) => [folded(setting.key, args.key_ignore_case), setting]));
   let [text, diff, count] = ['', '', 0];
   for (const line of linesOf(original)) {
-    const bare = stripLeading(line, args.uncomment ?? ' \t');
+    const bare = strip(line, args.uncomment ?? ' \t', 'left');
     const [key = '', ...rest] = bare.split(separator);
     const setting = rest.length > 0 ? byKey.get(folded(key, args.key_ignore_case)) : undefined;
     if (!setting) {

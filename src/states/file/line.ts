@@ -1,17 +1,10 @@
 import { arg } from '../../context/arg.ts';
+import { caselessChoice } from '../../context/caseless-choice.ts';
 import { defineState } from '../../context/define-state.ts';
-import { change, failed, unchanged } from '../../context/plan.ts';
+import { change, failed, isEmpty, unchanged } from '../../context/plan.ts';
 import { strftime } from '../../render/python/strftime.ts';
-import { caselessChoice } from '../../system/files/caseless-choice.ts';
 import { absolutePath, requireParent } from '../../system/files/paths.ts';
-import {
-  attributesOf,
-  isEmpty,
-  modeArg,
-  ownerArgs,
-  permissionChanges,
-  resolveOwner,
-} from '../../system/files/permissions.ts';
+import { attributesOf, modeArg, ownerArgs, permissionChanges, resolveOwner } from '../../system/files/permissions.ts';
 import { EDIT_COMMENTS, editDiff, NO_EDIT, showChangesArg } from '../../system/files/plan-edit.ts';
 import { readTextFile } from '../../system/files/text-file.ts';
 import { editLine } from './edit-line.ts';

@@ -25,7 +25,7 @@ import {
 import { planLink } from '../../system/files/plan-link.ts';
 import { openServed, sourceArgs } from '../../system/files/source.ts';
 import { templateArgs } from '../../system/files/template.ts';
-import { overlap } from '../../system/files/walk.ts';
+import { overlap } from '../../system/overlap.ts';
 import { findStrays, NO_STRAYS } from './clean.ts';
 import { carryOut, combine, contained, foresee, type Part } from './combine-plans.ts';
 import { pathsOf, readSourceTree, sourceTreeArgs, type SourceTree } from './source-tree.ts';

@@ -1,4 +1,5 @@
 import { arg } from '../../context/arg.ts';
+import { caselessChoice } from '../../context/caseless-choice.ts';
 import { defineState } from '../../context/define-state.ts';
 import { failed, type Plan } from '../../context/plan.ts';
 import { merge } from '../../render/merge.ts';
@@ -8,7 +9,6 @@ import { PyDict } from '../../render/python/dict.ts';
 import { traverse } from '../../render/python/traverse.ts';
 import { sourceOf } from '../../render/source.ts';
 import { backupArg } from '../../system/files/backup.ts';
-import { caselessChoice } from '../../system/files/caseless-choice.ts';
 import { HIDDEN_DIFF } from '../../system/files/describe-change.ts';
 import { encodeAs, encodingArgs } from '../../system/files/encoding.ts';
 import { absolutePath } from '../../system/files/paths.ts';

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { arg, type ArgValues } from '../../context/arg.ts';
+import { caselessChoice } from '../../context/caseless-choice.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
 import type { Host } from '../../host/host.ts';
 import { compilePattern } from '../../render/python/regex.ts';
 import { str } from '../../render/python/repr.ts';
-import { caselessChoice } from '../../system/files/caseless-choice.ts';
 import { absolutePath, isFolder } from '../../system/files/paths.ts';
 import { parseSize } from '../../system/files/size.ts';
 import { walk, type Entry } from '../../system/files/walk.ts';

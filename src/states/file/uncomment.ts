@@ -1,7 +1,8 @@
 import { defineState } from '../../context/define-state.ts';
 import { failed, unchanged } from '../../context/plan.ts';
 import { escapePattern } from '../../render/python/regex.ts';
-import { linesOf, stripLeading } from '../../system/files/lines.ts';
+import { strip } from '../../render/python/strings.ts';
+import { linesOf } from '../../system/files/lines.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { readExistingTextFile } from '../../system/files/text-file.ts';
 import { behind, commentingArgs, planCommenting } from './commenting.ts';
@@ -15,7 +16,7 @@ export const uncomment = defineState({
     const file = await readExistingTextFile(host, name);
     const commented = behind(`${escapePattern(char)}\\s*`, regex);
     const text = linesOf(file.text)
-      .map((line) => (commented.match(line) ? stripLeading(line, char) : line))
+      .map((line) => (commented.match(line) ? strip(line, char, 'left') : line))
       .join('');
     if (text !== file.text) return planCommenting(name, file, text, backup, 'Uncommented lines successfully');
     return behind('^[ \t]*', regex).search(text)

@@ -4,7 +4,7 @@ import { failed, type Changes, type Plan } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { describeError } from '../../diagnostics/format.ts';
 import { warnOfUnknownArguments } from '../../qvm/args.ts';
-import type { ToolOutcome, ToolResult } from '../../qvm/tools.ts';
+import type { ToolOutcome, QubesToolResult } from '../../qvm/tools.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { repr, str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
@@ -52,7 +52,7 @@ export interface ActionResult {
   readonly acted: boolean;
   readonly changes: Changes;
   readonly comment: string;
-  readonly tool?: ToolResult;
+  readonly tool?: QubesToolResult;
 }
 
 /** Bare words stand for one argument: `qvm.tags work add office`, `qvm.prefs work memory`, `qvm.run work ls`. */

@@ -1,8 +1,9 @@
 import { defineState } from '../../context/define-state.ts';
+import { pairsOf } from '../../context/pairs.ts';
 import { unchanged } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { allDevices, Devices, type Assignment } from '../../qubesd/devices.ts';
-import { pairsArg, pairsOf } from '../../qvm/args.ts';
+import { pairsArg } from '../../qvm/args.ts';
 import { planEdits, type Edit } from '../../qvm/edits.ts';
 import { subjectOf, type Subject } from '../../qvm/subject.ts';
 import { str } from '../../render/python/repr.ts';

@@ -6,7 +6,7 @@ import { findQube, listQubes } from '../../qubesd/qubes.ts';
 import { flagsArg } from '../../qvm/args.ts';
 import { haltQube } from '../../qvm/halt.ts';
 import { foresee, subjectOf, type Subject } from '../../qvm/subject.ts';
-import { runToolOrFail } from '../../qvm/tools.ts';
+import { runQubesToolOrFail } from '../../qvm/tools.ts';
 
 /** As in Qubes, a change of power is not listed under `changes`, so it sets off no `onchanges`. */
 function powerChange(context: Context, qube: Subject, state: string, apply: () => Promise<unknown>): Plan {
@@ -37,7 +37,7 @@ export const start = defineState({
     return powerChange(context, qube, 'Running', () => {
       if (qube.state === 'Paused') return qube.admin.call('admin.vm.Unpause', name);
       return options.length > 0
-        ? runToolOrFail(context, ['qvm-start', ...options, name])
+        ? runQubesToolOrFail(context, ['qvm-start', ...options, name])
         : qube.admin.call('admin.vm.Start', name);
     });
   },

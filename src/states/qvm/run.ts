@@ -3,7 +3,7 @@ import { defineState } from '../../context/define-state.ts';
 import { change } from '../../context/plan.ts';
 import { flagsArg } from '../../qvm/args.ts';
 import { foresee, subjectOf } from '../../qvm/subject.ts';
-import { runTool, type ToolOutcome } from '../../qvm/tools.ts';
+import { runQubesTool, type ToolOutcome } from '../../qvm/tools.ts';
 import { shellSplit } from '../../render/python/shlex.ts';
 
 export const run = defineState({
@@ -45,7 +45,7 @@ export const run = defineState({
     ];
     foresee(context, name, { ...qube, state: 'Running' });
     const apply = async (): Promise<ToolOutcome> => {
-      const tool = await runTool(context, argv);
+      const tool = await runQubesTool(context, argv);
       const { status, stdout, stderr } = tool;
       const heading = status === 0 ? argv.join(' ') : `${argv.join(' ')} exited with ${status}`;
       return { failed: status !== 0, comment: [heading, stdout, stderr].filter(Boolean).join('\n'), tool };

@@ -2,6 +2,7 @@ import { ownArguments } from '../../apply/runner-args.ts';
 import { arg, type Arg } from '../../context/arg.ts';
 import { defineState, type StateContext } from '../../context/define-state.ts';
 import { Memo } from '../../context/memo.ts';
+import { keywordsOf } from '../../context/pairs.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { section } from '../../diagnostics/sections.ts';
@@ -26,14 +27,6 @@ function readOrder(value: Value): Omit<Step, 'items'>[] | undefined {
     return { action: NAMES.find((name) => name === key), mayFail: /pass/i.test(str(mode)) };
   });
   return steps.every((step): step is Omit<Step, 'items'> => step.action !== undefined) ? steps : undefined;
-}
-
-function keywordsOf(items: readonly Value[]): PyDict {
-  const keywords = new PyDict();
-  for (const item of items) {
-    if (item instanceof PyDict) for (const [key, value] of item) keywords.set(key, value, item.originOf(key));
-  }
-  return keywords;
 }
 
 async function performAll(name: string, steps: readonly Step[], context: StateContext): Promise<ActionResult> {

@@ -1,17 +1,15 @@
 import { umaskArg } from '../../apply/runner-args.ts';
 import { arg, type ArgValues } from '../../context/arg.ts';
-import { PyDict } from '../../render/python/dict.ts';
+import { pairsOf } from '../../context/pairs.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 
 function variablesOf(value: Value): Record<string, string> | undefined {
-  const mappings = [value].flat();
-  if (!mappings.every((item) => item instanceof PyDict)) return undefined;
-  return Object.fromEntries(mappings.flatMap((item) => [...item].map(([name, text]) => [str(name), str(text ?? '')])));
+  const pairs = pairsOf(value);
+  return pairs && Object.fromEntries(pairs.map(([name, text]) => [name, str(text ?? '')]));
 }
 
-/** A list, or one string with commas. */
-const itemsOf = (value: Value): string[] =>
+const listOrCommas = (value: Value): string[] =>
   Array.isArray(value)
     ? value.map(str)
     : str(value)
@@ -19,7 +17,7 @@ const itemsOf = (value: Value): string[] =>
         .map((item) => item.trim());
 
 const statusesOf = (value: Value): number[] | undefined =>
-  itemsOf(value).every((item) => /^-?\d+$/.test(item)) ? itemsOf(value).map(Number) : undefined;
+  listOrCommas(value).every((item) => /^-?\d+$/.test(item)) ? listOrCommas(value).map(Number) : undefined;
 
 /** How to run a command. The `cmd` states and functions share these; functions take the first five by position. */
 export const commandArgs = {
@@ -36,8 +34,12 @@ export const commandArgs = {
   bg: arg.flag('Start the command and leave it running, with no input and no output.'),
   stdin_raw_newlines: arg.flag('Leave a written \\n in `stdin` as it is.'),
   success_retcodes: arg.custom('a list of whole numbers', 'Exit statuses that count as 0.', statusesOf),
-  success_stdout: arg.custom('a list of strings', 'Succeed if the output holds one of these texts.', itemsOf),
-  success_stderr: arg.custom('a list of strings', 'Succeed if the error output holds one of these texts.', itemsOf),
+  success_stdout: arg.custom('a list of strings', 'Succeed if the output holds one of these texts.', listOrCommas),
+  success_stderr: arg.custom(
+    'a list of strings',
+    'Succeed if the error output holds one of these texts.',
+    listOrCommas,
+  ),
   redirect_stderr: arg.flag('Send the error output to the standard output.'),
   rstrip: arg.flag('Remove white space from the end of the output.', true),
   hide_output: arg.flag('Leave the output out of the result and the live view.'),

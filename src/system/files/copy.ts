@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { HostError, type Attributes, type FileInfo, type Host } from '../../host/host.ts';
+import { overlap } from '../overlap.ts';
 import { isWithin, makeFolders } from './paths.ts';
 import { attributesOf } from './permissions.ts';
-import { overlap, walk } from './walk.ts';
+import { walk } from './walk.ts';
 
 export async function makeLink(host: Host, target: string, name: string, { uid, gid }: Attributes): Promise<void> {
   await host.symlink(target, name);

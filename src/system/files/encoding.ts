@@ -1,5 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { escapeCharacter } from '../../render/python/repr.ts';
 import { encodeText } from '../../render/python/text.ts';
 
 export const encodingArgs = {
@@ -42,12 +43,10 @@ function alphabetOf(encoding: string, key: string): string {
 }
 
 function standIn(character: string, encoding: string, errors: string): string {
-  const code = character.codePointAt(0) ?? 0;
-  const [letter, width] = code < 0x100 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];
   if (errors === 'ignore') return '';
   if (errors === 'replace') return '?';
-  if (errors === 'xmlcharrefreplace') return `&#${code};`;
-  if (errors === 'backslashreplace') return `\\${letter}${code.toString(16).padStart(width, '0')}`;
+  if (errors === 'xmlcharrefreplace') return `&#${character.codePointAt(0)};`;
+  if (errors === 'backslashreplace') return escapeCharacter(character);
   throw new QctlError(`'${character}' cannot be written in ${encoding}`, {
     hint: 'Choose another encoding, or set encoding_errors.',
   });

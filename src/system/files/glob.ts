@@ -1,8 +1,8 @@
 import type { Host } from '../../host/host.ts';
 import { fnmatch } from '../../render/python/fnmatch.ts';
+import { overlap } from '../overlap.ts';
 import { orNothing } from '../probe.ts';
 import { expandHome } from './paths.ts';
-import { overlap } from './walk.ts';
 
 async function namesIn(host: Host, folder: string): Promise<string[]> {
   return (await orNothing(host.list(folder || '.')))?.map(({ name }) => name) ?? [];

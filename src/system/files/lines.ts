@@ -10,10 +10,3 @@ export const joinLines = (lines: readonly string[]): string => lines.map((line) 
 
 /** The text, ready for another line to follow it. */
 export const withLastNewline = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
-
-/** Python's `text.lstrip(characters)`. */
-export function stripLeading(text: string, characters: string): string {
-  let start = 0;
-  while (start < text.length && characters.includes(text[start]!)) start++;
-  return text.slice(start);
-}

@@ -99,5 +99,3 @@ export function permissionChanges(
 export function setPermissions(host: Host, file: string, found: FileInfo, wanted: Attributes): Promise<void> {
   return host.setAttributes(file, { ...attributesOf(wanted), mode: wanted.mode ?? found.mode });
 }
-
-export const isEmpty = (changes: object): boolean => Object.keys(changes).length === 0;

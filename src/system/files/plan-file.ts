@@ -1,5 +1,5 @@
 import type { Context } from '../../context/context.ts';
-import { change, failed, unchanged, type Plan } from '../../context/plan.ts';
+import { change, failed, isEmpty, unchanged, type Plan } from '../../context/plan.ts';
 import type { FileInfo } from '../../host/host.ts';
 import { backUp } from './backup.ts';
 import { describeChange, HIDDEN_DIFF, MAX_DIFF_BYTES, TOO_LARGE_TO_DIFF } from './describe-change.ts';
@@ -9,7 +9,6 @@ import {
   attributesOf,
   defaultFileMode,
   folderModeFor,
-  isEmpty,
   permissionChanges,
   setPermissions,
   type Permissions,

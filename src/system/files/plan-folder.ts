@@ -1,15 +1,8 @@
-import { change, unchanged, type Changes, type Plan } from '../../context/plan.ts';
+import { change, isEmpty, unchanged, type Changes, type Plan } from '../../context/plan.ts';
 import type { Attributes, FileInfo, Host } from '../../host/host.ts';
+import { overlap } from '../overlap.ts';
 import { requireParent } from './paths.ts';
-import {
-  attributesOf,
-  isEmpty,
-  permissionChanges,
-  setPermissions,
-  type Account,
-  type Permissions,
-} from './permissions.ts';
-import { overlap } from './walk.ts';
+import { attributesOf, permissionChanges, setPermissions, type Account, type Permissions } from './permissions.ts';
 
 /** Something that exists, with the permissions that it should have. */
 export interface Adjustment {

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { change, failed, unchanged, type Plan } from '../../context/plan.ts';
+import { change, failed, isEmpty, unchanged, type Plan } from '../../context/plan.ts';
 import type { FileInfo, Host } from '../../host/host.ts';
 import { makeLink, move } from './copy.ts';
 import { isWithin, requireParent, withoutLastSlash } from './paths.ts';
-import { isEmpty, ownerNames, permissionChanges, type Permissions } from './permissions.ts';
+import { ownerNames, permissionChanges, type Permissions } from './permissions.ts';
 
 export interface WantedLink {
   readonly name: string;

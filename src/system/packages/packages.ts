@@ -88,10 +88,10 @@ export class Packages {
   }
 }
 
-const slot = (): { packages?: Packages } => ({});
+const packagesOfRun = (): { packages?: Packages } => ({});
 
 export async function packagesOf(context: Context): Promise<Packages> {
-  const kept = context.memo.of(slot);
+  const kept = context.memo.of(packagesOfRun);
   if (!kept.packages) {
     const manager = await chooseManager(context);
     kept.packages = new Packages(manager, context.host, await manager.databasePaths());

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Attributes, Host } from '../../../host/host.ts';
+import { overlap } from '../../overlap.ts';
 import { makeLink, move } from '../copy.ts';
-import { overlap } from '../walk.ts';
 import type { Layout, Placed } from './layout.ts';
 import { readArchive, type Archive, type Member } from './members.ts';
 import type { ExtractOptions } from './options.ts';

@@ -1,5 +1,5 @@
-import { arg, type Arg } from '../../context/arg.ts';
-import { str } from '../../render/python/repr.ts';
+import { arg, type Arg } from './arg.ts';
+import { str } from '../render/python/repr.ts';
 
 /** Like `arg.choice`, in any case. The choices are written in lower case. */
 export function caselessChoice<const Choice extends string>(
