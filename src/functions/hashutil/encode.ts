@@ -1,6 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../context/define-function.ts';
-import { digest as digestOf } from '../../render/jinja/filters/digests.ts';
+import { digest as digestOf } from '../../render/python/hashlib.ts';
 import { decodeText, encodeText } from '../../render/python/text.ts';
 import { HASH_ALGORITHMS } from '../../system/files/source-hash.ts';
 

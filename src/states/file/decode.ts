@@ -1,7 +1,7 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, type Outcome } from '../../context/plan.ts';
-import { digest } from '../../render/jinja/filters/digests.ts';
+import { digest } from '../../render/python/hashlib.ts';
 import { traverse } from '../../render/python/traverse.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { memoryPayload, type Payload } from '../../system/files/payload.ts';

@@ -1,6 +1,7 @@
 import type * as Crypto from 'node:crypto';
+import { digest } from '../../python/hashlib.ts';
 import { checkTextLength } from '../../python/limits.ts';
-import { anything, ArgumentError, integer, optional, plain, takes, text, type Table } from '../../python/signature.ts';
+import { anything, integer, optional, plain, takes, text, type Table } from '../../python/signature.ts';
 import type { Value } from '../../python/value.ts';
 import { bytesOf } from './conversions.ts';
 import type { WaitingFilter } from './index.ts';
@@ -9,13 +10,6 @@ import type { WaitingFilter } from './index.ts';
 const SALT_UUID = '91633ebf1c865e33935a28061f4b480e';
 
 const crypto = (): Promise<typeof Crypto> => import('node:crypto');
-
-export async function digest(algorithm: string, data: Buffer): Promise<Buffer> {
-  const { createHash, getHashes } = await crypto();
-  const name = algorithm.replace('_', '-');
-  if (!getHashes().includes(name)) throw new ArgumentError(`knows no hash called '${algorithm}'`);
-  return createHash(name).update(data).digest();
-}
 
 function hexDigest(algorithm: string): WaitingFilter {
   return plain(async (value) => (await digest(algorithm, bytesOf(value))).toString('hex'));

@@ -15,7 +15,7 @@ import {
 } from '../../python/signature.ts';
 import type { Value } from '../../python/value.ts';
 import { bytesOf } from './conversions.ts';
-import { digest } from './digests.ts';
+import { digest } from '../../python/hashlib.ts';
 import type { WaitingFilter } from './index.ts';
 
 const randomBelow = (limit: number): number => Math.floor(Math.random() * limit);
