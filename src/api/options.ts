@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { loadSettings } from '../config/load.ts';
 import { findSite } from '../config/site.ts';
 import type { Call } from '../context/call.ts';
@@ -51,6 +52,8 @@ export function runOptions(given: CommonOptions): RunOptions {
     qctl_timeout: given.timeoutSeconds,
     qctl_max_concurrency: given.maxConcurrency,
   });
-  const kill = new AbortController().signal;
-  return { site, settings, onEvent, kill, stop: given.signal ?? new AbortController().signal };
+  // Every qube at work listens to both. The caller's own signal keeps its limit.
+  const [stop, kill] = [AbortSignal.any(given.signal ? [given.signal] : []), new AbortController().signal];
+  setMaxListeners(0, stop, kill);
+  return { site, settings, onEvent, stop, kill };
 }

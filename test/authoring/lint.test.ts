@@ -174,3 +174,12 @@ export const kept = defineState({ summary: '', args: { size: arg.integer('') }, 
   assert.deepEqual(brief, ['salt/a.sls:1 note', 'salt/a.sls:4 error']);
   assert.equal(fs.existsSync(`${root}/mark`), false);
 });
+
+test('asking whether an SLS or an ID exists needs no guess', async () => {
+  const files = {
+    'salt/a.sls':
+      "{% if salt['state.sls_exists']('b') and salt['state.id_exists']('x', 'b') %}\ny: test.nope\n{% endif %}\n",
+    'salt/b.sls': 'x: test.nop\n',
+  };
+  assert.deepEqual((await lint(files, 'a')).brief, ['salt/a.sls:2 error']);
+});

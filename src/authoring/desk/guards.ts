@@ -26,7 +26,7 @@ export function guardedHost(host: Host, mayRead: () => boolean): Host {
 const HARMLESS = [
   /^(pillar|grains|config|defaults|slsutil|match|log|file|cp|user|group|environ|network|smbios)\./,
   /^top\.(?!(enable|disable)$)/,
-  /^state\.(show_\w+|sls(_id)?_exists)$/,
+  /^state\.(show_\w+|(sls|id)_exists)$/,
   /^cmd\.(which|which_bin|has_exec)$/,
   /^test\.(?!sleep$)/,
   /^qvm\.(check|state)$/,
