@@ -7,7 +7,7 @@ import { connectAgent } from '../../src/host/agent.ts';
 import { HostLostError } from '../../src/host/host.ts';
 import { localHost } from '../../src/host/local.ts';
 import { channelTo, eventually, holdsFileIn } from '../support/agent.ts';
-import { PROJECT, temporaryFolder } from '../support/qctl.ts';
+import { PROJECT, temporaryFolder, tree } from '../support/qctl.ts';
 
 const WRITE_FOR_EVER = `
 import { localHost } from './src/host/local.ts';
@@ -36,4 +36,11 @@ test("in dom0, the next write to a folder removes a killed run's draft, and not 
   await killed;
   await host.write(`${dir}/other`, Buffer.from('new'));
   assert.match(fs.readdirSync(dir).join(), new RegExp(`^\\.qctl-${live.pid}-\\w+,other$`));
+});
+
+test('an extraction removes the staging folder of one that was cut off', async () => {
+  const { root, run } = tree({ 'packed/file': 'whole', 'out/.qctl-staging-old/0': 'half' });
+  await execa('tar', ['-cf', `${root}/srv/salt/a.tar`, '-C', root, 'packed']);
+  const { all } = await run('state.single', 'archive.extracted', `${root}/out`, 'source=salt://a.tar');
+  assert.deepEqual(fs.readdirSync(`${root}/out`), ['packed'], all);
 });

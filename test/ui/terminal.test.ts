@@ -55,7 +55,7 @@ for (const [name, interrupt] of Object.entries(INTERRUPTS)) {
     const text = await terminal.scrollback();
     assert.match(
       text,
-      /idle-00: ERROR \(interrupted; 1 of 3 states not run\)\n  Applied: first, install\n  Not applied: last/,
+      /idle-00: ERROR \(interrupted; 1 of 3 states not run\)\n {2}Applied: first, install\n {2}Not applied: last/,
     );
     assert.match(text, /work: ERROR \(interrupted; nothing was applied\)/);
     assert.ok(!box.started().includes('work'));
@@ -131,7 +131,7 @@ test('a run on 50 qubes', NEEDS, async (t) => {
     assert.match(text, /^earlier output\n/);
     assert.match(
       text,
-      /mail: ERROR \(.*\n  refused \(cmd.run\): .*status 3\)\n +no such server\n  Log: \/var\/log\/qubes\/mgmt-mail.log/,
+      /mail: ERROR \(.*\n {2}refused \(cmd.run\): .*status 3\)\n +no such server\n {2}Log: \/var\/log\/qubes\/mgmt-mail.log/,
     );
     assert.match(text, /Slowest states:\n +[\d.]+s +work: install \(cmd.run\)/);
     assert.match(text, /starting [\d.]+s, rendering [\d.]+s, applying [\d.]+s, halting [\d.]+s/);
