@@ -1,4 +1,5 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { agentBootstrap } from '../host/agent/bootstrap.ts';
 import type { Dom0 } from '../minion/dom0.ts';
 import { isQubesdError } from '../qubesd/client.ts';
 import { getFeature } from '../qubesd/features.ts';
@@ -55,6 +56,8 @@ async function reachTarget(
   }
   const shell = await callService(options.site, target, 'qubes.VMShell');
   attempt.defer('its connection did not close', () => shell.end(HANG_UP_SECONDS));
+  // The agent starts while its worker does.
+  shell.stdin.write(agentBootstrap());
   return shell;
 }
 

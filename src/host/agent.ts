@@ -1,4 +1,4 @@
-import { part } from '../bundle/parts.ts';
+import { agentBootstrap } from './agent/bootstrap.ts';
 import { AgentConnection, type AgentChannel } from './agent/connection.ts';
 import { MAX_FOLDER_ENTRIES, PATIENCE, type Patience } from './agent/limits.ts';
 import { describe, download, readFile, writeFile } from './agent/transfer.ts';
@@ -11,13 +11,6 @@ import { CommandOutput } from './output.ts';
 import { entryItself } from './path.ts';
 
 export type { AgentChannel };
-
-/** One line that ends the shell, then the agent's text. The agent reads its requests from the same stdin. */
-function bootstrap(): Buffer {
-  const source = Buffer.from(part('agent'));
-  const loader = `import sys; exec(compile(sys.stdin.buffer.read(${source.length}), "qctl-agent", "exec"))`;
-  return Buffer.concat([Buffer.from(`exec /usr/bin/python3 -I -S -B -X utf8 -c '${loader}'\n`), source]);
-}
 
 /** Callers may pass an object with more in it, such as a whole `FileInfo`. */
 const only = ({ mode, uid, gid }: Attributes = {}): Attributes => ({ mode, uid, gid });
@@ -51,9 +44,18 @@ async function which(host: Host, program: string): Promise<string | undefined> {
 }
 
 /** Sends the agent down the channel and waits for its greeting. */
-export async function connectAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
+export function connectAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
   const agent = new AgentConnection(channel, patience);
-  agent.send(bootstrap());
+  agent.send(agentBootstrap());
+  return hostBehind(agent);
+}
+
+/** For a channel that has been sent the agent already. */
+export function attachAgent(channel: AgentChannel): Promise<Host> {
+  return hostBehind(new AgentConnection(channel, PATIENCE));
+}
+
+async function hostBehind(agent: AgentConnection): Promise<Host> {
   const { value: facts } = await agent.call('facts', 'start the agent', {});
   const { environment } = facts;
 

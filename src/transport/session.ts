@@ -21,7 +21,7 @@ export interface JobResult extends CallResult {
 export interface Session {
   readonly job: Job;
   readonly worker: Worker;
-  /** A `qubes.VMShell` call to the target. */
+  /** A `qubes.VMShell` call to the target, which has been sent the agent. */
   readonly target: Program;
   readonly files: FileServer;
   readonly emit: Emit;

@@ -1,6 +1,6 @@
 import type { Emit, StateSummary } from '../context/events.ts';
 import { findModules } from '../extend/modules.ts';
-import { connectAgent } from '../host/agent.ts';
+import { attachAgent } from '../host/agent.ts';
 import type { Host } from '../host/host.ts';
 import { within } from '../host/within.ts';
 import { createContext } from '../minion/create-context.ts';
@@ -49,7 +49,7 @@ export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
   let host: Host | undefined;
   let message: Buffer;
   try {
-    host = await connectAgent(link.target);
+    host = await attachAgent(link.target);
     message = encodeResult(await callTarget(job, host, link));
   } catch (error) {
     message = encodeResult(errorResult(error));
