@@ -19,8 +19,12 @@ export const bundledFiles = new Set<string>();
 async function run(options: BuildOptions): Promise<{ texts: Map<string, string>; metafile: Metafile }> {
   const { outputFiles, metafile } = await build({ ...COMMON, ...options, write: false, metafile: true });
   for (const file of Object.keys(metafile.inputs)) bundledFiles.add(file);
-  return { texts: new Map(outputFiles.map(({ path, text }) => [chunkName(path), text])), metafile };
+  return { texts: new Map(outputFiles.map(({ path, text }) => [chunkName(path), inAscii(text)])), metafile };
 }
+
+/** Node decodes a file several times as fast if all of it is ASCII. esbuild escapes all but regular expressions. */
+const inAscii = (code: string): string =>
+  code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 const chunkName = (path: string): string => path.replace(/^(.*\/)?/, './');
 

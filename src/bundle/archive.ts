@@ -6,8 +6,8 @@ export interface Archive {
   get(name: string): Buffer | undefined;
 }
 
-/** A line of JSON with the ranges, then the units. */
-export function pack(units: Iterable<readonly [string, Buffer]>): Buffer {
+/** A line of JSON with the ranges, then the units. A `lead` goes before it all, which saves copying twice. */
+export function pack(units: Iterable<readonly [string, Buffer]>, lead = ''): Buffer {
   const ranges: Record<string, [number, number]> = {};
   const bodies: Buffer[] = [];
   let offset = 0;
@@ -16,7 +16,7 @@ export function pack(units: Iterable<readonly [string, Buffer]>): Buffer {
     bodies.push(bytes);
     offset += bytes.length;
   }
-  return Buffer.concat([Buffer.from(`${JSON.stringify(ranges)}\n`), ...bodies]);
+  return Buffer.concat([Buffer.from(`${lead}${JSON.stringify(ranges)}\n`), ...bodies]);
 }
 
 const MAX_INDEX_BYTES = 32 * 1024;

@@ -6,5 +6,5 @@ export function workerCodeOf(archive: Archive, cache?: Archive): Buffer {
     .split(' ')
     .flatMap((name) => [[name, archive.get(name)] as const, [`cache:${name}`, cache?.get(name)] as const])
     .filter((unit): unit is [string, Buffer] => unit[1] !== undefined);
-  return Buffer.concat([Buffer.from(`${textOf(archive, 'launch-worker')}\0`), pack(units)]);
+  return pack(units, `${textOf(archive, 'launch-worker')}\0`);
 }
