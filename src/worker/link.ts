@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { PassThrough, type Writable } from 'node:stream';
+import type { RunEvent } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { AgentChannel } from '../host/agent.ts';
 import { readFrames, writeFrame, writeMessage, type Frame } from '../transport/frames.ts';
@@ -31,6 +32,7 @@ export class CoordinatorLink {
   #room = STDIN_WINDOW_BYTES;
   #roomMade = new Pending<void>();
   #written = Promise.resolve();
+  readonly #events: RunEvent[] = [];
 
   readonly stop = this.#stop.signal;
   readonly target: AgentChannel = {
@@ -42,11 +44,18 @@ export class CoordinatorLink {
 
   constructor(private readonly output: Writable) {}
 
+  /** An event leaves in the same turn, but behind a call to the target, which then works while the event is shown. */
+  report(event: RunEvent): void {
+    if (this.#events.push(event) === 1) process.nextTick(() => this.sendEvents());
+  }
+
   send(message: WorkerMessage): void {
+    this.sendEvents();
     void writeMessage(this.output, message);
   }
 
   sendEncoded(message: Buffer): void {
+    this.sendEvents();
     void writeFrame(this.output, 'message', message);
   }
 
@@ -66,6 +75,10 @@ export class CoordinatorLink {
         await this.fromTarget(this.#streams[frame.kind], frame);
       else this.#answers.shift()?.resolve(frame);
     }
+  }
+
+  private sendEvents(): void {
+    for (const event of this.#events.splice(0)) void writeMessage<WorkerMessage>(this.output, { type: 'event', event });
   }
 
   private hear(message: CoordinatorMessage, start: (job: Job) => void): void {

@@ -22,7 +22,7 @@ async function callTarget(
   const ended: StateSummary[] = [];
   const emit: Emit = (event) => {
     if (event.type === 'state-ended') ended.push(event.state);
-    link.send({ type: 'event', event: shortenEvent(event) });
+    link.report(shortenEvent(event));
   };
   const files = remoteFiles(link);
   const [grains, modules] = await Promise.all([collectGrains(host, id, settings), findModules(files)]);
