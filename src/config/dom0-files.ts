@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { fnmatch } from '../render/python/fnmatch.ts';
+import { fnmatch, isGlob } from '../render/python/fnmatch.ts';
 import type { Site } from './site.ts';
 
 export const MAX_LINK_HOPS = 40;
@@ -51,8 +51,6 @@ export function follow(site: Site, dom0Path: string): Found | undefined {
     return stats && { realPath: fs.realpathSync.native(mapped), stats };
   });
 }
-
-export const isGlob = (text: string): boolean => /[*?[]/.test(text);
 
 function namesMatching(site: Site, folder: string, glob: string): string[] {
   const found = follow(site, folder);

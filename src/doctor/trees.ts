@@ -1,8 +1,9 @@
 import { accessSync, constants } from 'node:fs';
-import { follow, isGlob } from '../config/dom0-files.ts';
+import { follow } from '../config/dom0-files.ts';
 import type { Site } from '../config/site.ts';
 import type { Context } from '../context/context.ts';
 import { renderPillar } from '../pillar/pillar.ts';
+import { isGlob } from '../render/python/fnmatch.ts';
 import { itemOrigins } from '../render/python/origin.ts';
 import { str } from '../render/python/repr.ts';
 import { assignedStates } from '../top/assign.ts';

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expandGlob, follow, ifPresent, isGlob } from '../config/dom0-files.ts';
+import { expandGlob, follow, ifPresent } from '../config/dom0-files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { isGlob } from '../render/python/fnmatch.ts';
 import { repr, str } from '../render/python/repr.ts';
 import type { Backend, ListedEntry, StoredFile } from './backend.ts';
 import { walk } from './walk.ts';

@@ -41,10 +41,23 @@ export function sourceOf(text: string, file: string): Source {
   };
 }
 
+/** The same source, with one line feed for each of these line ends. */
+export function withLineFeeds(source: Source, lineEnds = /\r\n?/g): Source {
+  if (source.text.search(lineEnds) < 0) return source;
+  const shortened = [-1];
+  const text = source.text.replace(lineEnds, (end, offset: number) => {
+    if (end.length > 1) shortened.push(offset - shortened.length + 2);
+    return '\n';
+  });
+  return { text, locate: (offset) => source.locate(offset + lastAtOrBefore(shortened, offset)) };
+}
+
+export const withoutByteOrderMark = (text: string): string => text.replace(/^\ufeff/, '');
+
 /** The text of a file, with line feeds for CRLF and CR and with no byte order mark, or an error if it is not UTF-8. */
 export function decodeSource(bytes: Buffer, file: string): Source {
   const text = bytes.toString();
-  const source = sourceOf(text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'), file);
+  const source = sourceOf(withoutByteOrderMark(text).replace(/\r\n?/g, '\n'), file);
   if (isUtf8(bytes)) return source;
   const hint = 'Save it as UTF-8.';
   const wide = bytes.length >= 2 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());

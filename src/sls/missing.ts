@@ -1,7 +1,8 @@
 import type { Context } from '../context/context.ts';
 import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
-import { findSls, isGlob, listSls, pathsOf } from './names.ts';
+import { isGlob } from '../render/python/fnmatch.ts';
+import { dottedName, findSls, listSls, pathsOf } from './names.ts';
 
 export interface WantedSls {
   readonly saltenv: string;
@@ -13,7 +14,7 @@ export interface WantedSls {
 }
 
 async function nearHint(context: Context, { saltenv, sls }: WantedSls): Promise<string | undefined> {
-  const bare = sls.replace(/(\/init)?\.sls(\.ts)?$/, '').replaceAll('/', '.');
+  const bare = dottedName(sls);
   if (bare !== sls && (await findSls(context, saltenv, bare))) return `Did you mean '${bare}'?`;
   return didYouMean(sls, await listSls(context, saltenv));
 }
@@ -35,7 +36,11 @@ export async function missingSls(
     return { message: `there is no environment '${saltenv}' to read '${sls}' from`, location, hint, headline };
   }
   const { sources, exclude } = await context.files.describe(saltenv);
-  const what = isGlob(sls) ? 'a match' : pathsOf(sls).filter((path) => path.endsWith('.sls')).join(' and ');
+  const what = isGlob(sls)
+    ? 'a match'
+    : pathsOf(sls)
+        .filter((path) => path.endsWith('.sls'))
+        .join(' and ');
   const hints = [`Looked for ${what} in ${sources.join(', ') || 'no root'}.`, await nearHint(context, wanted)];
   for (const other of environments) {
     if (await findSls(context, other, sls)) hints.push(`The environment '${other}' has it: ${reach(other)}.`);

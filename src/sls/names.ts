@@ -1,6 +1,6 @@
 import type { Context } from '../context/context.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
-import { fnmatch } from '../render/python/fnmatch.ts';
+import { fnmatch, isGlob } from '../render/python/fnmatch.ts';
 import { compareText } from '../render/python/text.ts';
 
 /** What follows an SLS's path to make its file's, in the order in which they are tried. */
@@ -8,7 +8,9 @@ const ENDINGS = ['.sls', '/init.sls', '.sls.ts', '/init.sls.ts'];
 
 type Served = Pick<Context, 'files'>;
 
-export const isGlob = (sls: string): boolean => /[*?[]/.test(sls);
+/** `a.b` for the path of its SLS or its top file, such as `a/b/init.sls`. */
+export const dottedName = (path: string): string =>
+  path.replace(/(\/init)?\.(top|sls(\.ts)?)$/, '').replaceAll('/', '.');
 
 /** The files that may hold an SLS. */
 export function pathsOf(sls: string): string[] {

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import type { Attributes, Host } from '../host/host.ts';
 import { decodeText, encodeText } from '../render/python/text.ts';
+import { withoutByteOrderMark } from '../render/source.ts';
 import { bareLinesOf, joinLines } from './files/lines.ts';
 import { followLinks, isFolder, makeFolders } from './files/paths.ts';
 
 /** The lines of a system file, without their endings. A missing file has none. */
 export async function readLines(host: Host, file: string): Promise<string[]> {
   if (!(await host.stat(file, { follow: true }))) return [];
-  return bareLinesOf(decodeText(await host.read(file)).replace(/^\uFEFF/, ''));
+  return bareLinesOf(withoutByteOrderMark(decodeText(await host.read(file))));
 }
 
 /** Writes through a link. `ifNew` is for a file that is not there yet; one that is keeps its owner and mode. */

@@ -6,7 +6,7 @@ import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import { traverse } from '../../render/python/traverse.ts';
 import type { Value } from '../../render/python/value.ts';
-import { sourceOf, type Source } from '../../render/source.ts';
+import { sourceOf, withoutByteOrderMark, type Source } from '../../render/source.ts';
 import { WatchedDict } from '../../top/watched-dict.ts';
 import type { Target } from './desk.ts';
 import type { Doubt } from './doubts.ts';
@@ -79,7 +79,7 @@ function watchedFunction(
 function watchedFiles(files: FileServer, sources: Map<string, Source>): FileServer {
   const read: FileServer['read'] = async (file) => {
     const bytes = await files.read(file);
-    sources.set(file.source, sourceOf(bytes.toString().replace(/^\ufeff/, ''), file.source));
+    sources.set(file.source, sourceOf(withoutByteOrderMark(bytes.toString()), file.source));
     return bytes;
   };
   return new Proxy(files, {

@@ -1,3 +1,5 @@
+import { withoutByteOrderMark } from '../../render/source.ts';
+
 const COMMENT = /\s*(?:\{#[-+]?([^]*?)[-+]?#\}|\/\*+([^]*?)\*\/|((?:[ \t]*(?:#|\/\/).*(?:\n|$))+))/y;
 /** What is there for a program: a shebang, an editor's modeline, a ruler. */
 const NOT_PROSE = /^(!.*|.*\b(vim?|ex):.*|-\*-.*-\*-|[-=#*~_]{3,})$/;
@@ -18,8 +20,7 @@ function linesOf([, jinja, block, run = '']: RegExpExecArray): string[] {
 
 /** The comments at the head of a file, as paragraphs, without those that state its licence. */
 export function headerOf(file: string): string[] {
-  const text = file
-    .replace(/^\ufeff/, '')
+  const text = withoutByteOrderMark(file)
     .replace(/\r\n?/g, '\n')
     .replace(/^---\s*$/m, '');
   const comment = new RegExp(COMMENT);

@@ -1,7 +1,6 @@
 import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
-import { fnmatch } from '../../render/python/fnmatch.ts';
-import { isGlob } from '../../sls/names.ts';
+import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
 import type { Assignment } from '../../top/assignment.ts';
 import type { Desk, Target } from '../desk/desk.ts';
 import { listDoubts, type Doubt } from '../desk/doubts.ts';

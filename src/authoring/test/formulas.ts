@@ -3,7 +3,7 @@ import type { Settings } from '../../config/settings.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import type { FileServer } from '../../fileserver/file-server.ts';
-import { listSls } from '../../sls/names.ts';
+import { dottedName, listSls } from '../../sls/names.ts';
 import { listDotTops } from '../../top/dot-tops.ts';
 
 export interface Formula {
@@ -23,7 +23,7 @@ const SANDBOX_MARK = /^(.+\/)\.sandbox\/format\.json$/;
 const STOCK_TOP = 'topd';
 
 const dotted = (path: string): string => path.replaceAll('/', '.');
-const nameOf = (written: string): string => dotted(written.replace(/^\.\/|(\/init)?\.(top|sls)$|\/$/g, ''));
+const nameOf = (written: string): string => dottedName(written.replace(/^\.\/|\/$/g, ''));
 
 async function formulasIn(files: FileServer, settings: Settings, saltenv: string, warn: Warn): Promise<Formula[]> {
   const paths = (await files.list(saltenv, '')).files;

@@ -3,6 +3,7 @@ import type { FileInfo, Host } from '../../host/host.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { getFeatures, getTags } from '../../qubesd/features.ts';
 import { getProperties } from '../../qubesd/properties.ts';
+import { formatMode } from '../../system/files/permissions.ts';
 import type { CommandWish, FileWish, SettingWish, TextWishes } from './expectation.ts';
 
 export const COMMAND_SECONDS = 300;
@@ -17,7 +18,6 @@ export interface Miss {
 /** Writes a text into a message. */
 export type Quote = (text: string) => string;
 
-const octal = (mode: number): string => mode.toString(8).padStart(4, '0');
 const trimmed = (text: string): string => text.slice(0, text.search(/(?<![\r\n])[\r\n]*$/));
 const KIND_WORDS: Readonly<Record<FileInfo['kind'], string>> = {
   file: 'a file',
@@ -45,7 +45,7 @@ export async function lookAtFile(host: Host, path: string, wish: FileWish, quote
   if (!info) return [{ wanted: 'that it exists', found: 'nothing there' }];
   const misses: Miss[] = [];
   if (wish.mode !== undefined && wish.mode !== info.mode) {
-    misses.push({ wanted: `mode ${octal(wish.mode)}`, found: `mode ${octal(info.mode)}` });
+    misses.push({ wanted: `mode ${formatMode(wish.mode)}`, found: `mode ${formatMode(info.mode)}` });
   }
   if (wish.owner !== undefined) {
     const owner = (await host.user(info.uid))?.name ?? String(info.uid);

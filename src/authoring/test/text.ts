@@ -1,4 +1,5 @@
 import { formatLocation } from '../../diagnostics/format.ts';
+import { counted } from '../../diagnostics/wording.ts';
 import type { Applied, Pass, Problem, TrialEvent } from './events.ts';
 import type { TrialResult } from './run-trial.ts';
 
@@ -46,7 +47,7 @@ export function reasonOf({ verdict, problems, expectations: { met, total } }: Tr
     ...count('failed', 'failed'),
     ...count('changed', 'changed the second time'),
     ...count('not-run', 'not run'),
-    ...(total > 0 ? [`${met} of ${total} ${total === 1 ? 'expectation' : 'expectations'} met`] : []),
+    ...(total > 0 ? [`${met} of ${counted(total, 'expectation')} met`] : []),
   ].join(', ');
 }
 

@@ -2,6 +2,7 @@ import { ISOLATIONS } from '../../config/defaults.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { listQubes } from '../../qubesd/qubes.ts';
+import { dottedName } from '../../sls/names.ts';
 import { LOG_LEVEL_NAMES } from '../../ui/messages.ts';
 import { FORMATS } from '../../ui/output/format.ts';
 import { STATE_OUTPUTS } from '../../ui/output/highstate.ts';
@@ -28,14 +29,7 @@ async function dottedNames({ files }: Context, ending: string): Promise<string[]
   const paths = listings
     .flatMap((listing) => listing.files.map((path) => path.replace(/\.sls\.ts$/, '.sls')))
     .filter((path) => path.endsWith(ending) && !path.startsWith('_'));
-  return paths
-    .map((path) =>
-      path
-        .slice(0, -ending.length)
-        .replace(/\/init$/, '')
-        .replaceAll('/', '.'),
-    )
-    .filter((name) => name !== 'top');
+  return paths.map(dottedName).filter((name) => name !== 'top');
 }
 
 async function wordValues(first: string | undefined, context: Context): Promise<readonly string[]> {

@@ -71,7 +71,7 @@ export const getFile = defineFunction({
     saltenv,
     makedirs,
     template: arg.unsupported('Put the values into the paths in the calling template.'),
-    gzip: arg.value('No effect.'),
+    gzip: arg.value('Has no effect.'),
   },
   async run({ path, dest, saltenv, makedirs }, context) {
     const file = await locate(context, path, saltenv);
@@ -111,7 +111,7 @@ export const getDir = defineFunction({
     dest,
     saltenv,
     template: arg.unsupported('Put the values into the paths in the calling template.'),
-    gzip: arg.value('No effect.'),
+    gzip: arg.value('Has no effect.'),
   },
   async run({ path, dest, saltenv }, context) {
     const url = parseSaltUrl(path, saltenv ?? context.saltenv);

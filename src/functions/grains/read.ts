@@ -21,7 +21,7 @@ export const get = defineFunction({
     key: keyArg,
     default: defaultArg,
     delimiter: delimiterArg,
-    ordered: arg.flag('No effect: mappings always keep their order.', true),
+    ordered: arg.flag('Has no effect: mappings always keep their order.', true),
   },
   run: ({ key, default: fallback, delimiter }, { grains }) => orElse(lookUpPath(grains, key, delimiter), fallback),
 });

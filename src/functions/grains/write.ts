@@ -9,7 +9,7 @@ import { delimiterArg as delimiter } from '../../system/lookup.ts';
 const key = arg.string('The name of the grain.').required();
 const val = arg.value('The value.').required();
 const destructive = arg.flag('Remove a grain whose value is None, instead of storing None.');
-const refresh_pillar = arg.flag('No effect: every run renders the pillar anew.', true);
+const refresh_pillar = arg.flag('Has no effect: every run renders the pillar anew.', true);
 
 export const setval = defineFunction({
   summary: "Set a grain in the target's grains file.",
@@ -25,7 +25,7 @@ export const setvals = defineFunction({
 
 export const delkey = defineFunction({
   summary: "Remove a grain from the target's grains file.",
-  args: { key, force: arg.flag('No effect: a list or a mapping is removed too.') },
+  args: { key, force: arg.flag('Has no effect: a list or a mapping is removed too.') },
   run: ({ key }, context) => storeGrains(context, new PyDict([[key, null]]), true),
 });
 

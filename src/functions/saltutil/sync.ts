@@ -6,7 +6,7 @@ import { rereadGrains } from '../../system/grains-file.ts';
 const KINDS =
   'beacons clouds engines executors grains log_handlers matchers modules output pillar proxymodules renderers returners sdb serializers states thorium utils';
 
-const NO_EFFECT = 'No effect.';
+const NO_EFFECT = 'Has no effect.';
 const syncArgs = {
   saltenv: arg.value(NO_EFFECT),
   refresh: arg.value(NO_EFFECT),

@@ -1,6 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../context/define-function.ts';
-import { fnmatch } from '../../render/python/fnmatch.ts';
+import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
 import { isOffline, runtimeArg, Unit, unitFiles, type UnitFile } from '../../system/systemd.ts';
 
 const name = arg.string('The service, or another unit with its suffix.').required();
@@ -9,7 +9,7 @@ export const status = defineFunction({
   summary: 'Whether a service is running. For a glob, a mapping of the services that match.',
   args: { name, sig: arg.string('Has no effect, as in Salt with systemd.') },
   async run({ name }, context) {
-    if (!/[*?[]/.test(name)) return new Unit(context, name).isActive();
+    if (!isGlob(name)) return new Unit(context, name).isActive();
     const matching = [...(await unitFiles(context.host)).keys()].filter((one) => fnmatch(one, name));
     const found: Record<string, boolean> = {};
     for (const one of matching) found[one] = await new Unit(context, one).isActive();

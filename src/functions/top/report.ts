@@ -62,7 +62,7 @@ export const getTop = defineFunction({
   summary: "Every enabled top, rendered and merged. Qubes' own `top.sls` files call it.",
   args: {
     path: arg.string('The folder of the links; `salt://_tops` unless set.'),
-    opts: arg.value("No effect: the run's own settings are used."),
+    opts: arg.value("Has no effect: the run's own settings are used."),
     saltenv: arg.value('Only the tops enabled for this environment, `base` unless set. None means all.'),
     pillar: pillarArg,
   },

@@ -1,3 +1,7 @@
+export const WILDCARD = /[*?[]/;
+
+export const isGlob = (text: string): boolean => WILDCARD.test(text);
+
 /** Whether `character` is in the set between a pair of brackets, such as `!a-z_`. */
 function inSet(character: string, set: readonly string[]): boolean {
   const negated = set[0] === '!';
@@ -19,7 +23,7 @@ function matchOne(character: string, glob: readonly string[], at: number): numbe
 
 /** Python's `fnmatch.fnmatchcase`. Only the last star is ever retried, so no glob takes long. */
 export function fnmatch(name: string, glob: string): boolean {
-  if (!/[*?[]/.test(glob)) return name === glob;
+  if (!isGlob(glob)) return name === glob;
   // The commonest glob, and that of every default secret.
   if (/^\*[^*?[]+\*$/.test(glob)) return name.includes(glob.slice(1, -1));
   const [text, pattern] = [[...name], [...glob]];

@@ -1,5 +1,5 @@
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
-import type { Source } from '../source.ts';
+import { withLineFeeds, type Source } from '../source.ts';
 
 /** Characters in one YAML document. Ten thousand states take about two million. */
 export const MAX_YAML_LENGTH = 64 * 1024 * 1024;
@@ -22,27 +22,9 @@ export function yamlError(source: Source, offset: number, message: string, hint?
   return new QctlError(message, { location, hint: hints.join('\n') || undefined });
 }
 
-/** The text with no byte order mark, and with every kind of line break as one line feed. */
-function withLineFeeds(source: Source): Source {
-  const mark = source.text.startsWith('\ufeff') ? 1 : 0;
-  if (!mark && !/[\r\x85]/.test(source.text)) return source;
-  const shortened: number[] = [];
-  const text = source.text.slice(mark).replace(/\r\n?|\x85/g, (lineBreak, offset: number) => {
-    if (lineBreak.length > 1) shortened.push(offset - shortened.length);
-    return '\n';
-  });
-  return {
-    text,
-    locate(offset) {
-      let [low, high] = [0, shortened.length];
-      while (low < high) {
-        const middle = (low + high) >> 1;
-        if (shortened[middle]! < offset) low = middle + 1;
-        else high = middle;
-      }
-      return source.locate(offset + low + mark);
-    },
-  };
+function afterByteOrderMark(source: Source): Source {
+  if (!source.text.startsWith('\ufeff')) return source;
+  return { text: source.text.slice(1), locate: (offset) => source.locate(offset + 1) };
 }
 
 /** The source as the scanner wants it, or an error where it cannot be YAML at all. */
@@ -54,7 +36,7 @@ export function yamlInput(given: Source): Source {
     });
   }
   if (!UNUSUAL.test(given.text)) return given;
-  const source = withLineFeeds(given);
+  const source = withLineFeeds(afterByteOrderMark(given), /\r\n?|\x85/g);
   const found = UNPRINTABLE.exec(source.text);
   if (!found) return source;
   const code = found[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');

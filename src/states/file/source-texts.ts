@@ -2,6 +2,7 @@ import { arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { decodeText } from '../../render/python/text.ts';
+import { withoutByteOrderMark } from '../../render/source.ts';
 import { openSource } from '../../system/files/source.ts';
 import { templateArgs } from '../../system/files/template.ts';
 
@@ -23,7 +24,7 @@ export async function sourceTexts(context: Context, args: ArgValues<typeof sourc
   for (const [index, source] of (args.source ? [args.source] : (args.sources ?? [])).entries()) {
     const source_hash = args.source ? args.source_hash : args.source_hashes?.[index];
     const file = await openSource(context, { ...args, source, source_hash, skip_verify: !source_hash });
-    texts.push(decodeText(await file.bytes()).replace(/^\uFEFF/, ''));
+    texts.push(withoutByteOrderMark(decodeText(await file.bytes())));
   }
   return texts;
 }

@@ -1,5 +1,5 @@
 import type { Host } from '../../host/host.ts';
-import { fnmatch } from '../../render/python/fnmatch.ts';
+import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
 import { overlap } from '../overlap.ts';
 import { orNothing } from '../probe.ts';
 import { expandHome } from './paths.ts';
@@ -15,7 +15,7 @@ export async function expandGlob(host: Host, glob: string): Promise<string[]> {
     const matches = (name: string): boolean => fnmatch(name, part) && (part.startsWith('.') || !name.startsWith('.'));
     const next = await overlap(paths, async (path) => {
       const folder = index === 0 ? '' : `${path}/`;
-      const names = /[*?[]/.test(part) ? (await namesIn(host, folder)).filter(matches) : [part];
+      const names = isGlob(part) ? (await namesIn(host, folder)).filter(matches) : [part];
       return names.map((name) => folder + name);
     });
     paths = next.flat();

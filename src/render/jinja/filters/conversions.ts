@@ -4,7 +4,7 @@ import { QctlError } from '../../../diagnostics/diagnostic.ts';
 import { encode } from '../../python/codecs.ts';
 import { truthy } from '../../python/compare.ts';
 import { PyDict } from '../../python/dict.ts';
-import { toList } from '../../python/iterate.ts';
+import { sequenceItems, toList } from '../../python/iterate.ts';
 import { repr } from '../../python/repr.ts';
 import {
   anything,
@@ -18,7 +18,7 @@ import {
 } from '../../python/signature.ts';
 import { strftime } from '../../python/strftime.ts';
 import { encodeText } from '../../python/text.ts';
-import { PyObject, PyTuple, type Value } from '../../python/value.ts';
+import { PyObject, type Value } from '../../python/value.ts';
 import { isMutable } from './collections.ts';
 import type { Filter } from './index.ts';
 import { toNumber, toReal } from './numbers.ts';
@@ -59,7 +59,7 @@ function encodeStrings(value: Value): Value {
   if (typeof value === 'string') return encode(value);
   if (value instanceof PyDict)
     return new PyDict(Array.from(value, ([key, item]) => [encodeStrings(key), encodeStrings(item)]));
-  return Array.isArray(value) || value instanceof PyTuple ? toList(value).map(encodeStrings) : value;
+  return sequenceItems(value)?.map(encodeStrings) ?? value;
 }
 
 const formatDate: Filter = takes({ format: withDefault(text, '%Y-%m-%d') }, (value, { format }) => {

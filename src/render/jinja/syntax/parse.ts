@@ -1,6 +1,6 @@
 import type nodes from 'nunjucks/src/nodes.js';
 import { QctlError } from '../../../diagnostics/diagnostic.ts';
-import { lastAtOrBefore, type Source } from '../../source.ts';
+import { withLineFeeds, type Source } from '../../source.ts';
 import type { Block, Test } from './nodes.ts';
 import { DEFAULT_SYNTAX, type Syntax } from './settings.ts';
 import { StatementParser } from './statement-parser.ts';
@@ -14,17 +14,6 @@ export interface Tree {
 
 const CACHED_TREES = 4096;
 const trees = new Map<string, Map<string, Tree>>();
-
-/** Jinja reads every kind of line end as `\n`. */
-function withLineFeeds(source: Source): Source {
-  if (!source.text.includes('\r')) return source;
-  const shortened = [-1];
-  const text = source.text.replace(/\r\n?/g, (end, offset: number) => {
-    if (end.length > 1) shortened.push(offset - shortened.length + 2);
-    return '\n';
-  });
-  return { text, locate: (offset) => source.locate(offset + lastAtOrBefore(shortened, offset)) };
-}
 
 function readTree(source: Source, syntax: Syntax): Tree {
   const text = source.text.endsWith('\n') && !syntax.keep_trailing_newline ? source.text.slice(0, -1) : source.text;
