@@ -46,7 +46,7 @@ test('a run sees one commit until it updates', needs('git'), async () => {
 
 test('a remote that cannot be read is an error that names the fix', needs('git'), async () => {
   const failure = (remote) => servers(gitfs('', remote)).files.environments().then(assert.fail, describeError);
-  const foreign = await failure('nosuchscheme://me:hunter2@/states.git');
+  const foreign = await failure('nosuchscheme://me:p@hunter2@/states.git');
   assert.match(foreign, /git\.conf:3.*not a local repository.*git clone --mirror/s);
   assert.doesNotMatch(foreign, /hunter2/);
   assert.match(await failure('file://@ROOT@/absent'), /absent is not a folder/);

@@ -3,6 +3,7 @@ import { execa, type ExecaError } from 'execa';
 import { follow } from '../../config/dom0-files.ts';
 import type { Site } from '../../config/site.ts';
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
+import { shownUrl } from '../../host/errors.ts';
 
 export const GIT_SECONDS = 120;
 /** For a listing, or a file that is read whole. A file that is streamed has no limit. */
@@ -121,10 +122,9 @@ export class Repository {
   }
 
   private unreachable(why: string, hint: string): QctlError {
-    const shown = this.url.replace(/(?<=\/\/)[^/@]*@/, '');
     // The line is not quoted, as the address may hold a password.
     const location = this.location && { file: this.location.file, line: this.location.line };
-    return new QctlError(`cannot read the git remote ${shown}: ${why}`, { location, hint });
+    return new QctlError(`cannot read the git remote ${shownUrl(this.url)}: ${why}`, { location, hint });
   }
 }
 
