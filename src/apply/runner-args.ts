@@ -73,20 +73,19 @@ export type RunnerValues = Partial<ArgValues<typeof runnerArgs>>;
 
 const isBookkeeping = (key: string): boolean => /^(__\w+__|state|fun|prerequired)$/.test(key);
 
+function argumentsWhere(low: PyDict, wanted: (key: string) => boolean): PyDict {
+  const found = new PyDict();
+  low.forEach((value, key, origin) => wanted(str(key)) && found.set(key, value, origin));
+  return found;
+}
+
 /** The arguments of a low chunk that are not the runner's. */
 export function ownArguments(low: PyDict): PyDict {
-  const own = new PyDict();
-  for (const [key, value] of low) {
-    if (!Object.hasOwn(runnerArgs, str(key)) && !isBookkeeping(str(key))) own.set(key, value, low.originOf(key));
-  }
-  return own;
+  return argumentsWhere(low, (key) => !Object.hasOwn(runnerArgs, key) && !isBookkeeping(key));
 }
 
 /** The runner's arguments that are given, and that the state has not declared for itself. */
 export function bindRunnerArguments(fn: string, declared: ArgShape, low: PyDict): RunnerValues {
-  const given = new PyDict();
-  low
-    .keys()
-    .forEach((key) => Object.hasOwn(declared, str(key)) || given.set(key, low.get(key) ?? null, low.originOf(key)));
+  const given = argumentsWhere(low, (key) => Object.hasOwn(runnerArgs, key) && !Object.hasOwn(declared, key));
   return bindArguments(fn, runnerArgs, given);
 }

@@ -34,18 +34,21 @@ export function unpack(read: (offset: number, length: number) => Buffer): Archiv
   };
 }
 
-// The archive stands in a comment, which nothing in it may end.
-const COMMENT_END = '*/';
-// Not a literal, since this code is in the archive too.
-const DEFUSED = ['*', '/'].join('\x01');
+// The archive stands in a comment, which nothing in it may end, and Node reads a file of pure ASCII twice as fast.
+// So the slash of a comment's end, all that is not ASCII, and this mark itself are written as the mark and four digits.
+const MARK = '\x01';
 
 export function toUnit(text: string): Buffer {
-  if (text.includes(DEFUSED)) throw new Error('a unit holds the mark that stands for the end of a comment');
-  return Buffer.from(text.replaceAll(COMMENT_END, DEFUSED));
+  const escape = (character: string): string => MARK + character.charCodeAt(0).toString(16).padStart(4, '0');
+  return Buffer.from(text.replace(/(?<=\*)\/|[^\t\n -~]/g, escape), 'latin1');
 }
 
 export function textOf(archive: Archive, name: string): string {
   const bytes = archive.get(name);
   if (!bytes) throw new Error(`this copy of qctl is damaged: it lacks ${name}`);
-  return bytes.toString().replaceAll(DEFUSED, COMMENT_END);
+  const unescape = (piece: string): string => String.fromCharCode(parseInt(piece.slice(0, 4), 16)) + piece.slice(4);
+  return bytes
+    .toString('latin1')
+    .split(MARK)
+    .reduce((text, piece) => text + unescape(piece));
 }

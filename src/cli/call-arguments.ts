@@ -5,7 +5,7 @@ import type { Value } from '../render/python/value.ts';
 import { sourceOf } from '../render/source.ts';
 import { loadYaml } from '../render/yaml/load.ts';
 
-const KEYWORD = /^([\p{L}_][\p{L}\p{N}_.-]*)=(?!=)(.*)$/su;
+const KEYWORD = /^([A-Za-z_\xc0-\uffff][\w.\xc0-\uffff-]*)=(?!=)(.*)$/s;
 // Blank text, document markers, a lone indicator, and digits with underscores would all be lost or changed by YAML.
 const KEPT_AS_TEXT = /^\s*(---|\.\.\.|[|>!]|[\d_]*_[\d_]*)?\s*$/;
 

@@ -2,14 +2,17 @@
 const UNSAFE = /[^\P{Cc}\t\n]|[\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const UNSAFE_IN_DATA = new RegExp(`(?!\\r\\n)(?:${UNSAFE.source})`, UNSAFE.flags);
 
+// The usual case, in which those patterns need not even be compiled.
+const isPlain = (text: string): boolean => !/[^\t\n -~]/.test(text);
+
 /** Text that is safe for a terminal or a log. Tabs and newlines stay; each unsafe character becomes `_`. */
 export function printable(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(UNSAFE, '_');
+  return isPlain(text) ? text : text.replaceAll('\r\n', '\n').replace(UNSAFE, '_');
 }
 
 /** The same with each CRLF kept, for data. No terminal is harmed by one, and a diff of line endings needs them. */
 export function printableData(text: string): string {
-  return text.replace(UNSAFE_IN_DATA, '_');
+  return isPlain(text) ? text : text.replace(UNSAFE_IN_DATA, '_');
 }
 
 /** As `printable`, on one line, so that the text cannot pose as a line of qctl's own. */

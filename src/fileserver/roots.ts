@@ -17,6 +17,8 @@ const isPlainName = (saltenv: string): boolean => /^\w[\w.@+-]*$/.test(saltenv);
 
 /** The folders of `file_roots` or `pillar_roots`. Nothing is cached, so what a state adds is seen at once. */
 export class Roots implements Backend {
+  #written: Map<string, string[]> | undefined;
+
   constructor(
     private readonly site: Site,
     private readonly settings: Settings,
@@ -72,6 +74,10 @@ export class Roots implements Backend {
   }
 
   private written(): Map<string, string[]> {
+    return (this.#written ??= this.readSetting());
+  }
+
+  private readSetting(): Map<string, string[]> {
     const roots = this.settings.dict(this.key);
     return new Map(
       [...roots].map(([saltenv, value]) => {

@@ -6,7 +6,7 @@ import { cannot } from '../errors.ts';
 
 /** A path as the kernel wants it. A lone surrogate stands for a byte that is not UTF-8. */
 export function native(path: string): string | Buffer {
-  return /\p{Cs}/u.test(path) ? encodeText(path) : path;
+  return /[\ud800-\udfff]/u.test(path) ? encodeText(path) : path;
 }
 
 export function nameOf(bytes: Buffer): string {
