@@ -1,4 +1,5 @@
 import type { Chunk } from '../compile/compile.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { isListening, type StateNode } from './requisites.ts';
@@ -19,11 +20,18 @@ export function reactionOf(chunk: Chunk): Chunk {
   return { ...chunk, id: `listener_${chunk.id}`, fun: 'mod_watch' };
 }
 
-/** A failure for each `listen` that names no state. */
+const isBare = ({ reference }: StateNode['missing'][number]): boolean => reference.module === 'id';
+
+/** Salt passes over a `listen` to an ID that has no module before it and does not exist. */
+export function ignoredListens(nodes: readonly StateNode[]): Diagnostic[] {
+  return nodes.flatMap(({ missing }) => missing.filter((problem) => isListening(problem.requisite) && isBare(problem)));
+}
+
+/** A failure for each other `listen` that names no state. */
 export function deafListeners(nodes: readonly StateNode[]): [Chunk, StateResult][] {
   return nodes.flatMap(({ chunk, missing }) =>
     missing
-      .filter(({ requisite }) => isListening(requisite))
+      .filter((problem) => isListening(problem.requisite) && !isBare(problem))
       .map((problem): [Chunk, StateResult] => {
         const name = `listen_${problem.reference.module}:${problem.reference.name}`;
         return [{ ...reactionOf(chunk), name, low: new PyDict() }, failure(formatDiagnostic(problem))];

@@ -7,7 +7,7 @@ import { truthy } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { functionOf, tagOf } from './chunk-index.ts';
 import { changedWatches, heldBack, type Progress } from './gate.ts';
-import { awakenedListeners, deafListeners, reactionOf } from './listeners.ts';
+import { awakenedListeners, deafListeners, ignoredListens, reactionOf } from './listeners.ts';
 import { contained, perform, type Turn } from './perform.ts';
 import { asksForReload, reloaded } from './reload.ts';
 import { placeOf } from './place.ts';
@@ -59,6 +59,7 @@ class Run implements RunReport {
 
   async #listen(nodes: readonly StateNode[]): Promise<void> {
     const [listeners, deaf] = [awakenedListeners(nodes, this.#progress.real), deafListeners(nodes)];
+    for (const { message, location, hint } of ignoredListens(nodes)) this.#warnOnce({ message, location, hint });
     const more = listeners.length + deaf.length;
     if (more > 0) this.context.emit({ type: 'planned', total: nodes.length + more });
     for (const chunk of listeners) {

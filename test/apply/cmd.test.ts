@@ -11,7 +11,7 @@ test('a timeout fails the state and keeps the output so far, unless it is ignore
   const slow = 'run, name: echo started; sleep 60, timeout: 0.3';
   const { byId, outcomes } = await runStates(`a: {cmd: [${slow}]}\nb: {cmd: [${slow}, ignore_timeout: true]}`);
   assert.equal(outcomes, 'a=false b=true');
-  assert.equal(byId.a.changes.stdout, 'started\nTimed out after 0.3 seconds');
+  assert.equal(byId.a.changes.stdout, 'started\necho started; sleep 60 : Timed out after 0.3 seconds');
 });
 
 test('hidden and quiet output stays out of the live view', async () => {

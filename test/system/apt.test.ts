@@ -55,6 +55,10 @@ test('apt installs, holds, upgrades, downgrades and purges', options, async (t) 
   assert.equal(down.changes.qa.new, '1.0\nhold');
   assert.deepEqual(up.changes, { qa: { old: '1.0', new: '2.0' } });
   assert.equal(await sh('apt-mark showhold'), 'qa\nqc');
+  await converge({ qc: ['pkg.unheld'] });
+  assert.equal(await sh('apt-mark showhold'), 'qa');
+  await converge({ qc: ['pkg.held', { replace: true }] });
+  assert.equal(await sh('apt-mark showhold'), 'qc');
 });
 
 test('apt is asked once, yet nothing is stale, and a failure names its cause', options, async (t) => {

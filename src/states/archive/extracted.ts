@@ -49,7 +49,9 @@ function checkLayout(layout: Layout, args: ExtractedArgs, address: string): void
 function listedNames({ layout, archive }: Extraction, { options, trim_output }: ExtractedArgs): string[] {
   const withSlash = options !== '' && archive.format === 'tar';
   const names = layout.members.map(({ name, kind }) => (withSlash && kind === 'directory' ? `${name}/` : name));
-  return names.slice(0, trim_output === true ? 100 : Number(trim_output) || undefined);
+  const most = trim_output === true ? 100 : Number(trim_output) || Infinity;
+  if (names.length <= most) return names;
+  return [...names.slice(0, most), ...(archive.format === 'zip' ? [`List trimmed after ${most} files.`] : [])];
 }
 
 async function pathsToClean(host: Host, args: ExtractedArgs, folder: string, tops: string[]): Promise<string[]> {

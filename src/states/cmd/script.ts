@@ -1,8 +1,10 @@
 import { arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { defineState } from '../../context/define-state.ts';
-import type { Plan } from '../../context/plan.ts';
+import { failed, type Outcome, type Plan } from '../../context/plan.ts';
+import { formatDiagnostic } from '../../diagnostics/format.ts';
 import { openScript, runScript, scriptArgs } from '../../system/command/script.ts';
+import { MissingSourceError } from '../../system/files/source.ts';
 import { commandStateArgs, planCommand } from './plan-command.ts';
 
 const args = {
@@ -11,12 +13,21 @@ const args = {
   ...commandStateArgs,
 };
 
-function plan(given: ArgValues<typeof args> & { name: string }, context: Context): Promise<Plan> {
-  return planCommand(given, context, async (name) => {
+/** How Salt reports a script that is not there. */
+function missingScript(error: unknown): Outcome {
+  if (!(error instanceof MissingSourceError)) throw error;
+  return failed(formatDiagnostic(error), { pid: 0, retcode: 1, stdout: '', stderr: '', cache_error: true });
+}
+
+async function plan(given: ArgValues<typeof args> & { name: string }, context: Context): Promise<Plan> {
+  const planned = await planCommand(given, context, async (name) => {
     const [first = '', rest] = name.split(/ (.*)/s);
     const script = await openScript(context, given.source ?? first, given);
     return runScript(context, script, { ...given, args: given.args || rest, python_shell: true });
   });
+  return planned.kind === 'change'
+    ? { ...planned, apply: () => Promise.resolve(planned.apply()).catch(missingScript) }
+    : planned;
 }
 
 export const script = defineState({

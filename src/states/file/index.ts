@@ -12,6 +12,7 @@ export { keyvalue } from './keyvalue.ts';
 export { line } from './line.ts';
 export { managed } from './managed.ts';
 export { missing } from './missing.ts';
+export { patch } from './patch.ts';
 export { prepend } from './prepend.ts';
 export { recurse } from './recurse.ts';
 export { rename } from './rename.ts';

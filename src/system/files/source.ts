@@ -80,11 +80,13 @@ async function find(context: Context, address: string, verifyTls?: boolean): Pro
   return found && { ...hostPayload(host, () => Promise.resolve(local)), address, mode: found.mode };
 }
 
+export class MissingSourceError extends QctlError {}
+
 function notFound(address: string, context: Context): QctlError {
   const saltenv = parseSaltUrl(address, context.saltenv)?.saltenv;
-  if (saltenv) return new QctlError(`Source file ${address} not found in saltenv '${saltenv}'`);
+  if (saltenv) return new MissingSourceError(`Source file ${address} not found in saltenv '${saltenv}'`);
   const hint = address.startsWith('/') || address.includes('://') ? undefined : `Did you mean salt://${address}?`;
-  return new QctlError(`Local file source ${address} does not exist`, { hint });
+  return new MissingSourceError(`Local file source ${address} does not exist`, { hint });
 }
 
 async function choose(context: Context, request: SourceRequest): Promise<{ found: Found; hash?: string }> {
