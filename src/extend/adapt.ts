@@ -52,7 +52,8 @@ function checkedOutcome(outcome: Outcome | void): Outcome {
 
 function checkedPlan(plan: Plan | undefined, entry: Entry): Plan {
   if (plan?.kind === 'unchanged') return { ...plan, comment: checkedText(plan.comment) };
-  if (plan?.kind === 'failed') return { ...plan, changes: checkedOutcome(plan).changes, comment: checkedText(plan.comment) };
+  if (plan?.kind === 'failed')
+    return { ...plan, changes: checkedOutcome(plan).changes, comment: checkedText(plan.comment) };
   if (plan?.kind !== 'change') throw new QctlError('a plan must return unchanged(...), change(...) or failed(...)');
   if (typeof plan.apply !== 'function') {
     throw new QctlError('the second argument of change() must be a function', {
@@ -75,7 +76,12 @@ export function adaptState(exported: unknown, loading: Entry): StateDefinition |
       const entry = { ...loading, emit: context.emit };
       return guard(entry, async () => checkedPlan(await state[method]?.(args, given), entry));
     };
-  return { ...state, args: declaredArgs(state, loading), plan: planner('plan'), onWatch: state.onWatch && planner('onWatch') };
+  return {
+    ...state,
+    args: declaredArgs(state, loading),
+    plan: planner('plan'),
+    onWatch: state.onWatch && planner('onWatch'),
+  };
 }
 
 /** A tree's function as callers know functions. Nothing for an export that is no function. */

@@ -70,8 +70,10 @@ export interface TreeState<Shape extends ArgShape = ArgShape> extends Omit<State
   onWatch?(args: Named<Shape>, context: TreeStateContext): Promise<Plan> | Plan;
 }
 
-export interface TreeFunction<Shape extends ArgShape = ArgShape>
-  extends Omit<FunctionDefinition<Shape>, 'run' | 'outputter'> {
+export interface TreeFunction<Shape extends ArgShape = ArgShape> extends Omit<
+  FunctionDefinition<Shape>,
+  'run' | 'outputter'
+> {
   run(
     args: ArgValues<Shape>,
     context: TreeFunctionContext,

@@ -16,7 +16,8 @@ function kindOf(data: unknown): string {
 /** Checks data from a tree's code, and makes it a value. `what` names it in errors, as in "the result". */
 export function fromPlain(whole: unknown, what: string): Value {
   function convert(data: unknown, path: readonly string[]): Value {
-    if (data === null || typeof data === 'string' || typeof data === 'boolean' || data instanceof Uint8Array) return data;
+    if (data === null || typeof data === 'string' || typeof data === 'boolean' || data instanceof Uint8Array)
+      return data;
     if (typeof data === 'number') return toValue(data);
     if (typeof data === 'bigint') return toInt(data);
     if (path.length > MAX_DATA_DEPTH) {
@@ -29,7 +30,8 @@ export function fromPlain(whole: unknown, what: string): Value {
     }
     const where = path.length > 0 ? `holds ${kindOf(data)} at '${path.join(':')}'` : `is ${kindOf(data)}`;
     throw new QctlError(`${what} ${where}, which is not plain data`, {
-      hint: data instanceof Promise ? 'An await is missing.' : 'Use objects, arrays, strings, numbers, booleans and null.',
+      hint:
+        data instanceof Promise ? 'An await is missing.' : 'Use objects, arrays, strings, numbers, booleans and null.',
     });
   }
   return convert(whole, []);

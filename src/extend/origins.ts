@@ -14,14 +14,20 @@ export function markOrigins(data: Value, source: Source): void {
   const spelled = new Map<string, number[]>();
   for (const { 1: single, 2: double, 3: bare, index } of source.text.matchAll(PROPERTY)) {
     const key = single ?? double ?? bare!;
-    spelled.set(key, spelled.get(key) ?? []).get(key)!.push(index);
+    spelled
+      .set(key, spelled.get(key) ?? [])
+      .get(key)!
+      .push(index);
   }
   const wholeFile = { file: source.locate(0).file };
   const originAt = (offset: number | undefined) => (offset === undefined ? wholeFile : source.locate(offset));
 
   function mark(value: Value, parent: number | undefined): void {
     if (Array.isArray(value)) {
-      itemOrigins.set(value, value.map(() => originAt(parent)));
+      itemOrigins.set(
+        value,
+        value.map(() => originAt(parent)),
+      );
       for (const item of value) mark(item, parent);
     } else if (value instanceof PyDict) {
       for (const [key, item] of value) {

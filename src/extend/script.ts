@@ -59,13 +59,18 @@ export function runScript(source: Source, scope: object): void {
   const script = scripts[index]!;
   let run: () => void;
   try {
-    run = compileFunction(script.code, [], { filename: `qctl-tree-${index}`, contextExtensions: [scope] }) as () => void;
+    run = compileFunction(script.code, [], {
+      filename: `qctl-tree-${index}`,
+      contextExtensions: [scope],
+    }) as () => void;
   } catch (error) {
     // The transpiler lets some errors through, such as a name that is declared twice.
     const { message, stack = '' } = error as Error;
     const [, line = 1, indent = '', caret] = V8_SYNTAX_ERROR.exec(stack) ?? [];
     const location = placeIn(script, Number(line), caret ? indent.length + 1 : 1);
-    const cause = message.startsWith('await is only valid') ? 'await is only allowed inside an async function' : message;
+    const cause = message.startsWith('await is only valid')
+      ? 'await is only allowed inside an async function'
+      : message;
     throw new QctlError(`syntax error: ${cause}`, { location });
   }
   run();

@@ -10,7 +10,9 @@ import { onBehalf } from './guard.ts';
 async function callPlainly(context: Context, fn: string, given: unknown = [], named: unknown = {}): Promise<Json> {
   const args = fromPlain(given, `the arguments of ${fn}`);
   if (!Array.isArray(args)) {
-    throw new QctlError(`the arguments of ${fn} must be an array`, { hint: "As in call('cmd.run', ['ls'], { cwd: '/' })." });
+    throw new QctlError(`the arguments of ${fn} must be an array`, {
+      hint: "As in call('cmd.run', ['ls'], { cwd: '/' }).",
+    });
   }
   return toPlain(await callFunction(context, { fn, args, keywords: dictFromPlain(named, `the keywords of ${fn}`) }));
 }

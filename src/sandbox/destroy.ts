@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { removeTree, runProgram } from './commands.ts';
-import { isBelow } from "./files.ts";
+import { isBelow } from './files.ts';
 import { findSandbox, type Layout } from './layout.ts';
 import { stopDaemon } from './session.ts';
 

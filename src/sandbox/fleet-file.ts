@@ -65,7 +65,9 @@ class Field {
   }
 
   amount(): number {
-    return /^\d+(\.\d+)?$/.test(this.text()) ? Number(this.text()) : this.fail(`${this.name} must be a number, 0 or more`);
+    return /^\d+(\.\d+)?$/.test(this.text())
+      ? Number(this.text())
+      : this.fail(`${this.name} must be a number, 0 or more`);
   }
 
   items(): Field[] {
@@ -108,14 +110,21 @@ function readDevice(field: Field): PciDevice {
   const { port, id, vendor, product } = field.keys('port', 'id', 'vendor', 'product');
   if (!port || !/^[\da-f]{2}_[\da-f]{2}\.\d$/.test(port.text())) (port ?? field).fail('port must be like 00_14.0');
   if (!id || !/^0x\w{4}:0x\w{4}::p\w{6}$/.test(id.text())) (id ?? field).fail('id must be like 0x8086:0xa36d::p0c0330');
-  return { port: port!.text(), id: id!.text(), vendor: vendor?.text() ?? 'unknown', product: product?.text() ?? 'unknown' };
+  return {
+    port: port!.text(),
+    id: id!.text(),
+    vendor: vendor?.text() ?? 'unknown',
+    product: product?.text() ?? 'unknown',
+  };
 }
 
 function setProperties(fleet: Fleet, qube: QubeRecord | undefined, properties: Field | undefined): void {
-  for (const field of properties?.entries() ?? []) field.apply(() => setProperty(fleet, qube, field.name, field.text()));
+  for (const field of properties?.entries() ?? [])
+    field.apply(() => setProperty(fleet, qube, field.name, field.text()));
 }
 
-const qubeKeys = (field: Field) => field.keys('class', 'label', 'template', 'properties', 'features', 'tags', 'running');
+const qubeKeys = (field: Field) =>
+  field.keys('class', 'label', 'template', 'properties', 'features', 'tags', 'running');
 
 /** Makes the qube unless the default fleet has it, then sets all that the file says of it. Says whether it is to run. */
 function addQube(fleet: Fleet, field: Field): boolean {
@@ -126,7 +135,12 @@ function addQube(fleet: Fleet, field: Field): boolean {
     const found = fleet.find(field.name);
     if (found) return found;
     if (hasOwnRoot) return installTemplate(fleet, field.name, klass);
-    return createQube(fleet, { name: field.name, klass: klass ?? 'AppVM', label: 'red', template: keys.template?.text() });
+    return createQube(fleet, {
+      name: field.name,
+      klass: klass ?? 'AppVM',
+      label: 'red',
+      template: keys.template?.text(),
+    });
   });
   if (klass && klass !== qube.klass) keys.class?.fail(`${qube.name} is in the default fleet, as a ${qube.klass}`);
   for (const key of [keys.label, keys.template]) key?.apply(() => setProperty(fleet, qube, key.name, key.text()));
@@ -139,7 +153,16 @@ function addQube(fleet: Fleet, field: Field): boolean {
 /** The fleet that a new sandbox starts with: the default one, and what the file adds to it. */
 export function readFleetFile(file: string | undefined): FleetPlan {
   const document = file === undefined ? new Field(sourceOf('', ''), 'the fleet', null) : parse(file);
-  const keys = document.keys('qubes', 'properties', 'default_fleet', 'release', 'memory', 'boot_delay', 'devices', 'form');
+  const keys = document.keys(
+    'qubes',
+    'properties',
+    'default_fleet',
+    'release',
+    'memory',
+    'boot_delay',
+    'devices',
+    'form',
+  );
   const state = newState({
     release: keys.release?.oneOf(['4.3', '4.2'] as const) ?? '4.3',
     memory: keys.memory?.amount(),

@@ -48,7 +48,9 @@ const EXTERNAL_PILLAR = `ext_pillar:
 const FORMULAS = ['update', 'virtual-machines'];
 const formulaRoot = (name: string): string => `srv/formulas/base/${name}-formula`;
 
-const mergedTops = (extra: string): string => `# Every top that 'qctl top.enable' has linked under _tops, merged into one.
+const mergedTops = (
+  extra: string,
+): string => `# Every top that 'qctl top.enable' has linked under _tops, merged into one.
 {{ salt.top.get_top('salt://_tops', opts, saltenv=None${extra}) | yaml }}
 `;
 

@@ -31,19 +31,39 @@ mail:
 });
 
 for (const isolation of ['dispvm', 'jail']) {
-  test(`a qube's TypeScript runs in its ${isolation} worker alone`, isolation === 'jail' ? needs('namespaces') : {}, async () => {
-    const { value, stderr, all } = await box.json(`--isolation=${isolation}`, '--skip-dom0', '--targets=work', 'state.apply', 'all');
-    const results = inRunOrder(value.work);
-    assert.deepEqual(results.map(({ result }) => result), [true, true, true, true], all);
-    assert.equal(results[2].comment, '******** at mx:25');
-    assert.deepEqual(stderr.match(/^.*noisy.*$/gm), ['warning (work): noisy.ts: loaded', 'warning (work): noisy.ts: ********']);
-    assert.doesNotMatch(all + logOf(box, 'work'), /alice-x/);
-  });
+  test(
+    `a qube's TypeScript runs in its ${isolation} worker alone`,
+    isolation === 'jail' ? needs('namespaces') : {},
+    async () => {
+      const { value, stderr, all } = await box.json(
+        `--isolation=${isolation}`,
+        '--skip-dom0',
+        '--targets=work',
+        'state.apply',
+        'all',
+      );
+      const results = inRunOrder(value.work);
+      assert.deepEqual(
+        results.map(({ result }) => result),
+        [true, true, true, true],
+        all,
+      );
+      assert.equal(results[2].comment, '******** at mx:25');
+      assert.deepEqual(stderr.match(/^.*noisy.*$/gm), [
+        'warning (work): noisy.ts: loaded',
+        'warning (work): noisy.ts: ********',
+      ]);
+      assert.doesNotMatch(all + logOf(box, 'work'), /alice-x/);
+    },
+  );
 }
 
 test("one qube's wrong input stops the run before dom0 or any qube is changed", async () => {
   const started = box.started().length;
-  for (const args of [['provision', 'mail'], ['--targets=work,other,new', 'state.apply', 'mail,mark']]) {
+  for (const args of [
+    ['provision', 'mail'],
+    ['--targets=work,other,new', 'state.apply', 'mail,mark'],
+  ]) {
     const run = await box.run(...args);
     assert.equal(run.exitCode, 1);
     assert.deepEqual(Object.keys(verdicts(run)), ['other'], run.all);

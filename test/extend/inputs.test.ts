@@ -57,7 +57,11 @@ test('the pillar is held to each kind of declaration', () => {
     ['{type: list of integers}', 'a: {key: [1, x]}', /but holds the string 'x'/],
     ['{type: list, choices: [x]}', 'a: {key: [x, z]}', /may hold only 'x', not the string 'z'/],
     ['{type: any, choices: [1, 2]}', 'a: {key: 3}', /must be one of 1, 2/],
-    ['{type: integer, secret: true, default: 4321}', 'a: {key: hunter2}', /^(?![^]*(hunter2|4321)).*not a string\n.*p\.sls:1:5/],
+    [
+      '{type: integer, secret: true, default: 4321}',
+      'a: {key: hunter2}',
+      /^(?![^]*(hunter2|4321)).*not a string\n.*p\.sls:1:5/,
+    ],
   ]) {
     const { inputs, errors } = parse(`a:key: ${declared}`);
     assert.deepEqual(errors, []);

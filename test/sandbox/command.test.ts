@@ -11,7 +11,10 @@ import { sandbox } from '../support/sandbox.ts';
 test('create and destroy leave a folder alone that is not theirs', async () => {
   const folder = temporaryFolder();
   writeFiles(folder, { precious: 'x' });
-  for (const [action, message] of [['create', /is not empty/], ['destroy', /is not a sandbox/]]) {
+  for (const [action, message] of [
+    ['create', /is not empty/],
+    ['destroy', /is not a sandbox/],
+  ]) {
     const { exitCode, stderr } = await qctl(['sandbox', action, folder]);
     assert.notEqual(exitCode, 0);
     assert.match(stderr, message);
@@ -47,7 +50,13 @@ for (const fleet of [{}, { form: 'folders' }]) {
     await stopDaemon(findSandbox(box.dir));
 
     const both = await Promise.all([1, 2].map((number) => box.sh('work', `qubesdb-read name; exit ${number}`)));
-    assert.deepEqual(both.map(({ stdout, exitCode }) => [stdout, exitCode]), [['work', 1], ['work', 2]]);
+    assert.deepEqual(
+      both.map(({ stdout, exitCode }) => [stdout, exitCode]),
+      [
+        ['work', 1],
+        ['work', 2],
+      ],
+    );
     assert.equal((await box.exec('dom0', ['qvm-ls', '--raw-list', '--running'])).stdout, 'dom0');
 
     const counter = `let n = 0; process.on('SIGINT', () => n++ || setTimeout(() => process.exit(40 + n), 200));
@@ -68,6 +77,9 @@ test('in plain folders, an app qube starts from its template and keeps only its 
   const box = await sandbox(t, { fleet: { form: 'folders', qubes: { work: {} } } });
   await box.exec('debian-12', ['touch', '/etc/shared', '/etc/skel/first', '/home/user/own']);
   await box.exec('work', ['touch', '/etc/lost', '/home/user/kept']);
-  assert.equal((await box.sh('work', 'echo etc/* home/user/*')).stdout, 'etc/shared etc/skel home/user/first home/user/kept');
+  assert.equal(
+    (await box.sh('work', 'echo etc/* home/user/*')).stdout,
+    'etc/shared etc/skel home/user/first home/user/kept',
+  );
   assert.match((await box.sh('work', 'cat /etc/passwd')).stderr, /would be this machine's own/);
 });

@@ -31,17 +31,27 @@ test('each class of qube keeps what it keeps on Qubes', needs('namespaces'), asy
   await output(box, 'dom0', 'qvm-clone debian-12 copy && touch /etc/mark-dom0');
   await output(box, 'debian-12', 'rm /etc/mark-template');
   assert.equal(await found('copy'), '/etc/mark-template /etc/skel/mark-skel /home/mark-own');
-  assert.equal(await output(box, 'copy', `ls -A /srv /tmp | xargs; ls -d /etc/salt '${box.dir}' 2>&- || true`), '/srv: /tmp:');
+  assert.equal(
+    await output(box, 'copy', `ls -A /srv /tmp | xargs; ls -d /etc/salt '${box.dir}' 2>&- || true`),
+    '/srv: /tmp:',
+  );
   assert.deepEqual(['/etc/mark-template', '/etc/mark-dom0'].filter(fs.existsSync), []);
 });
 
 test('bind-dirs and rc.local take effect at boot', needs('namespaces'), async (t) => {
   const box = await open(t, { work: { properties: { netvm: '' } } });
-  await output(box, 'work', `cd /rw/config; mkdir qubes-bind-dirs.d; echo 'binds+=(/var/kept)' >qubes-bind-dirs.d/a.conf
-    printf '#!/bin/sh\necho ran >/run/mark' >rc.local; chmod +x rc.local`);
+  await output(
+    box,
+    'work',
+    `cd /rw/config; mkdir qubes-bind-dirs.d; echo 'binds+=(/var/kept)' >qubes-bind-dirs.d/a.conf
+    printf '#!/bin/sh\necho ran >/run/mark' >rc.local; chmod +x rc.local`,
+  );
   await output(box, 'debian-12', 'mkdir /var/kept');
   await output(box, 'work', 'echo kept >/var/kept/mark');
-  assert.equal(await output(box, 'work', '/etc/qubes-rpc/qubes.WaitForRunningSystem; cat /var/kept/mark /run/mark'), 'kept\nran');
+  assert.equal(
+    await output(box, 'work', '/etc/qubes-rpc/qubes.WaitForRunningSystem; cat /var/kept/mark /run/mark'),
+    'kept\nran',
+  );
 });
 
 test('only a netvm gives a network, and a template has the updates proxy', needs('namespaces'), async (t) => {
@@ -54,7 +64,11 @@ test('only a netvm gives a network, and a template has the updates proxy', needs
     const script = `http.get(${JSON.stringify(target)}, (r) => r.pipe(process.stdout)).on('error', () => console.log('no'))`;
     return (await box.exec(qube, ['node', '-e', script])).stdout;
   };
-  assert.deepEqual(await Promise.all(['work', 'dom0', 'debian-12'].map((qube) => get(qube, url))), ['reached', 'no', 'no']);
+  assert.deepEqual(await Promise.all(['work', 'dom0', 'debian-12'].map((qube) => get(qube, url))), [
+    'reached',
+    'no',
+    'no',
+  ]);
   assert.equal(await get('debian-12', { host: '127.0.0.1', port: 8082, path: url }), 'reached');
   await box.call('admin.vm.property.Set', 'work', 'netvm', '');
   assert.equal(await get('work', url), 'no');

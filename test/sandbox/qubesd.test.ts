@@ -5,7 +5,9 @@ import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { sandbox } from '../support/sandbox.ts';
 
-const TRANSCRIPT = JSON.parse(fs.readFileSync(new URL('../recordings/admin-api.transcript.json', import.meta.url), 'utf8'));
+const TRANSCRIPT = JSON.parse(
+  fs.readFileSync(new URL('../recordings/admin-api.transcript.json', import.meta.url), 'utf8'),
+);
 
 const RECORDED_FLEET = {
   form: 'folders',
@@ -47,7 +49,11 @@ test('qubesd gives the recorded replies of Qubes 4.3', async (t) => {
 
 test('memory runs out, a qube may ignore a shutdown, and 4.2 has its own calls', async (t) => {
   const offline = { netvm: '', memory: 600 };
-  const stubborn = { properties: { ...offline, shutdown_timeout: 1 }, features: { 'sandbox.ignore-shutdown': 1 }, running: true };
+  const stubborn = {
+    properties: { ...offline, shutdown_timeout: 1 },
+    features: { 'sandbox.ignore-shutdown': 1 },
+    running: true,
+  };
   const box = await sandbox(t, {
     fleet: { form: 'folders', release: '4.2', memory: 1000, qubes: { stubborn, late: { properties: offline } } },
   });
@@ -59,7 +65,10 @@ test('memory runs out, a qube may ignore a shutdown, and 4.2 has its own calls',
 
   assert.equal(await box.call('admin.vm.List', 'late'), 'late class=AppVM state=Running\n');
   await box.call('admin.vm.device.pci.Attach', 'sys-net', 'dom0+00_1f.6', 'persistent=True no-strict-reset=True');
-  assert.equal(await box.call('admin.vm.device.pci.List', 'sys-net'), 'dom0+00_1f.6 no-strict-reset=True persistent=yes\n');
+  assert.equal(
+    await box.call('admin.vm.device.pci.List', 'sys-net'),
+    'dom0+00_1f.6 no-strict-reset=True persistent=yes\n',
+  );
   await assert.rejects(box.call('admin.vm.device.pci.Assigned', 'sys-net'), { kind: 'EmptyReply' });
   await assert.rejects(box.call('admin.vm.property.Set', 'sys-net', 'netvm', 'sys-firewall'), /Loops/);
 });

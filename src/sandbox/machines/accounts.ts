@@ -34,12 +34,27 @@ export function writeAccounts(root: string, keepPeople: boolean): { uid: number;
   const qubes = ensure(groups, ['qubes', 'x', groups.some(([, , id]) => id === '98') ? freeId(groups) : '98', '']);
   qubes[3] = 'user';
   const names = new Set(users.map(([name]) => name));
-  const members = (list = ''): string => list.split(',').filter((name) => names.has(name)).join(',');
+  const members = (list = ''): string =>
+    list
+      .split(',')
+      .filter((name) => names.has(name))
+      .join(',');
   const write = (name: string, rows: unknown[][], mode?: number): void =>
     putFile(`${root}/etc/${name}`, rows.map((row) => `${row.join(':')}\n`).join(''), mode);
   write('passwd', users);
-  write('group', groups.map((row) => [...row.slice(0, 3), members(row[3])]));
-  write('shadow', users.map(([name]) => [name, '*', 20_000, 0, 99_999, 7, '', '', '']), 0o600);
-  write('gshadow', groups.map(([name, , , list]) => [name, '*', '', members(list)]), 0o600);
+  write(
+    'group',
+    groups.map((row) => [...row.slice(0, 3), members(row[3])]),
+  );
+  write(
+    'shadow',
+    users.map(([name]) => [name, '*', 20_000, 0, 99_999, 7, '', '', '']),
+    0o600,
+  );
+  write(
+    'gshadow',
+    groups.map(([name, , , list]) => [name, '*', '', members(list)]),
+    0o600,
+  );
   return { uid: Number(uid), gid: Number(gid), qubes: Number(qubes[2]) };
 }

@@ -49,7 +49,9 @@ export function startFirstProcess(layout: Layout, { name, root, mounts, networke
       resolve({ outerPid, pid, ended });
     });
   });
-  const failed = ended.then(() => raise('QubesVMError', `${name} did not boot: ${complaints.trim().replace(/\s+/g, ' ')}`));
+  const failed = ended.then(() =>
+    raise('QubesVMError', `${name} did not boot: ${complaints.trim().replace(/\s+/g, ' ')}`),
+  );
   return Promise.race([booted, failed]).finally(() => clearTimeout(timer));
 }
 

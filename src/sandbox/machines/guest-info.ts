@@ -65,7 +65,8 @@ export class GuestInfo {
   }
 
   writeForBoot(): void {
-    for (const [key, value] of Object.entries(qubesDb(this.fleet, this.qube))) putFile(`${this.folder}/db/${key}`, `${value}\n`);
+    for (const [key, value] of Object.entries(qubesDb(this.fleet, this.qube)))
+      putFile(`${this.folder}/db/${key}`, `${value}\n`);
     this.writeNetwork();
   }
 

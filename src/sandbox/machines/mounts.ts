@@ -7,7 +7,9 @@ import { DEVICES } from './system-layers.ts';
 export type Mount = readonly [source: string, target: string, type: string, options: string];
 
 const escaped = (field: string): string =>
-  field.replace(/[\s\\#]/g, (letter) => (letter > '~' ? letter : `\\${letter.charCodeAt(0).toString(8).padStart(3, '0')}`));
+  field.replace(/[\s\\#]/g, (letter) =>
+    letter > '~' ? letter : `\\${letter.charCodeAt(0).toString(8).padStart(3, '0')}`,
+  );
 
 /** One table lets one `mount` process make all of a machine's mounts. */
 export const fstabOf = (mounts: readonly Mount[]): string =>
@@ -44,7 +46,17 @@ export function kernelMounts(layout: Layout, root: string): Mount[] {
   ];
 }
 
-const NOT_FOR_DOM0 = ['/proc', '/sys', '/dev', '/run', '/srv', '/etc/salt', '/snap', '/var/lib/docker', '/var/lib/containers'];
+const NOT_FOR_DOM0 = [
+  '/proc',
+  '/sys',
+  '/dev',
+  '/run',
+  '/srv',
+  '/etc/salt',
+  '/snap',
+  '/var/lib/docker',
+  '/var/lib/containers',
+];
 const NOT_FOR_FILES = /^(autofs|nsfs|proc|sysfs|devpts|cgroup2?|rpc_pipefs|fuse\.(gvfsd-fuse|portal))$/;
 
 /** This machine's other filesystems, outermost first. A user's roots may be on any of them. */
@@ -53,7 +65,9 @@ export function machineMounts(layout: Layout): string[] {
     .split('\n')
     .map((line) => line.split(' '))
     .filter(([, , type]) => type !== undefined && !NOT_FOR_FILES.test(type))
-    .map(([, point = '']) => point.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8))));
+    .map(([, point = '']) =>
+      point.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8))),
+    );
   const isWanted = (point: string): boolean =>
     point !== '/' &&
     ![...NOT_FOR_DOM0, layout.folder].some((folder) => isBelow(point, folder)) &&

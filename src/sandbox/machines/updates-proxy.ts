@@ -28,7 +28,10 @@ class Forwarder {
     private readonly proxies: Readonly<Record<Scheme, string | undefined>>,
   ) {}
 
-  private proxyFor(scheme: Scheme, host: string): { host: string; port: string; headers: OutgoingHttpHeaders } | undefined {
+  private proxyFor(
+    scheme: Scheme,
+    host: string,
+  ): { host: string; port: string; headers: OutgoingHttpHeaders } | undefined {
     const direct = ['localhost', '127.0.0.1', ...(variable('no_proxy') ?? '').split(/[\s,]+/).filter(Boolean)];
     const isDirect = direct.some((name) => name === '*' || `.${host}`.endsWith(name.replace(/^\*?\.?/, '.')));
     const address = this.proxies[scheme];
@@ -50,7 +53,9 @@ class Forwarder {
     onward.on('response', (answer) => {
       pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.rawHeaders), () => undefined);
     });
-    onward.on('error', (error) => (response.headersSent ? response.destroy() : response.writeHead(502).end(error.message)));
+    onward.on('error', (error) =>
+      response.headersSent ? response.destroy() : response.writeHead(502).end(error.message),
+    );
     request.pipe(onward);
   }
 
@@ -93,7 +98,12 @@ function portIn(layout: Layout, { outerPid }: FirstProcess): Promise<Server> {
 /** Answers at 127.0.0.1:8082 in a qube that has no network, for as long as the qube lives. */
 export async function serveUpdatesProxy(layout: Layout, qube: FirstProcess): Promise<void> {
   const find = async (scheme: Scheme): Promise<string | undefined> => proxyOfEnvironment(scheme) ?? proxyOfApt(scheme);
-  const [port, http, plain, secure] = await Promise.all([portIn(layout, qube), import('node:http'), find('http'), find('https')]);
+  const [port, http, plain, secure] = await Promise.all([
+    portIn(layout, qube),
+    import('node:http'),
+    find('http'),
+    find('https'),
+  ]);
   const forwarder = new Forwarder(http, { http: plain, https: secure ?? plain });
   const server = http.createServer({ requestTimeout: 0 }, (request, response) => forwarder.fetch(request, response));
   server.on('connect', (request, client, head) => forwarder.tunnel(request, client, head)).listen(port);

@@ -8,7 +8,8 @@ import type { QubeClass, QubeRecord } from './state.ts';
 /** What the Qubes agent in a template reports. Every template here is this machine's system, whatever its name. */
 function agentFeatures(fleet: Fleet): Record<string, string | undefined> {
   const release = readIfThere('/etc/os-release');
-  const field = (name: string): string | undefined => new RegExp(`^${name}=["']?([ -~]*?)["']?$`, 'm').exec(release)?.[1];
+  const field = (name: string): string | undefined =>
+    new RegExp(`^${name}=["']?([ -~]*?)["']?$`, 'm').exec(release)?.[1];
   return {
     qrexec: '1',
     gui: '1',
@@ -26,7 +27,8 @@ function agentFeatures(fleet: Fleet): Record<string, string | undefined> {
 export function installTemplate(fleet: Fleet, name: string, klass: QubeClass = 'TemplateVM'): QubeRecord {
   const qube = createQube(fleet, { name, klass, label: 'black' });
   qube.layers = [];
-  for (const [feature, value] of Object.entries(agentFeatures(fleet))) if (value) setFeature(fleet, qube, feature, value);
+  for (const [feature, value] of Object.entries(agentFeatures(fleet)))
+    if (value) setFeature(fleet, qube, feature, value);
   if (klass === 'TemplateVM') setFeature(fleet, qube, 'template-name', name);
   return qube;
 }

@@ -52,7 +52,10 @@ export const QUBE_PROPERTIES: Readonly<Record<string, PropertyRule>> = {
   debug: bool('False'),
   default_user: str(inherited('default_user', 'user')),
   devices_denied: str('', { newIn43: true }),
-  dns: str(ifNetworked(() => '10.139.1.1 10.139.1.2'), computed),
+  dns: str(
+    ifNetworked(() => '10.139.1.1 10.139.1.2'),
+    computed,
+  ),
   gateway: str(({ own }) => (own('provides_network') === 'True' ? own('visible_ip') : ''), computed),
   gateway6: str('', computed),
   icon: str(icon, computed),
@@ -85,7 +88,10 @@ export const QUBE_PROPERTIES: Readonly<Record<string, PropertyRule>> = {
   visible_gateway6: str('', computed),
   visible_ip: str(({ own }) => own('ip'), computed),
   visible_ip6: str('', computed),
-  visible_netmask: str(ifNetworked(() => '255.255.255.255'), computed),
+  visible_netmask: str(
+    ifNetworked(() => '255.255.255.255'),
+    computed,
+  ),
   xid: int(({ qube }) => String(qube.boot ? qube.qid : -1), computed),
   audiovm: vm(globally('default_audiovm')),
   bootmode: str('default', { newIn43: true }),

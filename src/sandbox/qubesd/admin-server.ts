@@ -13,7 +13,15 @@ import { qubeMethods } from './calls/qubes.ts';
 import { volumeMethods } from './calls/volumes.ts';
 import type { Journal } from './journal.ts';
 
-const FAMILIES = [qubeMethods, powerMethods, propertyMethods, annotationMethods, firewallMethods, volumeMethods, deviceMethods];
+const FAMILIES = [
+  qubeMethods,
+  powerMethods,
+  propertyMethods,
+  annotationMethods,
+  firewallMethods,
+  volumeMethods,
+  deviceMethods,
+];
 const HEADER = /^([\w.]+)(?:\+([!-~]*))? dom0 name ([!-~]+)\0/;
 const ONLY_READS = /\.(List|Get\w*|CheckWithTemplate|CurrentState|Info|Available|Assigned|Attached)$/;
 
@@ -45,7 +53,9 @@ function streamEvents(fleet: Fleet, qube: QubeRecord, socket: Socket): void {
 export function adminServer(system: System, journal: Journal): Server {
   const { fleet } = system;
   const methods = new Map(
-    FAMILIES.flatMap((family) => Object.entries(family)).filter(([, { release }]) => !release || release === fleet.state.release),
+    FAMILIES.flatMap((family) => Object.entries(family)).filter(
+      ([, { release }]) => !release || release === fleet.state.release,
+    ),
   );
 
   async function answer(request: Buffer, socket: Socket): Promise<void> {
@@ -67,7 +77,8 @@ export function adminServer(system: System, journal: Journal): Server {
   }
 
   function answerWith(error: unknown, socket: Socket): void {
-    if (error instanceof QubesdError && error.kind !== EMPTY_REPLY) socket.end(`2\0${error.kind}\0\0${error.message}\0`);
+    if (error instanceof QubesdError && error.kind !== EMPTY_REPLY)
+      socket.end(`2\0${error.kind}\0\0${error.message}\0`);
     else {
       journal.note('refused', (error as Error).message);
       socket.end();
@@ -76,7 +87,9 @@ export function adminServer(system: System, journal: Journal): Server {
 
   return createServer({ allowHalfOpen: true }, (socket) => {
     const chunks: Buffer[] = [];
-    socket.on('data', (chunk: Buffer) => (socket.bytesRead > 2 * MAX_REQUEST_BYTES ? socket.destroy() : chunks.push(chunk)));
+    socket.on('data', (chunk: Buffer) =>
+      socket.bytesRead > 2 * MAX_REQUEST_BYTES ? socket.destroy() : chunks.push(chunk),
+    );
     socket.on('end', () => void answer(Buffer.concat(chunks), socket).catch((error) => answerWith(error, socket)));
     socket.on('error', () => socket.destroy());
   });

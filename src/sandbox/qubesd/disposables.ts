@@ -35,7 +35,10 @@ export class Disposables {
 
   private useUp(spare: QubeRecord): void {
     const template = this.fleet.templateOf(spare)!;
-    this.setSpares(template, this.sparesOf(template).filter((other) => other !== spare));
+    this.setSpares(
+      template,
+      this.sparesOf(template).filter((other) => other !== spare),
+    );
     if (!template.features.get('internal')) spare.features.delete('internal');
     this.refill();
   }
@@ -68,7 +71,10 @@ export class Disposables {
         const spare = this.make(template);
         spare.features.set('internal', '1');
         spares.push(spare);
-        this.power.start(spare).then(() => this.power.setPaused(spare, true)).catch(console.error);
+        this.power
+          .start(spare)
+          .then(() => this.power.setPaused(spare, true))
+          .catch(console.error);
       }
       this.setSpares(template, spares);
     }

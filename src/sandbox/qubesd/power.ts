@@ -73,7 +73,11 @@ export class Power {
       if (template && qube.klass === 'DispVM') await this.storage.copyPrivate(template, qube);
       const info = this.infoOf(qube);
       info.writeForBoot();
-      const machine = await this.machines.boot(qube, { layers, networked: info.networked, updatesProxy: info.wantsUpdatesProxy });
+      const machine = await this.machines.boot(qube, {
+        layers,
+        networked: info.networked,
+        updatesProxy: info.wantsUpdatesProxy,
+      });
       this.running.set(qube, machine);
       const died = (): Promise<void> | undefined => (this.running.get(qube) === machine ? this.halt(qube) : undefined);
       machine.ended.then(died).catch(console.error);
@@ -135,7 +139,8 @@ export class Power {
       if (qube.power === 'Halted') return;
       await this.end(qube);
       this.fleet.emit(qube, 'domain-stopped');
-      for (const name of ['xid', 'stubdom_xid', 'start_time']) this.fleet.emit(qube, `property-reset:${name}`, { name });
+      for (const name of ['xid', 'stubdom_xid', 'start_time'])
+        this.fleet.emit(qube, `property-reset:${name}`, { name });
       this.fleet.emit(qube, 'domain-shutdown');
       if (isTemporary(qube) && !keep) await this.forget(qube);
       await this.storage.removeUnusedLayers();

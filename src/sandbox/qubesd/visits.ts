@@ -41,7 +41,7 @@ export class Visits {
 
   private async visitQube(qube: QubeRecord, stay: (entrance: Entrance) => Promise<unknown>): Promise<void> {
     const { power } = this.system;
-    for (let awaited; awaited !== this.returning; ) await (awaited = this.returning);
+    for (let awaited; awaited !== this.returning;) await (awaited = this.returning);
     const chain = this.borrow(qube);
     try {
       await power.start(qube, { atOnce: true });

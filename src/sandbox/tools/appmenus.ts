@@ -10,18 +10,22 @@ const [CHOSEN, DEFAULT, AVAILABLE] = ['menu-items', 'default-menu-items', 'sandb
 const entriesOf = (text = ''): string[] => text.split(/\s+/).filter(Boolean);
 
 export const qvmAppmenus: Tool = {
-  usage: '[--get-whitelist|--get-default-whitelist|--get-available] [--set-whitelist FILE|--set-default-whitelist FILE] [--update] QUBE...',
+  usage:
+    '[--get-whitelist|--get-default-whitelist|--get-available] [--set-whitelist FILE|--set-default-whitelist FILE] [--update] QUBE...',
   flags: `${CHOOSING} init create update remove force force-root source= get-whitelist get-default-whitelist
     get-available i-understand-format-is-unstable set-whitelist= set-default-whitelist=`,
   async run(invocation) {
     const { admin, has, value } = invocation;
     const source = has('source') ? (await needQube(admin, value('source'))).name : undefined;
-    const lists = Object.entries({ 'set-whitelist': CHOSEN, 'set-default-whitelist': DEFAULT }).flatMap(([flag, feature]) => {
-      const file = value(flag);
-      return file ? [[feature, entriesOf(fs.readFileSync(file === '-' ? 0 : file, 'utf8')).join(' ')]] : [];
-    });
+    const lists = Object.entries({ 'set-whitelist': CHOSEN, 'set-default-whitelist': DEFAULT }).flatMap(
+      ([flag, feature]) => {
+        const file = value(flag);
+        return file ? [[feature, entriesOf(fs.readFileSync(file === '-' ? 0 : file, 'utf8')).join(' ')]] : [];
+      },
+    );
     for (const { name } of await chosenQubes(invocation)) {
-      const read = (feature: string): Promise<string | undefined> => getFeature(admin, name, feature, { withTemplate: true });
+      const read = (feature: string): Promise<string | undefined> =>
+        getFeature(admin, name, feature, { withTemplate: true });
       const copied = source && has('init') ? await getFeature(admin, source, CHOSEN) : undefined;
       if (copied !== undefined) await admin.call('admin.vm.feature.Set', name, CHOSEN, copied);
       for (const [feature, entries] of lists) await admin.call('admin.vm.feature.Set', name, feature, entries);
@@ -42,6 +46,11 @@ export const qvmSyncAppmenus: Tool = {
     if (state !== 'Running') throw new QctlError(`${name} must be running for its menus to be read`);
     const list = 'root:ls "$QCTL_FOLDER_ROOT/usr/share/applications" 2>/dev/null || true';
     const entries = entriesOf(await runProgram(site.qrexecClient, '-d', name, list));
-    await admin.call('admin.vm.feature.Set', name, AVAILABLE, entries.filter((entry) => /^[\w.+-]+\.desktop$/.test(entry)).join(' '));
+    await admin.call(
+      'admin.vm.feature.Set',
+      name,
+      AVAILABLE,
+      entries.filter((entry) => /^[\w.+-]+\.desktop$/.test(entry)).join(' '),
+    );
   },
 };

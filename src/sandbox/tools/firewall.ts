@@ -6,7 +6,9 @@ const UNNAMED = ['action', 'dsthost', 'proto', 'dstports'];
 /** Words without a name are the action, the host, the protocol and the ports, in that order. */
 function ruleOf(words: readonly string[]): string {
   const unnamed = UNNAMED.filter((key) => !words.some((word) => word.startsWith(`${key}=`)));
-  const pairs = words.map((word) => (word.includes('=') ? word : `${unnamed.shift() ?? misuse(`unexpected '${word}'`)}=${word}`));
+  const pairs = words.map((word) =>
+    word.includes('=') ? word : `${unnamed.shift() ?? misuse(`unexpected '${word}'`)}=${word}`,
+  );
   const isComment = (pair: string): number => Number(pair.startsWith('comment='));
   return normaliseRule(pairs.sort((a, b) => isComment(a) - isComment(b)).join(' '));
 }
@@ -17,9 +19,12 @@ export const qvmFirewall: Tool = {
   async run({ admin, words: [name, action = 'list', ...words], has, value }) {
     const { name: qube } = await needQube(admin, name);
     const rules = await getRules(admin, qube);
-    const position = (text: string): number => (/^\d+$/.test(text) ? Number(text) : misuse(`'${text}' is no rule number`));
+    const position = (text: string): number =>
+      /^\d+$/.test(text) ? Number(text) : misuse(`'${text}' is no rule number`);
     if (action === 'list') {
-      return has('raw') ? print(rules) : printTable([['NO', 'RULE'], ...rules.map((rule, index) => [String(index), rule])]);
+      return has('raw')
+        ? print(rules)
+        : printTable([['NO', 'RULE'], ...rules.map((rule, index) => [String(index), rule])]);
     }
     if (action === 'reset') rules.splice(0, Infinity, 'action=accept');
     else if (action === 'add') rules.splice(position(value('before') ?? String(rules.length)), 0, ruleOf(words));

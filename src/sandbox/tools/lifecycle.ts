@@ -13,7 +13,8 @@ export const qvmCreate: Tool = {
     const label = value('label') ?? (has('disp') ? 'red' : misuse('--label option is mandatory'));
     const template = value('template');
     const adjust = async (): Promise<void> => {
-      for (const [key, text] of pairsOf([`label=${label}`, ...values('property')])) await setProperty(admin, name, key, text);
+      for (const [key, text] of pairsOf([`label=${label}`, ...values('property')]))
+        await setProperty(admin, name, key, text);
     };
     if (klass !== 'StandaloneVM' || !template) return createQube(admin, { name, klass, label, template }, adjust);
     return cloneQube(admin, await needQube(admin, template), name, { standalone: true, adjust });

@@ -9,7 +9,10 @@ const STATES = ['running', 'paused', 'halted'];
 async function rowOf({ admin }: Invocation, qube: Qube, fields: readonly string[]): Promise<string[]> {
   const properties = await getProperties(admin, qube.name);
   return fields.map((field) => {
-    const name = field.toLowerCase().replaceAll('-', '_').replace(/^class$/, 'klass');
+    const name = field
+      .toLowerCase()
+      .replaceAll('-', '_')
+      .replace(/^class$/, 'klass');
     if (name === 'state') return qube.state;
     if (!Object.hasOwn(QUBE_PROPERTIES, name)) misuse(`the sandbox does not support the field ${field}`);
     return properties.get(name)?.value || '-';
@@ -17,7 +20,8 @@ async function rowOf({ admin }: Invocation, qube: Qube, fields: readonly string[
 }
 
 export const qvmLs: Tool = {
-  usage: '[--raw-list|--raw-data] [--fields A,B] [--running|--paused|--halted] [--tags TAG...] [--class CLASS...] [QUBE...]',
+  usage:
+    '[--raw-list|--raw-data] [--fields A,B] [--running|--paused|--halted] [--tags TAG...] [--class CLASS...] [QUBE...]',
   flags: `${STATES.join(' ')} raw-list raw-data no-spinner all exclude= fields|O= tags... class...`,
   async run(invocation) {
     const { admin, words, has, value, values } = invocation;
@@ -57,7 +61,8 @@ export const qvmCheck: Tool = {
       const asked = Object.entries(facts).filter(([flag]) => has(flag));
       const holds = qube !== undefined && asked.every(([, fact]) => fact);
       const what = asked.map(([flag]) => flag).join(', ') || 'exists';
-      if (!has('quiet')) process.stderr.write(`qvm-check: ${name}: ${!qube ? 'non-existent!' : holds ? what : `not ${what}`}\n`);
+      if (!has('quiet'))
+        process.stderr.write(`qvm-check: ${name}: ${!qube ? 'non-existent!' : holds ? what : `not ${what}`}\n`);
       if (holds) passed++;
     }
     return passed === words.length ? 0 : passed === 0 ? 1 : 3;

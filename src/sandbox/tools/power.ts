@@ -42,7 +42,11 @@ export const qvmShutdown: Tool = {
     let left = (await chosenQubes(invocation)).filter(({ state }) => state !== 'Halted');
     while (left.length > 0) {
       const tried = await Promise.allSettled(
-        left.map((qube) => (has('wait') ? haltQube(admin, qube, { force }) : admin.call('admin.vm.Shutdown', qube.name, force ? 'force' : ''))),
+        left.map((qube) =>
+          has('wait')
+            ? haltQube(admin, qube, { force })
+            : admin.call('admin.vm.Shutdown', qube.name, force ? 'force' : ''),
+        ),
       );
       const failure = tried.find((result) => result.status === 'rejected');
       if (failure && tried.every(({ status }) => status === 'rejected')) throw failure.reason;

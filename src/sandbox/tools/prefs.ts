@@ -3,7 +3,11 @@ import { misuse, needQube, print, printTable, type Invocation, type Tool } from 
 
 const FLAGS = 'get|g set|s default|D hide-default force-root';
 
-async function prefs({ admin, has }: Invocation, qube: string | undefined, [key, value, extra]: readonly string[]): Promise<void> {
+async function prefs(
+  { admin, has }: Invocation,
+  qube: string | undefined,
+  [key, value, extra]: readonly string[],
+): Promise<void> {
   if (extra !== undefined) misuse(`unrecognized argument: ${extra}`);
   const properties = await (qube ? getProperties(admin, qube) : getGlobalProperties(admin));
   if (key === undefined) {

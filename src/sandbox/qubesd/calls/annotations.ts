@@ -16,7 +16,10 @@ export const annotationMethods: Methods = {
     takes: 'arg',
     answer: (call) => featureWithTemplate(call.fleet, call.qube, call.arg) ?? noFeature(call),
   },
-  'admin.vm.feature.Set': { takes: 'both', answer: ({ fleet, qube, arg, payload }) => setFeature(fleet, qube, arg, payload) },
+  'admin.vm.feature.Set': {
+    takes: 'both',
+    answer: ({ fleet, qube, arg, payload }) => setFeature(fleet, qube, arg, payload),
+  },
   'admin.vm.feature.Remove': {
     takes: 'arg',
     answer(call) {

@@ -37,10 +37,15 @@ function readOptions({ fleet, payload }: Call): Pick<Assignment, 'mode' | 'optio
     const { persistent: _, ...options } = Object.fromEntries(pairsOf(payload.split(' ').filter(Boolean)));
     return { mode: 'required', options };
   }
-  const pairs = Array.from(payload.matchAll(/([\w.-]+)='((?:\\'|[^'])*)'/g), ([, name = '', value = '']) => [name, value.replaceAll("\\'", "'")] as const);
+  const pairs = Array.from(
+    payload.matchAll(/([\w.-]+)='((?:\\'|[^'])*)'/g),
+    ([, name = '', value = '']) => [name, value.replaceAll("\\'", "'")] as const,
+  );
   const mode = new Map(pairs).get('mode') ?? 'manual';
   if (!['required', 'auto-attach', 'ask-to-attach'].includes(mode)) refuse(`a device cannot be assigned as ${mode}`);
-  const options = pairs.filter(([name]) => name.startsWith('_')).map(([name, value]) => [name.slice(1), value] as const);
+  const options = pairs
+    .filter(([name]) => name.startsWith('_'))
+    .map(([name, value]) => [name.slice(1), value] as const);
   return { mode, options: Object.fromEntries(options) };
 }
 
@@ -48,7 +53,9 @@ function methodsOf(devclass: string): [string, Method][] {
   const list = (call: Call): string =>
     lines(call.qube.devices.filter((one) => one.devclass === devclass).map((one) => describeAssignment(call, one)));
   const available = (call: Call): string =>
-    lines(devclass === 'pci' && call.qube.qid === 0 ? call.fleet.state.devices.map((one) => describeDevice(call, one)) : []);
+    lines(
+      devclass === 'pci' && call.qube.qid === 0 ? call.fleet.state.devices.map((one) => describeDevice(call, one)) : [],
+    );
   const assign = (call: Call): void => {
     const { fleet, qube } = call;
     const { held, title, ...device } = deviceOf(call, devclass);

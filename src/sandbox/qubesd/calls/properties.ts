@@ -1,4 +1,14 @@
-import { defaultOf, isDefault, netvmOf, propertyNames, resetProperty, ruleOf, setProperty, valueOf, type Holder } from '../../model/properties.ts';
+import {
+  defaultOf,
+  isDefault,
+  netvmOf,
+  propertyNames,
+  resetProperty,
+  ruleOf,
+  setProperty,
+  valueOf,
+  type Holder,
+} from '../../model/properties.ts';
 import { lines, type Call, type Method, type Methods } from '../call.ts';
 
 function describe({ fleet }: Call, holder: Holder, name: string): string {
@@ -15,7 +25,10 @@ async function startNewNetvm({ fleet, power, arg }: Call, holder: Holder): Promi
 }
 
 function verbs(prefix: string, to: Method['to'], holderOf: (call: Call) => Holder): Methods {
-  const verb = (takes: Method['takes'], answer: (call: Call, holder: Holder) => ReturnType<Method['answer']>): Method => ({
+  const verb = (
+    takes: Method['takes'],
+    answer: (call: Call, holder: Holder) => ReturnType<Method['answer']>,
+  ): Method => ({
     takes,
     to,
     answer: (call) => answer(call, holderOf(call)),

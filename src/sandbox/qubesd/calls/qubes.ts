@@ -16,7 +16,10 @@ function create(klass: QubeClass, keys: RegExp): Method {
         if (!keys.test(key)) refuse(`Create takes no '${key}'`);
         if (key.startsWith('pool') && value !== POOL) raise('QubesException', `Unknown storage pool: ${value}`);
       }
-      const [name = refuse('no name was given'), label = refuse('no label was given')] = [given.get('name'), given.get('label')];
+      const [name = refuse('no name was given'), label = refuse('no label was given')] = [
+        given.get('name'),
+        given.get('label'),
+      ];
       createQube(fleet, { name, klass, label, template: arg });
     },
   };
@@ -34,7 +37,8 @@ export const qubeMethods: Methods = {
     answer: ({ fleet, qube }) =>
       lines(
         (qube.klass === 'AdminVM' ? fleet.all : [qube]).map(
-          ({ name, klass, power, uuid }) => `${name} class=${klass} state=${power}${fleet.isOld ? '' : ` uuid=${uuid}`}`,
+          ({ name, klass, power, uuid }) =>
+            `${name} class=${klass} state=${power}${fleet.isOld ? '' : ` uuid=${uuid}`}`,
         ),
       ),
   },

@@ -43,7 +43,8 @@ function info(call: Call): string {
     ephemeral: false,
     is_outdated: volume === 'root' && !!source && !!qube.boot && qube.boot.layers.join() !== source.layers?.join(),
   };
-  const text = (value: string | number | boolean): string | number => (value === true ? 'True' : value === false ? 'False' : value);
+  const text = (value: string | number | boolean): string | number =>
+    value === true ? 'True' : value === false ? 'False' : value;
   return lines(Object.entries(fields).map(([name, value]) => `${name}=${text(value)}`));
 }
 
