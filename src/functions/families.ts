@@ -15,6 +15,7 @@ import * as network from './network/index.ts';
 import * as pillar from './pillar/index.ts';
 import * as pkg from './pkg/index.ts';
 import * as qvm from './qvm/index.ts';
+import * as random from './random/index.ts';
 import * as saltutil from './saltutil/index.ts';
 import * as service from './service/index.ts';
 import * as slsutil from './slsutil/index.ts';
@@ -42,6 +43,7 @@ export const functionFamilies: Readonly<Record<string, FunctionFamily>> = {
   pillar,
   pkg,
   qvm,
+  random,
   saltutil,
   service,
   slsutil,

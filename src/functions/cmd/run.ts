@@ -3,6 +3,7 @@ import { defineFunction, type FunctionContext, type FunctionDefinition } from '.
 import type { Data } from '../../render/python/data.ts';
 import { str } from '../../render/python/repr.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
 import { commandArgs, type CommandOptions } from '../../system/command/args.ts';
 import { runCommand, type CommandResult } from '../../system/command/run.ts';
 import { renderCommand } from '../../system/command/template.ts';
@@ -33,6 +34,14 @@ const args = {
   raise_err: arg.flag('Make a command that fails an error.'),
 };
 
+function warnOfIgnored(name: string, { emit }: FunctionContext): void {
+  const hint = name === 'user' ? "To run it as another user, write 'runas'." : didYouMean(name, Object.keys(args));
+  emit({
+    type: 'warning',
+    diagnostic: { message: `the cmd functions have no argument '${name}'; it is ignored`, hint },
+  });
+}
+
 function commandFunction(
   summary: string,
   pick: (result: CommandResult) => Data,
@@ -42,7 +51,9 @@ function commandFunction(
     summary,
     args,
     positional: 6,
-    async run({ cmd, ...given }, context) {
+    keywords: 'Any other argument is ignored, as in Salt, with a warning.',
+    async run({ cmd, ...given }, context, { keywords }) {
+      for (const name of keywords.keys().map(str)) warnOfIgnored(name, context);
       const inEnvironment = { ...context, saltenv: given.saltenv ?? context.saltenv };
       const { command, cwd } =
         typeof cmd === 'string' ? await renderCommand(inEnvironment, cmd, given) : { ...given, command: cmd };

@@ -5,6 +5,7 @@ import { mergeInto } from '../../render/merge.ts';
 import { deepCopy } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
 import { delimiterArg } from '../../system/lookup.ts';
 import { matchTarget, subjectOf } from '../../top/match/matchers.ts';
 
@@ -64,5 +65,19 @@ export const filterBy = defineFunction({
     const chosen = lookup.get(key) ?? null;
     if (!merge?.size) return chosen;
     return chosen instanceof PyDict ? mergeInto(deepCopy(chosen), deepCopy(merge), merge_lists) : merge;
+  },
+});
+
+export const searchBy = defineFunction({
+  summary: 'The keys of all the choices that match the target, or None where none does.',
+  args: {
+    lookup: arg.dict('The choices, each with a list of targets.').required(),
+    tgt_type: arg.string('The matcher that reads the targets.').default('compound'),
+    minion_id,
+  },
+  run({ lookup, tgt_type, minion_id }, context) {
+    const fits = (target: Value): boolean => matches(context, tgt_type, [str(target)], minion_id);
+    const found = [...lookup].filter(([, targets]) => [targets].flat().some(fits)).map(([key]) => key);
+    return found.length > 0 ? found : null;
   },
 });

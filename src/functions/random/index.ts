@@ -1,0 +1,1 @@
+export { getStr as get_str } from './text.ts';
