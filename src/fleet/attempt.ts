@@ -1,10 +1,28 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
 
+interface Step {
+  readonly failure: string;
+  readonly undo: () => unknown;
+}
+
+async function undoAtOnce(steps: readonly Step[]): Promise<string[]> {
+  const faults = steps.map(async ({ failure, undo }) => {
+    try {
+      await undo();
+      return [];
+    } catch (error) {
+      return [`${failure}: ${describeError(error).split('\n')[0]}`];
+    }
+  });
+  return (await Promise.all(faults)).flat();
+}
+
 /** One try at a qube's job: the signal that calls it off, and what must be undone however it ends. */
 export class Attempt {
   readonly #abort = new AbortController();
-  readonly #undo: (() => Promise<string | undefined>)[] = [];
+  readonly #first: Step[] = [];
+  readonly #last: Step[] = [];
   readonly signal: AbortSignal = this.#abort.signal;
 
   /** The first cause is the one that is reported. */
@@ -14,18 +32,16 @@ export class Attempt {
 
   /** Register this before the step that it undoes, which may take effect even where it fails. */
   defer(failure: string, undo: () => unknown): void {
-    this.#undo.push(async () => {
-      try {
-        await undo();
-      } catch (error) {
-        return `${failure}: ${describeError(error).split('\n')[0]}`;
-      }
-    });
+    this.#first.push({ failure, undo });
   }
 
-  /** Undoes the steps so far, all at once. Resolves to the faults. */
+  /** For a qube. It goes down after the programs have ended, so that an agent can remove its temporary files. */
+  deferLast(failure: string, undo: () => unknown): void {
+    this.#last.push({ failure, undo });
+  }
+
+  /** Undoes the steps so far. Resolves to the faults. */
   async cleanUp(): Promise<string[]> {
-    const faults = await Promise.all(this.#undo.splice(0).map((undo) => undo()));
-    return faults.filter((fault) => fault !== undefined);
+    return [...(await undoAtOnce(this.#first.splice(0))), ...(await undoAtOnce(this.#last.splice(0)))];
   }
 }

@@ -88,7 +88,7 @@ export function dispvmIsolation(site: Site, inventory: Inventory, code: Buffer =
     }
     const name = await names.next();
     const booted = boot(name, template, attempt.signal);
-    attempt.defer(`its management disposable ${name} was not removed`, async () => {
+    attempt.deferLast(`its management disposable ${name} was not removed`, async () => {
       await within(START_SETTLE_SECONDS, booted);
       await removeDisposable(admin, name);
     });

@@ -111,10 +111,8 @@ async function tryOnce(dispatch: Dispatch, qube: Qube, record: TargetRecord): Pr
   clearTimeout(timer);
   unlisten();
   record.phase('halting');
-  // The agent first, so that it can remove its temporary files before its qube goes down.
-  const faults = await attempt.cleanUp();
-  attempt.defer('it did not halt cleanly', () => power.restore(qube.name));
-  return { ...end, faults: [...faults, ...(await attempt.cleanUp())] };
+  attempt.deferLast('it did not halt cleanly', () => power.restore(qube.name));
+  return { ...end, faults: await attempt.cleanUp() };
 }
 
 /** Starts a qube, runs the call there, and puts the qube back as it was, whatever happens in between. */
