@@ -36,17 +36,26 @@ function greet(program: Program, code: Buffer, attempt: Attempt): Promise<Worker
   return untilAborted(greetWorker(program, code), attempt.signal);
 }
 
+/** The first jail starts at once, while its job still waits for a lock and a pillar. */
 export function jailIsolation(code: Buffer = workerCode()): Isolation {
+  const startJail = (): Promise<Program> => startInJail(loaderFor(code));
+  const unused = [startJail()];
+  // The job that takes it reports its failure.
+  void Promise.allSettled(unused);
+
   async function startWorker(_target: string, attempt: Attempt): Promise<Worker> {
     try {
-      return await greet(await startInJail(loaderFor(code)), code, attempt);
+      return await greet(await (unused.pop() ?? startJail()), code, attempt);
     } catch (error) {
       if (!(error instanceof WorkerEndedError)) throw error;
       const hint = 'The jail needs util-linux, and root or unprivileged user namespaces. Or use --isolation=dispvm.';
       throw new QctlError(`the jail could not be set up: ${error.complaints || error.message}`, { hint });
     }
   }
-  return { startWorker, close: () => Promise.resolve() };
+  async function close(): Promise<void> {
+    await Promise.allSettled(unused.splice(0).map(async (jail) => (await jail).end()));
+  }
+  return { startWorker, close };
 }
 
 async function withoutNode(inventory: Inventory, dispvmTemplate: string, status: number): Promise<QctlError> {

@@ -17,9 +17,9 @@ import { NO_TOP } from './verdict.ts';
 
 function dispatchFor(options: RunOptions, dom0: Dom0, inventory: Inventory): Dispatch {
   const { site, settings } = options;
+  const timeoutSeconds = timeoutOf(settings);
   // Anything but a plain 'jail' gets the stronger of the two.
   const isolation = settings.get('qctl_isolation') === 'jail' ? jailIsolation() : dispvmIsolation(site, inventory);
-  const timeoutSeconds = timeoutOf(settings);
   return {
     options,
     dom0,
@@ -65,14 +65,13 @@ export async function runInQubes(options: RunOptions, pass: QubesPass, tally: Ta
   await withPlan(options, pass, async (plan, dom0, inventory) => {
     const concurrency = concurrencyOf(options.settings);
     const dispatch = plan.jobs.length > 0 ? dispatchFor(options, dom0, inventory) : undefined;
-    await announce(options, inventory, plan);
-    for (const { record } of plan.unmatched) tally.outcomes.push(record.skip(NO_TOP));
-    if (!dispatch) return;
     try {
-      await runJobs(dispatch, plan.jobs, concurrency, (outcome) => tally.outcomes.push(outcome));
+      await announce(options, inventory, plan);
+      for (const { record } of plan.unmatched) tally.outcomes.push(record.skip(NO_TOP));
+      if (dispatch) await runJobs(dispatch, plan.jobs, concurrency, (outcome) => tally.outcomes.push(outcome));
     } finally {
-      await dispatch.isolation.close();
-      tally.errors.push(...(await haltNetvms(options, dispatch.power)));
+      await dispatch?.isolation.close();
+      if (dispatch) tally.errors.push(...(await haltNetvms(options, dispatch.power)));
     }
   }).catch((error: unknown) => tally.errors.push(`qctl: ${describeError(error)}`));
 }
