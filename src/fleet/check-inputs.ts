@@ -11,7 +11,7 @@ import type { Assignment } from '../top/assignment.ts';
 import { topPredictor } from '../top/predict.ts';
 import { untilAborted } from '../transport/aborts.ts';
 import { Inventory } from './inventory.ts';
-import type { QubesPass } from './plan.ts';
+import { candidateOf, type QubesPass } from './plan.ts';
 import { resultOf } from './result.ts';
 import { DOM0, type FleetEvent, type FleetResult, type RunOptions, type TargetOutcome } from './run.ts';
 import { selectQubes } from './select.ts';
@@ -59,8 +59,9 @@ async function refusals(options: RunOptions, dom0: Context, pass: QubesPass, las
   const outcomes: TargetOutcome[] = [];
 
   async function assignedTo(record: TargetRecord): Promise<readonly Assignment[]> {
-    if (!predict || record.target === DOM0) return namedSls(record.call, dom0);
-    return (await predict({ id: record.target, pillar: () => record.pillar(dom0) })).assignments;
+    const qube = inventory.qubes.get(record.target);
+    if (!predict || !qube || record.target === DOM0) return namedSls(record.call, dom0);
+    return (await predict(candidateOf(dom0, { qube, record }))).assignments;
   }
 
   for (const target of [...(await existingTargets(inventory, pass)), ...(last ? [DOM0] : [])]) {
@@ -81,7 +82,11 @@ async function refusals(options: RunOptions, dom0: Context, pass: QubesPass, las
  * Before anything changes, checks the inputs of what the later passes are sure to apply: the qubes', and `last` in
  * dom0. Resolves to the result of the whole run if one is wrong.
  */
-export async function refuseBadInputs(options: RunOptions, pass: QubesPass, last?: Call): Promise<FleetResult | undefined> {
+export async function refuseBadInputs(
+  options: RunOptions,
+  pass: QubesPass,
+  last?: Call,
+): Promise<FleetResult | undefined> {
   const { site, settings, stop, kill } = options;
   // Whatever keeps this check from being made is met again, and reported, by the passes themselves.
   const dom0 = await openDom0(site, settings, () => undefined, stop).catch(() => undefined);

@@ -4,7 +4,7 @@ import type { Context } from '../context/context.ts';
 import { certainType } from '../pillar/qubes-keys.ts';
 import type { Qube } from '../qubesd/qubes.ts';
 import type { TopOptions } from '../top/assign.ts';
-import { topPredictor, type Prediction } from '../top/predict.ts';
+import { topPredictor, type Candidate } from '../top/predict.ts';
 import { pillarRequestOf } from './calls.ts';
 import { findDependencies, type Dependencies } from './dependencies.ts';
 import type { Inventory } from './inventory.ts';
@@ -36,18 +36,22 @@ export interface QubesPlan {
   readonly unmatched: readonly Target[];
 }
 
+export function candidateOf(dom0: Context, { qube, record }: Target): Candidate {
+  const type = certainType(dom0.settings, qube, pillarRequestOf(record.call, dom0.settings).override);
+  return { id: qube.name, type, pillar: () => record.pillar(dom0) };
+}
+
 async function findUnmatched(dom0: Context, tops: TopOptions, targets: readonly Target[]): Promise<Set<Target>> {
   const predict = topPredictor(dom0, tops);
-  async function predictFor({ qube, record }: Target): Promise<Prediction> {
-    const type = certainType(dom0.settings, qube, pillarRequestOf(record.call, dom0.settings).override);
-    return predict({ id: qube.name, type, pillar: () => record.pillar(dom0) });
-  }
   const unmatched = new Set<Target>();
   const tasks = targets.map((target) => async () => {
     if (dom0.stop.aborted) return;
-    // A top or a pillar that fails here leaves the matter open. The qube's own job then reports the error.
-    const found = await predictFor(target).catch(() => undefined);
-    if (found?.certain && found.assignments.length === 0) unmatched.add(target);
+    try {
+      const { certain, assignments } = await predict(candidateOf(dom0, target));
+      if (certain && assignments.length === 0) unmatched.add(target);
+    } catch {
+      // A top or a pillar that fails here leaves the matter open. The qube's own job then reports the error.
+    }
   });
   await new PQueue({ concurrency: PREDICTIONS_AT_ONCE }).addAll(tasks);
   return unmatched;

@@ -18,13 +18,16 @@ export interface Prediction {
   readonly certain: boolean;
 }
 
-/** Tells from dom0 what the tops would assign to a qube. `pillar` is asked only where the answer depends on it. */
-export type TopPredictor = (qube: {
+/** A qube, as dom0 knows it. */
+export interface Candidate {
   readonly id: string;
   readonly pillar: () => Promise<PyDict>;
   /** The pillar's `qubes:type`, where that is known without rendering it. */
   readonly type?: string;
-}) => Promise<Prediction>;
+}
+
+/** Tells from dom0 what the tops would assign to a qube. `pillar` is asked only where the answer depends on it. */
+export type TopPredictor = (qube: Candidate) => Promise<Prediction>;
 
 interface Rendering {
   /** Missing where the tops did not render. The qube's own run then says why. */
