@@ -371,7 +371,8 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: threading.Thread(target=leave).start())
     os.write(1, GREETING)
-    sys.stdin.buffer.peek()  # No heartbeat until the worker, which may still be booting, has spoken.
+    # No heartbeat until the worker, which may still be booting, has spoken.
+    sys.stdin.buffer.peek()  # type: ignore[attr-defined]
     threading.Thread(target=serve, daemon=True).start()
     while True:
         time.sleep(HEARTBEAT_SECONDS)

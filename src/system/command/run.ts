@@ -77,6 +77,7 @@ export async function runCommand(
     success_stderr.some((text) => stderr.includes(text));
   const retcode = options.bg ? null : timedOut ? 1 : excused ? 0 : status;
   if (hide_output) return { result: { pid, retcode, stdout: '', stderr: '' }, timedOut };
-  const notice = timedOut ? `${stdout && '\n'}${[command].flat().join(' ')} : Timed out after ${timeout} seconds` : '';
+  const shown = typeof command === 'string' ? command : command.join(' ');
+  const notice = timedOut ? `${stdout && '\n'}${shown} : Timed out after ${timeout} seconds` : '';
   return { result: { pid, retcode, stdout: stdout + notice, stderr }, timedOut };
 }
