@@ -30,7 +30,9 @@ test('cleaning up outlasts a qubesd that goes away', async (t) => {
 });
 
 test('a qubesd that goes away for good is an error that names what may be left', async (t) => {
-  const fault = (request) => /^admin\.vm\.(Kill|Shutdown)/.test(request) && 'away';
+  // The target's halt is asked for beside the disposable's end, and must not slip through first.
+  const fault = (request) =>
+    request.startsWith('admin.vm.Shutdown') ? 'dropped' : request.startsWith('admin.vm.Kill') && 'away';
   const run = await ping('work', await faultyQubesd(t, box, fault, Infinity));
   assert.match(verdicts(run).work, /^ERROR \(its management disposable \S+ was not removed: qubesd cannot be/);
   assert.match(run.stderr, /it did not halt cleanly: qubesd cannot be reached/);
