@@ -3,12 +3,12 @@ import { argumentNames, bindArguments, unknownArguments } from '../context/bind-
 import { lookUp } from '../context/call.ts';
 import type { Catalogue } from '../context/context.ts';
 import type { StateDefinition } from '../context/define-state.ts';
+import { bindRunnerArguments, ownArguments, runnerArgs } from '../context/runner-args.ts';
 import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { functionOf } from './chunk-index.ts';
 import { resolveRequisites } from './requisites.ts';
 import { retryPolicy } from './retry.ts';
-import { bindRunnerArguments, ownArguments, runnerArgs } from './runner-args.ts';
 import { cyclesIn, schedule } from './schedule.ts';
 import { hasSlot } from './slots.ts';
 

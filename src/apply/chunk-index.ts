@@ -1,6 +1,7 @@
 import type { Chunk } from '../compile/compile.ts';
+import { KEY_SEPARATOR } from '../context/state-report.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
-import { fnmatch } from '../render/python/fnmatch.ts';
+import { fnmatch, WILDCARD } from '../render/python/fnmatch.ts';
 
 /** What a requisite names. `module` is a state module, `sls`, or `id` for any module. */
 export interface Reference {
@@ -8,14 +9,13 @@ export interface Reference {
   readonly name: string;
 }
 
-const WILDCARD = /[*?[]/;
 /** Looking for a near name takes a pass over all names, so a run with very many misses stops suggesting. */
 const MAX_SUGGESTIONS = 50;
 
 export const functionOf = (chunk: Chunk): string => `${chunk.state}.${chunk.fun}`;
 
 /** Salt's key for the result of a state. */
-export const tagOf = ({ state, id, name, fun }: Chunk): string => [state, id, name, fun].join('_|-');
+export const tagOf = ({ state, id, name, fun }: Chunk): string => [state, id, name, fun].join(KEY_SEPARATOR);
 
 /** Positions of chunks by a text. A glob is tried only on the texts that start as it does. */
 class TextIndex {

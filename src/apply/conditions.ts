@@ -1,20 +1,18 @@
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
+import type { RunnerValues } from '../context/runner-args.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { CommandSetUpError } from '../host/errors.ts';
 import { truthy } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { repr, str } from '../render/python/repr.ts';
 import { traverse } from '../render/python/traverse.ts';
 import type { Value } from '../render/python/value.ts';
 import { succeeded, type StateResult } from './result.ts';
-import type { RunnerValues } from './runner-args.ts';
 import { fillSlots } from './slots.ts';
 
 /** The arguments of a state that its `onlyif` and `unless` commands run with. */
 const SHARED_WITH_COMMANDS = ['cwd', 'runas', 'env', 'prepend_path', 'umask', 'timeout', 'success_retcodes', 'shell'];
-
-/** The folder, the user or the shell that a command needs is not there, so it was not tried. */
-export class CommandSetUpError extends QctlError {}
 
 async function commandSucceeds(context: Context, command: string, options = new PyDict()): Promise<boolean> {
   const keywords = options.copy().set('python_shell', true).set('hide_output', true);

@@ -1,4 +1,6 @@
+import { FAILED_REQUISITE } from '../context/state-report.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
+import { firstFew } from '../diagnostics/wording.ts';
 import { isListening, type Requisite, type StateNode } from './requisites.ts';
 import { failure, hasChanges, succeeded, type StateResult } from './result.ts';
 import type { Step } from './schedule.ts';
@@ -32,8 +34,7 @@ function targetsOf(node: StateNode, progress: Progress, ...requisites: Requisite
 
 function failedRequisites(targets: readonly Target[]): StateResult {
   const names = [...new Set(targets.map(({ node: { chunk } }) => (chunk.sls ? `${chunk.sls}.${chunk.id}` : chunk.id)))];
-  const more = names.length > MAX_FAILURES_NAMED ? ` and ${names.length - MAX_FAILURES_NAMED} more` : '';
-  return failure(`One or more requisite failed: ${names.slice(0, MAX_FAILURES_NAMED).join(', ')}${more}`);
+  return failure(`${FAILED_REQUISITE}: ${firstFew(names, MAX_FAILURES_NAMED)}`);
 }
 
 const notRun = (why: string): StateResult => ({

@@ -3,6 +3,7 @@ import { bindArguments } from '../context/bind-args.ts';
 import type { Context } from '../context/context.ts';
 import type { StateContext, StateDefinition } from '../context/define-state.ts';
 import type { Plan } from '../context/plan.ts';
+import { bindRunnerArguments, type RunnerValues } from '../context/runner-args.ts';
 import { QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
 import { HostLostError } from '../host/host.ts';
@@ -15,7 +16,6 @@ import { functionOf } from './chunk-index.ts';
 import { checkAfterwards, skippedByCondition } from './conditions.ts';
 import { failure, hasChanges, succeeded, type StateResult } from './result.ts';
 import { retryPolicy, withRetry } from './retry.ts';
-import { bindRunnerArguments, type RunnerValues } from './runner-args.ts';
 import { fillSlots } from './slots.ts';
 import { hostForState } from './state-host.ts';
 

@@ -2,12 +2,12 @@ import { setTimeout } from 'node:timers/promises';
 import { arg, type ArgValues } from '../context/arg.ts';
 import { bindArguments } from '../context/bind-args.ts';
 import type { Context } from '../context/context.ts';
-import { PyDict } from '../render/python/dict.ts';
+import { keywordsOf } from '../context/pairs.ts';
 import { repr } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import type { StateResult } from './result.ts';
 
-export const retryArgs = {
+const retryArgs = {
   attempts: arg.integer('How many times to try in all.').default(2),
   interval: arg.number('Seconds between two attempts.').default(30),
   splay: arg.number('Wait up to this many seconds longer, at random.').default(0),
@@ -17,8 +17,7 @@ export const retryArgs = {
 export function retryPolicy(written: Value | undefined): ArgValues<typeof retryArgs> | undefined {
   if (written === undefined || written === null || written === false) return undefined;
   // Trees also write the mapping as a list of single keys.
-  const pairs = [written].flat().flatMap((item) => (item instanceof PyDict ? [...item] : []));
-  return bindArguments('retry', retryArgs, written instanceof PyDict ? written : new PyDict(pairs));
+  return bindArguments('retry', retryArgs, keywordsOf([written].flat()));
 }
 
 /** Waits, unless the run is stopped first. */

@@ -1,5 +1,6 @@
 import type { Chunk } from '../compile/compile.ts';
 import type { Context } from '../context/context.ts';
+import { NOT_RUN } from '../context/state-report.ts';
 import { QctlError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { describeError, formatDiagnostic } from '../diagnostics/format.ts';
 import { HostLostError } from '../host/host.ts';
@@ -98,7 +99,7 @@ class Run implements RunReport {
   }
 
   async #unlessOver(work: () => Promise<StateResult>): Promise<StateResult> {
-    if (this.#over) return failure(`not run: ${this.#lost?.message ?? 'interrupted'}`);
+    if (this.#over) return failure(`${NOT_RUN}${this.#lost?.message ?? 'interrupted'}`);
     try {
       return await work();
     } catch (error) {

@@ -1,5 +1,5 @@
+import type { RunnerValues } from '../context/runner-args.ts';
 import type { Host } from '../host/host.ts';
-import type { RunnerValues } from './runner-args.ts';
 
 /** The host as one state sees it, under that state's `runas` and `umask`. */
 export function hostForState(host: Host, { runas, umask }: RunnerValues): Host {

@@ -14,7 +14,7 @@ export class UntrustedError extends QctlError {}
 export type Schema<T> = (value: unknown, where: string) => T;
 export type Checked<S> = S extends Schema<infer T> ? T : never;
 
-export function untrusted<T>(value: T): Untrusted<T> {
+function untrusted<T>(value: T): Untrusted<T> {
   return value as Untrusted<T>;
 }
 

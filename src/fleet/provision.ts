@@ -5,7 +5,7 @@ import type { FileServer } from '../fileserver/file-server.ts';
 import { openFileServers } from '../fileserver/open.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
-import { pathsOf } from '../sls/names.ts';
+import { dottedName, pathsOf } from '../sls/names.ts';
 import type { TopOptions } from '../top/assign.ts';
 import { refuseBadInputs } from './check-inputs.ts';
 import { prepareFleet, requireQubesd } from './coordinator.ts';
@@ -37,8 +37,6 @@ export interface Passes {
   readonly qubes: QubesPass;
   readonly last: Call | undefined;
 }
-
-const dottedName = (path: string): string => path.replace(/(\/init)?\.(top|sls)$/, '').replaceAll('/', '.');
 
 async function locate(
   files: FileServer,

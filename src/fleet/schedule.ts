@@ -9,7 +9,7 @@ import { withQubeLock } from './qube-lock.ts';
 import { QubeLog } from './qube-log.ts';
 import { restartNotes } from './restart-notes.ts';
 import type { TargetOutcome } from './run.ts';
-import { matchedNoTop, NO_TOP } from './verdict.ts';
+import { HELD_BACK, matchedNoTop, NO_TOP } from './verdict.ts';
 
 type PlannedJob = QubesPlan['jobs'][number];
 
@@ -54,7 +54,7 @@ export async function runJobs(
     // The farthest template that failed is the cause, as the nearer ones were held back by it.
     const failed = ended.slice(0, templates.length).findLast(({ verdict }) => verdict === 'error');
     if (failed && appliesStates(record.call) && !keepGoing && !stop.aborted) {
-      throw new QctlError(`held back: its template ${failed.target} failed`, {
+      throw new QctlError(`${HELD_BACK}: its template ${failed.target} failed`, {
         hint: 'Nothing was applied. Add --keep-going to configure it all the same.',
       });
     }

@@ -3,10 +3,11 @@ import { printable, printableLine } from '../diagnostics/printable.ts';
 import type { Input } from '../inputs/input.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { fnmatch } from '../render/python/fnmatch.ts';
+import { sequenceItems } from '../render/python/iterate.ts';
 import { dumpJson } from '../render/python/json.ts';
 import { repr, str } from '../render/python/repr.ts';
 import { traverse } from '../render/python/traverse.ts';
-import { PyTuple, type Value } from '../render/python/value.ts';
+import type { Value } from '../render/python/value.ts';
 import { mapText } from '../transport/map-text.ts';
 
 export const MASK = '********';
@@ -36,8 +37,7 @@ function replaceWord(text: string, word: string): string {
 }
 
 function membersOf(value: Value): readonly Value[] | undefined {
-  if (value instanceof PyDict) return value.values();
-  return value instanceof PyTuple ? value.items : Array.isArray(value) ? value : undefined;
+  return value instanceof PyDict ? value.values() : sequenceItems(value);
 }
 
 /** The secrets of one target, and the masking of them in whatever is shown or logged. */

@@ -2,7 +2,7 @@ import { QctlError, QctlErrors, type Diagnostic } from '../diagnostics/diagnosti
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { getFeature, getTags } from '../qubesd/features.ts';
 import type { Qube } from '../qubesd/qubes.ts';
-import { fnmatch } from '../render/python/fnmatch.ts';
+import { fnmatch, isGlob } from '../render/python/fnmatch.ts';
 import { runOf } from './disposable-lifecycle.ts';
 import type { Inventory } from './inventory.ts';
 import type { Selection } from './run.ts';
@@ -10,7 +10,7 @@ import type { Selection } from './run.ts';
 const TAG = '@tag:';
 const CLASS_FLAGS = { TemplateVM: 'templates', StandaloneVM: 'standalones', AppVM: 'app' } as const;
 
-const isPattern = (word: string): boolean => word.startsWith(TAG) || /[*?[]/.test(word);
+const isPattern = (word: string): boolean => word.startsWith(TAG) || isGlob(word);
 const isConfigurable = ({ klass }: Qube): boolean => klass !== 'AdminVM' && klass !== 'RemoteVM';
 
 function selectedByClass({ klass }: Qube, selection: Selection): boolean {

@@ -8,7 +8,7 @@ import { HostError, type Attributes, type FileInfo, type Host, type RunOptions, 
 import { changeVariables, prepareLaunch, placesOf } from './launch.ts';
 import { MAX_OUTPUT_BYTES } from './limits.ts';
 import { CommandOutput } from './output.ts';
-import { entryItself } from './path.ts';
+import { withoutLastSlash } from './path.ts';
 
 export type { AgentChannel };
 
@@ -38,7 +38,9 @@ async function run(
 async function which(host: Host, program: string): Promise<string | undefined> {
   const places = placesOf(program, host.facts.environment.PATH);
   const look = (path: string): Promise<FileInfo | undefined> =>
-    host.stat(path, { follow: true }).catch((error) => (error instanceof HostError ? undefined : Promise.reject(error as Error)));
+    host
+      .stat(path, { follow: true })
+      .catch((error) => (error instanceof HostError ? undefined : Promise.reject(error as Error)));
   const found = await Promise.all(places.map(look));
   return places[found.findIndex((info) => info?.kind === 'file' && info.mode & 0o111)];
 }
@@ -76,7 +78,7 @@ async function hostBehind(agent: AgentConnection): Promise<Host> {
     symlink: async (target, path) => void (await agent.call('link', `link ${path}`, { target, path, hard: false })),
     hardlink: async (target, path) => void (await agent.call('link', `link ${path}`, { target, path, hard: true })),
     rename: async (src, dst) => void (await agent.call('rename', `rename ${src} to ${dst}`, { src, dst })),
-    remove: async (path) => void (await agent.call('remove', `remove ${path}`, { path: entryItself(path) })),
+    remove: async (path) => void (await agent.call('remove', `remove ${path}`, { path: withoutLastSlash(path) })),
     async setAttributes(path, { atime, mtime, ...attributes }) {
       await agent.call('attributes', `change ${path}`, { path, atime, mtime, ...only(attributes) });
     },

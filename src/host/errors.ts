@@ -1,3 +1,4 @@
+import { QctlError } from '../diagnostics/diagnostic.ts';
 import { HostError } from './host.ts';
 import { MAX_OUTPUT_BYTES, MAX_READ_BYTES } from './limits.ts';
 
@@ -13,3 +14,6 @@ export const TOO_MUCH_OUTPUT = `it printed more than ${MAX_OUTPUT_BYTES / 2 ** 2
 export function shownUrl(url: string): string {
   return url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/s, '');
 }
+
+/** The folder, the user or the shell that a command needs is not there, so it was not tried. */
+export class CommandSetUpError extends QctlError {}

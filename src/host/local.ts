@@ -11,7 +11,7 @@ import { findProgram } from './local/programs.ts';
 import { describe, hashFile, listFolder, readFile, resolveLinks } from './local/read.ts';
 import { attempt, native } from './local/system-call.ts';
 import { changeAttributes, makeFolder, removeTree, removeUnfinished, replace, writeFile } from './local/write.ts';
-import { entryItself } from './path.ts';
+import { withoutLastSlash } from './path.ts';
 
 /** This machine, or the folder that stands for it in a sandbox. */
 export function localHost(folderRoot?: string): Host {
@@ -36,7 +36,7 @@ export function localHost(folderRoot?: string): Host {
     hardlink: (target, path) =>
       attempt(`link ${path}`, () => replace(path, (draft) => fs.linkSync(native(target), native(draft)))),
     rename: (from, to) => attempt(`rename ${from} to ${to}`, () => fs.renameSync(native(from), native(to))),
-    remove: (path) => attempt(`remove ${path}`, () => removeTree(entryItself(path))),
+    remove: (path) => attempt(`remove ${path}`, () => removeTree(withoutLastSlash(path))),
     setAttributes: (path, attributes) => attempt(`change ${path}`, () => changeAttributes(path, attributes)),
     temporaryFolder: () =>
       attempt('make a temporary folder', () => {

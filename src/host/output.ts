@@ -5,7 +5,7 @@ const LINE_INTERVAL_MS = 100;
 const LONGEST_LINE = 4096;
 
 /** What a command wrote to one stream. Of a very long text it keeps the start and the end, and says so between them. */
-export class KeptOutput {
+class KeptOutput {
   #kept = Buffer.alloc(0);
   #length = 0;
   #leftOut = 0;

@@ -1,6 +1,7 @@
-/** A path without the slashes at its end, with which a link would stand for the folder that it points at. */
-export function entryItself(path: string): string {
-  return path.replace(/(?<=[^/])\/+$/, '');
-}
+import { relative } from 'node:path';
 
-export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(`${folder}/`);
+/** With a slash at its end, a link would stand for the folder that it points at. */
+export const withoutLastSlash = (path: string): string => path.replace(/(?<=[^/])\/+$/, '');
+
+/** Whether `inner` is `outer` or lies below it, by their names alone. */
+export const isWithin = (inner: string, outer: string): boolean => !/^\.\.(\/|$)/.test(relative(outer, inner));

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { isWithin } from '../host/path.ts';
 import { removeTree, runProgram } from './commands.ts';
-import { isBelow } from './files.ts';
 import { findSandbox, type Layout } from './layout.ts';
 import { stopDaemon } from './session.ts';
 
@@ -18,7 +18,7 @@ export async function emptySandbox(layout: Layout): Promise<void> {
   const mark = layout.own('format.json');
   for (const folder of [layout.own(), layout.folder]) {
     const entries = fs.readdirSync(folder).map((name) => path.join(folder, name));
-    await Promise.all(entries.filter((entry) => !isBelow(mark, entry)).map(removeTree));
+    await Promise.all(entries.filter((entry) => !isWithin(mark, entry)).map(removeTree));
   }
   await removeTree(layout.own());
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { isWithin } from '../host/path.ts';
 import { dom0Variables } from './enter.ts';
-import { isBelow } from './files.ts';
 import { runInForeground } from './foreground.ts';
 import { findSandbox } from './layout.ts';
 import { withSession } from './session.ts';
@@ -17,7 +17,7 @@ function movedInto(root: string, [program = '', ...args]: readonly string[]): st
         hint: `Write .${inside}: the command starts in the qube's folder.`,
       });
     }
-    const stays = !word.startsWith('/') || isBelow(word, '/dev') || isBelow(word, root);
+    const stays = !word.startsWith('/') || isWithin(word, '/dev') || isWithin(word, root);
     return stays ? word : path.join(root, path.normalize(word));
   });
   return [program, ...moved];

@@ -27,8 +27,6 @@ export function readIfThere(file: string): string {
   }
 }
 
-export const isBelow = (file: string, folder: string): boolean => `${file}/`.startsWith(path.join(folder, '/'));
-
 /** A short, plain path to a folder, which holds for as long as this process lives. */
 export function throughDescriptor(folder: string): string {
   return `/proc/${fs.readlinkSync('/proc/self')}/fd/${fs.openSync(folder, 'r')}`;

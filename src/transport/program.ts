@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/printable.ts';
+import { signalGroup } from '../host/process-group.ts';
 import { within } from '../host/within.ts';
 
 export const KEPT_COMPLAINT_BYTES = 2048;
@@ -36,14 +37,6 @@ function held(output: Readable): Readable {
   return stream;
 }
 
-function killGroup(pid: number): void {
-  try {
-    process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It has just ended by itself.
-  }
-}
-
 /** A session of its own, so that a program has no terminal and hears no Ctrl-C. */
 export const APART = { cwd: '/', detached: true } as const;
 
@@ -71,7 +64,7 @@ export async function programOf(
   async function end(graceSeconds = 0): Promise<void> {
     stdin.destroy();
     const ended = graceSeconds > 0 ? await within(graceSeconds, exited) : (child.exitCode ?? child.signalCode) !== null;
-    if (!ended) killGroup(pid!);
+    if (!ended) signalGroup(pid!, 'SIGKILL');
     await exited;
     for (const output of [child.stdout, child.stderr]) output.destroy();
   }

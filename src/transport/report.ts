@@ -1,3 +1,4 @@
+import { KEY_SEPARATOR, readStateKey } from '../context/state-report.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 
@@ -19,13 +20,10 @@ export function reportedStates(value: Value): ReportedState[] | undefined {
   if (!(value instanceof PyDict)) return undefined;
   const states: ReportedState[] = [];
   for (const [key, entry] of value) {
-    const [family, id, ...rest] = typeof key === 'string' ? key.split('_|-') : [];
-    if (id === undefined || rest.length < 2 || !(entry instanceof PyDict)) return undefined;
+    if (typeof key !== 'string' || key.split(KEY_SEPARATOR).length < 4 || !(entry instanceof PyDict)) return undefined;
     const [result, changes, comment] = [entry.get('result'), entry.get('changes'), entry.get('comment')];
     states.push({
-      id,
-      name: rest.slice(0, -1).join('_|-'),
-      fn: `${family}.${rest.at(-1)}`,
+      ...readStateKey(key),
       result: result === null ? null : result === true,
       changes: changes ?? new PyDict(),
       changed: changes instanceof PyDict && changes.size > 0,

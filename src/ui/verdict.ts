@@ -1,7 +1,8 @@
+import { NOT_RUN } from '../context/state-report.ts';
 import { printable, printableLine } from '../diagnostics/printable.ts';
 import { failureIn } from '../diagnostics/sections.ts';
+import { firstFew } from '../diagnostics/wording.ts';
 import type { TargetOutcome } from '../fleet/run.ts';
-import { NOT_RUN } from '../fleet/verdict.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Colour, Paint } from './colour.ts';
 import { errorMessages } from './output/format.ts';
@@ -32,9 +33,8 @@ function shortened(text: string): string {
 }
 
 function listed(label: string, states: readonly ShownState[]): string[] {
-  const names = states.slice(0, FAILURES_SHOWN).map(({ id }) => id);
-  const more = states.length > names.length ? ` and ${states.length - names.length} more` : '';
-  return states.length > 0 ? [printableLine(`${label}: ${names.join(', ')}${more}`)] : [];
+  const ids = states.map(({ id }) => id);
+  return states.length > 0 ? [printableLine(`${label}: ${firstFew(ids, FAILURES_SHOWN)}`)] : [];
 }
 
 const wasNotRun = ({ result, comment }: ShownState): boolean => result === false && comment.startsWith(NOT_RUN);

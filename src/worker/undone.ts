@@ -1,5 +1,6 @@
 import { THE_SYSTEM } from '../apply/place.ts';
 import type { StateSummary } from '../context/events.ts';
+import { firstFew } from '../diagnostics/wording.ts';
 import type { Host } from '../host/host.ts';
 
 const NAMED_IN_A_NOTE = 5;
@@ -16,11 +17,6 @@ function pathsOf(states: readonly StateSummary[]): Set<string> {
   return new Set(states.flatMap(({ place }) => (place && place !== THE_SYSTEM ? [place.replace(/\/$/, '')] : [])));
 }
 
-function listed(names: readonly string[]): string {
-  const more = names.length - NAMED_IN_A_NOTE;
-  return names.slice(0, NAMED_IN_A_NOTE).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
-
 async function isLost(host: Host, path: string): Promise<boolean> {
   if (PRIVATE_VOLUME.test(path) || TEMPORARY.test(path)) return false;
   // The last part stays as it is: a link that a state made lies where its name says.
@@ -34,13 +30,17 @@ async function lostAtHalt(host: Host, states: readonly StateSummary[], paths: re
   const system = states.filter(({ place }) => place === THE_SYSTEM).map(({ fn, id }) => `${fn} ${id}`);
   const all = [...paths.filter((_, index) => lost[index]), ...system];
   if (all.length === 0) return [];
-  return [`lost when this qube halts: ${listed(all)}; make such changes in its template, or keep them with bind-dirs`];
+  return [
+    `lost when this qube halts: ${firstFew(all, NAMED_IN_A_NOTE)}; make such changes in its template, or keep them with bind-dirs`,
+  ];
 }
 
 function hiddenInTemplate(paths: readonly string[]): string[] {
   const hidden = paths.filter((path) => PRIVATE_VOLUME.test(path));
   if (hidden.length === 0) return [];
-  return [`not passed on to the qubes on this template: ${listed(hidden)}; use /etc/skel or /usr/local.orig`];
+  return [
+    `not passed on to the qubes on this template: ${firstFew(hidden, NAMED_IN_A_NOTE)}; use /etc/skel or /usr/local.orig`,
+  ];
 }
 
 /** Notes on the changes of a state run, made or planned, that will not last or not reach the qubes they seem to be for. */

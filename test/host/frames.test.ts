@@ -7,9 +7,13 @@ import { encodeFrame, FrameReader, GREETING } from '../../src/host/agent/frames.
 const SEEDED = { seed: 45, numRuns: 300 };
 
 const bytes = fc.uint8Array({ maxLength: 40 }).map((array) => Buffer.from(array));
-const header = fc.dictionary(fc.string(), fc.oneof(fc.string({ unit: 'binary' }), fc.integer(), fc.array(fc.string())), {
-  noNullPrototype: true,
-});
+const header = fc.dictionary(
+  fc.string(),
+  fc.oneof(fc.string({ unit: 'binary' }), fc.integer(), fc.array(fc.string())),
+  {
+    noNullPrototype: true,
+  },
+);
 const frames = fc.array(fc.record({ header, body: bytes }, { noNullPrototype: true }), { maxLength: 5 });
 const cuts = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 1 });
 const encoded = (list) => Buffer.concat(list.map((frame) => encodeFrame(frame.header, frame.body)));

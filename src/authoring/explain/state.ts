@@ -2,6 +2,7 @@ import { functionOf } from '../../apply/chunk-index.ts';
 import type { Chunk } from '../../compile/compile.ts';
 import { readDeclarations } from '../../compile/declaration.ts';
 import { Problems } from '../../compile/problems.ts';
+import { isBookkeeping } from '../../context/runner-args.ts';
 import { QctlError, QctlErrors, withoutExcerpt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
@@ -15,8 +16,6 @@ import { guessNotes } from '../desk/doubts.ts';
 import { survey, type Survey } from '../desk/survey.ts';
 import { ignoredOf, placeText, type Explanation, type Fact } from './explanation.ts';
 import { trace } from './trace.ts';
-
-const BOOKKEEPING = /^(__\w+__|state|fun|prerequired)$/;
 
 /** Each argument as it was written, by its place: the ID that it stands under, and whether that is an extension. */
 function writersOf({ high }: Survey): Map<string, { id: string; key: string; extension: boolean }[]> {
@@ -65,7 +64,7 @@ function explainChunk(
   const keys = low
     .keys()
     .map(str)
-    .filter((key) => !BOOKKEEPING.test(key) && low.originOf(key));
+    .filter((key) => !isBookkeeping(key) && low.originOf(key));
   const facts = keys.flatMap((key): Fact[] => {
     const value = low.get(key);
     const origins = [low.originOf(key), ...((Array.isArray(value) && itemOrigins.get(value)) || [])];

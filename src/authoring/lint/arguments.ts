@@ -1,9 +1,9 @@
 import { checkArguments, definitionOf } from '../../apply/check.ts';
 import { functionOf } from '../../apply/chunk-index.ts';
-import { ownArguments } from '../../apply/runner-args.ts';
 import type { Chunk } from '../../compile/compile.ts';
 import type { Context } from '../../context/context.ts';
 import { keywordsOf } from '../../context/pairs.ts';
+import { ownArguments } from '../../context/runner-args.ts';
 import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';

@@ -1,4 +1,6 @@
+import { FAILED_REQUISITE } from '../../context/state-report.ts';
 import type { FleetResult, TargetOutcome } from '../../fleet/run.ts';
+import { HELD_BACK } from '../../fleet/verdict.ts';
 import { NO_COMMANDS } from '../../host/folder.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
@@ -8,8 +10,6 @@ import type { Pass, Problem } from './events.ts';
 
 export const MAX_DETAIL_LINES = 20;
 
-const FAILED_REQUISITE = 'One or more requisite failed';
-const HELD_BACK = 'held back';
 const FAILED_IN: Readonly<Record<Pass, string>> = {
   required: 'failed in a required formula',
   first: 'failed',

@@ -1,8 +1,8 @@
-import { runnerArgs } from '../../apply/runner-args.ts';
 import { argumentEntries, entriesOf } from '../../authoring/doc/declaration.ts';
 import { findFormula, formulaPage } from '../../authoring/doc/formula.ts';
 import { argumentLines, entryText, familyText, indexText } from '../../authoring/doc/text.ts';
 import type { Catalogue, Context } from '../../context/context.ts';
+import { runnerArgs } from '../../context/runner-args.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { printable } from '../../diagnostics/printable.ts';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { arg } from '../../context/arg.ts';
 import { defineFunction } from '../../context/define-function.ts';
+import { withoutLastSlash } from '../../host/path.ts';
 import { str } from '../../render/python/repr.ts';
-import { withoutLastSlash } from '../../system/files/paths.ts';
 
 const args = { path: arg.string('A path, which need not exist.').required() };
 

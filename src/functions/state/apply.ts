@@ -3,6 +3,7 @@ import { compileHigh, type Chunk } from '../../compile/compile.ts';
 import { arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { defineFunction, type FunctionContext } from '../../context/define-function.ts';
+import { STATE_FAILED } from '../../context/state-report.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { parseSaltUrl } from '../../fileserver/address.ts';
@@ -19,8 +20,6 @@ import {
   slsChunks,
   type HighstateOptions,
 } from './request.ts';
-
-const STATE_FAILED = 2;
 
 const runArgs = {
   ...requestArgs,

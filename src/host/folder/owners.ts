@@ -28,7 +28,7 @@ export class FolderOwners {
   ) {}
 
   async of(path: string): Promise<Owner> {
-    const id = isWithin('/home/user', path) ? 1000 : 0;
+    const id = isWithin(path, '/home/user') ? 1000 : 0;
     return (await this.#noted()).get(path) ?? { uid: id, gid: id };
   }
 
@@ -43,7 +43,7 @@ export class FolderOwners {
   /** Carries the owners of a tree to its new place, or forgets them if it has none. */
   async move(from: string, to?: string): Promise<void> {
     const noted = await this.#noted();
-    const moved = [...noted].filter(([path]) => isWithin(from, path));
+    const moved = [...noted].filter(([path]) => isWithin(path, from));
     for (const [path, owner] of moved) {
       noted.delete(path);
       if (to !== undefined) noted.set(to + path.slice(from.length), owner);

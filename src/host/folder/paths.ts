@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { cannot } from '../errors.ts';
 import type { Host } from '../host.ts';
-import { entryItself, isWithin } from '../path.ts';
+import { isWithin, withoutLastSlash } from '../path.ts';
 
 const MAX_LINKS = 40;
 
@@ -17,12 +17,12 @@ export class FolderPaths {
 
   /** Where a resolved path lies on the machine. */
   onMachine(resolved: string): string {
-    return this.temporary.some((folder) => isWithin(folder, resolved)) ? resolved : posix.join(this.root, resolved);
+    return this.temporary.some((folder) => isWithin(resolved, folder)) ? resolved : posix.join(this.root, resolved);
   }
 
   /** The path with no links in it, but for its last part unless `follow` is set. */
   async resolve(path: string, follow: boolean): Promise<string> {
-    const left = entryItself(path).split('/');
+    const left = withoutLastSlash(path).split('/');
     let resolved = '/';
     let links = 0;
     for (let part = left.shift(); part !== undefined; part = left.shift()) {

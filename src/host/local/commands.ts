@@ -7,20 +7,13 @@ import type { Host, RunOptions, RunResult } from '../host.ts';
 import { prepareLaunch, type Identity } from '../launch.ts';
 import { KILL_GRACE_SECONDS, MAX_OUTPUT_BYTES } from '../limits.ts';
 import { CommandOutput } from '../output.ts';
+import { signalGroup } from '../process-group.ts';
 import { within } from '../within.ts';
 import { Pipes, type Pipe } from './pipes.ts';
 import { checkStartable, findProgram } from './programs.ts';
 
 /** Passes stdin through a real pipe, so that the program can open /dev/stdin. */
 const FEEDING = ['/bin/sh', '-c', '/bin/cat 2>/dev/null | "$@"', 'sh'];
-
-function signalGroup(leader: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-leader, signal);
-  } catch {
-    // The group has already ended.
-  }
-}
 
 /** Node can set a child's user but not its supplementary groups, so util-linux does both. */
 function becoming({ uid, gid, groupsOf }: Identity): string[] {

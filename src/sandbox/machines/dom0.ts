@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { isBelow, putFile, putFolders, putLink } from '../files.ts';
+import { isWithin } from '../../host/path.ts';
+import { putFile, putFolders, putLink } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { sendSignal } from '../processes.ts';
 import { startFirstProcess, type FirstProcess } from './first-process.ts';
@@ -33,7 +34,7 @@ export class Dom0 {
     putFolders(root, ['.']);
     putFolders(layout.folder, SHARED_WITH_FOLDER);
     putFile(layout.own('run/overlays'), ['/', ...(plainly ? [] : points), ''].join('\n'));
-    const isCovered = SHARED_WITH_FOLDER.some((folder) => isBelow(layout.folder, folder));
+    const isCovered = SHARED_WITH_FOLDER.some((folder) => isWithin(layout.folder, folder));
     const mounts: Mount[] = [
       this.overlayOf('/', root),
       ...points.map((point) => (plainly ? bind(point, root + point, 'ro') : this.overlayOf(point, root))),

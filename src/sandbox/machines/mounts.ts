@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isBelow, readIfThere } from '../files.ts';
+import { isWithin } from '../../host/path.ts';
+import { readIfThere } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { DEVICES } from './system-layers.ts';
 
@@ -70,7 +71,7 @@ export function machineMounts(layout: Layout): string[] {
     );
   const isWanted = (point: string): boolean =>
     point !== '/' &&
-    ![...NOT_FOR_DOM0, layout.folder].some((folder) => isBelow(point, folder)) &&
+    ![...NOT_FOR_DOM0, layout.folder].some((folder) => isWithin(point, folder)) &&
     fs.existsSync(point) &&
     fs.statSync(point).isDirectory();
   return [...new Set(points.filter(isWanted))].sort();

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../../host/path.ts';
 import { copyTree, runProgram } from '../commands.ts';
-import { isBelow, putFile, putFolders, putLink, readIfThere } from '../files.ts';
+import { putFile, putFolders, putLink, readIfThere } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { TOOLS } from '../tools/index.ts';
 import { writeAccounts } from './accounts.ts';
@@ -42,7 +43,7 @@ function provideNode(layer: string, canBeSeen: boolean): void {
 
 /** A character device 0:0 in a layer hides whatever lies below it at that path. */
 async function writeMask(layer: string, hidden: readonly string[]): Promise<void> {
-  const outermost = hidden.filter((one) => !hidden.some((other) => other !== one && isBelow(one, other)));
+  const outermost = hidden.filter((one) => !hidden.some((other) => other !== one && isWithin(one, other)));
   putFolders(
     layer,
     outermost.map((one) => path.dirname(one)),
@@ -58,7 +59,7 @@ function writeTemplateSystem(layer: string, hidden: readonly string[]): void {
   writeAgent(layer);
   writeEntrance(layer);
   provideSudo(layer);
-  provideNode(layer, isOnRootFilesystem(process.execPath) && !hidden.some((one) => isBelow(process.execPath, one)));
+  provideNode(layer, isOnRootFilesystem(process.execPath) && !hidden.some((one) => isWithin(process.execPath, one)));
   putFile(`${layer}/etc/resolv.conf`, readIfThere('/etc/resolv.conf'));
   putFile(`${layer}/etc/sudoers.d/qubes`, '%qubes ALL=(ALL) NOPASSWD: ALL\n', 0o440);
   // The second name sorts after any proxy setting of the machine's own.

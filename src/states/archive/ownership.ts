@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
-import { isWithin } from '../../system/files/paths.ts';
+import { isWithin } from '../../host/path.ts';
 import type { Permissions } from '../../system/files/permissions.ts';
 import { pendingAdjustments, type PendingAdjustments } from '../../system/files/plan-folder.ts';
 import { walk } from '../../system/files/walk.ts';

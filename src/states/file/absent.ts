@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
-import { absolutePath, withoutLastSlash } from '../../system/files/paths.ts';
+import { withoutLastSlash } from '../../host/path.ts';
+import { absolutePath } from '../../system/files/paths.ts';
 
 export const absent = defineState({
   summary: 'Remove a file, a link or a whole folder.',

@@ -2,11 +2,12 @@ import path from 'node:path';
 import { bindArguments } from '../../context/bind-args.ts';
 import type { StateContext } from '../../context/define-state.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { isWithin } from '../../host/path.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { fnmatch } from '../../render/python/fnmatch.ts';
 import { str } from '../../render/python/repr.ts';
 import { passes } from '../../system/files/path-filter.ts';
-import { expandHome, isWithin } from '../../system/files/paths.ts';
+import { expandHome } from '../../system/files/paths.ts';
 import { walk } from '../../system/files/walk.ts';
 import { pathsOf, readSourceTree, sourceTreeArgs } from './source-tree.ts';
 

@@ -3,15 +3,9 @@ import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
 import type { Attributes, FileInfo, Host } from '../../host/host.ts';
+import { withoutLastSlash } from '../../host/path.ts';
 import { assertApart, copyTree } from '../../system/files/copy.ts';
-import {
-  absolutePath,
-  expandHome,
-  followLinks,
-  isFolder,
-  requireParent,
-  withoutLastSlash,
-} from '../../system/files/paths.ts';
+import { absolutePath, expandHome, followLinks, isFolder, requireParent } from '../../system/files/paths.ts';
 import { holds, hostPayload } from '../../system/files/payload.ts';
 import {
   folderModeFor,

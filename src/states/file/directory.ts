@@ -3,8 +3,9 @@ import { defineState, type StateContext } from '../../context/define-state.ts';
 import { change, failed, isEmpty, type Outcome, type Plan } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { FileInfo, Host } from '../../host/host.ts';
+import { withoutLastSlash } from '../../host/path.ts';
 import { assertApart, move } from '../../system/files/copy.ts';
-import { absolutePath, withoutLastSlash } from '../../system/files/paths.ts';
+import { absolutePath } from '../../system/files/paths.ts';
 import { modeArg, ownerArgs, resolveOwner, type Permissions } from '../../system/files/permissions.ts';
 import {
   adjustmentOf,

@@ -2,8 +2,9 @@ import { arg, type ArgValues } from '../../context/arg.ts';
 import { defineState, type StateContext } from '../../context/define-state.ts';
 import { change, failed, type Outcome, type Plan } from '../../context/plan.ts';
 import type { Host } from '../../host/host.ts';
+import { withoutLastSlash } from '../../host/path.ts';
 import { backupArg } from '../../system/files/backup.ts';
-import { absolutePath, isFolder, makeFolders, withoutLastSlash } from '../../system/files/paths.ts';
+import { absolutePath, isFolder, makeFolders } from '../../system/files/paths.ts';
 import {
   attributesOf,
   modeArg,

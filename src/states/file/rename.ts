@@ -2,8 +2,9 @@ import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../context/plan.ts';
 import type { Host } from '../../host/host.ts';
+import { withoutLastSlash } from '../../host/path.ts';
 import { assertApart, move } from '../../system/files/copy.ts';
-import { absolutePath, expandHome, requireParent, withoutLastSlash } from '../../system/files/paths.ts';
+import { absolutePath, expandHome, requireParent } from '../../system/files/paths.ts';
 
 function expandVariables({ facts: { environment } }: Host, text: string): string {
   return text.replace(/\$(\w+|\{\w+\})/g, (whole, written: string) => {

@@ -4,8 +4,8 @@ import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { parseSaltUrl } from '../../fileserver/address.ts';
 import type { Listing } from '../../fileserver/file-server.ts';
+import { withoutLastSlash } from '../../host/path.ts';
 import { passes } from '../../system/files/path-filter.ts';
-import { withoutLastSlash } from '../../system/files/paths.ts';
 
 export const sourceTreeArgs = {
   source: arg.strings('A salt:// folder. Of a list, the first that exists.').required(),

@@ -1,6 +1,7 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
-import { absolutePath, withoutLastSlash } from '../../system/files/paths.ts';
+import { withoutLastSlash } from '../../host/path.ts';
+import { absolutePath } from '../../system/files/paths.ts';
 import { modeArg, ownerArgs, resolveFullOwner } from '../../system/files/permissions.ts';
 import { planLink } from '../../system/files/plan-link.ts';
 import { windowsArgs } from './windows-args.ts';

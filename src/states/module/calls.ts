@@ -1,7 +1,7 @@
-import { ownArguments } from '../../apply/runner-args.ts';
 import { argumentNames } from '../../context/bind-args.ts';
 import { lookUp, type Call } from '../../context/call.ts';
 import type { StateContext } from '../../context/define-state.ts';
+import { ownArguments } from '../../context/runner-args.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';

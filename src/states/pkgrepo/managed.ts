@@ -1,7 +1,7 @@
-import { ownArguments } from '../../apply/runner-args.ts';
 import { unknownArguments } from '../../context/bind-args.ts';
 import { defineState, type StateContext } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
+import { ownArguments } from '../../context/runner-args.ts';
 import type { Value } from '../../render/python/value.ts';
 import { redact } from '../../system/files/download.ts';
 import { osFamily } from '../../system/packages/choose.ts';

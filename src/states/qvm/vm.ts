@@ -1,9 +1,9 @@
-import { ownArguments } from '../../apply/runner-args.ts';
 import { arg, type Arg } from '../../context/arg.ts';
 import { defineState, type StateContext } from '../../context/define-state.ts';
 import { Memo } from '../../context/memo.ts';
 import { keywordsOf } from '../../context/pairs.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
+import { ownArguments } from '../../context/runner-args.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { section } from '../../diagnostics/sections.ts';
 import { toDict } from '../../render/python/data.ts';

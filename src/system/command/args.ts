@@ -1,6 +1,6 @@
-import { umaskArg } from '../../apply/runner-args.ts';
 import { arg, type ArgValues } from '../../context/arg.ts';
 import { pairsOf } from '../../context/pairs.ts';
+import { umaskArg } from '../../context/runner-args.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 

@@ -1,6 +1,6 @@
-import { CommandSetUpError } from '../../apply/conditions.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { CommandSetUpError } from '../../host/errors.ts';
 import type { Host } from '../../host/host.ts';
 import { str } from '../../render/python/repr.ts';
 import { shellSplit } from '../../render/python/shlex.ts';

@@ -2,7 +2,8 @@ import path from 'node:path';
 import { arg } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import type { FileInfo } from '../../host/host.ts';
-import { isWithin, makeFolders } from './paths.ts';
+import { isWithin } from '../../host/path.ts';
+import { makeFolders } from './paths.ts';
 import { attributesOf } from './permissions.ts';
 
 export const backupArg = arg.string(

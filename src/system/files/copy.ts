@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { HostError, type Attributes, type FileInfo, type Host } from '../../host/host.ts';
+import { isWithin } from '../../host/path.ts';
 import { overlap } from '../overlap.ts';
-import { isWithin, makeFolders } from './paths.ts';
+import { makeFolders } from './paths.ts';
 import { attributesOf } from './permissions.ts';
 import { walk } from './walk.ts';
 

@@ -19,8 +19,6 @@ export async function absolutePath(host: Host, name: string): Promise<string> {
   });
 }
 
-export const withoutLastSlash = (name: string): string => name.replace(/(?<=[^/])\/+$/, '');
-
 export async function isFolder(host: Host, name: string): Promise<boolean> {
   return (await host.stat(name, { follow: true }))?.kind === 'directory';
 }
@@ -73,5 +71,3 @@ export async function requireParent(
 export async function statOf(host: Host, name: string, follow = true): Promise<FileInfo | undefined> {
   return name === '' ? undefined : host.stat(await expandHome(host, name), { follow });
 }
-
-export const isWithin = (inner: string, outer: string): boolean => !/^\.\.(\/|$)/.test(path.relative(outer, inner));

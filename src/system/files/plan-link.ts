@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { change, failed, isEmpty, unchanged, type Plan } from '../../context/plan.ts';
 import type { FileInfo, Host } from '../../host/host.ts';
+import { isWithin, withoutLastSlash } from '../../host/path.ts';
 import { makeLink, move } from './copy.ts';
-import { isWithin, requireParent, withoutLastSlash } from './paths.ts';
+import { requireParent } from './paths.ts';
 import { ownerNames, permissionChanges, type Permissions } from './permissions.ts';
 
 export interface WantedLink {

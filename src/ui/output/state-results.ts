@@ -1,17 +1,12 @@
+import { KEY_SEPARATOR, readStateKey } from '../../context/state-report.ts';
 import { numeric, truthy } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
+import type { ReportedState } from '../../transport/report.ts';
 
 /** One entry of what a state run returns, read for showing. */
-export interface ShownState {
-  readonly id: string;
-  readonly name: string;
-  readonly fn: string;
-  readonly result: boolean | null;
-  readonly changes: Value;
-  readonly changed: boolean;
-  readonly comment: string;
+export interface ShownState extends ReportedState {
   readonly warnings: readonly string[];
   readonly started: string | undefined;
   readonly durationMs: number;
@@ -21,12 +16,9 @@ const linesOf = (value: Value): string[] =>
   Array.isArray(value) ? value.map(str) : value === null ? [] : [str(value)];
 
 function shown(key: Value, entry: PyDict): ShownState {
-  const [module = '', id = '', ...rest] = str(key).split('_|-');
   const field = (name: string): Value => entry.get(name) ?? null;
   return {
-    id,
-    name: rest.slice(0, -1).join('_|-'),
-    fn: `${module}.${rest.at(-1) ?? ''}`,
+    ...readStateKey(str(key)),
     result: field('result') === null ? null : field('result') === true,
     changes: field('changes'),
     changed: truthy(field('changes')),
@@ -42,7 +34,7 @@ export function stateResults(value: Value): ShownState[] | undefined {
   if (!(value instanceof PyDict)) return undefined;
   const entries: [Value, PyDict][] = [];
   for (const [key, entry] of value) {
-    if (!(entry instanceof PyDict && entry.has('result') && str(key).includes('_|-'))) return undefined;
+    if (!(entry instanceof PyDict && entry.has('result') && str(key).includes(KEY_SEPARATOR))) return undefined;
     entries.push([key, entry]);
   }
   const position = ([, entry]: [Value, PyDict]): number => Number(numeric(entry.get('__run_num__') ?? 0));

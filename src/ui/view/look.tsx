@@ -33,7 +33,7 @@ export function lookOf({ status }: Row): { mark: string; word: string; colour: s
   );
 }
 
-export function fit(text: string, width: number): string {
+function fit(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, Math.max(0, width - 1))}…` : text.padEnd(width);
 }
 

@@ -1,5 +1,5 @@
-import { arg, type Arg, type ArgShape, type ArgValues } from '../context/arg.ts';
-import { bindArguments } from '../context/bind-args.ts';
+import { arg, type Arg, type ArgShape, type ArgValues } from './arg.ts';
+import { bindArguments } from './bind-args.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
@@ -71,7 +71,8 @@ export const runnerArgs = {
 
 export type RunnerValues = Partial<ArgValues<typeof runnerArgs>>;
 
-const isBookkeeping = (key: string): boolean => /^(__\w+__|state|fun|prerequired)$/.test(key);
+/** The keys of a low chunk that the compiler puts there. */
+export const isBookkeeping = (key: string): boolean => /^(__\w+__|state|fun|prerequired)$/.test(key);
 
 function argumentsWhere(low: PyDict, wanted: (key: string) => boolean): PyDict {
   const found = new PyDict();
