@@ -34,11 +34,10 @@ export async function bundle(entry: string, options: BuildOptions = {}): Promise
   return [...texts.values()].join('');
 }
 
-// Ink draws nothing where CI is set, but qctl has already seen that there is a terminal. Its debugger is left out.
-const withoutInkExtras: Plugin = {
-  name: 'ink-extras',
+const withoutInkDebugger: Plugin = {
+  name: 'ink-debugger',
   setup(on) {
-    on.onResolve({ filter: /^(is-in-ci|\.\/devtools\.js)$/ }, ({ path }) => ({ path, namespace: 'left-out' }));
+    on.onResolve({ filter: /^\.\/devtools\.js$/ }, ({ path }) => ({ path, namespace: 'left-out' }));
     on.onLoad({ filter: /./, namespace: 'left-out' }, () => ({ contents: 'export default false;' }));
   },
 };
@@ -48,7 +47,7 @@ export const VIEW_OPTIONS: BuildOptions = {
   format: 'esm',
   define: { 'process.env.NODE_ENV': '"production"' },
   banner: { js: "import { createRequire } from 'node:module'; const require = createRequire('/');" },
-  plugins: [withoutInkExtras],
+  plugins: [withoutInkDebugger],
 };
 
 // The index of `yaml` loads all of the package. Rendering, which nearly every command does, needs under a third of it.

@@ -1,16 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { toValue } from '../../src/render/python/data.ts';
 import { whatQubesUndoes } from '../../src/worker/undone.ts';
 
 const host = { realpath: async (path) => path, stat: async () => undefined };
 
 const reportOn = (...paths) =>
-  toValue(
-    Object.fromEntries(
-      paths.map((path) => [`file_|-id_|-${path}_|-managed`, { result: true, changes: { new: path } }]),
-    ),
-  );
+  paths.map((place) => ({ id: 'id', fn: 'file.managed', result: true, changed: true, place }));
 
 test('a file that is kept in both the home and /etc/skel gets no note, and a folder is named once', async () => {
   const report = reportOn('/home/user/.a', '/etc/skel/.a', '/home/user/b/', '/home/user/b', '/etc/skel/c');
