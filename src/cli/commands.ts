@@ -17,6 +17,8 @@ export interface Command {
   readonly load: () => Promise<{ run(line: CommandLine): Promise<number> }>;
 }
 
+const JSON_ONLY = 'json, in place of plain lines';
+
 /** What runs where the first word is no command's name. */
 export const CALL: Command = {
   usage: 'FUNCTION [ARG...] [KEY=VALUE...]',
@@ -56,7 +58,7 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       staysOutside: true,
       flags: ['out', 'force-color', 'no-color', 'max-concurrency', 'isolation', 'timeout', 'dom0-only', ...ROOTS_FLAGS],
       flagDocs: {
-        out: 'json, in place of plain lines',
+        out: JSON_ONLY,
         'dom0-only': 'makes no difference: a test never needs Qubes',
         sandbox: "test that sandbox's tree, and leave it as it is",
       },
@@ -79,12 +81,14 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       usage: 'lint [SLS...] [KEY=VALUE...]',
       summary: 'Find what is wrong with states, for dom0 and each qube. It starts and changes nothing.',
       flags: ['targets', 'out', ...SETTINGS_FLAGS],
+      flagDocs: { out: JSON_ONLY },
       load: () => import('./commands/lint.ts'),
     },
     explain: {
       usage: 'explain config KEY | top QUBE | pillar KEY | state ID [SLS]',
       summary: 'Show a value, the file and line that set it, and what it overrode or what was ignored.',
       flags: ['targets', 'out', ...SETTINGS_FLAGS],
+      flagDocs: { out: JSON_ONLY },
       load: () => import('./commands/explain.ts'),
     },
     doc: {

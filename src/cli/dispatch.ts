@@ -21,11 +21,19 @@ function say(text: string): number {
   return 0;
 }
 
+const sandboxCommand = async (words: readonly string[]): Promise<number> =>
+  (await import('./commands/sandbox.ts')).run(words);
+
 /** Runs one command line, and resolves to the exit status. */
 export async function dispatch(argv: readonly string[]): Promise<number> {
-  if (argv[0] === 'sandbox') return (await import('../sandbox/command.ts')).sandboxCommand(argv.slice(1));
+  if (argv[0] === 'sandbox') return sandboxCommand(argv.slice(1));
   const line = parseCommandLine(argv);
   if (line.has('version')) return say(`qctl ${manifest.version}\n`);
+  const wantsHelp = line.has('help') || line.words[0] === 'help';
+  if (wantsHelp && line.words.slice(0, 2).includes('sandbox')) return sandboxCommand(['--help']);
+  if (line.words[0] === 'sandbox') {
+    throw new UsageError('no flag can stand before sandbox', "Write 'qctl sandbox create|exec|destroy DIR'.");
+  }
   if (line.words[0] === 'help') return say(helpFor(commandFor(line.words.slice(1))));
   const command = commandFor(line.words);
   if (line.has('help')) return say(helpFor(command));

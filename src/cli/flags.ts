@@ -38,7 +38,11 @@ export const FLAGS = {
   'file-root': { value: 'DIR', doc: 'use this as the only file root' },
   'pillar-root': { value: 'DIR', doc: 'use this as the only pillar root' },
   id: { value: 'NAME', doc: "this machine's id" },
-  out: { value: 'FORMAT', aliases: ['output'], doc: 'highstate, nested, json, yaml, txt, profile or quiet' },
+  out: {
+    value: 'FORMAT',
+    aliases: ['output'],
+    doc: 'highstate, nested, json, yaml, txt, raw, pprint, newline_values_only, profile or quiet',
+  },
   'out-indent': { value: 'N', aliases: ['output-indent'], doc: 'the indent of json and yaml; negative for one line' },
   'state-output': {
     value: 'MODE',

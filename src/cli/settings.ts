@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { ISOLATIONS } from '../config/defaults.ts';
 import { loadSettings } from '../config/load.ts';
@@ -15,8 +15,12 @@ function folder(line: CommandLine, name: FlagName, site: Site): string | undefin
   const given = line.value(name);
   if (given === undefined) return undefined;
   const absolute = path.resolve(given);
-  if (statSync(site.path(absolute), { throwIfNoEntry: false })?.isDirectory()) return absolute;
-  throw new UsageError(`--${name}: there is no folder ${absolute}`, 'Give a folder that exists.');
+  const onDisk = site.path(absolute);
+  if (existsSync(onDisk) && statSync(onDisk).isDirectory()) return absolute;
+  throw new UsageError(
+    `--${name}: there is no folder ${absolute}`,
+    'Give a folder that exists, and that you may read.',
+  );
 }
 
 /** The settings in the files, with the flags laid over them. */

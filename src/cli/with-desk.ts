@@ -19,7 +19,7 @@ export interface AtDesk extends Setup {
 }
 
 /** For a command that looks at states without running them. Its errors have their secrets masked. */
-export function withDesk(line: CommandLine, use: (given: AtDesk) => Promise<number>): Promise<number> {
+export async function withDesk(line: CommandLine, use: (given: AtDesk) => Promise<number>): Promise<number> {
   const [command = '', ...typed] = line.words;
   const { positional, keywords } = splitKeywords(typed);
   const shape = { saltenv: requestArgs.saltenv, pillarenv: requestArgs.pillarenv, pillar: requestArgs.pillar };

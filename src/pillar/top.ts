@@ -1,4 +1,5 @@
 import type { Context } from '../context/context.ts';
+import { unknownEnvironment } from '../fileserver/unknown-environment.ts';
 import type { Assignment } from '../top/assignment.ts';
 import { matchEntry, type TopEntry } from '../top/entries.ts';
 import { subjectOf } from '../top/match/matchers.ts';
@@ -10,9 +11,15 @@ export interface PillarAssignment extends Assignment {
   readonly ignoreMissing: boolean;
 }
 
-async function environmentsWithTops({ settings, files }: Context): Promise<string[]> {
+async function environmentsWithTops(context: Context): Promise<string[]> {
+  const { settings, files } = context;
   const pillarenv = settings.string('pillarenv');
-  if (pillarenv) return [pillarenv];
+  if (pillarenv) {
+    const unknown = await unknownEnvironment(files, 'pillarenv', pillarenv);
+    // An environment of states need not have a pillar of its own.
+    if (unknown && !settings.flag('pillarenv_from_saltenv')) warnIn(context, unknown);
+    return [pillarenv];
+  }
   if (settings.get('pillar_source_merging_strategy') === 'none') return [settings.string('saltenv') ?? 'base'];
   return [...new Set(['base', ...(await files.environments())])];
 }

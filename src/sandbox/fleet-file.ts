@@ -96,7 +96,7 @@ function parse(file: string): Field {
   let text: string;
   try {
     if (fs.statSync(file).size > MAX_FLEET_FILE_BYTES) throw new Error(`it is over ${MAX_FLEET_FILE_BYTES} bytes`);
-    text = new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(file)).replaceAll('\r\n', '\n');
+    text = new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(file)).replace(/\r\n?/g, '\n');
   } catch (error) {
     throw new QctlError(`cannot read the fleet file ${file}: ${(error as Error).message}`);
   }

@@ -1,6 +1,7 @@
 import type { Context } from '../context/context.ts';
 import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
+import { environmentHint } from '../fileserver/unknown-environment.ts';
 import { isGlob } from '../render/python/fnmatch.ts';
 import { dottedName, findSls, listSls, pathsOf } from './names.ts';
 
@@ -19,6 +20,15 @@ async function nearHint(context: Context, { saltenv, sls }: WantedSls): Promise<
   return didYouMean(sls, await listSls(context, saltenv));
 }
 
+/** Where the roots hold no SLS at all, the user's are somewhere else: most often in the current folder. */
+export async function emptyRootsHint(context: Context): Promise<string | undefined> {
+  if (context.files === context.dom0?.pillarFiles) return undefined;
+  for (const saltenv of await context.files.environments()) {
+    if ((await listSls(context, saltenv)).length > 0) return undefined;
+  }
+  return "The file roots hold no SLS. For those in this folder, add '--file-root .'.";
+}
+
 /** Says where an SLS was looked for, and what may have been meant. `reach` words the way to another environment. */
 export async function missingSls(
   context: Context,
@@ -31,7 +41,7 @@ export async function missingSls(
   const headline = `${saltenv}:${sls} was not found`;
   const environments = await context.files.environments();
   if (!environments.includes(saltenv)) {
-    const near = didYouMean(saltenv, environments) ?? `The environments are: ${environments.join(', ') || 'none'}.`;
+    const near = environmentHint(saltenv, environments);
     const hint = excludeTop ? `${near}\n${excludeTop}` : near;
     return { message: `there is no environment '${saltenv}' to read '${sls}' from`, location, hint, headline };
   }
@@ -45,6 +55,7 @@ export async function missingSls(
   for (const other of environments) {
     if (await findSls(context, other, sls)) hints.push(`The environment '${other}' has it: ${reach(other)}.`);
   }
+  hints.push(await emptyRootsHint(context));
   const hint = [...hints, exclude, excludeTop].filter(Boolean).join('\n');
   return { message: `No matching sls found for '${sls}' in env '${saltenv}'`, location, hint, headline };
 }

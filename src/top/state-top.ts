@@ -2,6 +2,7 @@ import type { Context } from '../context/context.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { formatLocation } from '../diagnostics/format.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
+import { unknownEnvironment } from '../fileserver/unknown-environment.ts';
 import { entriesOf } from './entries.ts';
 import {
   mergeTops,
@@ -103,7 +104,9 @@ async function fromOneTop(context: Context, saltenv: string): Promise<MergedTop>
     file,
     sections: sections.filter((each) => each.saltenv === saltenv),
   }));
-  return mergeTops(new Map([[saltenv, own]]), strategyOf(context), saltenv);
+  const top = mergeTops(new Map([[saltenv, own]]), strategyOf(context), saltenv);
+  const unknown = await unknownEnvironment(context.files, 'saltenv', saltenv);
+  return unknown ? { ...top, ignored: [{ ...unknown, harmless: false }] } : top;
 }
 
 async function fromNamedFiles(context: Context, { topFiles = [], saltenv: only }: TopOptions): Promise<MergedTop> {

@@ -4,7 +4,7 @@ import { parseCall } from '../../src/cli/call-arguments.ts';
 import { parseCommandLine } from '../../src/cli/command-line.ts';
 import { selectionFor } from '../../src/cli/selection.ts';
 import { toPlain } from '../../src/render/python/data.ts';
-import { qctl, tree } from '../support/qctl.ts';
+import { QCTL, qctl, tree } from '../support/qctl.ts';
 
 const parse = (text) => parseCommandLine(text.split(' '));
 
@@ -64,6 +64,9 @@ test('a bad command line exits 2 with what to do, and no stack trace', async () 
     [['--max-concurrency=0', 'test.ping'], /whole number from 1/],
     [['--dom0-only', '-c', '/no/such/folder', 'test.ping'], /there is no folder/],
     [['sandbx'], /Did you mean 'sandbox'/],
+    [['sandbox', 'create'], /takes one folder/],
+    [['-l', 'quiet', 'sandbox', 'destroy', 'box'], /no flag can stand before sandbox/],
+    [['lint', `--file-root=${QCTL}/below`], /there is no folder/],
   ]) {
     const { exitCode, stderr, stdout } = await qctl(args);
     assert.deepEqual([exitCode, stdout], [2, '']);

@@ -28,6 +28,7 @@ test('a mistake in a fleet file is reported with its line', () => {
     ['boot_delay: 1\nqbues: {}', 2, /no key 'qbues'/],
     ['\uFEFFqubes:\r\n  a:\r\n    label: pink\r\n', 3, /Label does not exist/],
     ['qubes:\n  a:\n    properties:\n      memory: lots', 4, /as int/],
+    ['boot_delay: 1\rqbues: {}', 2, /no key 'qbues'/],
     ['qubes:\n  a:\n    running: maybe', 3, /true or false/],
     ['qubes:\n  9lives: {}', 2, /cannot start with/],
     ['qubes:\n  a: {}\n  a: {}', 3, /unique/],

@@ -1,6 +1,7 @@
 import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
 import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
+import { emptyRootsHint } from '../../sls/missing.ts';
 import type { Assignment } from '../../top/assignment.ts';
 import type { Desk, Target } from '../desk/desk.ts';
 import { listDoubts, type Doubt } from '../desk/doubts.ts';
@@ -120,7 +121,7 @@ export async function lint(desk: Desk, { names, targets }: LintRequest): Promise
   ) {
     findings.add('warning', {
       message: 'no top assigns a state, so none was checked',
-      hint: "Name an SLS, or '*' for all.",
+      hint: (await emptyRootsHint(desk.dom0.context)) ?? "Name an SLS, or '*' for all.",
     });
   }
   return findings.list(desk.secrets.mask);

@@ -1,8 +1,9 @@
 import { runFleet } from '../../fleet/coordinator.ts';
+import { DOM0 } from '../../fleet/run.ts';
 import { builtInFunctions } from '../../minion/create-context.ts';
 import { parseCall } from '../call-arguments.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
-import { SELECTION_FLAGS } from '../flags.ts';
+import { DISPATCH_FLAGS, SELECTION_FLAGS } from '../flags.ts';
 import { reportedRun } from '../reported-run.ts';
 import { selectionFor, selectsQubes } from '../selection.ts';
 
@@ -17,7 +18,11 @@ export function run(line: CommandLine): Promise<number> {
   const title = [fn, ...words.filter((word) => !word.includes('='))].join(' ');
   const defaultFormat = builtInFunctions.get(fn)?.outputter ?? 'nested';
   return reportedRun(line, { title, defaultFormat, hasQubes }, async ({ options, messages, finish }) => {
-    if (skipDom0 && !hasQubes) {
+    for (const name of [...DISPATCH_FLAGS, 'skip-top-check' as const]) {
+      if (dom0Only && line.has(name))
+        messages.warn({ message: `--${name} is for qubes, and has no effect with --dom0-only` });
+    }
+    if (skipDom0 && (!hasQubes || selection.targets?.every((name) => name === DOM0))) {
       messages.warn({ message: '--skip-dom0 leaves nothing to run on', hint: 'Select qubes with --targets or --all.' });
     }
     return finish(await runFleet({ ...options, call, selection, skipDom0, dom0Only }));

@@ -6,6 +6,7 @@ import { runnerArgs } from '../../context/runner-args.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { printable } from '../../diagnostics/printable.ts';
+import { emptyRootsHint } from '../../sls/missing.ts';
 import { listSls } from '../../sls/names.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { withDesk, type AtDesk } from '../with-desk.ts';
@@ -28,10 +29,13 @@ async function unknown(name: string, context: Context, onlyFormulas: boolean): P
   const slsNames = await Promise.all((await files.environments()).map((saltenv) => listSls(context, saltenv)));
   const names = [...(onlyFormulas ? [] : [...states.names(), ...functions.names()]), ...slsNames.flat()];
   const near = didYouMean(name, new Set(names.flatMap((each) => [each, each.split('.')[0]!])));
-  if (onlyFormulas) return new QctlError(`there is no formula '${name}'`, { hint: near });
+  const noRoots = await emptyRootsHint(context);
+  if (onlyFormulas) return new QctlError(`there is no formula '${name}'`, { hint: near ?? noRoots });
   const hint = states.whyMissing?.(name) ?? functions.whyMissing?.(name) ?? near;
   return new QctlError(`there is no state, function or formula '${name}'`, {
-    hint: hint ?? "'qctl doc' lists the states and functions.",
+    hint: [hint ?? "'qctl doc' lists the states and functions.", !name.includes('.') && noRoots]
+      .filter(Boolean)
+      .join('\n'),
   });
 }
 

@@ -5,7 +5,7 @@ import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { renderPillar, requestOf } from '../../pillar/pillar.ts';
 import { merge } from '../../render/merge.ts';
-import { equals } from '../../render/python/compare.ts';
+import { equals, truthy } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
@@ -33,7 +33,10 @@ export const excludeArg = arg.custom(
 
 /** The arguments of every function that renders states. */
 export const requestArgs = {
-  test: arg.boolean('Only report what would change.'),
+  // As in Python, any word would be true, so `test=Flase` would apply nothing and succeed.
+  test: arg.custom('True or False', 'Only report what would change.', (value) =>
+    typeof value === 'string' && !/^(true)?$/i.test(value) ? undefined : truthy(value),
+  ),
   queue: arg.value('Accepted for compatibility. The lock on each target decides whether a run waits.'),
   saltenv: arg.string('The environment to read the states from.'),
   pillarenv: arg.string('Read the pillar from this environment alone.'),
