@@ -74,3 +74,21 @@ test('the functions take bare words, and their retcode is the exit status', asyn
   const { exitCode, value } = await box.json('qvm.check', 'nope');
   assert.deepEqual([exitCode, value.local.retcode], [1, 1]);
 });
+
+test('Qubes 4.2 gets its devices, and a clone of them, through its own calls', async (t) => {
+  const sls = `
+sys-net: {qvm.prefs: [{virt_mode: hvm}, {pcidevs: ['00:1f.6']}, {pci_strictreset: False}]}
+spare-net: {qvm.clone: [{source: sys-net}]}
+`;
+  const old = await sandbox(t, { fleet: { release: '4.2' }, files: { 'srv/salt/s.sls': sls } });
+  assert.equal((await old.run('state.apply', 's')).exitCode, 0);
+  assert.match(await old.call('admin.vm.device.pci.List', 'spare-net'), /^dom0\+00_1f\.6 .*no-strict-reset=True/);
+  const again = inRunOrder((await old.json('state.apply', 's')).value.local);
+  assert.deepEqual(
+    again.map(({ result, changes }) => [result, changes]),
+    [
+      [true, {}],
+      [true, {}],
+    ],
+  );
+});
