@@ -93,8 +93,18 @@ function splitFlag(word: string): [FlagName, string | undefined] {
 
 const looksLikeFlag = (word: string): boolean => /^--?[^\d\s][^\s=]*(=|$)/.test(word);
 
-/** Flags may stand anywhere, and be cut to a unique prefix. */
-export function parseCommandLine(argv: readonly string[]): CommandLine {
+/** Takes the flag's value from `left`, where it is not joined to it. */
+function readFlag(word: string, left: string[]): GivenFlag {
+  const [name, joined] = splitFlag(word);
+  const wanted = flag(name).value;
+  if (!wanted && joined !== undefined) throw new UsageError(`--${name} takes no value`);
+  const value = wanted ? (joined ?? (looksLikeFlag(left[0] ?? '') ? undefined : left.shift())) : '';
+  if (value === undefined) throw new UsageError(`--${name} needs a value`, `Write --${name}=${wanted}.`);
+  return { name, value };
+}
+
+/** Flags may stand anywhere, and be cut to a unique prefix. With `skipBadFlags`, one that is wrong is no error. */
+export function parseCommandLine(argv: readonly string[], { skipBadFlags = false } = {}): CommandLine {
   const flags: GivenFlag[] = [];
   const words: string[] = [];
   const left = [...argv];
@@ -106,12 +116,11 @@ export function parseCommandLine(argv: readonly string[]): CommandLine {
       words.push(word);
       continue;
     }
-    const [name, joined] = splitFlag(word);
-    const wanted = flag(name).value;
-    if (!wanted && joined !== undefined) throw new UsageError(`--${name} takes no value`);
-    const value = wanted ? (joined ?? (looksLikeFlag(left[0] ?? '') ? undefined : left.shift())) : '';
-    if (value === undefined) throw new UsageError(`--${name} needs a value`, `Write --${name}=${wanted}.`);
-    flags.push({ name, value });
+    try {
+      flags.push(readFlag(word, left));
+    } catch (error) {
+      if (!skipBadFlags) throw error;
+    }
   }
   return new CommandLine(flags, words, left);
 }

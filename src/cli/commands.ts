@@ -1,5 +1,14 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Data } from '../render/python/data.ts';
 import type { CommandLine } from './command-line.ts';
 import { DISPATCH_FLAGS, OUTPUT_FLAGS, ROOTS_FLAGS, SELECTION_FLAGS, SETTINGS_FLAGS, type FlagName } from './flags.ts';
+
+interface CommandCode {
+  /** Resolves to the exit status. */
+  run(line: CommandLine): Promise<number>;
+  /** What `--out=json` prints where `run` throws, if the command's document is not one of targets. */
+  errorDocument?(errors: readonly Diagnostic[]): Data;
+}
 
 export interface Command {
   /** What follows `qctl`, for the help. */
@@ -13,8 +22,8 @@ export interface Command {
   readonly flags: readonly FlagName[];
   /** For the help, where a flag means something else here. */
   readonly flagDocs?: Partial<Record<FlagName, string>>;
-  /** Loaded only when it is run. `run` resolves to the exit status. */
-  readonly load: () => Promise<{ run(line: CommandLine): Promise<number> }>;
+  /** Loaded only when it is run. */
+  readonly load: () => Promise<CommandCode>;
 }
 
 const JSON_ONLY = 'json, in place of plain lines';

@@ -16,11 +16,14 @@ process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
   process.exitCode ||= 1;
 });
 
-function fail(error: unknown): void {
+const argv = process.argv.slice(2);
+
+async function fail(error: unknown): Promise<void> {
   process.stderr.write(`qctl: ${printable(describeError(error))}\n`);
   process.exitCode = error instanceof UsageError ? 2 : 1;
+  await (await import('./error-document.ts')).printErrorDocument(argv, error);
 }
 
 // Should the run ever come to a halt without an answer, that is no success.
 process.exitCode = 1;
-dispatch(process.argv.slice(2)).then((status) => (process.exitCode = status || Number(outputLost)), fail);
+dispatch(argv).then((status) => (process.exitCode = status || Number(outputLost)), fail);

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { formatDiagnostic } from '../diagnostics/format.ts';
 import type { FleetResult, RunOptions } from '../fleet/run.ts';
 import { isTerminal, paintFor } from '../ui/colour.ts';
 import { FORMATS, isDocument, type Format } from '../ui/output/format.ts';
@@ -7,23 +6,16 @@ import { plainReport } from '../ui/plain-report.ts';
 import type { Report, ReportOptions } from '../ui/report.ts';
 import { wantsColour } from './colour.ts';
 import { UsageError, type CommandLine } from './command-line.ts';
-import { failWithDocument } from './fail-with-document.ts';
+import { leaveOutErrorDocument } from './error-document.ts';
 import { catchInterrupts } from './interrupts.ts';
 import { setUp, type Setup } from './set-up.ts';
+import { withUnreachedTargets } from './unreached-targets.ts';
 
 function formatFor(line: CommandLine, { settings }: Setup): Format | undefined {
   const configured = settings.string('output');
   const format = line.choice('out', FORMATS) ?? FORMATS.find((name) => name === configured);
   if (format || configured === undefined) return format;
   throw new UsageError(`the setting output cannot be '${configured}'`, `Use one of: ${FORMATS.join(', ')}.`);
-}
-
-function setUpOrFail(line: CommandLine): Setup {
-  try {
-    return setUp(line);
-  } catch (error) {
-    return failWithDocument(line, error, (errors) => ({ local: errors.map(formatDiagnostic) }));
-  }
 }
 
 async function openReport(options: ReportOptions): Promise<Report> {
@@ -47,7 +39,7 @@ export async function reportedRun(
   kind: RunKind,
   run: (running: Running) => Promise<number>,
 ): Promise<number> {
-  const setup = setUpOrFail(line);
+  const setup = setUp(line);
   const { site, settings, messages } = setup;
   const format = formatFor(line, setup);
   const indent = line.integer('out-indent', -1, 16);
@@ -70,13 +62,14 @@ export async function reportedRun(
   let finished = false;
   const finish = (result: FleetResult): number => {
     finished = true;
-    report.finish(result);
+    report.finish(format && isDocument(format) ? withUnreachedTargets(result, line) : result);
     return result.exitCode;
   };
   try {
     return await run({ ...setup, options, finish });
   } catch (error) {
     if (!finished) report.abandon(error);
+    leaveOutErrorDocument();
     throw error;
   } finally {
     release();

@@ -30,6 +30,25 @@ test('provision --plan prints the order, and changes nothing', async () => {
   assert.deepEqual([box.started(), 'mail' in (await box.states())], [[], false]);
 });
 
+test('provision --plan warns of what the run would refuse', async () => {
+  const { stderr, exitCode } = await box.run('provision', 'mail', '--plan', 'test=Flase', 'salenv=base');
+  assert.equal(exitCode, 0);
+  assert.match(stderr, /no argument 'salenv'[^]*'test' must be True or False/);
+});
+
+test('--exclude with no selection gets a warning', async () => {
+  const { stderr, exitCode } = await box.run('test.ping', '--exclude=sys-net');
+  assert.deepEqual([exitCode, /--exclude has no effect/.test(stderr)], [0, true]);
+});
+
+test('an unknown target has its error in the document', async () => {
+  const { value, exitCode } = await box.json('test.ping', '--targets=sys-nt');
+  assert.deepEqual(
+    [exitCode, value],
+    [1, { local: true, 'sys-nt': ["there is no qube 'sys-nt'\nDid you mean 'sys-net'?"] }],
+  );
+});
+
 test('provision runs dom0, the template, its qube and the last pass', async () => {
   const { value, exitCode, stderr } = await box.json('provision', 'mail', '--then', 'mail.last');
   assert.equal(exitCode, 0, stderr);

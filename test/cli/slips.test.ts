@@ -40,3 +40,24 @@ test('empty roots are answered with --file-root', async () => {
 test('sandbox has help like the other commands', async () => {
   assert.match((await qctl(['help', 'sandbox'])).stdout, /sandbox exec DIR QUBE/);
 });
+
+test('a wrong command line still gives one JSON document', async () => {
+  const failure = async (...args) => {
+    const { exitCode, stdout } = await qctl(args);
+    return [exitCode, JSON.parse(stdout)];
+  };
+  const local = ['there is no flag --targts\nDid you mean --targets?'];
+  assert.deepEqual(await failure('--targts=a', '--out', 'json', 'test.ping'), [2, { local }]);
+  assert.deepEqual(await failure('explain', '--out=json', '--all'), [2, []]);
+  const [exitCode, document] = await failure('--sandbox=/no/such/box', '--out=json', 'test.ping');
+  assert.deepEqual([exitCode, /is not a sandbox/.test(document.local[0])], [1, true]);
+});
+
+test('lint fails for an environment that does not exist', async () => {
+  const { run } = tree(STATE);
+  for (const names of [[], ['*']]) {
+    const { exitCode, all } = await run('lint', ...names, 'saltenv=usr');
+    assert.equal(exitCode, 1);
+    assert.match(all, /there is no environment 'usr'[^]*Did you mean 'user'/);
+  }
+});

@@ -1,5 +1,6 @@
-import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { diagnosticsOf, QctlErrors, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
+import { unknownEnvironment } from '../../fileserver/unknown-environment.ts';
 import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
 import { emptyRootsHint } from '../../sls/missing.ts';
 import type { Assignment } from '../../top/assignment.ts';
@@ -95,8 +96,16 @@ async function lintApart({ target, assignments }: TargetTop, named: readonly Nam
   }
 }
 
+/** A run takes such an environment for an empty one, in which lint would find nothing wrong. */
+async function refuseUnknownEnvironment({ options, dom0: { context } }: Desk): Promise<void> {
+  const { saltenv = context.settings.string('saltenv') } = options;
+  const unknown = saltenv && (await unknownEnvironment(context.files, 'saltenv', saltenv));
+  if (unknown) throw new QctlErrors([unknown]);
+}
+
 /** Renders and compiles for each target, and finds all that is wrong. It starts and changes nothing. */
 export async function lint(desk: Desk, { names, targets }: LintRequest): Promise<Finding[]> {
+  if (names.length === 0) await refuseUnknownEnvironment(desk);
   const findings = new Findings();
   const tops = await topsFor(desk, targets);
   const named = tops[0] ? await readNames(tops[0].target, names) : [];

@@ -7,6 +7,13 @@ import { DISPATCH_FLAGS, SELECTION_FLAGS } from '../flags.ts';
 import { reportedRun } from '../reported-run.ts';
 import { selectionFor, selectsQubes } from '../selection.ts';
 
+/** What is amiss with the flags of a run that selects no qube. */
+function slipWithoutQubes(line: CommandLine): string | undefined {
+  if (line.has('skip-dom0')) return '--skip-dom0 leaves nothing to run on';
+  if (line.list('exclude').includes(DOM0)) return '--exclude leaves nothing to run on';
+  return line.has('exclude') ? '--exclude has no effect, as no qube is selected' : undefined;
+}
+
 export function run(line: CommandLine): Promise<number> {
   const [fn = '', ...words] = [...line.words, ...line.tail];
   const call = parseCall(fn, words);
@@ -22,9 +29,8 @@ export function run(line: CommandLine): Promise<number> {
       if (dom0Only && line.has(name))
         messages.warn({ message: `--${name} is for qubes, and has no effect with --dom0-only` });
     }
-    if (skipDom0 && (!hasQubes || selection.targets?.every((name) => name === DOM0))) {
-      messages.warn({ message: '--skip-dom0 leaves nothing to run on', hint: 'Select qubes with --targets or --all.' });
-    }
+    const message = (!hasQubes || selection.targets?.every((name) => name === DOM0)) && slipWithoutQubes(line);
+    if (message) messages.warn({ message, hint: 'Select qubes with --targets or --all.' });
     return finish(await runFleet({ ...options, call, selection, skipDom0, dom0Only }));
   });
 }

@@ -8,7 +8,6 @@ import { explainState } from '../../authoring/explain/state.ts';
 import { explainTop } from '../../authoring/explain/top.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
-import { failWithDocument } from '../fail-with-document.ts';
 import { withDesk, type AtDesk } from '../with-desk.ts';
 
 const USAGE = 'Write: explain config KEY, explain top QUBE, explain pillar KEY or explain state ID [SLS].';
@@ -49,9 +48,11 @@ async function explanations(given: AtDesk): Promise<Explanation[]> {
   return [explainConfig(desk, site, key)];
 }
 
+export const errorDocument = (): [] => [];
+
 export function run(line: CommandLine): Promise<number> {
   return withDesk(line, async (given) => {
     process.stdout.write(formatExplanations(await explanations(given), given.asJson, given.desk.secrets));
     return 0;
-  }).catch((error: unknown) => failWithDocument(line, error, () => []));
+  });
 }

@@ -4,11 +4,10 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { toValue, type Data } from '../../render/python/data.ts';
 import { dumpJson } from '../../render/python/json.ts';
 import type { CommandLine } from '../command-line.ts';
-import { failWithDocument } from '../fail-with-document.ts';
 import { withDesk } from '../with-desk.ts';
 
 /** For errors that kept lint from starting. Their secrets are masked already. */
-function asFindings(errors: readonly Diagnostic[]): Data {
+export function errorDocument(errors: readonly Diagnostic[]): Data {
   const findings = new Findings();
   for (const error of errors) findings.add('error', error);
   return findings.list((text) => text).map((each) => ({ ...each }));
@@ -23,5 +22,5 @@ export function run(line: CommandLine): Promise<number> {
       process.stderr.write(findings.length > 0 ? `${tally(findings)}\n` : 'Nothing is wrong.\n');
     }
     return Number(findings.some(({ severity }) => severity === 'error'));
-  }).catch((error: unknown) => failWithDocument(line, error, asFindings));
+  });
 }

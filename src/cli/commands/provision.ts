@@ -1,10 +1,30 @@
+import { argumentNames, bindArguments, unknownArguments } from '../../context/bind-args.ts';
+import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
 import { planProvision } from '../../fleet/provision-plan.ts';
 import { provision } from '../../fleet/provision.ts';
+import { top } from '../../functions/state/apply.ts';
+import type { PyDict } from '../../render/python/dict.ts';
 import { planText } from '../../ui/plan.ts';
 import { splitKeywords } from '../call-arguments.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { reportedRun } from '../reported-run.ts';
 import { selectionFor } from '../selection.ts';
+
+/** What the passes would refuse of `KEY=VALUE`. A plan runs none of them, and so would not hear of it. */
+function refusalsOf(keywords: PyDict): readonly Diagnostic[] {
+  const { topfn: _, ...shape } = top.args;
+  const unknown = unknownArguments(shape, keywords).map((key) => ({
+    message: `provision has no argument '${key}'`,
+    hint: didYouMean(key, argumentNames(shape)),
+  }));
+  try {
+    bindArguments('provision', shape, keywords);
+    return unknown;
+  } catch (error) {
+    return [...unknown, ...diagnosticsOf(error)];
+  }
+}
 
 export function run(line: CommandLine): Promise<number> {
   const { positional, keywords } = splitKeywords([...line.words.slice(1), ...line.tail]);
@@ -12,7 +32,7 @@ export function run(line: CommandLine): Promise<number> {
   if (formulas.length === 0)
     throw new UsageError('provision needs a formula', 'Name one that has a top file: qctl provision vault');
   const [onlyPlan, format] = [line.has('plan'), line.value('out')];
-  if (onlyPlan && format !== undefined && format !== 'json')
+  if (onlyPlan && format !== undefined && format.toLowerCase() !== 'json')
     throw new UsageError('--plan prints text, or JSON with --out=json');
   const request = {
     formulas,
@@ -23,8 +43,9 @@ export function run(line: CommandLine): Promise<number> {
   };
 
   const kind = { title: `provision ${formulas.join(' ')}`, defaultFormat: 'highstate', hasQubes: !onlyPlan } as const;
-  return reportedRun(line, kind, async ({ options, finish }) => {
+  return reportedRun(line, kind, async ({ options, messages, finish }) => {
     if (!onlyPlan) return finish(await provision({ ...options, ...request }));
+    for (const refusal of refusalsOf(keywords)) messages.warn(refusal);
     const plan = await planProvision({ ...options, ...request });
     process.stdout.write(format ? `${JSON.stringify(plan, undefined, 4)}\n` : planText(plan));
     return 0;

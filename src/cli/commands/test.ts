@@ -5,10 +5,11 @@ import { withRootHere } from '../../authoring/test/set-up.ts';
 import type { Trial } from '../../authoring/test/test-file.ts';
 import { eventText, reasonOf, summaryOf, titleOf } from '../../authoring/test/text.ts';
 import { findSite } from '../../config/site.ts';
-import { diagnosticsOf } from '../../diagnostics/diagnostic.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../../diagnostics/format.ts';
 import { printable } from '../../diagnostics/printable.ts';
 import { INTERRUPTED } from '../../fleet/result.ts';
+import type { Data } from '../../render/python/data.ts';
 import { findSandbox } from '../../sandbox/layout.ts';
 import { withThrowaway } from '../../sandbox/throwaway.ts';
 import { paintFor } from '../../ui/colour.ts';
@@ -46,15 +47,13 @@ async function plan(line: CommandLine): Promise<[Setup, Trial[]]> {
   return [{ ...setup, settings }, trials];
 }
 
+export function errorDocument(errors: readonly Diagnostic[]): Data {
+  return { passed: false, tests: [], errors: errors.map(formatDiagnostic) };
+}
+
 export async function run(line: CommandLine): Promise<number> {
   const asJson = line.choice('out', ['json']) !== undefined;
-  const printJson = (passed: boolean, tests: readonly TrialResult[], errors: readonly string[]): void => {
-    if (asJson) process.stdout.write(`${JSON.stringify({ passed, tests, errors }, undefined, 4)}\n`);
-  };
-  const [{ site, settings, messages }, trials] = await plan(line).catch((error: unknown) => {
-    printJson(false, [], diagnosticsOf(error).map(formatDiagnostic));
-    throw error;
-  });
+  const [{ site, settings, messages }, trials] = await plan(line);
   const stream = asJson ? process.stderr : process.stdout;
   const paint = paintFor(wantsColour(line, stream));
   const listen: Tell = (event) => {
@@ -76,6 +75,7 @@ export async function run(line: CommandLine): Promise<number> {
   release();
   const passed = !stop.aborted && results.every(({ verdict }) => verdict === 'pass');
   stream.write(`${printable(summaryOf(results, trials.length))}\n`);
-  printJson(passed, results, stop.aborted ? ['interrupted'] : []);
+  const document = { passed, tests: results, errors: stop.aborted ? ['interrupted'] : [] };
+  if (asJson) process.stdout.write(`${JSON.stringify(document, undefined, 4)}\n`);
   return stop.aborted ? INTERRUPTED : Number(!passed);
 }

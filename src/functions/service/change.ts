@@ -12,17 +12,23 @@ import {
 
 const name = arg.string('The service, or another unit with its suffix.').required();
 
-const job = (what: Job, summary: string): FunctionDefinition =>
+const unmaskingFirst = (
+  summary: string,
+  act: (unit: Unit, given: { readonly no_block: boolean }) => Promise<void>,
+): FunctionDefinition =>
   defineFunction({
     summary,
     args: { name, no_block: noBlockArg, ...unmaskArgs },
     async run(given, context) {
       const unit = new Unit(context, given.name);
       await unit.liftMasks(given);
-      await unit.run(what, given);
+      await act(unit, given);
       return true;
     },
   });
+
+const job = (what: Job, summary: string): FunctionDefinition =>
+  unmaskingFirst(summary, (unit, given) => unit.run(what, given));
 
 export const start = job('start', 'Start a service.');
 export const stop = job('stop', 'Stop a service.');
@@ -30,20 +36,8 @@ export const restart = job('restart', 'Restart a service.');
 export const reload = job('reload', 'Have a service read its configuration again.');
 export const force_reload = job('force-reload', 'Reload a service, or restart it if it cannot reload.');
 
-const atBoot = (enabled: boolean, summary: string): FunctionDefinition =>
-  defineFunction({
-    summary,
-    args: { name, no_block: noBlockArg, ...unmaskArgs },
-    async run(given, context) {
-      const unit = new Unit(context, given.name);
-      await unit.liftMasks(given);
-      await unit.setEnabled(enabled);
-      return true;
-    },
-  });
-
-export const enable = atBoot(true, 'Set a service to start at boot.');
-export const disable = atBoot(false, 'Set a service not to start at boot.');
+export const enable = unmaskingFirst('Set a service to start at boot.', (unit) => unit.setEnabled(true));
+export const disable = unmaskingFirst('Set a service not to start at boot.', (unit) => unit.setEnabled(false));
 
 const masking = (masked: boolean, summary: string): FunctionDefinition =>
   defineFunction({
