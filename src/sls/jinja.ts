@@ -3,7 +3,6 @@ import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
 import { PyDict } from '../render/python/dict.ts';
-import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Source } from '../render/source.ts';
 import { importLoader } from './imports.ts';
@@ -23,8 +22,7 @@ const FLAGS = ['jinja_trim_blocks', 'jinja_lstrip_blocks', 'allow_undefined'];
 
 function environmentFor(settings: Settings, isSls: boolean): PyDict {
   const given = settings.get(isSls ? 'jinja_sls_env' : 'jinja_env');
-  const environment = new PyDict();
-  if (given instanceof PyDict) given.forEach((value, key) => environment.set(str(key).toLowerCase(), value));
+  const environment = given instanceof PyDict ? given.copy() : new PyDict();
   FLAGS.forEach((setting) => settings.flag(setting) && environment.set(setting.replace('jinja_', ''), true));
   return environment;
 }

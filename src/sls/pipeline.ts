@@ -14,8 +14,11 @@ type Renderer = (source: Source, job: RenderJob) => Promise<Source> | { readonly
 const SHEBANG = /^#!(?!\/)(.*)/;
 const PYTHON_RENDERERS = ['py', 'pydsl', 'pyobjects', 'stateconf', 'mako', 'wempy', 'cheetah', 'genshi'];
 
-function yaml(source: Source): { data: Value } {
-  const data = loadYaml(source);
+/** Salt's gives ordered dicts. Under qubesctl a qube gets its pillar and its states without them. */
+function yaml(source: Source, { context, sls }: RenderJob): { data: Value } {
+  const data = loadYaml(source, context.dom0 !== undefined);
+  // SLS files are merged into a plain dict, such as the pillar itself.
+  if (sls && data instanceof PyDict) data.ordered = false;
   return { data: truthy(data) ? data : new PyDict() };
 }
 

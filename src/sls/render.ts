@@ -9,8 +9,6 @@ import { runJinja } from './jinja.ts';
 import { runPipeline } from './pipeline.ts';
 import { readBytes, readSource, sourceFor } from './source.ts';
 
-export { findSls } from './names.ts';
-
 export interface RenderOptions {
   /** The dotted name, from which `slspath`, `tpldir` and the like follow. */
   readonly sls?: string;
@@ -25,7 +23,11 @@ export const MAX_NESTED_RENDERS = 32;
 
 const BYTE_ORDER_MARK = '\ufeff';
 
-async function rendering<T>(outer: Context, file: ServedFile | undefined, render: (inner: Context) => Promise<T>) {
+async function rendering<T>(
+  outer: Context,
+  file: ServedFile | undefined,
+  render: (inner: Context) => Promise<T>,
+): Promise<T> {
   const renderDepth = (outer.renderDepth ?? 0) + 1;
   try {
     if (renderDepth <= MAX_NESTED_RENDERS) return await render({ ...outer, renderDepth });

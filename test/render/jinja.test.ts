@@ -73,6 +73,11 @@ const EXPRESSIONS = {
     ],
   ],
   queries: [
+    [
+      "{4.2: {true: {none: 'x'}}} | traverse('4.2:on:None'), {'a:b': 1} | traverse(['a:b']), 1 | traverse([])",
+      "('x', 1, 1)",
+    ],
+    ["{10: 'x'} | traverse('1_0'), {none: 'x'} | traverse(''), {} | traverse('<<')", '(None, None, None)'],
     ["[{'n': 'a', 'v': 0}, {'n': 'b', 'v': 2}] | json_query('[?v > `0`].{name: n}')", "[{'name': 'b'}]"],
     ["{'x': {'l': [2, 1]}, 'y': {'l': [3]}} | json_query('sort(*.l[]) | [-1]')", '3'],
   ],
@@ -133,6 +138,12 @@ test('delimiters, line ends and the last newline can be set', async () => {
 test('with allow_undefined, what is undefined is empty and false', async () => {
   const template = '[{{ x }}]{% for y in x %}y{% endfor %}{{ not x }}';
   assert.equal(await render(template, { environment: { allow_undefined: true } }), '[]True');
+});
+
+test('to_bool takes what is undefined for false, and warns', async () => {
+  const warnings = [];
+  assert.equal(await render('{{ x | to_bool }}', { warn: ({ message }) => warnings.push(message) }), 'False');
+  assert.deepEqual(warnings, ["'x' is undefined, so it counts as false"]);
 });
 
 test('a call may wait anywhere, and learns where it is written', async () => {

@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { toPlain } from '../../src/render/python/data.ts';
 import { encodeText } from '../../src/render/python/text.ts';
-import { findSls, renderData, renderTemplate } from '../../src/sls/render.ts';
+import { sourceOf } from '../../src/render/source.ts';
+import { findSls } from '../../src/sls/names.ts';
+import { renderData, renderTemplate } from '../../src/sls/render.ts';
 import { contextOf, failuresOf } from '../support/context.ts';
 
 async function render(text, others = {}) {
@@ -63,6 +65,34 @@ test('a relative import still finds its neighbour after an import from elsewhere
   const files = { 'srv/user_salt/lib/a.jinja': '', 'srv/user_salt/mail/b.jinja': '{% set b = 2 %}' };
   const text = "{% import 'lib/a.jinja' as a %}{% from './b.jinja' import b %}b: {{ b }}";
   assert.deepEqual(await render(text, files), { b: 2 });
+});
+
+test('an import may name a file of the roots by its path on the disk, and no other file', async () => {
+  const { context, root } = await contextOf({ 'srv/salt/lib/a.yaml': 'a: 1', 'srv/secret.yaml': 'a: 2' });
+  const imported = (name) =>
+    renderTemplate(context, sourceOf(`{% import_yaml '${root}/${name}' as d %}{{ d.a }}`, 't'));
+  assert.equal(await imported('srv/salt/lib/a.yaml'), '1');
+  await assert.rejects(imported('srv/secret.yaml'), /is not found/);
+  await assert.rejects(imported('srv/salt/../secret.yaml'), /is not found/);
+});
+
+test("the yaml filter keeps the order of dom0's pillar and of odict, and sorts any other dict", async () => {
+  const { context } = await contextOf({});
+  const text = `{{ p | yaml }} {{ dict(p) | yaml }} {{ odict(z=1, a=2) | yaml }} {{ '{z: 1, a: 2}' | load_yaml | yaml }}`;
+  const written = async (where) => {
+    const variables = new Map([['p', await renderData(where, sourceOf('z: 1\na: {y: 2, b: 3}', 'p.sls'))]]);
+    return renderTemplate(where, sourceOf(text, 't'), { variables });
+  };
+  assert.equal(await written(context), '{z: 1, a: {y: 2, b: 3}} {a: {y: 2, b: 3}, z: 1} {z: 1, a: 2} {a: 2, z: 1}');
+  const whole = await renderData(context, sourceOf('z: 1\na: {y: 2, b: 3}', 'p.sls'), { sls: 'p' });
+  assert.deepEqual([whole.ordered, whole.get('a').ordered], [false, true]);
+  assert.match(await written({ ...context, dom0: undefined }), /^{a: {b: 3, y: 2}, z: 1}/);
+});
+
+test('a wrong Jinja option is shown where it is set', async () => {
+  const { context } = await contextOf({ 'etc/salt/minion.d/j.conf': 'jinja_env:\n  newline_sequence: x\n' });
+  const [failure] = await failuresOf(renderTemplate(context, sourceOf('a', 't')));
+  assert.match(failure, /j\.conf:2:3: the Jinja option newline_sequence/);
 });
 
 test('a template can ask which functions there are', async () => {

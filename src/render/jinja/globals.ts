@@ -69,8 +69,14 @@ const CYCLER_METHODS: Table<Builtin<Cycler>> = {
 class DictType extends PyObject {
   readonly typeName = 'type';
 
+  constructor(private readonly name: 'dict' | 'odict') {
+    super();
+  }
+
   override call(args: readonly Value[], keywords: Keywords): Value {
-    return calling('dict()', () => update(new PyDict(), args, keywords));
+    const dict = new PyDict();
+    dict.ordered = this.name === 'odict';
+    return calling(`${this.name}()`, () => update(dict, args, keywords));
   }
 
   override attribute(name: string): Value | undefined {
@@ -128,8 +134,8 @@ const FUNCTIONS: Table<Builtin<null>> = {
 
 export const GLOBALS: ReadonlyMap<string, Value> = new Map<string, Value>([
   ...Object.keys(FUNCTIONS).map((name) => [name, boundMethod(FUNCTIONS, null, name)!] as const),
-  ['dict', new DictType()],
-  ['odict', new DictType()],
+  ['dict', new DictType('dict')],
+  ['odict', new DictType('odict')],
   ['show_full_context', new SiteFunction(showFullContext)],
   ['ifelse', new SiteFunction(ifElse)],
 ]);

@@ -29,6 +29,12 @@ export class Site {
     );
   }
 
+  /** Warns where Salt makes do with an undefined value, since trees rely on that. */
+  tolerate(value: Undefined, outcome: string): void {
+    const missing = value.explain();
+    this.frame.render.options.warn?.({ ...missing, message: `${missing.message}, so ${outcome}` });
+  }
+
   async callSalt(fn: string, ...args: Value[]): Promise<Value> {
     const { callFunction } = this.frame.render.options;
     if (!callFunction) throw new QctlError(`this needs ${fn}, and Salt's functions cannot be called here`);

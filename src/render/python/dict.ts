@@ -23,6 +23,8 @@ interface Entry {
 /** Python's dict: ordered, with any hashable key. Each key may remember where it was written. */
 export class PyDict implements Iterable<[Value, Value]> {
   readonly #entries = new Map<string, Entry>();
+  /** Stands for an `OrderedDict`, which differs only in that the `yaml` filter does not sort its keys. */
+  ordered = false;
 
   constructor(entries?: Iterable<readonly [Value, Value]>) {
     if (entries) for (const [key, value] of entries) this.set(key, value);
@@ -76,9 +78,10 @@ export class PyDict implements Iterable<[Value, Value]> {
     return [...this.#entries.values()].map((entry) => entry.value);
   }
 
-  /** A shallow copy that keeps the origins. */
+  /** A shallow copy that keeps the origins, and is ordered if this is. */
   copy(): PyDict {
     const copy = new PyDict();
+    copy.ordered = this.ordered;
     this.#entries.forEach((entry, hash) => copy.#entries.set(hash, entry));
     return copy;
   }

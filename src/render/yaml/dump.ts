@@ -9,7 +9,7 @@ export interface DumpOptions {
   /** PyYAML's `default_flow_style`: null writes only the innermost collections inline. False unless set. */
   readonly flow?: boolean | null;
   /** True unless set. */
-  readonly sortKeys?: boolean;
+  readonly sortKeys?: boolean | 'unless ordered';
   readonly indent?: number;
   /** 80 unless set; a negative width folds no line. */
   readonly width?: number;
@@ -204,7 +204,9 @@ class Emitter implements Page {
   }
 
   #entries(dict: PyDict): [Value, Value][] {
-    return this.options.sortKeys === false ? [...dict] : sorted([...dict]);
+    const { sortKeys = true } = this.options;
+    const sorts = sortKeys === 'unless ordered' ? !dict.ordered : sortKeys;
+    return sorts ? sorted([...dict]) : [...dict];
   }
 
   #word(text: string): void {

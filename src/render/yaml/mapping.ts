@@ -38,10 +38,15 @@ export class MappingBuilder {
     }
   }
 
-  build(): PyDict {
-    if (!this.#merged) return this.#own;
+  build(ordered: boolean): PyDict {
+    const dict = this.#merged ? this.#joinedWith(this.#merged) : this.#own;
+    dict.ordered = ordered;
+    return dict;
+  }
+
+  #joinedWith(merged: readonly PyDict[]): PyDict {
     const all = new PyDict();
-    for (const part of [...this.#merged, this.#own]) {
+    for (const part of [...merged, this.#own]) {
       for (const [key, value] of part) {
         if (part !== this.#own && this.#own.has(key)) continue;
         if (all.has(key)) throw conflict(key, part.originOf(key), all.originOf(key));

@@ -32,7 +32,10 @@ export class Parser {
   #index = 0;
   #depth = 0;
 
-  constructor(private readonly source: Source) {
+  constructor(
+    private readonly source: Source,
+    private readonly ordered: boolean,
+  ) {
     ({ tokens: this.#tokens, fault: this.#fault } = new Scanner(source).scan());
   }
 
@@ -145,7 +148,7 @@ export class Parser {
     const mapping = new MappingBuilder();
     while (this.#take('?')) this.#pair(mapping, AFTER_KEY_OR_VALUE, true);
     if (!this.#take('dedent')) throw this.#error('did not find expected key', ALIGN_HINT);
-    return mapping.build();
+    return mapping.build(this.ordered);
   }
 
   #pair(mapping: MappingBuilder, followers: readonly TokenType[], inBlock: boolean, hasValue = true): void {
@@ -169,7 +172,7 @@ export class Parser {
       const mapping = new MappingBuilder();
       if (this.#at(':') || this.#at(',') || this.#at(']')) throw this.#error('did not find expected key');
       this.#pair(mapping, [',', ']'], false);
-      items.push(mapping.build());
+      items.push(mapping.build(this.ordered));
     });
     itemOrigins.set(items, origins);
     return items;
@@ -181,7 +184,7 @@ export class Parser {
       if (this.#take('?')) this.#pair(mapping, [':', ',', '}'], false);
       else this.#pair(mapping, [], false, false);
     });
-    return mapping.build();
+    return mapping.build(this.ordered);
   }
 
   #flowItems(opening: Token, closing: ']' | '}', readItem: () => void): void {

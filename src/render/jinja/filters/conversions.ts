@@ -18,7 +18,9 @@ import {
 } from '../../python/signature.ts';
 import { strftime } from '../../python/strftime.ts';
 import { encodeText } from '../../python/text.ts';
-import { PyObject, type Value } from '../../python/value.ts';
+import type { Value } from '../../python/value.ts';
+import type { Site } from '../lookup.ts';
+import { Undefined } from '../undefined.ts';
 import { isMutable } from './collections.ts';
 import type { Filter } from './index.ts';
 import { toNumber, toReal } from './numbers.ts';
@@ -27,8 +29,8 @@ export function bytesOf(value: Value): Buffer {
   return value instanceof Uint8Array ? Buffer.from(value) : encodeText(text(value));
 }
 
-function toBool(value: Value): boolean {
-  if (value instanceof PyObject) value.require?.();
+function toBool(value: Value, site: Site): boolean {
+  if (value instanceof Undefined) site.tolerate(value, 'it counts as false');
   if (typeof value === 'string') return ['yes', '1', 'true'].includes(value.toLowerCase());
   return typeof value === 'object' ? isMutable(value) && truthy(value) : Number(value) > 0;
 }

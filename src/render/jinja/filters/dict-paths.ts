@@ -50,10 +50,7 @@ export const DICT_PATH_FILTERS: Table<Filter> = {
   set_dict_key_value: changing((_, value) => value),
   traverse: takes({ key: anything, default: withDefault(anything, null), delimiter }, (value, args) => {
     if (value instanceof PyObject) value.require?.();
-    const keys = sequenceItems(args.key);
-    const found = keys
-      ? traverse(value, keys.map(str).join('\0'), '\0')
-      : traverse(value, str(args.key), args.delimiter);
+    const found = traverse(value, sequenceItems(args.key)?.map(str) ?? str(args.key), args.delimiter);
     return found === undefined ? args.default : found;
   }),
   update_dict_key_value: changing((old, value) => update(asDict(old ?? new PyDict()), [value], NO_KEYWORDS)),

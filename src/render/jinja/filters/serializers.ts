@@ -48,30 +48,28 @@ function sourceFor(value: Value, site: Site): Source {
   return source;
 }
 
-/** Salt writes what is undefined as null, and trees rely on that, so here it is a warning. */
+/** A copy with null for what is undefined. What is shared stays so, to be written with an anchor. */
 function withoutUndefined(value: Value, site: Site, copies = new Map<Value, Value>()): Value {
-  if (Array.isArray(value) || value instanceof PyDict) {
-    const clean = (item: Value): Value => withoutUndefined(item, site, copies);
-    if (!copies.has(value))
-      copies.set(
-        value,
-        Array.isArray(value) ? value.map(clean) : new PyDict([...value].map(([key, item]) => [key, clean(item)])),
-      );
-    return copies.get(value)!;
+  if (value instanceof Undefined) {
+    site.tolerate(value, 'it is written as null');
+    return null;
   }
-  if (!(value instanceof Undefined)) return value;
-  const missing = value.explain();
-  site.frame.render.options.warn?.({ ...missing, message: `${missing.message}, so it is written as null` });
-  return null;
+  const clean = (item: Value): Value => withoutUndefined(item, site, copies);
+  if (copies.has(value)) return copies.get(value)!;
+  if (Array.isArray(value)) copies.set(value, value.map(clean));
+  else if (value instanceof PyDict) {
+    const copy = value.copy();
+    value.forEach((item, key) => copy.set(key, clean(item)));
+    copies.set(value, copy);
+  }
+  return copies.get(value) ?? value;
 }
 
-function toYaml(given: Value, flow: Value, site: Site): Value {
+function toYaml(given: Value, flowStyle: Value, site: Site): Value {
   const value = withoutUndefined(given, site);
   if (given instanceof Undefined) return 'NULL';
-  return safeWhereEscaped(
-    strip(dumpYaml(value, { flow: flow === null ? null : flag(flow), allowUnicode: true })),
-    site,
-  );
+  const flow = flowStyle === null ? null : flag(flowStyle);
+  return safeWhereEscaped(strip(dumpYaml(value, { flow, sortKeys: 'unless ordered', allowUnicode: true })), site);
 }
 
 /** A NUL in front makes the YAML writer choose double quotes. */
