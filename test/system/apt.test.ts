@@ -86,6 +86,21 @@ test('apt is asked once, yet nothing is stale, and a failure names its cause', o
   });
 });
 
+test('apt sees a hold on what is not installed, and a package that is half installed', options, async (t) => {
+  const setUp = `${REPOSITORY}apt-get update; dpkg --unpack qc_1.0.deb; apt-mark hold qa qb`;
+  const programs = { 'apt-get': 'echo "$GIVEN" >> /srv/given; exec /usr/bin/apt-get "$@"' };
+  const { apply, sh, call } = await machine(t, { setUp, programs });
+  const { qc, held, qa } = await apply({
+    qc: ['pkg.removed'],
+    held: ['pkg.held', { name: 'qa' }],
+    qa: ['pkg.installed', { refresh: false }],
+    qb: ['pkg.unheld'],
+  });
+  assert.deepEqual([qc.changes, held.changes, qa.changes], [{ qc: { old: '1.0', new: '' } }, {}, { qa: added('2.0') }]);
+  assert.equal(await call('pkg.latest_version', 'qd:all', 'env={GIVEN: to-update}'), '1.0');
+  assert.equal(await sh('apt-mark showhold; tail -1 /srv/given'), 'qa\nto-update');
+});
+
 test('pkgrepo adds, disables and removes a signed apt source', needs('namespaces', 'apt-get', 'gpg'), async (t) => {
   const setUp = `${REPOSITORY}
     rm /etc/apt/sources.list; export GNUPGHOME=$(mktemp -d)

@@ -14,10 +14,11 @@ export const latest_version = defineFunction({
     const names = rest.map((name) => operand('package name', str(name)));
     if (names.length === 0) return '';
     const packages = await packagesOf(context);
-    const newer = await packages.newer(names, await packages.freshen(given, context.test));
+    const known = (name: string): string => packages.manager.normalize(name);
+    const newer = await packages.newer(names.map(known), await packages.freshen(given, context.test));
     const { installed } = await packages.inventory();
     const latest = (name: string): string =>
-      newer.get(name) ?? (given.show_installed ? installed.get(name)?.at(-1) : undefined) ?? '';
+      newer.get(known(name)) ?? (given.show_installed ? installed.get(known(name))?.at(-1) : undefined) ?? '';
     return names.length === 1 ? latest(names[0] ?? '') : Object.fromEntries(names.map((name) => [name, latest(name)]));
   },
 });
@@ -29,7 +30,8 @@ export const upgrade_available = defineFunction({
   async run(given, context) {
     const packages = await packagesOf(context);
     const index = await packages.freshen(given, context.test);
-    return (await packages.newer([operand('package name', given.name)], index)).size > 0;
+    const name = packages.manager.normalize(operand('package name', given.name));
+    return (await packages.newer([name], index)).size > 0;
   },
 });
 

@@ -68,12 +68,15 @@ export class Apt implements PackageManager {
   }
 
   async inventory(): Promise<Inventory> {
-    const [installed, residual] = [new Map<string, string[]>(), new Map<string, string[]>()];
+    const installed = new Map<string, string[]>();
+    const unfinished = new Map<string, string[]>();
+    const residual = new Map<string, string[]>();
     for (const { name, status, value } of await this.#query('Version')) {
       if (status === 'installed' || status.startsWith('triggers-')) installed.set(name, [value]);
       else if (status === 'config-files') residual.set(name, [value]);
+      else if (status !== 'not-installed') unfinished.set(name, [value]);
     }
-    return { installed, residual };
+    return { installed, unfinished, residual };
   }
 
   async providers(wanted: string): Promise<string[]> {
@@ -86,8 +89,8 @@ export class Apt implements PackageManager {
     return (await runChecked(this.context.host, ['dpkg-deb', '--field', path, 'Version'])).trim();
   }
 
-  async refresh({ indexFolder }: PackageOptions): Promise<Data> {
-    const output = await this.#aptGet([...indexFlags({ indexFolder }), 'update']);
+  async refresh({ indexFolder, env }: PackageOptions): Promise<Data> {
+    const output = await this.#aptGet([...indexFlags({ indexFolder }), 'update'], { env });
     const fetches = [...output.matchAll(/^(Get|Hit|Ign|Err):\d+ (.*?)(?: \[[^\]]*B\])?$/gm)];
     return Object.fromEntries(fetches.map(([, verdict = '', source = '']) => [source, FETCH_VERDICTS[verdict]]));
   }
@@ -125,9 +128,10 @@ export class Apt implements PackageManager {
     await this.#aptGet([...transactionFlags(options), ...command], options);
   }
 
+  /** Without the pattern, dpkg leaves out a package that is held and not installed. */
   async holds(): Promise<Set<string>> {
-    const rows = await this.#query('db:Status-Want');
-    return new Set(rows.filter(({ value }) => value === 'hold').map(({ name }) => name));
+    const selections = await runChecked(this.context.host, ['dpkg', '--get-selections', '*']);
+    return new Set(selections.match(/^\S+(?=\s+hold$)/gm)?.map((name) => this.normalize(name)));
   }
 
   async setHold(names: readonly string[], hold: boolean): Promise<void> {
@@ -143,7 +147,7 @@ export class Apt implements PackageManager {
     });
   }
 
-  async #aptGet(args: readonly string[], { env }: PackageOptions = {}): Promise<string> {
+  async #aptGet(args: readonly string[], { env }: PackageOptions): Promise<string> {
     const { host, emit, stop } = this.context;
     const options = { env: { ...env, ...NO_QUESTIONS }, ...liveOutput(this.context) };
     for (let waited = 0; ; waited += LOCK_RETRY_SECONDS) {

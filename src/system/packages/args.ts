@@ -28,7 +28,7 @@ const commaList = (doc: string): Arg<string[] | undefined> =>
 export const selectionArgs = {
   pkgs: arg.custom(
     'a list of names or of `name: version` pairs',
-    'Several packages, handled in one transaction. `name` is then not used.',
+    'Several packages, handled in one transaction. `name` and `version` are then not used.',
     entriesOf,
   ),
   normalize: arg.flag("Drop the machine's own architecture from names, so that `vim.x86_64` is `vim`.", true),

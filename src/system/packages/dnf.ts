@@ -62,7 +62,7 @@ export class Dnf implements PackageManager {
 
   async inventory(): Promise<Inventory> {
     const output = await runChecked(this.context.host, ['rpm', '-qa', '--qf', `%{NAME}.%{ARCH} ${VERSION_FORMAT} .\n`]);
-    return { installed: this.#parseList(output), residual: new Map() };
+    return { installed: this.#parseList(output), unfinished: new Map(), residual: new Map() };
   }
 
   async providers(name: string): Promise<string[]> {

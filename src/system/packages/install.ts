@@ -92,9 +92,11 @@ export async function installPackages(
       const answers = await openUnhashed(context, options.debconf, options);
       await runChecked(context.host, ['debconf-set-selections'], { stdin: await answers.bytes() });
     }
-    const present = namesOf(requests).filter((name) => installed.has(name));
+    // apt refuses even to install a package that is held; dnf installs the version that the hold names.
+    const apt = manager.format === 'deb';
+    const guarded = namesOf(requests).filter((name) => apt || installed.has(name));
     // A hold hides the other versions from dnf, so they are chosen only once it is lifted.
-    await withHoldsLifted(manager, present, options.update_holds || manager.format === 'deb', async () => {
+    await withHoldsLifted(manager, guarded, options.update_holds || apt, async () => {
       const selections = await select(context, requests, options);
       for (const action of ['install', 'downgrade', 'reinstall'] as const) {
         const batch = selections.filter(

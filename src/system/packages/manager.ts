@@ -6,6 +6,8 @@ export type Versions = ReadonlyMap<string, readonly string[]>;
 
 export interface Inventory {
   readonly installed: Versions;
+  /** Packages whose installation broke off, as when a script of theirs failed. */
+  readonly unfinished: Versions;
   /** Packages that were removed but left their configuration. */
   readonly residual: Versions;
 }

@@ -1,11 +1,13 @@
 import type { Changes } from '../../context/plan.ts';
-import type { PackageOptions, Selection } from './manager.ts';
+import type { Inventory, PackageOptions, Selection, Versions } from './manager.ts';
 import type { Packages } from './packages.ts';
 import type { Request } from './requests.ts';
 import { transact, versionChanges } from './transaction.ts';
 import { satisfies, type Matching } from './versions.ts';
 
 export type Removal = 'remove' | 'purge';
+
+const onDisk = ({ installed, unfinished }: Inventory): Versions => new Map([...installed, ...unfinished]);
 
 /** What is there to remove of the requested packages. */
 export async function removable(
@@ -14,10 +16,11 @@ export async function removable(
   requests: readonly Request[],
   matching: Matching,
 ): Promise<Selection[]> {
-  const { installed, residual } = await packages.inventory();
+  const inventory = await packages.inventory();
+  const present = onDisk(inventory);
   return requests.flatMap(({ name, spec }): Selection[] => {
-    if (action === 'purge' && residual.has(name)) return [{ name }];
-    const versions = installed.get(name);
+    if (action === 'purge' && inventory.residual.has(name)) return [{ name }];
+    const versions = present.get(name);
     if (!versions || !spec) return versions ? [{ name }] : [];
     return versions
       .filter((version) => satisfies(packages.manager.scheme, version, spec, matching))
@@ -32,9 +35,8 @@ export async function removePackages(
   options: PackageOptions,
 ): Promise<{ changes: Changes; failure: string | undefined }> {
   const { manager } = packages;
-  const { before, after, changes, failure } = await transact(packages, () =>
-    manager.remove(action, selections, options),
-  );
+  const { before, after, failure } = await transact(packages, () => manager.remove(action, selections, options));
+  const changes = versionChanges(onDisk(before), onDisk(after));
   if (action === 'remove' || manager.format === 'rpm') return { changes, failure };
   const removed = versionChanges(before.residual, after.residual);
   const anything = Object.keys({ ...removed, ...changes }).length > 0;
