@@ -33,7 +33,7 @@ export async function copyTree(from: string, to: string): Promise<void> {
 }
 
 export async function removeTree(folder: string): Promise<void> {
-  if (!fs.existsSync(folder)) return;
+  if (!fs.lstatSync(folder, { throwIfNoEntry: false })) return;
   const remove = (): Promise<string> => runProgram('rm', '-rf', '--one-file-system', '--', folder);
   // A state may have left folders that their owner cannot write in.
   await remove().catch(() => runProgram('chmod', '-R', 'u+rwX', '--', folder).then(remove));

@@ -15,8 +15,16 @@ export function putLink(link: string, target: string): void {
   fs.symlinkSync(target, link);
 }
 
+/** Whether any step of `name` is a link. From outside a qube, its links lead to this machine's own files. */
+export function crossesLink(root: string, name: string): boolean {
+  return name.split('/').some((_, index, steps) => {
+    return fs.lstatSync(path.join(root, ...steps.slice(0, index + 1)), { throwIfNoEntry: false })?.isSymbolicLink();
+  });
+}
+
+/** Makes none behind a link, nor in the place of one. */
 export function putFolders(root: string, names: readonly string[]): void {
-  for (const name of names) fs.mkdirSync(path.join(root, name), { recursive: true });
+  for (const name of names) if (!crossesLink(root, name)) fs.mkdirSync(path.join(root, name), { recursive: true });
 }
 
 export function readIfThere(file: string): string {

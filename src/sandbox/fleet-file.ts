@@ -36,6 +36,10 @@ class Field {
     return this.node === null || (isScalar(this.node) && this.node.value === null);
   }
 
+  private get boolean(): boolean | undefined {
+    return isScalar(this.node) && typeof this.node.value === 'boolean' ? this.node.value : undefined;
+  }
+
   fail(message: string, hint?: string): never {
     throw new QctlError(message, { location: this.location, hint });
   }
@@ -55,13 +59,17 @@ class Field {
     return isScalar(this.node) ? (this.node.source ?? '') : this.fail(`${this.name} must be a single value`);
   }
 
+  /** As in Qubes' own client. The text `false` would turn a feature on. */
+  featureText(): string {
+    return this.boolean === undefined ? this.text() : this.boolean ? '1' : '';
+  }
+
   oneOf<T extends string>(choices: readonly T[]): T {
     return choices.find((one) => one === this.text()) ?? this.fail(`${this.name} must be one of ${choices.join(', ')}`);
   }
 
   flag(): boolean {
-    const value: unknown = isScalar(this.node) && this.node.value;
-    return isScalar(this.node) && typeof value === 'boolean' ? value : this.fail(`${this.name} must be true or false`);
+    return this.boolean ?? this.fail(`${this.name} must be true or false`);
   }
 
   amount(): number {
@@ -145,7 +153,8 @@ function addQube(fleet: Fleet, field: Field): boolean {
   if (klass && klass !== qube.klass) keys.class?.fail(`${qube.name} is in the default fleet, as a ${qube.klass}`);
   for (const key of [keys.label, keys.template]) key?.apply(() => setProperty(fleet, qube, key.name, key.text()));
   setProperties(fleet, qube, keys.properties);
-  for (const one of keys.features?.entries() ?? []) one.apply(() => setFeature(fleet, qube, one.name, one.text()));
+  for (const one of keys.features?.entries() ?? [])
+    one.apply(() => setFeature(fleet, qube, one.name, one.featureText()));
   for (const tag of keys.tags?.items() ?? []) tag.apply(() => addTag(fleet, qube, tag.text()));
   return (keys.running?.flag() ?? false) && qube.klass !== 'AdminVM';
 }

@@ -43,6 +43,13 @@ test('a mistake in a fleet file is reported with its line', () => {
   }
 });
 
+test('false in a fleet file turns a feature off', () => {
+  const folder = temporaryFolder();
+  writeFiles(folder, { 'fleet.yaml': "qubes: {a: {features: {service.cups: false, gui: true, word: 'false'}}}" });
+  const { features } = readFleetFile(`${folder}/fleet.yaml`).state.qubes.get('a');
+  assert.deepEqual(Object.fromEntries(features), { 'service.cups': '', gui: '1', word: 'false' });
+});
+
 for (const fleet of [{}, { form: 'folders' }]) {
   test(`${fleet.form ?? 'the best form'}: a long, odd path; commands at once; a restart; signals; destroy`, async (t) => {
     const box = await sandbox(t, { fleet, name: `it's a long, odd: #name ${'é'.repeat(60)}` });
@@ -83,4 +90,13 @@ test('in plain folders, an app qube starts from its template and keeps only its 
     'etc/shared etc/skel home/user/first home/user/kept',
   );
   assert.match((await box.sh('work', 'cat /etc/passwd')).stderr, /would be this machine's own/);
+});
+
+test("in plain folders, a qube's links are not followed on the machine when it halts and boots", async (t) => {
+  const [box, outside] = [await sandbox(t, { fleet: { form: 'folders' } }), temporaryFolder()];
+  writeFiles(outside, { 'home/precious': 'x' });
+  const script = `rm -r rw home; ln -s "$(cat)" rw; cp -P rw home`;
+  assert.equal((await box.sh('debian-12', script, { input: outside })).exitCode, 0);
+  assert.equal((await box.sh('debian-12', 'readlink home')).stdout, outside);
+  assert.deepEqual(fs.readdirSync(outside, { recursive: true }), ['home', 'home/precious']);
 });

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { needs } from '../support/needs.ts';
-import { temporaryFolder, writeFiles } from '../support/qctl.ts';
+import { qctl, temporaryFolder, writeFiles } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const open = (t, qubes = {}) => sandbox(t, { fleet: { form: 'namespaces', qubes } });
@@ -72,6 +72,29 @@ test('only a netvm gives a network, and a template has the updates proxy', needs
   assert.equal(await get('debian-12', { host: '127.0.0.1', port: 8082, path: url }), 'reached');
   await box.call('admin.vm.property.Set', 'work', 'netvm', '');
   assert.equal(await get('work', url), 'no');
+});
+
+test("the updates proxy logs in to the machine's own, whatever the password", needs('namespaces'), async (t) => {
+  const proxy = createServer(({ headers }, response) => response.end(headers['proxy-authorization']));
+  t.after(() => proxy.close());
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const { port } = proxy.address();
+  const box = `${temporaryFolder()}/box`;
+  const env = { http_proxy: `http://me:50%off@127.0.0.1:${port}`, no_proxy: '', NO_PROXY: '' };
+  await qctl(['sandbox', 'create', box], { env });
+  t.after(() => qctl(['sandbox', 'destroy', box]));
+  const request = { host: '127.0.0.1', port: 8082, path: `http://127.0.0.2:${port}/` };
+  const script = `http.get(${JSON.stringify(request)}, (r) => r.pipe(process.stdout))`;
+  const { stdout } = await qctl(['sandbox', 'exec', box, 'debian-12', 'node', '-e', script], { env });
+  assert.equal(stdout, `Basic ${btoa('me:50%off')}`);
+});
+
+test('a link in a private volume is never followed on the machine', needs('namespaces'), async (t) => {
+  const [box, outside] = [await open(t), temporaryFolder()];
+  await output(box, 'default-mgmt-dvm', 'rmdir /usr/local/share; ln -s /opt/nowhere /usr/local/share');
+  await output(box, 'default-mgmt-dvm', `mv /rw/usrlocal /rw/old; ln -s '${outside}' /rw/usrlocal`);
+  assert.match((await box.sh('default-mgmt-dvm', 'true')).stderr, /\/rw\/usrlocal in default-mgmt-dvm is a link/);
+  assert.deepEqual(fs.readdirSync(outside), []);
 });
 
 test("dom0 sees the machine's files as they are now", needs('namespaces'), async (t) => {

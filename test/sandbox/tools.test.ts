@@ -50,6 +50,9 @@ test('qvm-run starts the qube, and passes on streams and status', needs('namespa
       'qvm-run -p --dispvm=default-mgmt-dvm qubesdb-read /qubes-vm-persistence; qvm-ls --raw-list --class DispVM',
       'none',
     ],
+    ['qvm-run -p --dispvm -- qubesdb-read /qubes-base-template', 'default-dvm'],
+    ["qvm-run default-mgmt-dvm 'touch mine' && qvm-shutdown --wait default-mgmt-dvm"],
+    ['qvm-clone --class StandaloneVM default-mgmt-dvm alone && qvm-run -p alone ls mine', 'mine'],
     ['qvm-sync-appmenus sys-net'],
     ["echo in | runuser -u user -- qvm-run -p sys-net 'cat; exit 3'", 'in\nexit 3'],
     ['qubes-vm-update --no-progress --targets=absent', 'exit 2'],
@@ -82,5 +85,6 @@ test('qubes-dom0-update goes to apt where dnf has no repositories', needs('names
     [`${standIn('dnf')}; ${standIn('apt-get')}; chmod +x /usr/bin/dnf /usr/bin/apt-get; rm -rf /etc/yum.repos.d`],
     ['qubes-dom0-update -y qa | tail -1', 'apt-get install -y qa'],
     ['mkdir /etc/yum.repos.d; qubes-dom0-update -y qa', 'dnf install --assumeyes qa'],
+    ["printf '\\nsetpriv --dump' >> /usr/bin/dnf; qubes-dom0-update | grep -Eo 'net_(admin|raw)' | sort -u", 'net_raw'],
   ]);
 });

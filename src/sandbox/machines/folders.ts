@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copyTree, fullPath, removeTree } from '../commands.ts';
-import { asPathEntry, putFolders } from '../files.ts';
+import { asPathEntry, crossesLink, putFolders } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import type { QubeRecord } from '../model/state.ts';
 import { processesWith, sendSignal } from '../processes.ts';
@@ -40,7 +40,8 @@ export class Folders implements Machines {
     await copyTree(this.storage.pathOf(qube, 'private'), `${draft}/rw`);
     putFolders(draft, [...STOCK_FOLDERS, 'rw/config', 'rw/home', 'rw/usrlocal/bin']);
     for (const [kept, seen] of PRIVATE_PLACES) fs.renameSync(`${draft}/rw/${kept}`, `${draft}/${seen}`);
-    if (!fs.existsSync(`${draft}/home/user`)) await copyTree(`${draft}/etc/skel`, `${draft}/home/user`);
+    const hasHome = crossesLink(draft, 'home/user') || fs.existsSync(`${draft}/home/user`);
+    if (!hasHome) await copyTree(`${draft}/etc/skel`, `${draft}/home/user`);
     const root = this.storage.pathOf(qube, 'live', 'root');
     fs.renameSync(draft, root);
     return root;
@@ -76,6 +77,7 @@ export class Folders implements Machines {
     for (let left; (left = processesWith(`QCTL_FOLDER_ROOT=${root}`)).length > 0; await sleep(5)) {
       sendSignal(left, 'SIGKILL');
     }
+    for (const name of ['rw', 'usr']) if (crossesLink(root, name)) fs.unlinkSync(`${root}/${name}`);
     putFolders(root, ['rw', ...PRIVATE_PLACES.map(([, seen]) => seen)]);
     for (const [kept, seen] of PRIVATE_PLACES) {
       await removeTree(`${root}/rw/${kept}`);

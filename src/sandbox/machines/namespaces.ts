@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { copyTree, runProgram, SYSTEM_PATH } from '../commands.ts';
-import { putFolders } from '../files.ts';
+import { crossesLink, putFolders } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { raise } from '../model/errors.ts';
 import type { QubeRecord } from '../model/state.ts';
@@ -46,6 +46,8 @@ export class Namespaces implements Machines {
     const { layout, storage } = this;
     const machine = this.machineRoot();
     const kept = storage.pathOf(qube, 'private');
+    const link = ['home', 'usrlocal'].find((name) => crossesLink(kept, name));
+    if (link) raise('QubesVMError', `/rw/${link} in ${qube.name} is a link; remove ${kept}/${link}`);
     putFolders(kept, ['config', 'home', ...['bin', 'etc', 'lib', 'sbin', 'share'].map((name) => `usrlocal/${name}`)]);
     return [
       ...machine.mounts,

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { connect, createServer, type Server } from 'node:net';
+import { unescape } from 'node:querystring';
 import { pipeline, type Duplex } from 'node:stream';
 import { runProgram } from '../commands.ts';
 import type { Layout } from '../layout.ts';
@@ -21,11 +22,18 @@ async function proxyOfApt(scheme: Scheme): Promise<string | undefined> {
   return /^proxy='(http:.*)'$/m.exec(said)?.[1];
 }
 
+/** Nothing for a setting that is no address. */
+async function proxyOfMachine(scheme: Scheme): Promise<URL | undefined> {
+  const setting = proxyOfEnvironment(scheme) ?? (await proxyOfApt(scheme)) ?? '';
+  const address = setting.includes('://') ? setting : `http://${setting}`;
+  return URL.canParse(address) ? new URL(address) : undefined;
+}
+
 /** Forwards as this machine itself would: directly, or through the proxy that its environment or its apt names. */
 class Forwarder {
   constructor(
     private readonly http: Http,
-    private readonly proxies: Readonly<Record<Scheme, string | undefined>>,
+    private readonly proxies: Readonly<Record<Scheme, URL | undefined>>,
   ) {}
 
   private proxyFor(
@@ -36,8 +44,8 @@ class Forwarder {
     const isDirect = direct.some((name) => name === '*' || `.${host}`.endsWith(name.replace(/^\*?\.?/, '.')));
     const address = this.proxies[scheme];
     if (!address || isDirect) return undefined;
-    const { hostname, port, username, password } = new URL(address.includes('://') ? address : `http://${address}`);
-    const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+    const { hostname, port, username, password } = address;
+    const login = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
     return { host: hostname, port: port || '80', headers: username ? { 'proxy-authorization': `Basic ${login}` } : {} };
   }
 
@@ -97,12 +105,11 @@ function portIn(layout: Layout, { outerPid }: FirstProcess): Promise<Server> {
 
 /** Answers at 127.0.0.1:8082 in a qube that has no network, for as long as the qube lives. */
 export async function serveUpdatesProxy(layout: Layout, qube: FirstProcess): Promise<void> {
-  const find = async (scheme: Scheme): Promise<string | undefined> => proxyOfEnvironment(scheme) ?? proxyOfApt(scheme);
   const [port, http, plain, secure] = await Promise.all([
     portIn(layout, qube),
     import('node:http'),
-    find('http'),
-    find('https'),
+    proxyOfMachine('http'),
+    proxyOfMachine('https'),
   ]);
   const forwarder = new Forwarder(http, { http: plain, https: secure ?? plain });
   const server = http.createServer({ requestTimeout: 0 }, (request, response) => forwarder.fetch(request, response));

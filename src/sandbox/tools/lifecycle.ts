@@ -30,7 +30,15 @@ export const qvmClone: Tool = {
     const klass = value('class') ?? source.klass;
     const standalone = klass !== source.klass;
     if (standalone && klass !== 'StandaloneVM') misuse('the sandbox changes a class only to StandaloneVM');
-    await cloneQube(admin, source, words[1] ?? '', { standalone, adjust: () => Promise.resolve() });
+    const name = words[1] ?? '';
+    // Unlike a standalone that is based on a template, this one gets both volumes, even an app qube's root.
+    const adjust = async (): Promise<void> => {
+      for (const volume of standalone ? ['root', 'private'] : []) {
+        const token = await admin.call('admin.vm.volume.CloneFrom', source.name, volume);
+        await admin.call('admin.vm.volume.CloneTo', name, volume, token);
+      }
+    };
+    await cloneQube(admin, source, name, { standalone, adjust });
   },
 };
 

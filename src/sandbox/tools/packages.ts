@@ -85,9 +85,10 @@ export const qubesDom0Update: Tool = {
       );
     }
     if (site.folderRoot) throw new QctlError('this sandbox is made of plain folders, whose dom0 has no packages');
-    // The sandbox's first process is still on the machine's network, which stands in for the update qube.
+    // The sandbox's first process is still on the machine's network, which stands in for the update qube. A package's
+    // scripts run there too, and must not change that network's routes or firewall.
     const online = (...argv: string[]): Promise<number> =>
-      statusOf('nsenter', ['--net=/proc/1/ns/net', ...argv], 'inherit');
+      statusOf('nsenter', ['--net=/proc/1/ns/net', 'setpriv', '--bounding-set', '-net_admin', ...argv], 'inherit');
     const options = DNF_OPTIONS.flatMap((name) => values(name).map((text) => `--${name}=${text}`));
     // Debian has a dnf too, but no repositories for it.
     if (fs.existsSync('/usr/bin/dnf') && fs.existsSync('/etc/yum.repos.d')) {

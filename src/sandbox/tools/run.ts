@@ -39,9 +39,9 @@ async function runInDisposable(invocation: Invocation, template: string): Promis
 }
 
 export const qvmRun: Tool = {
-  usage: '[--user USER] [--pass-io] [--no-autostart] [--service] (QUBE | --all | --dispvm=TEMPLATE) COMMAND [ARG...]',
+  usage: '[--user USER] [--pass-io] [--no-autostart] [--service] (QUBE | --all | --dispvm[=TEMPLATE]) COMMAND [ARG...]',
   flags: `${CHOOSING} user|u= pass-io|p localcmd= autostart|auto|a no-autostart|no-auto|n gui no-gui|nogui service
-    no-shell dispvm= filter-escape-chars no-filter-escape-chars no-color-output|no-colour-output
+    no-shell dispvm? filter-escape-chars no-filter-escape-chars no-color-output|no-colour-output
     no-color-stderr|no-colour-stderr`,
   flagsEndAfter: 2,
   async run(invocation) {

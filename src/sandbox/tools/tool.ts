@@ -16,7 +16,10 @@ export interface Invocation {
 /** One of dom0's commands, as the sandbox has it. */
 export interface Tool {
   readonly usage: string;
-  /** Each is its spellings joined by `|`, the first being its name. `=` at the end takes a value, and `...` several. */
+  /**
+   * Each is its spellings joined by `|`, the first being its name. With `=` at the end it takes a value, with `?` it may
+   * take one, and with `...` it takes several.
+   */
   readonly flags?: string;
   /** Flags end after this many other words. */
   readonly flagsEndAfter?: number;
@@ -60,7 +63,7 @@ export async function chosenQubes({ admin, words, has, values }: Invocation): Pr
 
 function parse({ flags = '', flagsEndAfter = Infinity }: Tool, args: readonly string[]) {
   const known = `quiet|q verbose|v help|h ${flags}`.split(/\s+/).map((spec) => {
-    const [, names = '', takes] = /^(.*?)(=|\.\.\.)?$/.exec(spec) ?? [];
+    const [, names = '', takes] = /^(.*?)([=?]|\.\.\.)?$/.exec(spec) ?? [];
     return { names: names.split('|'), takes };
   });
   const given = new Map<string, string[]>();
@@ -78,6 +81,7 @@ function parse({ flags = '', flagsEndAfter = Infinity }: Tool, args: readonly st
         known.find(({ names }) => names.includes(spelling)) ?? misuse(`the sandbox does not support the flag ${word}`);
       const values = given.get(name) ?? [];
       given.set(name, values);
+      if (takes === '?' && attached === undefined && rest[0]?.startsWith('-')) continue;
       if (takes) values.push(attached ?? rest.shift() ?? misuse(`${word} needs a value`));
       else if (attached !== undefined)
         rest.unshift(word.startsWith('--') ? misuse(`--${spelling} takes no value`) : `-${attached}`);
