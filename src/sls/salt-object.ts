@@ -1,6 +1,7 @@
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { PyDict } from '../render/python/dict.ts';
+import { str } from '../render/python/repr.ts';
 import { PyFunction, PyObject, PyTuple, type Value } from '../render/python/value.ts';
 
 function saltFunction(context: Context, fn: string): PyFunction | undefined {
@@ -54,6 +55,12 @@ export class SaltObject extends PyObject {
       return new PyFunction(name, () => this.iterate().map((fn) => new PyTuple([fn, this.item(fn)!])));
     if (name === 'get') return new PyFunction(name, ([key = null, fallback = null]) => this.item(key) ?? fallback);
     return this.item(name);
+  }
+
+  /** To list every function would load them all. */
+  override contains(item: Value): boolean {
+    const fn = str(item);
+    return this.context.functions.names(fn.split('.')[0]).includes(fn);
   }
 
   override iterate(): readonly string[] {

@@ -74,6 +74,10 @@ const EXPRESSIONS = {
   ],
   queries: [
     [
+      "[{'a': [1, 2]}, {}, {'a': [3]}] | json_query('[[*].a, [1:].a, [].a[], [?a].a[0]]')",
+      '[[[1, 2], [3]], [[3]], [1, 2, 3], [1, 3]]',
+    ],
+    [
       "{4.2: {true: {none: 'x'}}} | traverse('4.2:on:None'), {'a:b': 1} | traverse(['a:b']), 1 | traverse([])",
       "('x', 1, 1)",
     ],

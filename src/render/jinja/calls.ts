@@ -1,9 +1,8 @@
 import type nodes from 'nunjucks/src/nodes.js';
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
-import { PyDict } from '../python/dict.ts';
 import { iterate } from '../python/iterate.ts';
 import { repr, typeName } from '../python/repr.ts';
-import { calling, text, wrongType } from '../python/signature.ts';
+import { asDict, calling, text } from '../python/signature.ts';
 import { PyObject, type Value } from '../python/value.ts';
 import { reachedFrom } from './errors.ts';
 import { evaluate } from './evaluate.ts';
@@ -18,8 +17,7 @@ import { wait, type Task } from './task.ts';
 import { applyTest } from './tests.ts';
 
 function keywordsOf(value: Value): [string, Value][] {
-  if (!(value instanceof PyDict)) throw wrongType(value, 'a dict');
-  return Array.from(value, ([key, item]) => [text(key, 'each key'), item]);
+  return Array.from(asDict(value), ([key, item]) => [text(key, 'each key'), item]);
 }
 
 interface Arguments {

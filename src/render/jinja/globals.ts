@@ -19,6 +19,7 @@ import {
 import { PyFunction, PyObject, type Keywords, type Value } from '../python/value.ts';
 import type { Site } from './lookup.ts';
 import { loremIpsum } from './lorem-ipsum.ts';
+import { valueOf } from './scope.ts';
 
 export class Namespace extends PyObject {
   readonly typeName = 'Namespace';
@@ -94,8 +95,8 @@ export class SiteFunction extends PyObject {
 }
 
 function showFullContext({ frame }: Site): PyDict {
-  const variables = [...frame.run.top.visible()];
-  return new PyDict(variables.map(([name, value]) => [name, value instanceof PyObject ? value.repr() : value]));
+  const shown = (value: Value): Value => (value instanceof PyObject ? value.repr() : value);
+  return new PyDict(Array.from(frame.run.top.visible(), ([name, variable]) => [name, shown(valueOf(variable))]));
 }
 
 /** `ifelse(target, value, ..., default)`: the value after the first target that matches, or that is True. */

@@ -3,7 +3,7 @@ import type { Value } from '../python/value.ts';
 /** A function stands for a value that is costly to make and seldom used. It gives the same one each time. */
 export type Variable = Value | (() => Value);
 
-const valueOf = (variable: Variable): Value => (typeof variable === 'function' ? variable() : variable);
+export const valueOf = (variable: Variable): Value => (typeof variable === 'function' ? variable() : variable);
 
 /** Variables, over those of the enclosing scope. A loop, a macro or a `with` has its own; an `if` has none. */
 export class Scope {
@@ -23,9 +23,9 @@ export class Scope {
   }
 
   /** Everything that can be seen from here, as it is now. */
-  visible(): Map<string, Value> {
-    const all = this.outer?.visible() ?? new Map<string, Value>();
-    this.given?.forEach((variable, name) => all.set(name, valueOf(variable)));
+  visible(): Map<string, Variable> {
+    const all = this.outer?.visible() ?? new Map<string, Variable>();
+    this.given?.forEach((variable, name) => all.set(name, variable));
     this.own.forEach((value, name) => all.set(name, value));
     return all;
   }

@@ -1,6 +1,7 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { order } from '../python/compare.ts';
 import { PyDict } from '../python/dict.ts';
+import { toList } from '../python/iterate.ts';
 import { loadJson } from '../python/json.ts';
 import { repr } from '../python/repr.ts';
 import { entryOf, type Table } from '../python/signature.ts';
@@ -43,6 +44,7 @@ const COMPARISONS: Table<(a: Value, b: Value) => Value> = {
   '>=': ordering((sign) => sign >= 0),
 };
 
+const flattened = (list: Value[]): Value[] => list.flat();
 const itself: Query = (value) => value;
 const chain =
   (first: Query, second: Query): Query =>
@@ -76,8 +78,13 @@ class Parser {
     return this.#tokens[0] === token && this.#tokens.shift() !== undefined;
   }
 
+  #expect(token: string): void {
+    if (!this.#skip(token)) this.#fail(this.#tokens[0]);
+  }
+
   #closedBy<T>(closer: string, inside: T): T {
-    return this.#skip(closer) ? inside : this.#fail(this.#tokens[0]);
+    this.#expect(closer);
+    return inside;
   }
 
   #list<T>(closer: string, read: () => T): T[] {
@@ -128,23 +135,11 @@ class Parser {
     const power = entryOf(POWERS, token)!;
     if (token === '.') return chain(left, this.#afterDot(power));
     if (token === '[') return chain(left, this.#subscript());
-    if (token === '[]')
-      return chain(
-        chain(
-          left,
-          onList((list) => list.flat()),
-        ),
-        this.#projection(power),
-      );
+    if (token === '[]') return chain(left, this.#projection(power, flattened));
     if (token === '[?') {
       const test = this.#closedBy(']', this.#expression(0));
-      return chain(
-        chain(
-          left,
-          onList((list) => list.filter((item) => isTrue(test(item)))),
-        ),
-        this.#projection(power),
-      );
+      const passing = (list: Value[]): Value[] => list.filter((item) => isTrue(test(item)));
+      return chain(left, this.#projection(power, passing));
     }
     const right = power < POWERS['[]'] ? this.#expression(power) : this.#fail(token);
     if (token === '|') return chain(left, right);
@@ -162,23 +157,26 @@ class Parser {
     return /^[a-z_"*]/i.test(this.#tokens[0] ?? '') ? this.#expression(power) : this.#fail(this.#tokens[0]);
   }
 
-  /** What follows a projection is asked of each item, and the answers that are null are dropped. */
-  #projection(power: number): Query {
+  /** What follows a projection is asked of each item that `pick` gives, and the answers that are null are dropped. */
+  #projection(power: number, pick = (list: Value[]): Value[] => list): Query {
     const each = this.#power < POWERS['*'] ? itself : this.#skip('.') ? this.#afterDot(power) : this.#expression(power);
-    return onList((list) => list.map(each).filter((item) => item !== null));
+    return onList((list) =>
+      pick(list)
+        .map(each)
+        .filter((item) => item !== null),
+    );
   }
 
   #subscript(): Query {
-    if (this.#skip('*')) return this.#closedBy(']', this).#projection(POWERS['*']);
+    if (this.#skip('*')) {
+      this.#expect(']');
+      return this.#projection(POWERS['*']);
+    }
     const bounds: (number | undefined)[] = [];
     do bounds.push(/^-?\d/.test(this.#tokens[0] ?? '') ? Number(this.#tokens.shift()) : undefined);
     while (bounds.length < 3 && this.#skip(':'));
-    this.#closedBy(']', bounds);
-    if (bounds.length > 1)
-      return chain(
-        onList((list) => sliceOf(list, ...bounds)),
-        this.#projection(POWERS['*']),
-      );
+    this.#expect(']');
+    if (bounds.length > 1) return this.#projection(POWERS['*'], (list) => toList(sliceOf(list, ...bounds)));
     const index = bounds[0] ?? this.#fail(']');
     return onList((list) => list.at(index) ?? null);
   }

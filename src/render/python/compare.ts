@@ -30,6 +30,7 @@ export function equals(a: Value, b: Value): boolean {
   if (a instanceof PyObject) return a.equals(b);
   if (b instanceof PyObject) return b.equals(a);
   const [x, y] = [numeric(a), numeric(b)];
+  // Unlike `===`, this holds between a number and a bigint.
   if (x !== undefined && y !== undefined) return x <= y && x >= y;
   if (Array.isArray(a)) return Array.isArray(b) && sameItems(a, b);
   if (a instanceof PyTuple) return b instanceof PyTuple && sameItems(a.items, b.items);

@@ -7,7 +7,7 @@ import { bitLength } from './numbers.ts';
 import { percentFormat } from './percent-format.ts';
 import { typeName } from './repr.ts';
 import { real } from './signature.ts';
-import { PyFloat, PyObject, PyTuple, toInt, type Value } from './value.ts';
+import { PyFloat, PyObject, PyTuple, requireDefined, toInt, type Value } from './value.ts';
 
 export type Operator = '+' | '-' | '*' | '/' | '//' | '%' | '**';
 
@@ -131,7 +131,7 @@ export function operate(operator: Operator, a: Value, b: Value): Value {
 /** Python's unary `+` and `-`. */
 export function signed(sign: '+' | '-', value: Value): Value {
   if (numeric(value) !== undefined) return operate('*', value, sign === '-' ? -1 : 1);
-  if (value instanceof PyObject) value.require?.();
+  requireDefined(value);
   throw new QctlError(`bad operand type for unary ${sign}: '${typeName(value)}'`);
 }
 

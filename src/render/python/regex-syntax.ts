@@ -10,7 +10,14 @@ export const UNICODE_DIGIT = '\\p{Nd}';
 export const CONTROL_ESCAPES: ReadonlyMap<string, string> = new Map(
   Object.entries({ a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '\\': '\\' }),
 );
-const FLAG_LETTERS: Readonly<Record<string, number>> = { i: 2, m: 8, s: 16, u: 32, x: 64, a: 256 };
+export const FLAG_LETTERS: Readonly<Record<string, number>> = {
+  i: RE.IGNORECASE,
+  m: RE.MULTILINE,
+  s: RE.DOTALL,
+  u: RE.UNICODE,
+  x: RE.VERBOSE,
+  a: RE.ASCII,
+};
 
 /** A Python pattern as JavaScript source, for the `u` flag and neither `m` nor `s`. */
 export interface Translation {

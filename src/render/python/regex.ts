@@ -1,8 +1,9 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { parseReplacement } from './regex-replacement.ts';
-import { RE, translate, UNICODE_DIGIT, UNICODE_WORD, type Translation } from './regex-syntax.ts';
+import { FLAG_LETTERS, RE, translate, UNICODE_DIGIT, UNICODE_WORD, type Translation } from './regex-syntax.ts';
 import { repr } from './repr.ts';
+import { entryOf } from './signature.ts';
 import { PyTuple, type Value } from './value.ts';
 
 export { RE };
@@ -153,8 +154,7 @@ export function parseFlags(flags: Value): number {
   if (flags instanceof PyTuple) return parseFlags([...flags.items]);
   if (Array.isArray(flags)) return flags.reduce<number>((all, flag) => all | parseFlags(flag), 0);
   const name = typeof flags === 'string' ? flags.toUpperCase() : '';
-  const short = { I: RE.IGNORECASE, M: RE.MULTILINE, S: RE.DOTALL, U: RE.UNICODE, X: RE.VERBOSE, A: RE.ASCII };
-  const flag = new Map(Object.entries({ ...RE, ...short, NOFLAG: 0 })).get(name);
+  const flag = name === 'NOFLAG' ? 0 : (entryOf(RE, name) ?? entryOf(FLAG_LETTERS, name.toLowerCase()));
   if (flag !== undefined) return flag;
   throw new QctlError(`Invalid re flag given: ${repr(flags)}`, {
     hint: didYouMean(name, Object.keys(RE)) ?? `The flags are ${Object.keys(RE).join(', ')}.`,

@@ -5,10 +5,14 @@ import { PyFloat, PyObject, PyTuple, type Value } from './value.ts';
 const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 const ESCAPED_IN_ASCII = /\\|[^ -~]/g;
 
-export function escapeCharacter(character: string): string {
-  const code = character.codePointAt(0) ?? 0;
+/** A character's code as `\xe9`, `\u20ac` or `\U0001f600`. */
+export function hexEscape(code: number): string {
   const [letter, width] = code < 0x100 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];
-  return ESCAPES[character] ?? `\\${letter}${code.toString(16).padStart(width, '0')}`;
+  return `\\${letter}${code.toString(16).padStart(width, '0')}`;
+}
+
+export function escapeCharacter(character: string): string {
+  return ESCAPES[character] ?? hexEscape(character.codePointAt(0) ?? 0);
 }
 
 function quote(text: string, unprintable: RegExp): string {

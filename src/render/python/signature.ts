@@ -1,8 +1,9 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { numeric, truthy } from './compare.ts';
+import { PyDict } from './dict.ts';
 import { typeName } from './repr.ts';
-import { PyFunction, PyObject, type Keywords, type Value } from './value.ts';
+import { PyFunction, PyObject, requireDefined, type Keywords, type Value } from './value.ts';
 
 export const NO_KEYWORDS: Keywords = new Map();
 
@@ -28,7 +29,7 @@ export function entryOf<T>(table: Table<T>, name: string): T | undefined {
 }
 
 export function wrongType(value: Value, expected: string, name?: string): ArgumentError {
-  if (value instanceof PyObject) value.require?.();
+  requireDefined(value);
   return new ArgumentError(`needs ${expected}${name ? ` for '${name}'` : ''}, not ${typeName(value)}`);
 }
 
@@ -55,6 +56,11 @@ export const real: Parameter<number> = (value, name) => {
   if (number === undefined) throw wrongType(given, 'a number', name);
   return Number(number);
 };
+
+export function asDict(value: Value): PyDict {
+  if (value instanceof PyDict) return value;
+  throw wrongType(value, 'a dict');
+}
 
 /** False unless given. */
 export const flag: Parameter<boolean> = (value) => truthy(value);
@@ -83,11 +89,11 @@ export function takes<Self, Context, Result, P extends Table<Parameter<unknown>>
     if (args.length > names.length) {
       throw new ArgumentError(`takes at most ${names.length} argument(s), but got ${args.length}`);
     }
-    for (const name of keywords.keys()) {
+    keywords.forEach((_, name) => {
       const position = names.indexOf(name);
       if (position < 0) throw new ArgumentError(`has no argument '${name}'`, { hint: didYouMean(name, names) });
       if (position < args.length) throw new ArgumentError(`got two values for '${name}'`);
-    }
+    });
     const bound: Record<string, unknown> = {};
     names.forEach((name, i) => (bound[name] = parameters[name]!(i < args.length ? args[i] : keywords.get(name), name)));
     return body(self, bound as Bound<P>, context);

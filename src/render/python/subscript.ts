@@ -4,7 +4,7 @@ import { sequenceItems } from './iterate.ts';
 import { PyRange } from './range.ts';
 import { typeName } from './repr.ts';
 import { codePoints } from './text.ts';
-import { PyObject, PyTuple, type Value } from './value.ts';
+import { PyObject, PyTuple, requireDefined, type Value } from './value.ts';
 
 /** Python's `holder[key]`; nothing where that would raise. */
 export function itemOf(holder: Value, key: Value): Value | undefined {
@@ -41,7 +41,7 @@ export function sliceOf(holder: Value, start?: number, stop?: number, step?: num
     const at = (index: number): number => holder.start + index * holder.step;
     return new PyRange(at(picked.start), at(picked.stop), picked.step * holder.step);
   }
-  if (holder instanceof PyObject) holder.require?.();
+  requireDefined(holder);
   const hint = holder instanceof PyObject && holder.iterate ? "Put '| list' first." : undefined;
   throw new QctlError(`'${typeName(holder)}' object cannot be sliced`, { hint });
 }

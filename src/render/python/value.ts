@@ -22,6 +22,13 @@ export class PyTuple {
   constructor(readonly items: readonly Value[]) {}
 }
 
+/** A tuple whose items can also be read as attributes. */
+export class NamedTuple extends PyTuple {
+  constructor(readonly fields: ReadonlyMap<string, Value>) {
+    super([...fields.values()]);
+  }
+}
+
 export type Keywords = ReadonlyMap<string, Value>;
 
 /** Where in a template a call is written. It is worked out only when asked for. */
@@ -70,6 +77,11 @@ export abstract class PyObject {
   str(): string {
     return this.repr();
   }
+}
+
+/** Where a value is undefined, that is the error to give, rather than one about its type. */
+export function requireDefined(value: Value): void {
+  if (value instanceof PyObject) value.require?.();
 }
 
 export class PyFunction extends PyObject {

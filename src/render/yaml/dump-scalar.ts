@@ -1,3 +1,4 @@
+import { hexEscape } from '../python/repr.ts';
 import { implicitTag } from './schema.ts';
 
 const SPECIAL = /[^\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
@@ -38,8 +39,7 @@ function escape(character: string, allowUnicode: boolean): string {
   const printable = !SPECIAL.test(character) && !hasLineBreak(character) && (allowUnicode || code < 0x80);
   if (printable && character !== '"' && character !== '\\') return character;
   if (ESCAPED.includes(character)) return `\\${ESCAPE_LETTERS[ESCAPED.indexOf(character)]}`;
-  const [letter, width] = code < 0x100 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];
-  return `\\${letter}${code.toString(16).toUpperCase().padStart(width, '0')}`;
+  return hexEscape(code).replace(/[a-f]/g, (digit) => digit.toUpperCase());
 }
 
 /** Writes a string so that it reads back as one, in the style that libyaml picks and folded where it folds. */

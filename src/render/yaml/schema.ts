@@ -1,7 +1,7 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { PyDict } from '../python/dict.ts';
 import { SMALL_DECIMAL } from '../python/numbers.ts';
-import { PyFloat, PyTuple, type Value } from '../python/value.ts';
+import { PyFloat, PyTuple, toInt, type Value } from '../python/value.ts';
 
 type ImplicitTag = 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | 'value' | 'str';
 
@@ -40,8 +40,8 @@ function integer(text: string): Value | undefined {
   const [negative, digits] = splitSign(/^0[bx]/.test(text) ? text : text.replace(/^0+(?=.)/, ''));
   if (!/^(?:0b[01]+|0x[\da-fA-F]+|0[0-7]*|[1-9]\d*(?::\d+)*)$/.test(digits)) return undefined;
   const places = digits.replace(/^0(?=\d)/, '0o').split(':');
-  const value = places.reduce((sum, place) => sum * 60n + BigInt(place), 0n) * (negative ? -1n : 1n);
-  return Number.isSafeInteger(Number(value)) ? Number(value) : value;
+  const size = places.reduce((sum, place) => sum * 60n + BigInt(place), 0n);
+  return toInt(negative ? -size : size);
 }
 
 function float(text: string): Value | undefined {

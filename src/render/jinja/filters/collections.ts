@@ -9,6 +9,7 @@ import { typeName } from '../../python/repr.ts';
 import { PySet, type SetOperation } from '../../python/set.ts';
 import {
   anything,
+  asDict,
   flag,
   integer,
   optional,
@@ -23,7 +24,7 @@ import { PyFloat, PyTuple, type Value } from '../../python/value.ts';
 import type { Filter } from './index.ts';
 import { toReal } from './numbers.ts';
 import { getter } from './selection.ts';
-import { asDict, folded } from './sequences.ts';
+import { folded } from './sequences.ts';
 
 /** Salt's filters keep the order of a list or a dict, and make a set of anything else. */
 export function isMutable(value: Value): boolean {
@@ -31,26 +32,25 @@ export function isMutable(value: Value): boolean {
   return ['dict_keys', 'dict_items'].includes(typeName(value));
 }
 
+const isScalar = (value: Value): boolean => typeof value !== 'object' || value instanceof PyFloat;
+
 /** Tells quickly whether an item is among those added, even where some are lists or dicts. */
 class Seen {
-  readonly #strings = new Set<string>();
+  readonly #scalars = new PyDict();
   readonly #others: Value[] = [];
-  readonly #numbers = new PyDict();
 
   constructor(items: Iterable<Value> = []) {
     for (const item of items) this.add(item);
   }
 
   has(item: Value): boolean {
-    if (typeof item === 'string') return this.#strings.has(item);
-    return typeof item !== 'object' || item instanceof PyFloat ? this.#numbers.has(item) : contains(this.#others, item);
+    return isScalar(item) ? this.#scalars.has(item) : contains(this.#others, item);
   }
 
   /** True if the item is new. */
   add(item: Value): boolean {
     if (this.has(item)) return false;
-    if (typeof item === 'string') this.#strings.add(item);
-    else if (typeof item !== 'object' || item instanceof PyFloat) this.#numbers.set(item, null);
+    if (isScalar(item)) this.#scalars.set(item, null);
     else this.#others.push(item);
     return true;
   }

@@ -6,6 +6,7 @@ import { extend } from '../../python/methods/list.ts';
 import { str } from '../../python/repr.ts';
 import {
   anything,
+  asDict,
   flag,
   NO_KEYWORDS,
   takes,
@@ -15,9 +16,8 @@ import {
   type Table,
 } from '../../python/signature.ts';
 import { traverse } from '../../python/traverse.ts';
-import { PyObject, type Value } from '../../python/value.ts';
+import { requireDefined, type Value } from '../../python/value.ts';
 import type { Filter } from './index.ts';
-import { asDict } from './sequences.ts';
 
 const delimiter = withDefault(text, ':');
 
@@ -49,7 +49,7 @@ export const DICT_PATH_FILTERS: Table<Filter> = {
   json_query: takes({ expr: text }, (value, { expr }) => search(expr, value)),
   set_dict_key_value: changing((_, value) => value),
   traverse: takes({ key: anything, default: withDefault(anything, null), delimiter }, (value, args) => {
-    if (value instanceof PyObject) value.require?.();
+    requireDefined(value);
     const found = traverse(value, sequenceItems(args.key)?.map(str) ?? str(args.key), args.delimiter);
     return found === undefined ? args.default : found;
   }),

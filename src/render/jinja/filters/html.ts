@@ -4,6 +4,7 @@ import { toList, tryIterate, unpack } from '../../python/iterate.ts';
 import { repr, str } from '../../python/repr.ts';
 import {
   anything,
+  asDict,
   entryOf,
   flag,
   integer,
@@ -21,7 +22,6 @@ import { escapeHtml, Markup } from '../markup.ts';
 import { Undefined } from '../undefined.ts';
 import { bytesOf } from './conversions.ts';
 import type { Filter } from './index.ts';
-import { asDict } from './sequences.ts';
 
 const NAMED_ENTITIES: Table<string> = {
   amp: '&',
@@ -40,7 +40,6 @@ const NAMED_ENTITIES: Table<string> = {
   euro: '€',
 };
 const HOST = String.raw`(?:https?://|www\.)(?:[\w%-]+\.)*(?:[a-z]{2,63}|xn--[\w%]{2,59})|(?:[\w%-]{2,63}\.)+(?:com|net|int|edu|gov|org|info|mil)|https?://(?:\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\])`;
-const LINK = new RegExp(String.raw`^(?:${HOST})(?::\d{1,5})?(?:[/?#]\S*)?$`, 'i');
 
 /** Text that is already fit for HTML must not be escaped again by `autoescape`. */
 export function safeWhereEscaped(result: string, { frame }: Site): Value {
@@ -102,9 +101,10 @@ const urlize: Filter = takes(
   (value, { trim_url_limit: limit = Infinity, nofollow, target, rel = '', extra_schemes: schemes = [] }, site) => {
     const relations = [...new Set([...split(rel), ...(nofollow ? ['nofollow'] : []), 'noopener'])].sort().join(' ');
     const extras = ` rel="${escapeHtml(relations).text}"${target ? ` target="${escapeHtml(target).text}"` : ''}`;
+    const webAddress = new RegExp(String.raw`^(?:${HOST})(?::\d{1,5})?(?:[/?#]\S*)?$`, 'i');
     function link(address: string): string {
       const shown = address.length > limit ? `${address.slice(0, limit)}...` : address;
-      if (LINK.test(address))
+      if (webAddress.test(address))
         return `<a href="${/^https?:\/\//.test(address) ? '' : 'https://'}${address}"${extras}>${shown}</a>`;
       const mailbox = /^(?:mailto:)?((?!www\.|@)[^:]+@\w[\w.-]*\.\w+)$/.exec(address)?.[1];
       if (mailbox) return `<a href="mailto:${mailbox}">${mailbox}</a>`;

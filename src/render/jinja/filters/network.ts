@@ -15,7 +15,7 @@ import {
   text,
   type Table,
 } from '../../python/signature.ts';
-import { PyObject, toInt, type Value } from '../../python/value.ts';
+import { requireDefined, toInt, type Value } from '../../python/value.ts';
 import type { Filter } from './index.ts';
 
 const PRIVATE =
@@ -52,7 +52,7 @@ function hasProperty(address: IpAddress, option: string): boolean {
 }
 
 function addressOf(value: Value, options?: string, version?: number): IpAddress | undefined {
-  if (value instanceof PyObject) value.require?.();
+  requireDefined(value);
   const written =
     typeof value === 'number' && value >>> 0 === value ? formatIp({ bits: 32, value: BigInt(value) }) : value;
   const address = typeof written === 'string' ? parseIp(written) : undefined;

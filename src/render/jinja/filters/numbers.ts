@@ -18,12 +18,12 @@ import {
   wrongType,
   type Table,
 } from '../../python/signature.ts';
-import { PyFloat, PyObject, type Value } from '../../python/value.ts';
+import { PyFloat, requireDefined, type Value } from '../../python/value.ts';
 import type { Filter } from './index.ts';
 
 /** Python's `float(value)`; nothing where that would raise. */
 export function toReal(value: Value): number | undefined {
-  if (value instanceof PyObject) value.require?.();
+  requireDefined(value);
   if (value instanceof Uint8Array) return parseReal(decode(value, 'latin-1'));
   return typeof value === 'string' ? parseReal(value) : numeric(value) === undefined ? undefined : real(value);
 }

@@ -1,4 +1,5 @@
 import { PyDict } from '../../python/dict.ts';
+import { digest } from '../../python/hashlib.ts';
 import { lengthOf, toList } from '../../python/iterate.ts';
 import { seededBelow } from '../../python/random.ts';
 import { str } from '../../python/repr.ts';
@@ -15,7 +16,6 @@ import {
 } from '../../python/signature.ts';
 import type { Value } from '../../python/value.ts';
 import { bytesOf } from './conversions.ts';
-import { digest } from '../../python/hashlib.ts';
 import type { WaitingFilter } from './index.ts';
 
 const randomBelow = (limit: number): number => Math.floor(Math.random() * limit);

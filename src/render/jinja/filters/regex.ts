@@ -5,15 +5,13 @@ import type { Filter } from './index.ts';
 
 export const REGEX_FLAGS = { ignorecase: flag, multiline: flag };
 
-export function patternOf({
-  rgx,
-  ignorecase,
-  multiline,
-}: {
-  rgx: string;
-  ignorecase: boolean;
-  multiline: boolean;
-}): PyPattern {
+interface RegexArguments {
+  readonly rgx: string;
+  readonly ignorecase: boolean;
+  readonly multiline: boolean;
+}
+
+export function patternOf({ rgx, ignorecase, multiline }: RegexArguments): PyPattern {
   return compilePattern(rgx, (ignorecase ? RE.IGNORECASE : 0) | (multiline ? RE.MULTILINE : 0));
 }
 

@@ -1,15 +1,14 @@
 import { QctlError } from '../../../diagnostics/diagnostic.ts';
 import { equals, order } from '../../python/compare.ts';
-import { PyDict } from '../../python/dict.ts';
 import { iterate, lengthOf, PyIterator, sorted, toList } from '../../python/iterate.ts';
 import { checkItemCount } from '../../python/limits.ts';
 import { pairsOf } from '../../python/methods/dict.ts';
-import { NamedTuple } from '../../python/methods/index.ts';
 import { sumOf } from '../../python/operators.ts';
 import { str } from '../../python/repr.ts';
 import {
   anything,
   ArgumentError,
+  asDict,
   flag,
   integer,
   optional,
@@ -17,12 +16,11 @@ import {
   takes,
   text,
   withDefault,
-  wrongType,
   type Table,
 } from '../../python/signature.ts';
 import { joinTexts, reversed } from '../../python/strings.ts';
 import { itemOf } from '../../python/subscript.ts';
-import type { Value } from '../../python/value.ts';
+import { NamedTuple, type Value } from '../../python/value.ts';
 import type { Site } from '../lookup.ts';
 import { escapeHtml, Markup } from '../markup.ts';
 import { Undefined } from '../undefined.ts';
@@ -33,11 +31,6 @@ const attribute = optional(anything);
 
 export const folded = (value: Value, caseSensitive: boolean): Value =>
   typeof value === 'string' && !caseSensitive ? value.toLowerCase() : value;
-
-export function asDict(value: Value): PyDict {
-  if (value instanceof PyDict) return value;
-  throw wrongType(value, 'a dict');
-}
 
 /** Salt's `min` and `max` mind case and take no arguments. Given some, these are Jinja's. */
 function extreme(sign: 1 | -1): Filter {

@@ -5,6 +5,7 @@ import { prettyPrint } from '../../python/pprint.ts';
 import { str } from '../../python/repr.ts';
 import {
   anything,
+  asDict,
   flag,
   integer,
   optional,
@@ -27,7 +28,6 @@ import { Module } from '../templates.ts';
 import { Undefined } from '../undefined.ts';
 import { safeWhereEscaped } from './html.ts';
 import type { Filter } from './index.ts';
-import { asDict } from './sequences.ts';
 import { toXml } from './xml.ts';
 
 const indent: Parameter<number | string | undefined> = optional((value, name) =>
@@ -35,7 +35,7 @@ const indent: Parameter<number | string | undefined> = optional((value, name) =>
 );
 
 /** The text to load, with the way back to where it was written, for errors and for the origins of keys. */
-function sourceFor(value: Value, site: Site): Source {
+function tracedText(value: Value, site: Site): Source {
   if (value instanceof Module) return value.output;
   const place = { text: '', locate: () => site.location };
   const source = new Output(place);
@@ -111,9 +111,9 @@ export const SERIALIZER_FILTERS: Table<Filter> = {
   json: takes({ sort_keys: withDefault(flag, true), indent }, (value, args, site) =>
     safeWhereEscaped(dumpJson(value, { sortKeys: args.sort_keys, indent: args.indent, ensureAscii: false }), site),
   ),
-  load_json: plain((value, site) => loadJson(sourceFor(value, site))),
+  load_json: plain((value, site) => loadJson(tracedText(value, site))),
   load_text: plain((value) => (value instanceof Module ? value.str() : value)),
-  load_yaml: plain((value, site) => loadYaml(sourceFor(value, site))),
+  load_yaml: plain((value, site) => loadYaml(tracedText(value, site))),
   pprint: plain(prettyPrint),
   python: plain((value, site) => safeWhereEscaped(prettyPrint(value), site)),
   tojson,

@@ -22,11 +22,15 @@ import * as strings from '../../python/strings.ts';
 import { sliceOf } from '../../python/subscript.ts';
 import { SPACES } from '../../python/text.ts';
 import { wrap } from '../../python/textwrap.ts';
-import { PyTuple } from '../../python/value.ts';
+import { PyTuple, type Value } from '../../python/value.ts';
 import { Markup } from '../markup.ts';
 import type { Filter } from './index.ts';
 
-const TITLE_WORD = new RegExp(`([^-({[<${SPACES}])([^-({[<${SPACES}]*)`, 'gu');
+/** Jinja's words end only at white space, a hyphen or an opening bracket, unlike those of `str.title`. */
+function title(value: Value): string {
+  const word = new RegExp(`([^-({[<${SPACES}])([^-({[<${SPACES}]*)`, 'gu');
+  return str(value).replace(word, (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase());
+}
 
 const indent: Filter = takes(
   { width: withDefault(anything, 4), first: flag, blank: flag },
@@ -85,9 +89,7 @@ export const TEXT_FILTERS: Table<Filter> = {
   ),
   skip: plain(() => ''),
   string: plain((value) => (value instanceof Markup ? value : str(value))),
-  title: plain((value) =>
-    str(value).replace(TITLE_WORD, (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase()),
-  ),
+  title: plain(title),
   to_camelcase: takes({ uppercamel: flag }, (value, { uppercamel }) =>
     text(value)
       .split('_')

@@ -1,9 +1,8 @@
 import { PyDict } from '../../python/dict.ts';
 import { str } from '../../python/repr.ts';
-import { ArgumentError } from '../../python/signature.ts';
+import { ArgumentError, asDict } from '../../python/signature.ts';
 import type { Value } from '../../python/value.ts';
 import { escapeHtml } from '../markup.ts';
-import { asDict } from './sequences.ts';
 
 const escaped = (value: Value): string =>
   escapeHtml(str(value)).text.replaceAll('&#34;', '&quot;').replaceAll('&#39;', "'");

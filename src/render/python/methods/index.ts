@@ -2,17 +2,11 @@ import { numeric } from '../compare.ts';
 import { PyDict } from '../dict.ts';
 import { bitLength } from '../numbers.ts';
 import { boundMethod, plain, type Builtin, type Table } from '../signature.ts';
-import { PyFloat, PyObject, PyTuple, type Value } from '../value.ts';
+import { NamedTuple, PyFloat, PyObject, PyTuple, type Value } from '../value.ts';
 import { BYTES_METHODS } from './bytes.ts';
 import { DICT_METHODS } from './dict.ts';
 import { LIST_METHODS, TUPLE_METHODS } from './list.ts';
 import { STR_METHODS } from './str.ts';
-
-export class NamedTuple extends PyTuple {
-  constructor(readonly fields: ReadonlyMap<string, Value>) {
-    super([...fields.values()]);
-  }
-}
 
 const INT_METHODS: Table<Builtin<number | bigint>> = { bit_length: plain(bitLength) };
 const FLOAT_METHODS: Table<Builtin<number>> = { is_integer: plain((self) => Number.isInteger(self)) };
