@@ -26,6 +26,15 @@ export function runProgram(program: string, ...args: string[]): Promise<string> 
   });
 }
 
+/** Runs a program with these streams, and resolves to its exit status. */
+export function statusOf(program: string, args: readonly string[], stdio: 'inherit' | 'ignore'): Promise<number> {
+  return new Promise((resolve, reject) => {
+    spawn(program, args, { stdio })
+      .on('error', reject)
+      .on('exit', (status) => resolve(status ?? 255));
+  });
+}
+
 /** Copies what is in a folder, with owners, modes and links. */
 export async function copyTree(from: string, to: string): Promise<void> {
   fs.mkdirSync(to, { recursive: true });

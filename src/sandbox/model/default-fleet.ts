@@ -19,7 +19,7 @@ function agentFeatures(fleet: Fleet): Record<string, string | undefined> {
     'os-distribution': field('ID'),
     'os-distribution-like': field('ID_LIKE'),
     'os-version': field('VERSION_ID'),
-    'supported-rpc.qubes.VMRootExec': fleet.isOld ? undefined : '1',
+    'supported-rpc.qubes.VMRootExec': fleet.isRelease42 ? undefined : '1',
   };
 }
 

@@ -26,7 +26,7 @@ export class Fleet {
 
   constructor(readonly state: State) {}
 
-  get isOld(): boolean {
+  get isRelease42(): boolean {
     return this.state.release === '4.2';
   }
 

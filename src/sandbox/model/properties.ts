@@ -12,7 +12,7 @@ function findRule(fleet: Fleet, holder: Holder, name: string): PropertyRule | un
   const rule = Object.hasOwn(table, name) ? table[name] : undefined;
   if (!rule || !holder) return rule;
   const inClass = holder.klass === 'AdminVM' ? DOM0_PROPERTIES.includes(name) : rule.classes?.includes(holder.klass);
-  return inClass === false || (rule.newIn43 && fleet.isOld) ? undefined : rule;
+  return inClass === false || (rule.newIn43 && fleet.isRelease42) ? undefined : rule;
 }
 
 export function propertyNames(fleet: Fleet, holder: Holder): string[] {

@@ -1,4 +1,5 @@
 import type { Fleet } from './fleet.ts';
+import { pythonBool } from './python-bool.ts';
 import type { QubeClass, QubeRecord } from './state.ts';
 
 /** What a default may depend on. */
@@ -31,7 +32,6 @@ const computed = { access: 'computed' } as const;
 const globally = (name: string) => (around: Surroundings) => around.global(name);
 const inherited = (name: string, otherwise: Fallback) => (around: Surroundings) =>
   around.through('template', name) ?? (typeof otherwise === 'string' ? otherwise : otherwise(around));
-const pythonBool = (value: boolean): string => (value ? 'True' : 'False');
 const ifNetworked = (value: (around: Surroundings) => string) => (around: Surroundings) =>
   around.own('netvm') || around.own('provides_network') === 'True' ? value(around) : '';
 

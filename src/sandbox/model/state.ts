@@ -70,7 +70,7 @@ export const STOCK_LABELS = {
   black: '0x000000',
 };
 
-export const KERNEL = '6.12.0-1.fc41';
+const KERNEL = '6.12.0-1.fc41';
 /** A stock dom0 also has the loaders that boot a qube's own kernel. */
 export const KERNELS = [KERNEL, 'pvgrub2', 'pvgrub2-pvh'];
 export const POOL = 'varlibqubes';

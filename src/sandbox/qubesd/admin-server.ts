@@ -26,7 +26,7 @@ const HEADER = /^([\w.]+)(?:\+([!-~]*))? dom0 name ([!-~]+)\0/;
 const ONLY_READS = /\.(List|Get\w*|CheckWithTemplate|CurrentState|Info|Available|Assigned|Attached)$/;
 
 function destinationOf(fleet: Fleet, name: string): QubeRecord {
-  if (fleet.isOld) return fleet.get(name);
+  if (fleet.isRelease42) return fleet.get(name);
   if (name.startsWith('uuid:')) return fleet.all.find(({ uuid }) => name === `uuid:${uuid}`) ?? fleet.get(name);
   checkName(name);
   return fleet.get(name);

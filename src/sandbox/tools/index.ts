@@ -1,7 +1,7 @@
 import { qvmAppmenus, qvmSyncAppmenus } from './appmenus.ts';
 import { qvmFeatures, qvmService, qvmTags } from './features.ts';
 import { qvmFirewall } from './firewall.ts';
-import { lspci, qvmPci, qvmVolume, xl } from './hardware.ts';
+import { lspci, qvmPci, xl } from './hardware.ts';
 import { qvmClone, qvmCreate, qvmRemove } from './lifecycle.ts';
 import { qvmCheck, qvmLs } from './listing.ts';
 import { qubesDom0Update, qubesVmUpdate, qvmTemplate } from './packages.ts';
@@ -9,6 +9,7 @@ import { qvmKill, qvmPause, qvmShutdown, qvmStart, qvmUnpause } from './power.ts
 import { qubesPrefs, qvmPrefs } from './prefs.ts';
 import { qvmRun } from './run.ts';
 import type { Tool } from './tool.ts';
+import { qvmVolume } from './volumes.ts';
 
 /** The commands that dom0 gets, beside qrexec-client. */
 export const TOOLS: Readonly<Record<string, Tool>> = {

@@ -4,7 +4,7 @@ import type { AdminClient } from '../../qubesd/client.ts';
 import { getFeature } from '../../qubesd/features.ts';
 import { getGlobalProperties } from '../../qubesd/properties.ts';
 import { findQube, listQubes } from '../../qubesd/qubes.ts';
-import { statusOf } from './run.ts';
+import { statusOf } from '../commands.ts';
 import { misuse, needQube, print, printTable, type Invocation, type Tool } from './tool.ts';
 
 /** The families of templates in Qubes' repositories. */

@@ -1,17 +1,7 @@
-import { spawn } from 'node:child_process';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Qube } from '../../qubesd/qubes.ts';
-import { shellWord } from '../commands.ts';
+import { shellWord, statusOf } from '../commands.ts';
 import { CHOOSING, chosenQubes, misuse, needQube, type Invocation, type Tool } from './tool.ts';
-
-/** Runs a program with these streams, and resolves to its exit status. */
-export function statusOf(program: string, args: readonly string[], stdio: 'inherit' | 'ignore'): Promise<number> {
-  return new Promise((resolve, reject) => {
-    spawn(program, args, { stdio })
-      .on('error', reject)
-      .on('exit', (status) => resolve(status ?? 255));
-  });
-}
 
 async function runIn({ admin, site, has, value }: Invocation, qube: Qube, command: readonly string[]): Promise<number> {
   if (qube.state === 'Halted' && has('no-autostart')) throw new QctlError(`${qube.name} is not running`);

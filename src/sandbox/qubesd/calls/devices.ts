@@ -11,7 +11,7 @@ const quoted = (fields: Record<string, string>): string =>
     .join(' ');
 
 function describeDevice({ fleet }: Call, { port, id, vendor, product }: PciDevice): string {
-  if (fleet.isOld) return `${port} description=${product}: ${vendor}`;
+  if (fleet.isRelease42) return `${port} description=${product}: ${vendor}`;
   const place = { device_id: id, port_id: port, devclass: 'pci', backend_domain: 'dom0' };
   const details = { product, vendor, interfaces: id.split(':').at(-1) ?? '', _sbdf: `0000:${port.replace('_', ':')}` };
   return `${port}:${id} ${quoted({ ...place, ...details })}`;
@@ -19,7 +19,8 @@ function describeDevice({ fleet }: Call, { port, id, vendor, product }: PciDevic
 
 function describeAssignment({ fleet }: Call, { devclass, backend, port, id, mode, options }: Assignment): string {
   const given = Object.entries(options);
-  if (fleet.isOld) return [`${backend}+${port}`, ...given.map((pair) => pair.join('=')), 'persistent=yes'].join(' ');
+  if (fleet.isRelease42)
+    return [`${backend}+${port}`, ...given.map((pair) => pair.join('=')), 'persistent=yes'].join(' ');
   const marked = Object.fromEntries(given.map(([name, value]) => [`_${name}`, value]));
   return `${backend}+${port}:${id} ${quoted({ device_id: id, port_id: port, devclass, backend_domain: backend, mode, ...marked })}`;
 }
@@ -29,11 +30,17 @@ function deviceOf({ fleet, qube, arg }: Call, devclass: string) {
   fleet.get(backend);
   const id = rest.join(':').replace(/^_?$/, '*');
   const held = qube.devices.find((one) => one.devclass === devclass && one.backend === backend && one.port === port);
-  return { backend, port, id, held, title: `${devclass} device ${backend}:${port}${fleet.isOld ? '' : `:${id}`}` };
+  return {
+    backend,
+    port,
+    id,
+    held,
+    title: `${devclass} device ${backend}:${port}${fleet.isRelease42 ? '' : `:${id}`}`,
+  };
 }
 
 function readOptions({ fleet, payload }: Call): Pick<Assignment, 'mode' | 'options'> {
-  if (fleet.isOld) {
+  if (fleet.isRelease42) {
     const { persistent: _, ...options } = Object.fromEntries(pairsOf(payload.split(' ').filter(Boolean)));
     return { mode: 'required', options };
   }
@@ -59,7 +66,7 @@ function methodsOf(devclass: string): [string, Method][] {
   const assign = (call: Call): void => {
     const { fleet, qube } = call;
     const { held, title, ...device } = deviceOf(call, devclass);
-    if (held && fleet.isOld) raise('DeviceAlreadyAttached', `'${title} already attached to ${qube.name}'`);
+    if (held && fleet.isRelease42) raise('DeviceAlreadyAttached', `'${title} already attached to ${qube.name}'`);
     if (held) raise('DeviceAlreadyAssigned', `'${title} already assigned to ${qube.name}'`);
     if (devclass === 'pci' && !fleet.state.devices.some(({ port }) => port === device.port)) {
       raise('QubesException', `Invalid PCI device: ${device.port}`);
@@ -68,7 +75,7 @@ function methodsOf(devclass: string): [string, Method][] {
   };
   const unassign = (call: Call): void => {
     const { held, title } = deviceOf(call, devclass);
-    const kind = call.fleet.isOld ? 'DeviceNotAttached' : 'DeviceNotAssigned';
+    const kind = call.fleet.isRelease42 ? 'DeviceNotAttached' : 'DeviceNotAssigned';
     if (!held) raise(kind, `'${title} not assigned to ${call.qube.name}'`);
     call.qube.devices = call.qube.devices.filter((one) => one !== held);
   };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { raise, refuse } from '../../model/errors.ts';
 import { clientsOf, valueOf } from '../../model/properties.ts';
+import { pythonBool } from '../../model/python-bool.ts';
 import type { QubeRecord } from '../../model/state.ts';
 import type { Call, Methods } from '../call.ts';
 
@@ -22,12 +23,15 @@ async function shutdown({ fleet, power, qube, arg }: Call): Promise<void> {
   const clients = clientsOf(fleet, qube).filter((client) => client.power !== 'Halted');
   if (clients.length > 0 && !force) {
     const names = clients.map(({ name }) => name).join(', ');
-    raise(fleet.isOld ? 'QubesVMError' : 'QubesVMInUseError', `There are other VMs connected to this VM: ${names}`);
+    raise(
+      fleet.isRelease42 ? 'QubesVMError' : 'QubesVMInUseError',
+      `There are other VMs connected to this VM: ${names}`,
+    );
   }
   const isPaused = qube.power === 'Paused';
-  if (isPaused && !force && !fleet.isOld) notRunning(qube);
-  fleet.emit(qube, 'domain-pre-shutdown', { force: force ? 'True' : 'False' });
-  const obeys = isPaused ? !fleet.isOld : !qube.features.get('sandbox.ignore-shutdown');
+  if (isPaused && !force && !fleet.isRelease42) notRunning(qube);
+  fleet.emit(qube, 'domain-pre-shutdown', { force: pythonBool(force) });
+  const obeys = isPaused ? !fleet.isRelease42 : !qube.features.get('sandbox.ignore-shutdown');
   const { boot } = qube;
   if (!flags.includes('wait')) {
     const halt = (): Promise<void> | undefined => (obeys && qube.boot === boot ? power.halt(qube) : undefined);

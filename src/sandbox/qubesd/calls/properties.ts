@@ -9,11 +9,12 @@ import {
   valueOf,
   type Holder,
 } from '../../model/properties.ts';
+import { pythonBool } from '../../model/python-bool.ts';
 import { lines, type Call, type Method, type Methods } from '../call.ts';
 
 function describe({ fleet }: Call, holder: Holder, name: string): string {
   const { type } = ruleOf(fleet, holder, name);
-  return `default=${isDefault(fleet, holder, name) ? 'True' : 'False'} type=${type} ${valueOf(fleet, holder, name)}`;
+  return `default=${pythonBool(isDefault(fleet, holder, name))} type=${type} ${valueOf(fleet, holder, name)}`;
 }
 
 const escaped = (text: string): string => text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { raise, refuse } from '../../model/errors.ts';
 import { valueOf } from '../../model/properties.ts';
+import { pythonBool } from '../../model/python-bool.ts';
 import { KERNEL_POOL, POOL, type QubeRecord } from '../../model/state.ts';
 import { lines, type Call, type Methods } from '../call.ts';
 
@@ -44,7 +45,7 @@ function info(call: Call): string {
     is_outdated: volume === 'root' && !!source && !!qube.boot && qube.boot.layers.join() !== source.layers?.join(),
   };
   const text = (value: string | number | boolean): string | number =>
-    value === true ? 'True' : value === false ? 'False' : value;
+    typeof value === 'boolean' ? pythonBool(value) : value;
   return lines(Object.entries(fields).map(([name, value]) => `${name}=${text(value)}`));
 }
 

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import { isMap, isScalar, isSeq, parseDocument, type Node } from 'yaml';
+import { QctlError, type SourceLocation } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/near-name.ts';
+import { sourceOf, type Source } from '../render/source.ts';
+
+export const MAX_FLEET_FILE_BYTES = 4 * 1024 * 1024;
+
+/** A value in the fleet file. Each way to read it fails with its place. */
+export class Field {
+  constructor(
+    private readonly source: Source,
+    readonly name: string,
+    private readonly node: Node | null,
+    private readonly key: Node | null = node,
+  ) {}
+
+  private get location(): SourceLocation {
+    return this.source.locate(this.key?.range?.[0] ?? 0);
+  }
+
+  private get isEmpty(): boolean {
+    return this.node === null || (isScalar(this.node) && this.node.value === null);
+  }
+
+  private get boolean(): boolean | undefined {
+    return isScalar(this.node) && typeof this.node.value === 'boolean' ? this.node.value : undefined;
+  }
+
+  fail(message: string, hint?: string): never {
+    throw new QctlError(message, { location: this.location, hint });
+  }
+
+  /** Gives this place to whatever qubesd's rules refuse. */
+  apply<T>(change: () => T): T {
+    try {
+      return change();
+    } catch (error) {
+      if (error instanceof QctlError) error.location ??= this.location;
+      throw error;
+    }
+  }
+
+  text(): string {
+    if (this.isEmpty) return '';
+    return isScalar(this.node) ? (this.node.source ?? '') : this.fail(`${this.name} must be a single value`);
+  }
+
+  /** As in Qubes' own client. The text `false` would turn a feature on. */
+  featureText(): string {
+    return this.boolean === undefined ? this.text() : this.boolean ? '1' : '';
+  }
+
+  oneOf<T extends string>(choices: readonly T[]): T {
+    return choices.find((one) => one === this.text()) ?? this.fail(`${this.name} must be one of ${choices.join(', ')}`);
+  }
+
+  flag(): boolean {
+    return this.boolean ?? this.fail(`${this.name} must be true or false`);
+  }
+
+  amount(): number {
+    return /^\d+(\.\d+)?$/.test(this.text())
+      ? Number(this.text())
+      : this.fail(`${this.name} must be a number, 0 or more`);
+  }
+
+  items(): Field[] {
+    if (this.isEmpty) return [];
+    if (!isSeq<Node>(this.node)) this.fail(`${this.name} must be a list`);
+    return this.node.items.map((item) => new Field(this.source, `an item of ${this.name}`, item));
+  }
+
+  entries(): Field[] {
+    if (this.isEmpty) return [];
+    if (!isMap<Node, Node>(this.node)) this.fail(`${this.name} must be a map of names to values`);
+    return this.node.items.map(({ key, value }) => {
+      return new Field(this.source, new Field(this.source, 'a key', key).text(), value, key);
+    });
+  }
+
+  keys<K extends string>(...known: K[]): Partial<Record<K, Field>> {
+    const fields = this.entries();
+    const odd = fields.find((field) => !known.includes(field.name as K));
+    odd?.fail(`${this.name} has no key '${odd.name}'`, didYouMean(odd.name, known) ?? `Use ${known.join(', ')}.`);
+    return Object.fromEntries(fields.map((field) => [field.name, field])) as Partial<Record<K, Field>>;
+  }
+}
+
+/** The whole file, or an empty fleet where none is named. */
+export function topField(file: string | undefined): Field {
+  if (file === undefined) return new Field(sourceOf('', ''), 'the fleet', null);
+  let text: string;
+  try {
+    if (fs.statSync(file).size > MAX_FLEET_FILE_BYTES) throw new Error(`it is over ${MAX_FLEET_FILE_BYTES} bytes`);
+    text = new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(file)).replace(/\r\n?/g, '\n');
+  } catch (error) {
+    throw new QctlError(`cannot read the fleet file ${file}: ${(error as Error).message}`);
+  }
+  const source = sourceOf(text, file);
+  const { errors, contents } = parseDocument(text, { prettyErrors: false });
+  if (errors[0]) throw new QctlError(errors[0].message, { location: source.locate(errors[0].pos[0]) });
+  return new Field(source, 'the fleet', contents);
+}

@@ -1,0 +1,1 @@
+export const pythonBool = (value: boolean): string => (value ? 'True' : 'False');
