@@ -1,6 +1,8 @@
-import { build, transform, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
+import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { PARTS_MODULE } from '../bundle/chunks.ts';
+import { asScript } from './as-script.ts';
 import { familyEntryPoints, lazyFamilies } from './families.ts';
+import { inTiers } from './tiers.ts';
 
 const COMMON = {
   bundle: true,
@@ -72,8 +74,8 @@ const partsFromLauncher: Plugin = {
 export interface Chunks {
   /** CommonJS, by the names that they require each other by. */
   readonly texts: ReadonlyMap<string, string>;
-  /** A chunk, and all that it may come to load. */
-  reachedFrom(name: string): string[];
+  /** These chunks, and all that they load at once or, with `later`, may come to load. */
+  reachedFrom(names: readonly string[], options: { later: boolean }): string[];
   exportsOf(name: string): readonly string[];
 }
 
@@ -84,20 +86,18 @@ export async function split(entryPoints: Record<string, string>): Promise<Chunks
     format: 'esm',
     splitting: true,
     outdir: 'dist',
-    plugins: [yamlLexerOnly, partsFromLauncher, lazyFamilies],
+    plugins: [yamlLexerOnly, partsFromLauncher, lazyFamilies, inTiers],
   });
   const outputs = new Map(Object.entries(metafile.outputs).map(([path, output]) => [chunkName(path), output]));
-  // esbuild splits only modules, and only a script can be compiled ahead of time.
-  const asScript = { format: 'cjs', minify: true, target: 'node20', supported: { 'dynamic-import': false } } as const;
-  for (const [name, text] of texts) texts.set(name, (await transform(text, asScript)).code);
+  for (const [name, text] of texts) texts.set(name, await asScript(text));
   return {
     texts,
     exportsOf: (name) => outputs.get(name)?.exports ?? [],
-    reachedFrom(first) {
-      const reached = new Set([first]);
+    reachedFrom(names, { later }) {
+      const reached = new Set(names);
       for (const name of reached) {
-        for (const { path } of outputs.get(name)?.imports ?? [])
-          if (outputs.has(chunkName(path))) reached.add(chunkName(path));
+        for (const { path, kind } of outputs.get(name)?.imports ?? [])
+          if (outputs.has(chunkName(path)) && (later || kind === 'import-statement')) reached.add(chunkName(path));
       }
       return [...reached];
     },

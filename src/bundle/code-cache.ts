@@ -1,6 +1,7 @@
 import { openSync, readSync, renameSync, writeFileSync } from 'node:fs';
-import { pack, textOf, unpack, type Archive } from './archive.ts';
+import { pack, unpack, type Archive } from './archive.ts';
 import { compileChunk } from './chunks.ts';
+import { compiledKey, plainKey, type Units } from './units.ts';
 
 /** An archive that starts at this offset of a file. The file stays open, so an upgrade cannot change it underneath. */
 export function openArchive(file: string, start = 0): Archive {
@@ -12,27 +13,34 @@ export function openArchive(file: string, start = 0): Archive {
 }
 
 const cacheFileOf = (program: string): string => `${program.replace(/\.js$/, '')}.cache`;
-const stampOf = (archive: Archive): string => `${textOf(archive, 'digest')} ${process.version} ${process.arch}`;
+const stampOf = (digest: string): string => `${digest} ${process.version} ${process.arch}`;
 
-/** The compiled code beside the program, if it was made from this very build by this very Node. */
-export function openCodeCache(program: string, archive: Archive): Archive | undefined {
+/** The units in their quicker forms, from beside the program, if this very build and this very Node made them. */
+export function openCodeCache(program: string, digest: string): Archive | undefined {
   try {
     const cache = openArchive(cacheFileOf(program));
-    return cache.get('stamp')?.toString() === stampOf(archive) ? cache : undefined;
+    return cache.get('stamp')?.toString() === stampOf(digest) ? cache : undefined;
   } catch {
     return undefined;
   }
 }
 
-export async function writeCodeCache(program: string, archive: Archive): Promise<void> {
+export async function writeCodeCache(program: string, digest: string, units: Units): Promise<void> {
   const { setFlagsFromString } = await import('node:v8');
-  const names = textOf(archive, 'chunks').split(' ');
+  const names = units.text('names').split(' ');
+  const texts = names.map((name) => [name, units.text(name)] as const);
   // V8 compiles a function when it is first called, and would save only those. It also stamps a cache with its flags.
   setFlagsFromString('--no-lazy');
-  const scripts = names.map((name) => [name, compileChunk(archive, name)] as const);
+  const scripts = texts.flatMap(([name, text]) =>
+    name.startsWith('./') ? { name, script: compileChunk(name, text) } : [],
+  );
   setFlagsFromString('--lazy');
-  const units = scripts.map(([name, script]) => [name, script.createCachedData()] as const);
+  const cache = pack([
+    ['stamp', Buffer.from(stampOf(digest))],
+    ...texts.map(([name, text]) => [plainKey(name), Buffer.from(text)] as const),
+    ...scripts.map(({ name, script }) => [compiledKey(name), script.createCachedData()] as const),
+  ]);
   const draft = `${cacheFileOf(program)}.${process.pid}`;
-  writeFileSync(draft, pack([['stamp', Buffer.from(stampOf(archive))], ...units]), { flush: true });
+  writeFileSync(draft, cache, { flush: true });
   renameSync(draft, cacheFileOf(program));
 }

@@ -1,13 +1,13 @@
-import { textOf, unpack, type Archive } from './archive.ts';
+import { unpack } from './archive.ts';
 import { chunkLoader } from './chunks.ts';
 import type { PartName } from './parts.ts';
+import { unitsOf } from './units.ts';
 
 /** The first code of a worker. Its loader hands it all that came on stdin: itself, a zero byte, and an archive. */
 declare const received: Buffer;
 
-const inMemory = (bytes: Buffer): Archive => unpack((offset, length) => bytes.subarray(offset, offset + length));
+const bytes = received.subarray(received.indexOf(0) + 1);
+const archive = unpack((offset, length) => bytes.subarray(offset, offset + length));
+const units = unitsOf(archive, require);
 
-const archive = inMemory(received.subarray(received.indexOf(0) + 1));
-const cache: Archive = { get: (name) => archive.get(`cache:${name}`) };
-
-chunkLoader(archive, cache, { part: (name: PartName) => textOf(archive, name) }, require)('./worker.js');
+chunkLoader(units, { part: (name: PartName) => units.text(name) }, require)('./worker.js');
