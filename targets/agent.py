@@ -8,16 +8,17 @@ from __future__ import annotations
 import errno
 import json
 import os
+import select
 import signal
 import stat
 import sys
 import threading
 import time
 from contextlib import closing, suppress
+from subprocess import DEVNULL, PIPE, STDOUT, Popen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from subprocess import Popen
     from typing import Any, Callable, Iterable, Iterator, NoReturn
     Request = dict[str, Any]
 
@@ -249,7 +250,6 @@ def download(url: str, path: str, proxy: str | None, verify: bool, authorization
 
 def relay(call: int, child: Popen[bytes], stdin: bytes, deadline: float, most: int) -> str | None:
     """Feeds a command and passes on its output until it has ended, or says why it must be ended."""
-    import select
     outputs = {pipe.fileno(): name for name, pipe in (("stdout", child.stdout), ("stderr", child.stderr)) if pipe}
     left, pause = memoryview(stdin), SHORTEST_PAUSE
     while outputs or child.poll() is None:
@@ -278,7 +278,6 @@ def relay(call: int, child: Popen[bytes], stdin: bytes, deadline: float, most: i
 def run(call: int, stdin: bytes, argv: list[str], environment: dict[str, str], most: int, cwd: str | None = None,
         identity: Request | None = None, umask: int = -1, seconds: float = 0, merge: bool = False,
         background: bool = False) -> Request:
-    from subprocess import DEVNULL, PIPE, STDOUT, Popen
     who, output = identity or {}, DEVNULL if background else PIPE
     groups = os.getgrouplist(who["groupsOf"], who["gid"]) if "groupsOf" in who else None
     if cwd is not None and not os.path.isdir(cwd):

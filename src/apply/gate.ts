@@ -49,6 +49,7 @@ export function heldBack({ node, cycle }: Step, progress: Progress): StateResult
     return failure(['The following requisites were not found:', ...missing.map(formatDiagnostic)].join('\n'));
   }
   if (cycle) return failure(`Recursive requisite found\n${formatDiagnostic(cycle)}`);
+  if (Object.keys(node.targets).length === 0) return undefined;
 
   const of = (...requisites: Requisite[]): Target[] => targetsOf(node, progress, ...requisites);
   const unlessOne = (good: (target: Target) => boolean, targets: Target[]): Target[] =>

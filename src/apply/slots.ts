@@ -69,6 +69,7 @@ async function fill(context: Context, value: Value, depth: number): Promise<Valu
 
 /** A copy of the arguments in which each slot is replaced by what its function returns now. */
 export async function fillSlots(context: Context, given: PyDict, depth = DEEPEST): Promise<PyDict> {
+  if (!hasSlot(given, depth + 1)) return given;
   let filled = given;
   for (const [key, value] of given) {
     if (!hasSlot(value, depth) || key === 'onlyif' || key === 'unless' || key === '__id__') continue;

@@ -8,6 +8,9 @@ function familiesOf(kind: string): string[] {
   return Array.from(table.matchAll(/^import \* as (\w+) from '\.\/\1\/index\.ts';$/gm), (match) => match[1]!);
 }
 
+/** `./states-file.js` for `states/file`. */
+export const familyChunk = (folder: string): string => `./${folder.replace('/', '-')}.js`;
+
 /** A chunk for each family of states and of functions. */
 export function familyEntryPoints(): Record<string, string> {
   return Object.fromEntries(
@@ -22,7 +25,9 @@ export const lazyFamilies: Plugin = {
     on.onResolve({ filter: /^\.\/(states|functions)-\w+\.js$/ }, ({ path }) => ({ path, external: true }));
     on.onLoad({ filter: /\/src\/(states|functions)\/families\.ts$/ }, ({ path }) => {
       const kind = path.split('/').at(-2)!;
-      const rows = familiesOf(kind).map((family) => `get ${family}() { return require('./${kind}-${family}.js'); }`);
+      const rows = familiesOf(kind).map(
+        (family) => `get ${family}() { return require('${familyChunk(`${kind}/${family}`)}'); }`,
+      );
       return { contents: `export const ${kind.slice(0, -1)}Families = { ${rows.join(', ')} };` };
     });
   },

@@ -7,8 +7,10 @@ import type { PartName } from '../bundle/parts.ts';
 import { unitsOf } from '../bundle/units.ts';
 import { workerCodeOf } from '../bundle/worker-code.ts';
 import { compress } from './compress.ts';
+import { familyChunk } from './families.ts';
 import { thirdPartyLicenses } from './licenses.ts';
 import { bundle, bundledFiles, split, VIEW_OPTIONS } from './programs.ts';
+import { ENGINE_FAMILIES } from './tiers.ts';
 
 /** Room for the launcher, which must know where the archive starts before its own length is known. */
 const ARCHIVE_OFFSET = 4096;
@@ -30,7 +32,7 @@ const [chunks, workerLauncher, view, sandbox, transpiler] = await Promise.all([
 const python = (name: string): string => readFileSync(`targets/${name}.py`, 'utf8');
 const parts: Record<PartName, string> = { agent: python('agent'), unpack: python('unpack'), view, sandbox, transpiler };
 
-const always = chunks.reachedFrom(['./worker.js'], { later: false });
+const always = chunks.reachedFrom(['./worker.js', ...ENGINE_FAMILIES.map(familyChunk)], { later: false });
 const sometimes = chunks.reachedFrom(always, { later: true }).filter((name) => !always.includes(name));
 const texts = new Map([
   ...chunks.texts,

@@ -1,6 +1,9 @@
 import path from 'node:path';
 import type { Plugin } from 'esbuild';
 
+/** Few runs do without these. */
+export const ENGINE_FAMILIES = ['functions/state', 'functions/cmd', 'states/cmd', 'states/file'];
+
 /**
  * Code that is nearly always needed together, lowest first. `roots` are its modules, with all that they import.
  * `entries` are the lazily loaded modules that need the tier, and so the tiers below it too.
@@ -8,14 +11,17 @@ import type { Plugin } from 'esbuild';
 const TIERS = [
   {
     name: 'engine',
-    roots: ['minion/run-call', 'minion/create-context', 'minion/grains', 'render/jinja/render'].concat(
-      ['functions/state', 'functions/cmd', 'states/cmd', 'states/file'].map((family) => `${family}/index`),
-    ),
-    entries: /^src\/(worker|states|functions|extend|render)\//,
+    roots: [
+      'minion/run-call',
+      'minion/create-context',
+      'minion/grains',
+      ...ENGINE_FAMILIES.map((family) => `${family}/index`),
+    ],
+    entries: /^src\/(worker|states|functions|extend)\//,
   },
   {
     name: 'dom0',
-    roots: ['cli/commands/call', 'host/local/commands'],
+    roots: ['cli/commands/call'],
     entries: /^src\/(host|fileserver|ui|api|cli\/commands(?!\/sandbox))\//,
   },
   {

@@ -14,6 +14,7 @@ export const KEY_SEPARATOR = '_|-';
 
 /** `fn` is such as `file.managed`. */
 export function readStateKey(key: string): { id: string; name: string; fn: string } {
-  const [family = '', id = '', ...rest] = key.split(KEY_SEPARATOR);
-  return { id, name: rest.slice(0, -1).join(KEY_SEPARATOR), fn: `${family}.${rest.at(-1) ?? ''}` };
+  const parts = key.split(KEY_SEPARATOR);
+  const fn = `${parts[0]}.${parts.length > 2 ? parts.at(-1) : ''}`;
+  return { id: parts[1] ?? '', name: parts.slice(2, -1).join(KEY_SEPARATOR), fn };
 }

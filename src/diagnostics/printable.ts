@@ -23,5 +23,5 @@ export function printableLine(text: string): string {
 /** JSON that is as safe to print, and still holds the same data. */
 export function escapedForJson(json: string): string {
   const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return json.replace(UNSAFE, (character) => character.split('').map(escape).join(''));
+  return isPlain(json) ? json : json.replace(UNSAFE, (character) => character.split('').map(escape).join(''));
 }

@@ -112,23 +112,25 @@ export const schema = {
     },
 
   /** A new object with the declared fields alone. */
-  object:
-    <S extends Shape>(shape: S): Schema<{ [Key in keyof S]: Checked<S[Key]> }> =>
-    (value, place) => {
+  object: <S extends Shape>(shape: S): Schema<{ [Key in keyof S]: Checked<S[Key]> }> => {
+    const keys = Object.keys(shape);
+    return (value, place) => {
       const fields = fieldsOf(value, place);
       const passed: Record<string, unknown> = {};
-      for (const [key, field] of Object.entries(shape)) {
-        const member = field(Object.hasOwn(fields, key) ? fields[key] : undefined, `${place}.${key}`);
+      keys.forEach((key) => {
+        const member = shape[key]!(Object.hasOwn(fields, key) ? fields[key] : undefined, `${place}.${key}`);
         if (member !== undefined) passed[key] = member;
-      }
+      });
       return passed as { [Key in keyof S]: Checked<S[Key]> };
-    },
+    };
+  },
 
   /** One of several objects, told apart by the field `type`, which the result keeps. */
-  tagged:
-    <S extends Shape>(kinds: S): Schema<{ [Kind in keyof S]: { type: Kind } & Checked<S[Kind]> }[keyof S]> =>
-    (value, place) => {
-      const type = schema.oneOf(...Object.keys(kinds))(fieldsOf(value, place).type, `${place}.type`);
+  tagged: <S extends Shape>(kinds: S): Schema<{ [Kind in keyof S]: { type: Kind } & Checked<S[Kind]> }[keyof S]> => {
+    const kind = schema.oneOf(...Object.keys(kinds));
+    return (value, place) => {
+      const type = kind(fieldsOf(value, place).type, `${place}.type`);
       return { ...(kinds[type]!(value, place) as object), type } as never;
-    },
+    };
+  },
 };

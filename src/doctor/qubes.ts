@@ -7,6 +7,7 @@ import { Attempt } from '../fleet/attempt.ts';
 import { requireQubesd } from '../fleet/coordinator.ts';
 import { Inventory } from '../fleet/inventory.ts';
 import { dispvmIsolation, jailIsolation, type Isolation } from '../fleet/isolation.ts';
+import { usesJail } from '../fleet/run-settings.ts';
 import { AdminClient } from '../qubesd/client.ts';
 import { OLDEST_NODE } from '../transport/worker-process.ts';
 import { examine, type Tell } from './finding.ts';
@@ -71,7 +72,7 @@ export async function checkQubes(site: Site, settings: Settings, stop: AbortSign
     checkWritable(site.path('/var/log/qubes'));
     return '/var/log/qubes can be written';
   });
-  if (settings.string('qctl_isolation') === 'jail') {
+  if (usesJail(settings)) {
     const passed = 'a worker starts in it';
     await examine(tell, 'jail', 'Use --isolation=dispvm.', () =>
       tryWorker(jailIsolation(), '', stop).then(() => passed),

@@ -44,7 +44,8 @@ export class Roots implements Backend {
       const found = follow(this.site, source);
       if (!found?.stats.isFile()) continue;
       return {
-        ...found,
+        realPath: found.realPath,
+        stats: found.stats,
         source,
         size: found.stats.size,
         mode: found.stats.mode & 0o7777,

@@ -14,6 +14,9 @@ export interface Filter {
 
 /** Several backends as one server: the first that has a path serves it. */
 export class Server implements FileServer {
+  /** Where `find` found each file, for the read that follows it. Any later read looks anew. */
+  readonly #unread = new WeakMap<ServedFile, StoredFile>();
+
   constructor(
     private readonly backends: () => Promise<readonly Backend[]>,
     private readonly filter: Filter,
@@ -31,8 +34,11 @@ export class Server implements FileServer {
 
   async find(saltenv: string, asked: string): Promise<ServedFile | undefined> {
     const path = this.clean(asked);
-    const stored = await this.stored(saltenv, asked);
-    return path && stored ? { saltenv, path, source: stored.source, size: stored.size, mode: stored.mode } : undefined;
+    const stored = path && (await this.stored(saltenv, path));
+    if (!stored) return undefined;
+    const file = { saltenv, path, source: stored.source, size: stored.size, mode: stored.mode };
+    this.#unread.set(file, stored);
+    return file;
   }
 
   async list(saltenv: string, asked: string): Promise<Listing> {
@@ -78,9 +84,7 @@ export class Server implements FileServer {
     return this.filter.asked?.(asked) === false ? undefined : pathBelowRoots(asked);
   }
 
-  private async stored(saltenv: string, asked: string): Promise<StoredFile | undefined> {
-    const path = this.clean(asked);
-    if (!path) return undefined;
+  private async stored(saltenv: string, path: string): Promise<StoredFile | undefined> {
     for (const backend of await this.backends()) {
       const stored = await backend.find(saltenv, path);
       if (stored) return this.filter.served()(path, stored, true) ? stored : undefined;
@@ -89,7 +93,10 @@ export class Server implements FileServer {
   }
 
   /** Only the environment and the path of a `ServedFile` are believed, so a made-up one gains nothing. */
-  private async again({ saltenv, path }: ServedFile): Promise<StoredFile> {
-    return (await this.stored(saltenv, path)) ?? vanished(`salt://${path}`);
+  private async again(file: ServedFile): Promise<StoredFile> {
+    const found = this.#unread.get(file);
+    if (found && this.#unread.delete(file)) return found;
+    const path = this.clean(file.path);
+    return (path && (await this.stored(file.saltenv, path))) || vanished(`salt://${file.path}`);
   }
 }

@@ -3,7 +3,9 @@ import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { appliesStates, topsOf } from './calls.ts';
 import { runInDom0 } from './dom0-pass.ts';
+import type { Isolation } from './isolation.ts';
 import { afterDom0Failed, resultOf, type Tally } from './result.ts';
+import { usesJail } from './run-settings.ts';
 import { DOM0, type FleetResult, type FleetRun, type RunOptions, type Selection } from './run.ts';
 
 export function requireQubesd({ qubesdSocket }: Site): void {
@@ -23,8 +25,7 @@ function selectsQubes({ targets = [], all, templates, standalones, app }: Select
   return targets.some((target) => target !== DOM0) || [all, templates, standalones, app].includes(true);
 }
 
-/** Runs one call in dom0, then in each selected qube. It throws only where nothing has been changed yet. */
-export async function runFleet(run: FleetRun): Promise<FleetResult> {
+async function runPasses(run: FleetRun, jail?: Isolation): Promise<FleetResult> {
   const { call, selection } = run;
   if (!run.dom0Only) await prepareFleet(run);
   const pass = { call, selection, tops: topsOf(call) };
@@ -38,7 +39,16 @@ export async function runFleet(run: FleetRun): Promise<FleetResult> {
 
   if (tally.outcomes[0]?.verdict === 'error') return (selectsQubes(selection) ? afterDom0Failed : resultOf)(tally, run);
   if (selectsQubes(selection)) {
-    await (await import('./qubes-pass.ts')).runInQubes(run, pass, tally);
+    await (await import('./qubes-pass.ts')).runInQubes(run, pass, tally, jail);
   }
   return resultOf(tally, run);
+}
+
+/** Runs one call in dom0, then in each selected qube. It throws only where nothing has been changed yet. */
+export async function runFleet(run: FleetRun): Promise<FleetResult> {
+  if (run.dom0Only || !selectsQubes(run.selection) || !usesJail(run.settings)) return runPasses(run);
+  requireQubesd(run.site);
+  // Its first worker starts while dom0 is busy with all that comes before.
+  const jail = (await import('./isolation.ts')).jailIsolation();
+  return runPasses(run, jail).finally(() => jail.close());
 }

@@ -31,21 +31,25 @@ export interface Isolation {
   close(): Promise<void>;
 }
 
-function greet(program: Program, code: Buffer, attempt: Attempt): Promise<Worker> {
+function greet(program: Program, attempt: Attempt): Promise<Worker> {
   attempt.defer('the worker did not end', () => program.end());
-  return untilAborted(greetWorker(program, code), attempt.signal);
+  return untilAborted(greetWorker(program), attempt.signal);
 }
 
-/** The first jail starts at once, while its job still waits for a lock and a pillar. */
+/** The first jail starts at once, before any job asks for it. */
 export function jailIsolation(code: Buffer = workerCode()): Isolation {
-  const startJail = (): Promise<Program> => startInJail(loaderFor(code));
+  async function startJail(): Promise<Program> {
+    const jail = await startInJail(loaderFor(code));
+    jail.stdin.write(code);
+    return jail;
+  }
   const unused = [startJail()];
   // The job that takes it reports its failure.
   void Promise.allSettled(unused);
 
   async function startWorker(_target: string, attempt: Attempt): Promise<Worker> {
     try {
-      return await greet(await (unused.pop() ?? startJail()), code, attempt);
+      return await greet(await (unused.pop() ?? startJail()), attempt);
     } catch (error) {
       if (!(error instanceof WorkerEndedError)) throw error;
       const hint = 'The jail needs util-linux, and root or unprivileged user namespaces. Or use --isolation=dispvm.';
@@ -105,7 +109,8 @@ export function dispvmIsolation(site: Site, inventory: Inventory, code: Buffer =
     const shell = await callService(site, name, 'qubes.VMShell');
     // One line that ends the shell, so that all that follows is Node's input.
     shell.stdin.write(`command -v node >/dev/null || exit ${NO_NODE}; exec node -e ${shellQuote(loaderFor(code))}\n`);
-    return greet(shell, code, attempt).catch(async (error: unknown) => {
+    shell.stdin.write(code);
+    return greet(shell, attempt).catch(async (error: unknown) => {
       const status = error instanceof WorkerEndedError ? error.status : undefined;
       throw status === NO_NODE || status === OLD_NODE ? await withoutNode(inventory, template, status) : error;
     });

@@ -4,6 +4,7 @@ import type { Dom0 } from '../minion/dom0.ts';
 import { isQubesdError } from '../qubesd/client.ts';
 import { getFeature } from '../qubesd/features.ts';
 import type { Qube } from '../qubesd/qubes.ts';
+import type { PyDict } from '../render/python/dict.ts';
 import { BOOT_SECONDS, HANG_UP_SECONDS } from '../transport/limits.ts';
 import type { Program } from '../transport/program.ts';
 import { callService, waitForBoot } from '../transport/qrexec.ts';
@@ -29,6 +30,13 @@ export interface Dispatch {
   readonly isolation: Isolation;
   readonly memory: MemoryGate;
   readonly timeoutSeconds: number;
+}
+
+/** A target whose turn has come. */
+export interface Turn {
+  readonly qube: Qube;
+  readonly record: TargetRecord;
+  readonly pillar: Promise<PyDict>;
 }
 
 export interface JobEnd {
@@ -61,14 +69,22 @@ async function reachTarget(
   return shell;
 }
 
-/** The target and its worker start side by side. If one fails, the other is called off and waited for. */
-async function startBoth(dispatch: Dispatch, record: TargetRecord, attempt: Attempt): Promise<[Program, Worker]> {
+/**
+ * The target and its worker start side by side. If one fails, the other is called off and waited for. Nothing boots
+ * for a pillar that does not render, but a qube that runs already is reached meanwhile.
+ */
+async function startBoth(dispatch: Dispatch, turn: Turn, attempt: Attempt): Promise<[Program, Worker]> {
+  const { qube, record, pillar } = turn;
   const unlisten = onAbort(dispatch.options.stop, () => attempt.callOff(NOT_STARTED));
-  try {
+  async function after<T>(awaited: Promise<unknown> | undefined, start: () => Promise<T>): Promise<T> {
+    await awaited;
     attempt.signal.throwIfAborted();
+    return start();
+  }
+  try {
     const both = [
-      reachTarget(dispatch, record, attempt),
-      dispatch.isolation.startWorker(record.target, attempt),
+      after(qube.state === 'Running' ? undefined : pillar, () => reachTarget(dispatch, record, attempt)),
+      after(pillar, () => dispatch.isolation.startWorker(qube.name, attempt)),
     ] as const;
     await Promise.all(both.map((start) => start.catch((error: unknown) => attempt.callOff(error))));
     attempt.signal.throwIfAborted();
@@ -78,16 +94,14 @@ async function startBoth(dispatch: Dispatch, record: TargetRecord, attempt: Atte
   }
 }
 
-async function configure(
-  dispatch: Dispatch,
-  { name, klass }: Qube,
-  record: TargetRecord,
-  attempt: Attempt,
-): Promise<JobResult> {
+async function configure(dispatch: Dispatch, turn: Turn, attempt: Attempt): Promise<JobResult> {
   const { options, dom0, inventory } = dispatch;
-  // A pillar that does not render is found before anything is started for it.
-  const pillar = await untilAborted(record.pillar(dom0.context), attempt.signal);
-  const [target, worker] = await startBoth(dispatch, record, attempt);
+  const {
+    qube: { name, klass },
+    record,
+  } = turn;
+  const [target, worker] = await startBoth(dispatch, turn, attempt);
+  const pillar = await turn.pillar;
   record.phase('rendering');
   const unwatch = watchQube(inventory.admin, name, (cause) => attempt.callOff(cause));
   const job = { id: name, klass, call: withoutOverride(record.call), settings: options.settings, pillar };
@@ -98,13 +112,14 @@ async function configure(
   return record.withAccount({ ...result, error: mishap ?? result.error });
 }
 
-async function tryOnce(dispatch: Dispatch, qube: Qube, record: TargetRecord): Promise<JobEnd> {
+async function tryOnce(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
+  const { qube, record } = turn;
   const { options, power, timeoutSeconds } = dispatch;
   const attempt = new Attempt();
   const timer = setTimeout(() => attempt.callOff(`timed out after ${timeoutSeconds} s`), timeoutSeconds * 1000);
   const unlisten = onAbort(options.kill, () => attempt.callOff('interrupted'));
   record.phase('starting');
-  const end = await configure(dispatch, qube, record, attempt).then(
+  const end = await configure(dispatch, turn, attempt).then(
     (result) => ({ result }),
     (error: unknown) => ({ result: record.brokenOff(error), lackedMemory: isQubesdError(error, NO_MEMORY) }),
   );
@@ -116,10 +131,10 @@ async function tryOnce(dispatch: Dispatch, qube: Qube, record: TargetRecord): Pr
 }
 
 /** Starts a qube, runs the call there, and puts the qube back as it was, whatever happens in between. */
-export function runJob(dispatch: Dispatch, qube: Qube, record: TargetRecord): Promise<JobEnd> {
+export function runJob(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
   return dispatch.memory.run(
-    () => tryOnce(dispatch, qube, record),
+    () => tryOnce(dispatch, turn),
     ({ lackedMemory = false, faults }) => lackedMemory && faults.length === 0,
-    () => record.phase('waiting', 'for memory'),
+    () => turn.record.phase('waiting', 'for memory'),
   );
 }

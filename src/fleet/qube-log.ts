@@ -22,20 +22,18 @@ function timestamp(now = new Date()): string {
   return local.toISOString().slice(0, -1).replace('T', ' ').replace('.', ',');
 }
 
-function* linesIn(text: string): Generator<string> {
-  for (const [line] of printable(text).matchAll(/^.*$/gm)) yield line;
-}
+const linesIn = (text: string): string[] => printable(text).split('\n');
 
-function* outline(value: Value, indent = ''): Generator<string> {
-  if (Array.isArray(value) && value.length > 0) for (const item of value) yield* outline(item, indent);
+function outline(value: Value, indent: string, add: (line: string) => void): void {
+  if (Array.isArray(value) && value.length > 0) value.forEach((item) => outline(item, indent, add));
   else if (value instanceof PyDict && value.size > 0) {
-    for (const [key, item] of value) {
+    value.forEach((item, key) => {
       const isShort =
         typeof item === 'string' ? !item.includes('\n') : !(item instanceof PyDict || Array.isArray(item));
-      yield `${indent}${str(key)}:${isShort ? ` ${str(item)}` : ''}`;
-      if (!isShort) yield* outline(item, `${indent}  `);
-    }
-  } else for (const line of linesIn(str(value))) yield indent + line;
+      add(`${indent}${str(key)}:${isShort ? ` ${str(item)}` : ''}`);
+      if (!isShort) outline(item, `${indent}  `, add);
+    });
+  } else linesIn(str(value)).forEach((line) => add(indent + line));
 }
 
 /** A qube's log, in qubesctl's line forms. Each line is written as it happens, so a run that is killed leaves them. */
@@ -69,14 +67,16 @@ export class QubeLog {
   }
 
   close({ value, notes, verdict, reason, exitCode }: TargetOutcome): void {
-    this.output(outline(value));
+    const lines: string[] = [];
+    outline(value, '', (line) => lines.push(line));
+    this.output(lines);
     if (this.#room < 0) this.write([`output: cut short after ${MAX_LOGGED_BYTES} bytes`]);
     const ending = [...notes.map((note) => `note: ${note}`), `${verdict.toUpperCase()}${reason ? ` (${reason})` : ''}`];
     this.write([...ending.map((line) => `output: ${printableLine(line)}`), `exit code: ${exitCode}`]);
     this.release();
   }
 
-  private output(lines: Iterable<string>): void {
+  private output(lines: readonly string[]): void {
     const kept: string[] = [];
     const overhead = `${timestamp()} output: \n`.length;
     for (const line of lines) {

@@ -3,23 +3,22 @@ import { openDom0, type Dom0 } from '../minion/dom0.ts';
 import { AdminClient } from '../qubesd/client.ts';
 import { untilAborted } from '../transport/aborts.ts';
 import { Inventory } from './inventory.ts';
-import { dispvmIsolation, jailIsolation } from './isolation.ts';
+import { dispvmIsolation, jailIsolation, type Isolation } from './isolation.ts';
 import { MemoryGate } from './memory-gate.ts';
 import { haltNetvms } from './netvms.ts';
 import { planQubes, type QubesPass, type QubesPlan } from './plan.ts';
 import { Power } from './power.ts';
 import type { Dispatch } from './qube-job.ts';
 import type { Tally } from './result.ts';
-import { concurrencyOf, timeoutOf } from './run-settings.ts';
+import { concurrencyOf, timeoutOf, usesJail } from './run-settings.ts';
 import { DOM0, type RunOptions } from './run.ts';
 import { runJobs } from './schedule.ts';
 import { NO_TOP } from './verdict.ts';
 
-function dispatchFor(options: RunOptions, dom0: Dom0, inventory: Inventory): Dispatch {
+function dispatchFor(options: RunOptions, dom0: Dom0, inventory: Inventory, jail?: Isolation): Dispatch {
   const { site, settings } = options;
   const timeoutSeconds = timeoutOf(settings);
-  // Anything but a plain 'jail' gets the stronger of the two.
-  const isolation = settings.get('qctl_isolation') === 'jail' ? jailIsolation() : dispvmIsolation(site, inventory);
+  const isolation = usesJail(settings) ? (jail ?? jailIsolation()) : dispvmIsolation(site, inventory);
   return {
     options,
     dom0,
@@ -60,11 +59,11 @@ export async function withPlan<T>(
   }
 }
 
-/** Runs a call in the selected qubes. It never throws: whatever goes wrong is added to the tally. */
-export async function runInQubes(options: RunOptions, pass: QubesPass, tally: Tally): Promise<void> {
+/** Runs a call in the selected qubes. It never throws: whatever goes wrong is added to the tally. `jail` is one that has a head start. */
+export async function runInQubes(options: RunOptions, pass: QubesPass, tally: Tally, jail?: Isolation): Promise<void> {
   await withPlan(options, pass, async (plan, dom0, inventory) => {
     const concurrency = concurrencyOf(options.settings);
-    const dispatch = plan.jobs.length > 0 ? dispatchFor(options, dom0, inventory) : undefined;
+    const dispatch = plan.jobs.length > 0 ? dispatchFor(options, dom0, inventory, jail) : undefined;
     try {
       await announce(options, inventory, plan);
       for (const { record } of plan.unmatched) tally.outcomes.push(record.skip(NO_TOP));

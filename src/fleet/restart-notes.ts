@@ -17,9 +17,9 @@ async function runningOn({ inventory, power }: Dispatch, template: string): Prom
 /** Who will not see what has just changed in a template or a disposable template. */
 export async function restartNotes(dispatch: Dispatch, name: string, report: Value): Promise<string[]> {
   const { inventory, power } = dispatch;
-  if (!reportedStates(report)?.some(({ changed, result }) => changed && result !== null)) return [];
   if (inventory.qubes.get(name)?.klass !== 'TemplateVM' && !(await inventory.links(name)).isDisposableTemplate)
     return [];
+  if (!reportedStates(report)?.some(({ changed, result }) => changed && result !== null)) return [];
   const running = await runningOn(dispatch, name);
   return [
     ...(power.willHalt(name)

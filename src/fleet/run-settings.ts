@@ -13,3 +13,6 @@ function positive(settings: Settings, key: string): number {
 
 export const timeoutOf = (settings: Settings): number => positive(settings, 'qctl_timeout');
 export const concurrencyOf = (settings: Settings): number => positive(settings, 'qctl_max_concurrency');
+
+/** Anything but a plain 'jail' gets the stronger of the two isolations. */
+export const usesJail = (settings: Settings): boolean => settings.get('qctl_isolation') === 'jail';

@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
+import type { PyDict } from '../render/python/dict.ts';
 import { untilAborted } from '../transport/aborts.ts';
 import { appliesStates } from './calls.ts';
 import type { QubesPlan, Target } from './plan.ts';
@@ -13,16 +14,20 @@ import { HELD_BACK, matchedNoTop, NO_TOP } from './verdict.ts';
 
 type PlannedJob = QubesPlan['jobs'][number];
 
-async function runLocked(dispatch: Dispatch, { qube, record }: Target): Promise<TargetOutcome> {
-  const { options, dom0, timeoutSeconds } = dispatch;
+/** Renders the pillar, and only then logs the call, with the pillar's secrets masked. */
+async function prepare({ options, dom0, timeoutSeconds }: Dispatch, { qube, record }: Target): Promise<PyDict> {
   const warn = (message: string): void => record.emit({ type: 'warning', diagnostic: { message } });
-  // The call is logged with the pillar's secrets masked. If the pillar fails, the job says so.
   const pillar = untilAborted(record.pillar(dom0.context), options.kill);
   const settled = await within(timeoutSeconds, pillar);
   if (!settled) throw new QctlError(`its pillar did not render within ${timeoutSeconds} s`);
   record.log = new QubeLog(options.site, qube.name, warn);
   record.log.calling(record.call, record.secrets);
-  const { result, faults } = await runJob(dispatch, qube, record);
+  return pillar;
+}
+
+async function runLocked(dispatch: Dispatch, target: Target): Promise<TargetOutcome> {
+  const { qube, record } = target;
+  const { result, faults } = await runJob(dispatch, { qube, record, pillar: prepare(dispatch, target) });
   if (appliesStates(record.call) && matchedNoTop(result) && faults.length === 0) return record.skip(NO_TOP);
   const restarts = await restartNotes(dispatch, qube.name, result.value).catch(() => []);
   return record.finish({ ...result, notes: [...(result.notes ?? []), ...restarts] }, faults);

@@ -3,6 +3,7 @@ import { NOT_RUN, STATE_FAILED } from '../context/state-report.ts';
 import { failureIn } from '../diagnostics/sections.ts';
 import { counted } from '../diagnostics/wording.ts';
 import type { CallResult } from '../minion/run-call.ts';
+import { PyDict } from '../render/python/dict.ts';
 import { reportedStates, type ReportedState } from '../transport/report.ts';
 import { appliesStates } from './calls.ts';
 import type { TargetOutcome } from './run.ts';
@@ -17,8 +18,7 @@ const error = (reason: string, exitCode: number): Verdict => ({ verdict: 'error'
 
 /** Salt reports a target that no top matches as one failed state of this name. */
 export function matchedNoTop({ value }: CallResult): boolean {
-  const states = reportedStates(value);
-  return states?.length === 1 && states[0]?.fn === 'no.None';
+  return value instanceof PyDict && value.size === 1 && reportedStates(value)?.[0]?.fn === 'no.None';
 }
 
 function summary(states: readonly ReportedState[]): string {

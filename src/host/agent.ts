@@ -47,9 +47,8 @@ async function which(host: Host, program: string): Promise<string | undefined> {
 
 /** Sends the agent down the channel and waits for its greeting. */
 export function connectAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
-  const agent = new AgentConnection(channel, patience);
-  agent.send(agentBootstrap());
-  return hostBehind(agent);
+  channel.write(agentBootstrap(), { isHarmless: true });
+  return hostBehind(new AgentConnection(channel, patience));
 }
 
 /** For a channel that has been sent the agent already. */

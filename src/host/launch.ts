@@ -24,7 +24,8 @@ export function placesOf(program: string, searchPath = DEFAULT_PATH): string[] {
 }
 
 export function changeVariables(environment: Record<string, string>, variables: Variables): void {
-  for (const [name, value] of Object.entries(variables)) {
+  for (const name in variables) {
+    const value = variables[name]!;
     if (value === null) delete environment[name];
     else environment[name] = value;
   }
@@ -49,10 +50,8 @@ export async function prepareLaunch(
   if (switches && facts.uid !== 0)
     throw cannot(`run ${program}`, 'only root can run it as another user or group', 'EPERM');
 
-  const inherited = Object.entries(options.cleanEnv ? {} : facts.environment);
-  const environment = Object.fromEntries(
-    inherited.filter(([name]) => uid === facts.uid || !SESSION_VARIABLE.test(name)),
-  );
+  const environment = options.cleanEnv ? {} : { ...facts.environment };
+  if (uid !== facts.uid) for (const name in environment) if (SESSION_VARIABLE.test(name)) delete environment[name];
   if (user) changeVariables(environment, { HOME: user.home, USER: user.name, LOGNAME: user.name, SHELL: user.shell });
   changeVariables(environment, options.env ?? {});
   return { environment, identity: switches ? { uid, gid, groupsOf: user?.name } : undefined };

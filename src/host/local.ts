@@ -5,7 +5,7 @@ import { confineToFolder } from './folder.ts';
 import type { Host } from './host.ts';
 import { changeVariables } from './launch.ts';
 import { findGroup, findUser } from './local/accounts.ts';
-import type { LocalCommands } from './local/commands.ts';
+import { LocalCommands } from './local/commands.ts';
 import { localFacts } from './local/facts.ts';
 import { findProgram } from './local/programs.ts';
 import { describe, hashFile, listFolder, readFile, resolveLinks } from './local/read.ts';
@@ -18,7 +18,6 @@ export function localHost(folderRoot?: string): Host {
   const environment = { ...process.env } as Record<string, string>;
   const facts = localFacts(environment);
   const temporary: string[] = [];
-  let commands: LocalCommands | undefined;
 
   const host: Host = {
     facts,
@@ -49,25 +48,22 @@ export function localHost(folderRoot?: string): Host {
         await writeFile(path, await openUrl(url, options), {}, facts.umask);
       }),
 
-    run: (argv, options = {}) =>
-      attempt(`run ${argv[0]}`, async () => {
-        const { LocalCommands } = await import('./local/commands.ts');
-        return (commands ??= new LocalCommands(host)).run(argv, options);
-      }),
+    run: (argv, options = {}) => attempt(`run ${argv[0]}`, () => commands.run(argv, options)),
     which: (program) => Promise.resolve(findProgram(program, environment.PATH)),
     setEnvironment: (variables) => Promise.resolve(changeVariables(environment, variables)),
-    user: findUser,
-    group: findGroup,
+    user: (key) => attempt(`look up the user ${key}`, () => findUser(key)),
+    group: (key) => attempt(`look up the group ${key}`, () => findGroup(key)),
 
     async close() {
-      await commands?.close();
+      await commands.close();
       process.off('exit', leaveNothing);
       await attempt('remove temporary files', leaveNothing);
     },
   };
+  const commands = new LocalCommands(host);
 
   function leaveNothing(): void {
-    commands?.killAll();
+    commands.killAll();
     removeUnfinished();
     for (const folder of temporary.splice(0)) removeTree(folder);
   }

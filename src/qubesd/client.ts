@@ -1,3 +1,4 @@
+import { connect } from 'node:net';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printableLine } from '../diagnostics/printable.ts';
 
@@ -64,8 +65,7 @@ export class AdminClient {
     return decodeReply(await this.exchange(encodeRequest(request), seconds), request);
   }
 
-  private async exchange(request: Buffer, seconds: number): Promise<Buffer> {
-    const { connect } = await import('node:net');
+  private exchange(request: Buffer, seconds: number): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       let size = 0;

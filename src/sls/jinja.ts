@@ -2,6 +2,7 @@ import type { Settings } from '../config/settings.ts';
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
+import { renderJinja } from '../render/jinja/render.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Source } from '../render/source.ts';
@@ -29,7 +30,6 @@ function environmentFor(settings: Settings, isSls: boolean): PyDict {
 
 /** Salt's `jinja` renderer. */
 export async function runJinja(source: Source, { context, file, sls, variables: given }: RenderJob): Promise<Source> {
-  const { renderJinja } = await import('../render/jinja/render.ts');
   const saltenv = file?.saltenv ?? context.saltenv;
   const variables = targetVariables(context, saltenv);
   if (sls !== undefined)

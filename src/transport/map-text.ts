@@ -26,9 +26,9 @@ export function mapText(value: Value, rewrite: Rewrite, exceptions: Exceptions =
   if (value instanceof PyObject) return map(value.toData?.() ?? value.str());
   if (!(value instanceof PyDict)) return value;
   const dict = new PyDict();
-  for (const [oldKey, item] of value) {
+  value.forEach((item, oldKey) => {
     const key = typeof oldKey === 'string' ? (exceptions.key ?? rewrite)(oldKey) : map(oldKey);
     dict.set(typeof key === 'string' && dict.has(key) ? `${key} (${dict.size})` : key, map(item));
-  }
+  });
   return dict;
 }

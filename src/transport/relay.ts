@@ -1,6 +1,6 @@
-import type { Readable, Writable } from 'node:stream';
+import { finished, type Readable, type Writable } from 'node:stream';
 import { UntrustedError } from '../diagnostics/untrusted.ts';
-import { writeFrame, writeMessage } from './frames.ts';
+import { encodeFrame, encodeMessage } from './frames.ts';
 import type { CoordinatorMessage } from './job.ts';
 import { STDIN_WINDOW_BYTES, STDIN_WINDOW_FRAMES } from './limits.ts';
 import type { Program } from './program.ts';
@@ -16,7 +16,7 @@ export class Relay {
     private readonly target: Program,
     private readonly worker: Writable,
   ) {
-    const passed = Promise.allSettled([this.pass('stdout', target.stdout), this.pass('stderr', target.stderr)]);
+    const passed = Promise.all([this.pass('stdout', target.stdout), this.pass('stderr', target.stderr)]);
     void passed.then(async () => this.tell({ type: 'target-exited', status: await target.exited }));
   }
 
@@ -28,25 +28,31 @@ export class Relay {
     if (bytes.length === 0) throw new UntrustedError('a frame for the target is empty');
     // A small buffer is part of a larger one, all of which it would keep alive while it waits.
     const { length } = bytes;
-    this.target.stdin.write(new Uint8Array(bytes), () => void this.acknowledge(length));
+    this.target.stdin.write(new Uint8Array(bytes), () => this.acknowledge(length));
   }
 
-  private async acknowledge(count: number): Promise<void> {
+  private acknowledge(count: number): void {
     this.#waitingFrames--;
     this.#drained += count;
     if (this.#drained < STDIN_WINDOW_BYTES / 4) return;
     const bytes = this.#drained;
     this.#drained = 0;
     this.#owed -= bytes;
-    await this.tell({ type: 'drained', bytes });
+    this.tell({ type: 'drained', bytes });
   }
 
-  /** One chunk is in flight at a time, so a target that floods is slowed to its worker's pace. */
-  private async pass(kind: 'stdout' | 'stderr', output: Readable): Promise<void> {
-    for await (const chunk of output as AsyncIterable<Buffer>) await writeFrame(this.worker, kind, chunk);
+  /** A target that floods is slowed to its worker's pace. Resolves once the output has ended. */
+  private pass(kind: 'stdout' | 'stderr', output: Readable): Promise<void> {
+    const resume = (): void => void output.resume();
+    output.on('data', (chunk: Buffer) => {
+      // What comes for a worker that is gone is dropped, so that the target can end.
+      if (this.worker.writable && !this.worker.write(encodeFrame(kind, chunk))) output.pause();
+    });
+    this.worker.on('drain', resume).on('close', resume);
+    return new Promise((resolve) => finished(output, () => resolve()));
   }
 
-  private tell(message: CoordinatorMessage): Promise<void> {
-    return writeMessage(this.worker, message);
+  private tell(message: CoordinatorMessage): void {
+    this.worker.write(encodeMessage(message));
   }
 }

@@ -15,20 +15,27 @@ export interface ReportedState {
   readonly comment: string;
 }
 
+function reportedState(key: Value, entry: Value): ReportedState | undefined {
+  if (typeof key !== 'string' || key.split(KEY_SEPARATOR).length < 4 || !(entry instanceof PyDict)) return undefined;
+  const { id, name, fn } = readStateKey(key);
+  const result = entry.get('result');
+  const changes = entry.get('changes') ?? new PyDict();
+  const comment = entry.get('comment');
+  return {
+    id,
+    name,
+    fn,
+    result: result === null ? null : result === true,
+    changes,
+    changed: changes instanceof PyDict && changes.size > 0,
+    comment: typeof comment === 'string' ? comment : '',
+  };
+}
+
 /** The states of a report, or nothing for any other value. */
 export function reportedStates(value: Value): ReportedState[] | undefined {
   if (!(value instanceof PyDict)) return undefined;
-  const states: ReportedState[] = [];
-  for (const [key, entry] of value) {
-    if (typeof key !== 'string' || key.split(KEY_SEPARATOR).length < 4 || !(entry instanceof PyDict)) return undefined;
-    const [result, changes, comment] = [entry.get('result'), entry.get('changes'), entry.get('comment')];
-    states.push({
-      ...readStateKey(key),
-      result: result === null ? null : result === true,
-      changes: changes ?? new PyDict(),
-      changed: changes instanceof PyDict && changes.size > 0,
-      comment: typeof comment === 'string' ? comment : '',
-    });
-  }
-  return states;
+  const states: (ReportedState | undefined)[] = [];
+  value.forEach((entry, key) => states.push(reportedState(key, entry)));
+  return states.every((state) => state !== undefined) ? states : undefined;
 }

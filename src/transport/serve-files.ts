@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { diagnosticsOf, QctlError } from '../diagnostics/diagnostic.ts';
 import type { FileServer, ServedFile } from '../fileserver/file-server.ts';
-import { writeFrame, writeMessage } from './frames.ts';
+import { encodeFrame, encodeMessage, sendFrame } from './frames.ts';
 import type { CoordinatorMessage } from './job.ts';
 import { MAX_OPEN_FILES } from './limits.ts';
 import type { FileRequest } from './worker-messages.ts';
@@ -26,15 +26,19 @@ export class FileService {
   async answer(request: FileRequest): Promise<void> {
     try {
       if (request.type === 'read') await this.sendPiece(request.stream, request);
-      else await writeMessage<CoordinatorMessage>(this.worker, { type: 'answer', value: await this.lookUp(request) });
+      else await this.tell({ type: 'answer', value: await this.lookUp(request) });
     } catch (thrown) {
       const { message = '', hint } = diagnosticsOf(thrown)[0] ?? {};
-      await writeMessage<CoordinatorMessage>(this.worker, { type: 'answer', error: { message, hint } });
+      await this.tell({ type: 'answer', error: { message, hint } });
     }
   }
 
   async closeAll(): Promise<void> {
     await Promise.allSettled([...this.#open.keys()].map((stream) => this.close(stream)));
+  }
+
+  private tell(message: CoordinatorMessage): Promise<void> {
+    return sendFrame(this.worker, encodeMessage(message));
   }
 
   private async lookUp(request: Exclude<FileRequest, { type: 'read' }>): Promise<unknown> {
@@ -70,10 +74,10 @@ export class FileService {
   private async sendPiece(stream: number, address: Address): Promise<void> {
     const file = this.#open.get(stream) ?? (await this.open(address));
     this.#open.delete(stream);
-    const piece = Buffer.from(file.ahead.value ?? []);
+    const piece = file.ahead.value ?? new Uint8Array();
     file.ahead = await file.pieces.next();
     if (!file.ahead.done) this.#open.set(stream, file);
-    await writeFrame(this.worker, file.ahead.done ? 'last-piece' : 'piece', piece);
+    await sendFrame(this.worker, encodeFrame(file.ahead.done ? 'last-piece' : 'piece', piece));
   }
 
   private async close(stream: number): Promise<void> {

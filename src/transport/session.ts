@@ -3,7 +3,7 @@ import { QctlError } from '../diagnostics/diagnostic.ts';
 import { UntrustedError } from '../diagnostics/untrusted.ts';
 import type { FileServer } from '../fileserver/file-server.ts';
 import type { CallResult } from '../minion/run-call.ts';
-import { readFrames, writeMessage } from './frames.ts';
+import { encodeMessage, FrameReader } from './frames.ts';
 import { encodeJob, type CoordinatorMessage, type Job } from './job.ts';
 import { MAX_EVENT_BYTES, MAX_MESSAGE_BYTES, MAX_REMARKS, MAX_STDIN_FRAME_BYTES } from './limits.ts';
 import type { Program } from './program.ts';
@@ -49,22 +49,26 @@ function rationed(emit: Emit): (event: RunEvent, size: number) => void {
 async function listen({ worker, target, emit }: Session, files: FileService): Promise<JobResult> {
   const relay = new Relay(target, worker.program.stdin);
   const pass = rationed(emit);
-  const limits = { message: MAX_MESSAGE_BYTES, stdin: MAX_STDIN_FRAME_BYTES };
-  for await (const { kind, payload } of readFrames(worker.program.stdout, limits)) {
-    const message = kind === 'message' ? parseWorkerMessage(payload) : undefined;
-    if (!message) relay.toTarget(payload);
-    else if (message.type === 'event') pass(message.event, payload.length);
-    else if (message.type === 'file') await files.answer(message.request);
-    else if (message.type === 'end-stdin') target.stdin.end();
-    else return message;
+  const reader = new FrameReader({ message: MAX_MESSAGE_BYTES, stdin: MAX_STDIN_FRAME_BYTES });
+  for await (const chunk of worker.program.stdout as AsyncIterable<Buffer>) {
+    reader.feed(chunk);
+    for (let frame; (frame = reader.next());) {
+      const message = frame.kind === 'message' ? parseWorkerMessage(frame.payload) : undefined;
+      if (!message) relay.toTarget(frame.payload);
+      else if (message.type === 'event') pass(message.event, frame.payload.length);
+      else if (message.type === 'file') await files.answer(message.request);
+      else if (message.type === 'end-stdin') target.stdin.end();
+      else return message;
+    }
   }
+  reader.end();
   throw await worker.failure();
 }
 
 /** Gives a worker its job and serves it until it has a result. The caller ends both programs. */
 export async function runSession(session: Session): Promise<JobResult> {
   const { stdin } = session.worker.program;
-  const tell = (message: CoordinatorMessage): void => void writeMessage(stdin, message);
+  const tell = (message: CoordinatorMessage): void => void stdin.write(encodeMessage(message));
   const files = new FileService(session.files, stdin);
   tell({ type: 'job', job: encodeJob(session.job) });
   const unlisten = onAbort(session.stop, () => tell({ type: 'stop' }));

@@ -20,7 +20,11 @@ export function shownSize(value: Value, depth = 0): number {
   const line = LINE_BYTES + depth * INDENT_BYTES;
   if (typeof value === 'string') return escapedLength(value) + line * lineCount(value);
   if (value instanceof Uint8Array) return 5 * value.length + line * lineCount(Buffer.from(value));
-  const members = value instanceof PyDict ? [...value].flat() : value instanceof PyTuple ? value.items : value;
-  if (!Array.isArray(members)) return line;
-  return (members as readonly Value[]).reduce((size: number, member) => size + shownSize(member, depth + 1), line);
+  if (typeof value !== 'object') return line;
+  let size = line;
+  const add = (member: Value): void => void (size += shownSize(member, depth + 1));
+  if (value instanceof PyDict) value.forEach((member, key) => (add(key), add(member)));
+  else if (value instanceof PyTuple) value.items.forEach(add);
+  else if (Array.isArray(value)) value.forEach(add);
+  return size;
 }

@@ -32,17 +32,25 @@ export function encodeValue(value: Value): Json {
   if (value instanceof PyObject) return encodeValue(value.toData?.() ?? value.str());
   if (value instanceof PyTuple) return ['tuple', value.items.map(encodeValue)];
   if (Array.isArray(value)) return ['list', value.map(encodeValue), ...encodeOrigins(itemOrigins.get(value))];
-  const pairs = [...value].flatMap(([key, item]) => [encodeValue(isNested(key) ? repr(key) : key), encodeValue(item)]);
-  return ['dict', pairs, ...encodeOrigins(value.keys().map((key) => value.originOf(key)))];
+  const pairs: Json[] = [];
+  const origins: (Origin | undefined)[] = [];
+  value.forEach((item, key, origin) => {
+    pairs.push(encodeValue(isNested(key) ? repr(key) : key), encodeValue(item));
+    origins.push(origin);
+  });
+  return ['dict', pairs, ...encodeOrigins(origins)];
 }
+
+const isScalar = (value: Value): boolean =>
+  !(Array.isArray(value) || value instanceof PyDict || value instanceof PyTuple);
+const isHashable = (key: Value): boolean => (key instanceof PyTuple ? key.items.every(isScalar) : isScalar(key));
 
 function decodeDict(pairs: readonly Value[], origins: readonly (Origin | undefined)[], where: string): PyDict {
   const dict = new PyDict();
   for (let i = 0; i < pairs.length; i += 2) {
-    const [key = null, item] = [pairs[i], pairs[i + 1]];
-    const parts = key instanceof PyTuple ? key.items : [key];
-    const unhashable = isNested(key) || parts.some((part) => Array.isArray(part) || part instanceof PyDict);
-    if (unhashable || item === undefined) throw new UntrustedError(`${where} holds a malformed dict`);
+    const key = pairs[i] ?? null;
+    const item = pairs[i + 1];
+    if (!isHashable(key) || item === undefined) throw new UntrustedError(`${where} holds a malformed dict`);
     dict.set(key, item, origins[i / 2]);
   }
   return dict;

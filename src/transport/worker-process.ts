@@ -43,12 +43,13 @@ export class WorkerEndedError extends QctlError {
 export function loaderFor(code: Buffer): string {
   return [
     `if (parseInt(process.versions.node) < ${OLDEST_NODE}) process.exit(${OLD_NODE});`,
-    `process.stdout.write(${JSON.stringify(GREETING)});`,
-    `process.stdin.on("readable", function load() {`,
-    `var code = process.stdin.read(${code.length}); if (!code) return;`,
-    `process.stdin.removeListener("readable", load);`,
+    `var fs = require("fs"), code = Buffer.allocUnsafe(${code.length}), got = 0;`,
+    `fs.writeSync(1, ${JSON.stringify(GREETING)});`,
+    // Several times as fast as a stream. The wait is for a stdin that does not block.
+    `while (got < code.length) try { got += fs.readSync(0, code, got, code.length - got) || process.exit(1); }`,
+    `catch (e) { if (e.code !== "EAGAIN") throw e; Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1); }`,
     `var end = code.indexOf(0);`,
-    `Function("require", "received", String(end < 0 ? code : code.slice(0, end)))(require, code); });`,
+    `Function("require", "received", String(end < 0 ? code : code.slice(0, end)))(require, code);`,
   ].join(' ');
 }
 
@@ -69,14 +70,13 @@ async function findGreeting(output: Readable): Promise<boolean> {
   return false;
 }
 
-/** Sends the code to a program that runs its loader. */
-export async function greetWorker(program: Program, code: Buffer): Promise<Worker> {
+/** Waits for a program that runs the loader, and has been sent the code. */
+export async function greetWorker(program: Program): Promise<Worker> {
   const complaints = complaintsOf(program.stderr);
   async function failure(): Promise<WorkerEndedError> {
     const [exited] = await Promise.all([within(1, program.exited), within(1, finished(program.stderr))]);
     return new WorkerEndedError(exited ? await program.exited : undefined, complaints());
   }
-  program.stdin.write(code);
   const greeted = findGreeting(program.stdout);
   if (!(await within(WORKER_START_SECONDS, greeted))) {
     throw new QctlError(`the worker did not start within ${WORKER_START_SECONDS} s`);

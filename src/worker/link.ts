@@ -1,12 +1,12 @@
-import { once } from 'node:events';
-import { PassThrough, type Writable } from 'node:stream';
+import { Readable, type Writable } from 'node:stream';
 import type { RunEvent } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { AgentChannel } from '../host/agent.ts';
-import { readFrames, writeFrame, writeMessage, type Frame } from '../transport/frames.ts';
+import { encodeFrame, encodeMessage, FrameReader, type Frame } from '../transport/frames.ts';
 import { decodeJob, type CoordinatorMessage, type Job } from '../transport/job.ts';
-import { MAX_JOB_BYTES, MAX_STDIN_FRAME_BYTES, STDIN_WINDOW_BYTES } from '../transport/limits.ts';
+import { MAX_JOB_BYTES } from '../transport/limits.ts';
 import type { FileRequest, WorkerMessage } from '../transport/worker-messages.ts';
+import { Outbox } from './outbox.ts';
 
 /** A promise with the means to settle it. */
 class Pending<T> {
@@ -23,62 +23,58 @@ const LIMITS = {
   'last-piece': MAX_JOB_BYTES,
 };
 
+/** The agent's connection takes each chunk as it is pushed, so nothing piles up in such a stream. */
+const pushedStream = (): Readable => new Readable({ read: () => undefined });
+
 /** The worker's end of the frames: its only way to files, to its target and to the user. */
 export class CoordinatorLink {
   readonly #stop = new AbortController();
   readonly #answers: Pending<unknown>[] = [];
-  readonly #streams = { stdout: new PassThrough(), stderr: new PassThrough() };
+  readonly #streams = { stdout: pushedStream(), stderr: pushedStream() };
   readonly #exited = new Pending<number>();
-  #room = STDIN_WINDOW_BYTES;
-  #roomMade = new Pending<void>();
-  #written = Promise.resolve();
-  readonly #events: RunEvent[] = [];
+  readonly #outbox: Outbox;
 
   readonly stop = this.#stop.signal;
   readonly target: AgentChannel = {
     ...this.#streams,
     exited: this.#exited.promise,
-    write: (bytes) => (this.#written = this.#written.then(() => this.toTarget(bytes))),
-    end: () => void this.#written.then(() => this.send({ type: 'end-stdin' })),
+    write: (bytes, { isHarmless }) => this.#outbox.toTarget(bytes, isHarmless),
+    end: () => this.#outbox.endTarget(),
   };
 
-  constructor(private readonly output: Writable) {}
+  constructor(output: Writable) {
+    this.#outbox = new Outbox(output);
+  }
 
-  /** An event leaves in the same turn, but behind a call to the target, which then works while the event is shown. */
   report(event: RunEvent): void {
-    if (this.#events.push(event) === 1) process.nextTick(() => this.sendEvents());
+    this.#outbox.report(event);
   }
 
-  send(message: WorkerMessage): void {
-    this.sendEvents();
-    void writeMessage(this.output, message);
-  }
-
-  sendEncoded(message: Buffer): void {
-    this.sendEvents();
-    void writeFrame(this.output, 'message', message);
+  sendResult(message: Buffer): void {
+    this.#outbox.send(encodeFrame('message', message));
   }
 
   /** A `read` is answered with the frame that holds the piece. */
   ask<Answer>(request: FileRequest): Promise<Answer> {
     const answer = new Pending<unknown>();
     this.#answers.push(answer);
-    this.send({ type: 'file', request });
+    this.#outbox.send(encodeMessage<WorkerMessage>({ type: 'file', request }));
     return answer.promise as Promise<Answer>;
   }
 
-  /** Resolves once the coordinator has hung up. */
-  async listen(input: AsyncIterable<Uint8Array>, start: (job: Job) => void): Promise<void> {
-    for await (const frame of readFrames(input, LIMITS)) {
-      if (frame.kind === 'message') this.hear(JSON.parse(frame.payload.toString()) as CoordinatorMessage, start);
-      else if (frame.kind === 'stdout' || frame.kind === 'stderr')
-        await this.fromTarget(this.#streams[frame.kind], frame);
-      else this.#answers.shift()?.resolve(frame);
-    }
+  listen(input: Readable, start: (job: Job) => void): void {
+    const reader = new FrameReader(LIMITS);
+    input.on('data', (chunk: Buffer) => {
+      reader.feed(chunk);
+      for (let frame; (frame = reader.next());) this.receive(frame, start);
+    });
   }
 
-  private sendEvents(): void {
-    for (const event of this.#events.splice(0)) void writeMessage<WorkerMessage>(this.output, { type: 'event', event });
+  private receive(frame: Frame, start: (job: Job) => void): void {
+    const { kind, payload } = frame;
+    if (kind === 'message') this.hear(JSON.parse(payload.toString()) as CoordinatorMessage, start);
+    else if (kind !== 'stdout' && kind !== 'stderr') this.#answers.shift()?.resolve(frame);
+    else if (!this.#streams[kind].destroyed) this.#streams[kind].push(payload);
   }
 
   private hear(message: CoordinatorMessage, start: (job: Job) => void): void {
@@ -91,25 +87,10 @@ export class CoordinatorLink {
         if (message.error) return this.#answers.shift()?.reject(new QctlError(message.error.message, message.error));
         return this.#answers.shift()?.resolve(message.value);
       case 'drained':
-        this.#room += message.bytes;
-        return this.#roomMade.resolve();
+        return this.#outbox.makeRoom(message.bytes);
       case 'target-exited':
-        for (const stream of Object.values(this.#streams)) stream.end();
+        for (const stream of Object.values(this.#streams)) stream.push(null);
         return this.#exited.resolve(message.status);
-    }
-  }
-
-  private async fromTarget(stream: PassThrough, { payload }: Frame): Promise<void> {
-    // A reader that gives up destroys its stream with an error, which ends the wait as well.
-    if (!stream.destroyed && !stream.write(payload)) await once(stream, 'drain').catch(() => undefined);
-  }
-
-  private async toTarget(bytes: Uint8Array): Promise<void> {
-    for (let offset = 0; offset < bytes.length; offset += MAX_STDIN_FRAME_BYTES) {
-      const slice = bytes.subarray(offset, offset + MAX_STDIN_FRAME_BYTES);
-      while (this.#room < slice.length) await (this.#roomMade = new Pending()).promise;
-      this.#room -= slice.length;
-      await writeFrame(this.output, 'stdin', slice);
     }
   }
 }

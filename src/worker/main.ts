@@ -8,5 +8,6 @@ globalThis.console = new console.Console(process.stderr);
 // Node's own report would begin with the whole line that threw, which in a bundle is most of the code.
 process.on('uncaughtException', (error) => process.stderr.write(describeError(error), () => process.exit(1)));
 
+link.listen(process.stdin, (job) => void runJob(job, link));
 // Without its coordinator a worker has nothing left to do.
-void link.listen(process.stdin, (job) => void runJob(job, link)).then(() => process.exit());
+process.stdin.on('end', () => process.exit());

@@ -2,12 +2,10 @@ import type { Emit, StateSummary } from '../context/events.ts';
 import { findModules } from '../extend/modules.ts';
 import { attachAgent } from '../host/agent.ts';
 import type { Host } from '../host/host.ts';
-import { within } from '../host/within.ts';
 import { createContext } from '../minion/create-context.ts';
 import { collectGrains } from '../minion/grains.ts';
 import { errorResult, runCall } from '../minion/run-call.ts';
 import type { Job } from '../transport/job.ts';
-import { HANG_UP_SECONDS } from '../transport/limits.ts';
 import type { JobResult } from '../transport/session.ts';
 import { encodeResult, shortenEvent } from './fit.ts';
 import type { CoordinatorLink } from './link.ts';
@@ -54,6 +52,7 @@ export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
   } catch (error) {
     message = encodeResult(errorResult(error));
   }
-  if (host) await within(HANG_UP_SECONDS, host.close());
-  link.sendEncoded(message);
+  // The coordinator waits for the agent to clean up and hang up.
+  void host?.close();
+  link.sendResult(message);
 }

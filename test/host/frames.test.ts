@@ -21,7 +21,8 @@ const encoded = (list) => Buffer.concat(list.map((frame) => encodeFrame(frame.he
 function readInPieces(stream, sizes) {
   const [reader, found] = [new FrameReader(), []];
   for (let start = 0, turn = 0; start < stream.length; turn++) {
-    found.push(...reader.read(stream.subarray(start, (start += sizes[turn % sizes.length]))));
+    reader.feed(stream.subarray(start, (start += sizes[turn % sizes.length])));
+    for (let frame; (frame = reader.next());) found.push(frame);
   }
   return { found, reader };
 }

@@ -8,7 +8,7 @@ export function channelTo(argv = ['bash'], env = {}) {
   child.stdin.on('error', () => undefined);
   return {
     child,
-    write: (bytes) => new Promise((resolve) => child.stdin.write(bytes, () => resolve())),
+    write: (bytes) => child.stdin.write(bytes),
     end: () => child.stdin.end(),
     stdout: child.stdout,
     stderr: child.stderr,

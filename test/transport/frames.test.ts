@@ -2,14 +2,18 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { UntrustedError } from '../../src/diagnostics/untrusted.ts';
-import { encodeFrame, readFrames } from '../../src/transport/frames.ts';
+import { encodeFrame, FrameReader } from '../../src/transport/frames.ts';
 
 const SEEDED = { seed: 45, numRuns: 200 };
 const LIMITS = { message: 64, stdin: 16 };
 
 async function framesOf(chunks) {
-  const frames = [];
-  for await (const frame of readFrames(chunks, LIMITS)) frames.push(frame);
+  const [reader, frames] = [new FrameReader(LIMITS), []];
+  for await (const chunk of chunks) {
+    reader.feed(chunk);
+    for (let frame; (frame = reader.next());) frames.push(frame);
+  }
+  reader.end();
   return frames;
 }
 

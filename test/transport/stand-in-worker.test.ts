@@ -52,11 +52,12 @@ async function serve(t, body, { target = 'exec sleep 60', before = '' } = {}) {
     startProgram('sh', ['-c', target]),
   ]);
   t.after(() => Promise.all(programs.map((program) => program.end())));
+  programs[0].stdin.write(code);
   const events = [];
   const call = { fn: 'test.ping', args: [], keywords: new PyDict() };
   const result = await runSession({
     job: { id: 'work', klass: 'AppVM', call, settings, pillar: new PyDict() },
-    worker: await greetWorker(programs[0], code),
+    worker: await greetWorker(programs[0]),
     target: programs[1],
     files: openFileServers(site, settings, assert.fail).filesForQubes,
     emit: (event) => events.push(event),

@@ -26,9 +26,7 @@ async function reach(qube: string, power: Power, { site, stop }: TrialRun): Prom
   if (qube === DOM0) return localHost(site.folderRoot);
   if (await power.start(qube, stop)) await waitForBoot(site, qube, stop);
   const shell = await callService(site, qube, 'qubes.VMShell');
-  const write = (bytes: Uint8Array): Promise<void> =>
-    new Promise((resolve) => shell.stdin.write(bytes, () => resolve()));
-  return connectAgent({ ...shell, write, end: () => void shell.stdin.end() });
+  return connectAgent({ ...shell, write: (bytes) => void shell.stdin.write(bytes), end: () => void shell.stdin.end() });
 }
 
 async function missesOf(expectation: Expectation, { admin, host, mask }: Examined): Promise<Miss[]> {

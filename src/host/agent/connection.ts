@@ -1,10 +1,11 @@
+import { finished, type Readable } from 'node:stream';
 import { check, UntrustedError, type Checked, type Schema } from '../../diagnostics/untrusted.ts';
 import { cannot } from '../errors.ts';
 import { HostLostError } from '../host.ts';
 import { MAX_OUTPUT_BYTES } from '../limits.ts';
 import type { CommandOutput } from '../output.ts';
 import { within } from '../within.ts';
-import { ANSWERS, MESSAGE, SLOW, type Operation } from './answers.ts';
+import { ANSWERS, HARMLESS, MESSAGE, SLOW, type Operation } from './answers.ts';
 import { explainEnding } from './ending.ts';
 import { encodeFrame, FrameReader, type Frame } from './frames.ts';
 import { HEARTBEAT_SECONDS, MAX_NOISE_BYTES, type Patience } from './limits.ts';
@@ -14,11 +15,11 @@ const SPARE_HEARTBEATS = 100;
 
 /** The streams of a `qubes.VMShell` call to the target. Everything that comes back is hostile until checked. */
 export interface AgentChannel {
-  /** Resolves once more may be written. */
-  write(bytes: Uint8Array): Promise<void>;
+  /** A write that fails is not reported: the call has ended then, and its ending says more of why. */
+  write(bytes: Buffer, request: { readonly isHarmless: boolean }): void;
   end(): void;
-  readonly stdout: AsyncIterable<Uint8Array>;
-  readonly stderr: AsyncIterable<Uint8Array>;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
   /** qrexec-client's exit status. */
   readonly exited: Promise<number>;
 }
@@ -46,7 +47,6 @@ export class AgentConnection {
   readonly #reader = new FrameReader();
   readonly #openedAt = performance.now();
   readonly #over: Promise<void>;
-  #writing: Promise<void> = Promise.resolve();
   #silence: NodeJS.Timeout | undefined;
   #lost: HostLostError | undefined;
   #untrustedStderr = '';
@@ -60,13 +60,6 @@ export class AgentConnection {
     this.#over = this.#follow();
   }
 
-  /** A write that fails means that the call has ended, and its ending says more of why. */
-  send(bytes: Uint8Array): void {
-    this.#writing = this.#writing
-      .then(() => (this.#lost ? undefined : this.channel.write(bytes)))
-      .catch(() => undefined);
-  }
-
   /** `action` is such as "read /etc/hosts", for the message of a failure. */
   call<Op extends Operation>(
     op: Op,
@@ -75,12 +68,13 @@ export class AgentConnection {
     { body, output, seconds = Infinity }: CallOptions = {},
   ): Promise<{ value: Checked<(typeof ANSWERS)[Op]>; body: Buffer }> {
     if (this.#lost) return Promise.reject(this.#lost);
-    const [id, slow] = [++this.#lastId, SLOW.includes(op)];
+    const id = ++this.#lastId;
+    const slow = SLOW.includes(op);
     return new Promise((resolve, reject) => {
       const slowUntil = slow ? performance.now() + seconds * 1000 : 0;
       this.#pending.set(id, { op, action, output, slowUntil, resolve, reject });
       if (this.#pending.size === 1) this.#waitAnew();
-      this.send(encodeFrame({ id, op, slow, args }, body));
+      this.channel.write(encodeFrame({ id, op, slow, args }, body), { isHarmless: HARMLESS.includes(op) });
     });
   }
 
@@ -107,22 +101,24 @@ export class AgentConnection {
   }
 
   #waitAnew(): void {
-    clearTimeout(this.#silence);
-    if (this.#pending.size === 0) return;
-    const { silenceSeconds } = this.patience;
-    this.#silence = setTimeout(() => {
-      const hint = 'It may be paused, out of memory or stuck.';
-      const who = this.#reader.greeted ? 'the qube gave no answer' : 'the agent did not start in the qube';
-      this.#lose(new HostLostError(`${who} within ${silenceSeconds} seconds`, { hint }));
-    }, silenceSeconds * 1000);
+    if (this.#pending.size === 0) this.#silence?.unref();
+    else
+      this.#silence = this.#silence?.ref().refresh() ?? setTimeout(this.#giveUp, this.patience.silenceSeconds * 1000);
   }
+
+  readonly #giveUp = (): void => {
+    if (this.#pending.size === 0) return;
+    const hint = 'It may be paused, out of memory or stuck.';
+    const who = this.#reader.greeted ? 'the qube gave no answer' : 'the agent did not start in the qube';
+    this.#lose(new HostLostError(`${who} within ${this.patience.silenceSeconds} seconds`, { hint }));
+  };
 
   async #follow(): Promise<void> {
     const { channel, patience } = this;
     let discarded = 0;
     const stderr = this.#drain(channel.stderr, this.#noteStderr());
     const stdout = this.#drain(channel.stdout, (bytes) => {
-      if (!this.#lost) for (const frame of this.#reader.read(bytes)) this.#receive(frame);
+      if (!this.#lost) this.#read(bytes);
       else if ((discarded += bytes.length) > MAX_NOISE_BYTES) throw this.#lost;
     });
     let status: number | undefined;
@@ -136,21 +132,30 @@ export class AgentConnection {
     this.#lose(explainEnding({ status, untrustedStderr: this.#untrustedStderr, greeted, inMidFrame }));
   }
 
-  async #drain(stream: AsyncIterable<Uint8Array>, take: (bytes: Uint8Array) => void): Promise<void> {
-    try {
-      for await (const bytes of stream) take(bytes);
-    } catch (error) {
-      // Any other error is the stream breaking off, which the ending explains.
-      if (error instanceof UntrustedError) this.distrust(error.message);
-    }
+  /** Resolves once the stream has ended or broken off, which the ending explains. */
+  #drain(stream: Readable, take: (bytes: Buffer) => void): Promise<void> {
+    stream.on('data', (bytes: Buffer) => {
+      try {
+        take(bytes);
+      } catch (error) {
+        if (error instanceof UntrustedError) this.distrust(error.message);
+        stream.destroy();
+      }
+    });
+    return new Promise((resolve) => finished(stream, () => resolve()));
   }
 
-  #noteStderr(): (bytes: Uint8Array) => void {
+  #read(bytes: Buffer): void {
+    this.#reader.feed(bytes);
+    for (let frame; (frame = this.#reader.next());) this.#receive(frame);
+  }
+
+  #noteStderr(): (bytes: Buffer) => void {
     let total = 0;
     return (bytes) => {
       if ((total += bytes.length) > MAX_NOISE_BYTES)
         throw new UntrustedError(`more than ${MAX_NOISE_BYTES} bytes on stderr`);
-      const latest = Buffer.from(bytes.subarray(-STDERR_KEPT)).toString();
+      const latest = bytes.subarray(-STDERR_KEPT).toString();
       this.#untrustedStderr = (this.#untrustedStderr + latest).slice(-STDERR_KEPT);
     };
   }

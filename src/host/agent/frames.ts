@@ -1,4 +1,5 @@
 import { parseUntrustedJson, UntrustedError, type Untrusted } from '../../diagnostics/untrusted.ts';
+import { Cutter } from '../cutter.ts';
 import { PIECE_BYTES } from '../limits.ts';
 import { HEADER_LIMITS, MAX_HEADER_BYTES, MAX_NOISE_BYTES } from './limits.ts';
 
@@ -11,66 +12,70 @@ export interface Frame {
 }
 
 /** Two big-endian 32-bit lengths, a JSON header and a body. */
-export function encodeFrame(header: object, body: Uint8Array = new Uint8Array()): Buffer {
-  const text = Buffer.from(JSON.stringify(header));
-  const lengths = Buffer.alloc(LENGTHS_BYTES);
-  lengths.writeUInt32BE(text.length);
-  lengths.writeUInt32BE(body.length, 4);
-  return Buffer.concat([lengths, text, body]);
+export function encodeFrame(header: object, body?: Uint8Array): Buffer {
+  const text = JSON.stringify(header);
+  const headerLength = Buffer.byteLength(text);
+  const frame = Buffer.allocUnsafe(LENGTHS_BYTES + headerLength + (body?.length ?? 0));
+  frame.writeUInt32BE(headerLength);
+  frame.writeUInt32BE(body?.length ?? 0, 4);
+  frame.write(text, LENGTHS_BYTES);
+  if (body) frame.set(body, LENGTHS_BYTES + headerLength);
+  return frame;
+}
+
+interface Lengths {
+  readonly header: number;
+  readonly body: number;
+}
+
+function checkLengths(untrustedLengths: Buffer): Lengths {
+  const header = untrustedLengths.readUInt32BE(0);
+  const body = untrustedLengths.readUInt32BE(4);
+  if (header > 0 && header <= MAX_HEADER_BYTES && body <= PIECE_BYTES) return { header, body };
+  throw new UntrustedError(`a frame claims an impossible size (${header} and ${body} bytes)`);
 }
 
 /** Cuts what a qube sends into frames. It holds one frame at most, and refuses one that is too long before it comes. */
 export class FrameReader {
   greeted = false;
+  readonly #cutter = new Cutter();
   #noise = 0;
-  #held = Buffer.alloc(0);
-  #filled = 0;
-  #headerLength: number | undefined;
+  #lastNoise = Buffer.alloc(0);
+  #lengths: Lengths | undefined;
 
   get inMidFrame(): boolean {
-    return this.greeted && (this.#filled > 0 || this.#headerLength !== undefined);
+    return this.#cutter.inMidPiece || this.#lengths !== undefined;
   }
 
-  *read(untrustedBytes: Uint8Array): Generator<Frame> {
-    let left = this.greeted ? untrustedBytes : this.#afterGreeting(untrustedBytes);
-    while (left.length > 0) {
-      const taken = left.subarray(0, this.#held.length - this.#filled);
-      this.#held.set(taken, this.#filled);
-      this.#filled += taken.length;
-      left = left.subarray(taken.length);
-      if (this.#filled < this.#held.length) return;
-      const [whole, headerLength] = [this.#held, this.#headerLength];
-      if (headerLength === undefined) {
-        this.#expectFrame(whole.readUInt32BE(0), whole.readUInt32BE(4));
-        continue;
-      }
-      this.#expect(LENGTHS_BYTES);
-      const header = parseUntrustedJson(whole.subarray(0, headerLength), HEADER_LIMITS, 'a frame');
-      yield { header, body: whole.subarray(headerLength) };
+  feed(untrustedBytes: Buffer): void {
+    this.#cutter.feed(this.greeted ? untrustedBytes : this.#afterGreeting(untrustedBytes));
+  }
+
+  /** Nothing once all that was fed has been read. */
+  next(): Frame | undefined {
+    if (!this.#lengths) {
+      const untrustedLengths = this.#cutter.take(LENGTHS_BYTES);
+      if (!untrustedLengths) return undefined;
+      this.#lengths = checkLengths(untrustedLengths);
     }
+    const { header, body } = this.#lengths;
+    const whole = this.#cutter.take(header + body);
+    if (!whole) return undefined;
+    this.#lengths = undefined;
+    return {
+      header: parseUntrustedJson(whole.subarray(0, header), HEADER_LIMITS, 'a frame'),
+      body: whole.subarray(header),
+    };
   }
 
-  #afterGreeting(bytes: Uint8Array): Uint8Array {
-    const seen = Buffer.concat([this.#held, bytes]);
+  #afterGreeting(bytes: Buffer): Buffer {
+    const seen = Buffer.concat([this.#lastNoise, bytes]);
     const at = seen.indexOf(GREETING);
-    this.#noise += at < 0 ? bytes.length : at - this.#held.length;
+    this.#noise += at < 0 ? bytes.length : at - this.#lastNoise.length;
     if (this.#noise > MAX_NOISE_BYTES)
       throw new UntrustedError(`more than ${MAX_NOISE_BYTES} bytes came before the greeting`);
-    this.#held = seen.subarray(-GREETING.length);
-    if (at < 0) return new Uint8Array();
-    this.greeted = true;
-    this.#expect(LENGTHS_BYTES);
-    return seen.subarray(at + GREETING.length);
-  }
-
-  #expectFrame(headerLength: number, bodyLength: number): void {
-    if (headerLength === 0 || headerLength > MAX_HEADER_BYTES || bodyLength > PIECE_BYTES) {
-      throw new UntrustedError(`a frame claims an impossible size (${headerLength} and ${bodyLength} bytes)`);
-    }
-    this.#expect(headerLength + bodyLength, headerLength);
-  }
-
-  #expect(length: number, headerLength?: number): void {
-    [this.#held, this.#filled, this.#headerLength] = [Buffer.allocUnsafe(length), 0, headerLength];
+    this.#lastNoise = seen.subarray(-GREETING.length);
+    this.greeted = at >= 0;
+    return seen.subarray(this.greeted ? at + GREETING.length : seen.length);
   }
 }

@@ -5,7 +5,8 @@ import type { FileInfo, HashAlgorithm } from '../host.ts';
 import { MAX_READ_BYTES, PIECE_BYTES } from '../limits.ts';
 import { codeOf, nameOf, native } from './system-call.ts';
 
-const SMALLEST_PIECE = 4096;
+/** Small enough to come from Node's pool of buffers. */
+const SMALLEST_PIECE = 2048;
 
 export function describe(file: string, follow = false): FileInfo | undefined {
   let found: fs.Stats | undefined;
@@ -15,19 +16,18 @@ export function describe(file: string, follow = false): FileInfo | undefined {
     if (codeOf(error) !== 'ENOTDIR') throw error;
   }
   if (!found) return undefined;
-  const { mode, uid, gid, size, atimeMs, mtimeMs, ctimeMs } = found;
+  const kind = found.isFile() ? 'file' : found.isDirectory() ? 'directory' : found.isSymbolicLink() ? 'link' : 'other';
   const info = {
-    mode: mode & 0o7777,
-    uid,
-    gid,
-    size,
-    atime: atimeMs / 1e3,
-    mtime: mtimeMs / 1e3,
-    ctime: ctimeMs / 1e3,
-  };
-  if (found.isSymbolicLink())
-    return { ...info, kind: 'link', linkTarget: nameOf(fs.readlinkSync(native(file), 'buffer')) };
-  return { ...info, kind: found.isFile() ? 'file' : found.isDirectory() ? 'directory' : 'other' };
+    kind,
+    mode: found.mode & 0o7777,
+    uid: found.uid,
+    gid: found.gid,
+    size: found.size,
+    atime: found.atimeMs / 1e3,
+    mtime: found.mtimeMs / 1e3,
+    ctime: found.ctimeMs / 1e3,
+  } as const;
+  return kind === 'link' ? { ...info, linkTarget: nameOf(fs.readlinkSync(native(file), 'buffer')) } : info;
 }
 
 export function listFolder(folder: string): (FileInfo & { name: string })[] {
@@ -50,19 +50,19 @@ export function resolveLinks(file: string): string {
   return target === undefined ? resolved : resolveLinks(path.resolve(path.dirname(resolved), target));
 }
 
-/** The bytes of a file, piece by piece. A named pipe is never waited for. */
-export function* piecesOf(file: string, offset = 0, length = Infinity): Generator<Buffer> {
-  const descriptor = fs.openSync(native(file), fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+/** A named pipe is never waited for. */
+const openToRead = (file: string): number => fs.openSync(native(file), fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+
+/** Without a position it reads on in order, as some files cannot seek. */
+function readPiece(descriptor: number, length: number, position: number | null = null): Buffer {
+  const piece = Buffer.allocUnsafe(Math.min(length, PIECE_BYTES));
+  return piece.subarray(0, fs.readSync(descriptor, piece, 0, piece.length, position));
+}
+
+export function* piecesOf(file: string): Generator<Buffer> {
+  const descriptor = openToRead(file);
   try {
-    // Files in /proc have a size of 0 whatever they hold.
-    const pieceSize = Math.min(PIECE_BYTES, Math.max(SMALLEST_PIECE, fs.fstatSync(descriptor).size));
-    for (let done = 0; done < length;) {
-      const piece = Buffer.allocUnsafe(Math.min(pieceSize, length - done));
-      const count = fs.readSync(descriptor, piece, 0, piece.length, offset > 0 ? offset + done : null);
-      if (count === 0) return;
-      done += count;
-      yield piece.subarray(0, count);
-    }
+    for (let piece; (piece = readPiece(descriptor, PIECE_BYTES)).length > 0;) yield piece;
   } finally {
     fs.closeSync(descriptor);
   }
@@ -70,14 +70,24 @@ export function* piecesOf(file: string, offset = 0, length = Infinity): Generato
 
 export function readFile(file: string, range?: { offset: number; length: number }): Buffer {
   const tooLarge = (): Error => cannot(`read ${file}`, TOO_LARGE_TO_READ, 'EFBIG');
-  if (!range && fs.statSync(native(file)).size > MAX_READ_BYTES) throw tooLarge();
-  const pieces = [];
-  let size = 0;
-  for (const piece of piecesOf(file, range?.offset, range?.length)) {
-    if ((size += piece.length) > MAX_READ_BYTES) throw tooLarge();
-    pieces.push(piece);
+  const { offset = 0, length = Infinity } = range ?? {};
+  const descriptor = openToRead(file);
+  try {
+    const { size } = fs.fstatSync(descriptor);
+    if (Math.min(size - offset, length) > MAX_READ_BYTES) throw tooLarge();
+    const pieces = [];
+    for (let done = 0; done < length;) {
+      // Files in /proc have a size of 0 whatever they hold.
+      const wanted = Math.min(length - done, Math.max(SMALLEST_PIECE, size - offset - done));
+      const piece = readPiece(descriptor, wanted, offset > 0 ? offset + done : null);
+      if (piece.length === 0) break;
+      if ((done += piece.length) > MAX_READ_BYTES) throw tooLarge();
+      pieces.push(piece);
+    }
+    return pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces);
+  } finally {
+    fs.closeSync(descriptor);
   }
-  return pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces);
 }
 
 export async function hashFile(file: string, algorithm: HashAlgorithm): Promise<string> {

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Attributes, Content, Host } from '../host.ts';
@@ -42,8 +43,7 @@ export async function replace(file: string, make: (draft: string) => Promise<voi
 }
 
 /** Node cannot reach extended attributes, among which are the SELinux label and the ACL. Not every file system has them. */
-async function copyExtendedAttributes(from: string, to: string): Promise<void> {
-  const { spawnSync } = await import('node:child_process');
+function copyExtendedAttributes(from: string, to: string): void {
   const preserve = fs.existsSync('/sys/fs/selinux/enforce') ? 'mode,xattr,context' : 'mode,xattr';
   spawnSync('/bin/cp', ['--attributes-only', `--preserve=${preserve}`, '--', from, to], { stdio: 'ignore' });
 }
@@ -59,7 +59,7 @@ export function writeFile(file: string, content: Content, attributes: Attributes
       for await (const piece of pieces) fs.writeFileSync(descriptor, piece);
       // The owner comes first: changing it clears setuid, and the old mode must not apply to the wrong group.
       fs.fchownSync(descriptor, attributes.uid ?? old?.uid ?? -1, attributes.gid ?? old?.gid ?? -1);
-      if (old) await copyExtendedAttributes(file, draft);
+      if (old) copyExtendedAttributes(file, draft);
       fs.fchmodSync(descriptor, attributes.mode ?? old?.mode ?? 0o666 & ~umask);
       // Without this, a power cut could leave an empty file where a whole one was.
       if (old) fs.fdatasyncSync(descriptor);

@@ -6,6 +6,9 @@ export const LOGIN_SECONDS = 30;
 
 const LOCALE_PARTS =
   'CTYPE NUMERIC TIME COLLATE MONETARY MESSAGES PAPER NAME ADDRESS TELEPHONE MEASUREMENT IDENTIFICATION';
+const C_LOCALE = Object.fromEntries(
+  ['LANGUAGE', ...LOCALE_PARTS.split(' ').map((part) => `LC_${part}`)].map((name) => [name, 'C']),
+);
 
 /** What a login gives the user, profile scripts included. Only root can find out. */
 async function loginEnvironment(host: Host, user: string, shell: string): Promise<Record<string, string>> {
@@ -25,10 +28,9 @@ export async function commandEnvironment(
   shell: string,
 ): Promise<Record<string, string | null>> {
   const { runas, env, prepend_path, reset_system_locale = true } = options;
-  const locale = reset_system_locale ? ['LANGUAGE', ...LOCALE_PARTS.split(' ').map((part) => `LC_${part}`)] : [];
   const variables: Record<string, string | null> = {
     NOTIFY_SOCKET: null,
-    ...Object.fromEntries(locale.map((name) => [name, 'C'])),
+    ...(reset_system_locale ? C_LOCALE : {}),
     ...(runas ? await loginEnvironment(host, runas, shell) : {}),
     ...env,
   };

@@ -1,9 +1,10 @@
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { CommandSetUpError } from '../../host/errors.ts';
-import type { Host } from '../../host/host.ts';
+import { HostError, type Host, type RunOptions } from '../../host/host.ts';
 import { str } from '../../render/python/repr.ts';
 import { shellSplit } from '../../render/python/shlex.ts';
+import { isFolder } from '../files/paths.ts';
 import type { CommandOptions } from './args.ts';
 import { commandEnvironment } from './environment.ts';
 
@@ -15,12 +16,13 @@ export interface CommandEnd {
   readonly timedOut: boolean;
 }
 
+/** A home is not looked at first, which would cost each command a round trip. */
 async function workingFolder(host: Host, { cwd, runas }: CommandOptions): Promise<string> {
   const user = runas ? await host.user(runas) : undefined;
   if (runas && !user) throw new CommandSetUpError(`User '${runas}' is not available`);
   const folder = cwd || (user?.home ?? host.facts.environment.HOME ?? '/');
-  if (folder.startsWith('/') && (await host.stat(folder, { follow: true }))?.kind === 'directory') return folder;
-  if (!cwd) return '/';
+  if (!cwd) return folder.startsWith('/') ? folder : '/';
+  if (cwd.startsWith('/') && (await isFolder(host, cwd))) return cwd;
   throw new CommandSetUpError(`Desired working directory "${cwd}" is not available`, {
     hint: cwd.startsWith('/') ? undefined : 'Give cwd as an absolute path.',
   });
@@ -54,7 +56,8 @@ export async function runCommand(
   if (!hasShell) throw new CommandSetUpError(`The shell ${shell} is not available`);
 
   const quiet = hide_output || options.output_loglevel === 'quiet';
-  const ran = await host.run(argvOf(command, shell, options.python_shell), {
+  const argv = argvOf(command, shell, options.python_shell);
+  const how: RunOptions = {
     cwd,
     env: await commandEnvironment(host, options, shell),
     cleanEnv: options.clean_env,
@@ -67,6 +70,12 @@ export async function runCommand(
     discardOutput: hide_output && success_stdout.length + success_stderr.length === 0,
     background: options.bg,
     onOutput: quiet ? undefined : (line) => emit({ type: 'output', line }),
+  };
+  const ran = await host.run(argv, how).catch(async (error: unknown) => {
+    const isHomeless =
+      !options.cwd && error instanceof HostError && error.code === 'ENOENT' && !(await isFolder(host, cwd));
+    if (isHomeless) return host.run(argv, { ...how, cwd: '/' });
+    throw error;
   });
 
   const { pid, status, timedOut } = ran;

@@ -33,7 +33,7 @@ export function assertFitsInMemory(name: string, size: number): void {
   });
 }
 
-function once<T>(make: () => Promise<T>): () => Promise<T> {
+export function once<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
   return () => (made ??= make());
 }

@@ -4,7 +4,7 @@ import type { FileInfo } from '../../host/host.ts';
 import { backUp } from './backup.ts';
 import { describeChange, HIDDEN_DIFF, MAX_DIFF_BYTES, TOO_LARGE_TO_DIFF } from './describe-change.ts';
 import { followLinks, requireParent, type Destination } from './paths.ts';
-import { holds, type Payload } from './payload.ts';
+import { holds, once, type Payload } from './payload.ts';
 import {
   attributesOf,
   defaultFileMode,
@@ -120,9 +120,14 @@ async function planUpdate(
   );
 }
 
-export async function planFile(context: Context, wanted: WantedFile): Promise<Plan> {
-  const { name } = wanted;
-  const destination = await followLinks(context.host, name, { willRead: wanted.open && wanted.replace !== false });
+export async function planFile(context: Context, given: WantedFile): Promise<Plan> {
+  const wanted = { ...given, open: given.open && once(given.open) };
+  const { name, open } = wanted;
+  const willRead = open !== undefined && wanted.replace !== false;
+  const looking = followLinks(context.host, name, { willRead });
+  // Contents that matter whatever is found are rendered while a qube answers. Their errors are told in their turn.
+  if (willRead && wanted.create !== false) await Promise.allSettled([looking, open()]);
+  const destination = await looking;
   const { file, found } = destination;
   if (wanted.create === false && found?.kind !== 'file') {
     return unchanged(`File ${name} is not present and is not set for creation`);

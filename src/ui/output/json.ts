@@ -6,13 +6,14 @@ import { PyFloat, PyTuple, type Value } from '../../render/python/value.ts';
 
 /** What JSON has no form for is written as Python shows it, so that one qube's result cannot spoil the document. */
 function writable(value: Value): Value {
+  if (typeof value !== 'object') return value;
   if (value instanceof Uint8Array || (value instanceof PyFloat && !Number.isFinite(value.value))) return repr(value);
   if (value instanceof PyTuple) return value.items.map(writable);
   if (Array.isArray(value)) return value.map(writable);
   if (!(value instanceof PyDict)) return value;
-  return new PyDict(
-    [...value].map(([key, item]) => [key instanceof PyTuple ? repr(key) : writable(key), writable(item)]),
-  );
+  const dict = new PyDict();
+  value.forEach((item, key) => dict.set(key instanceof PyTuple ? repr(key) : writable(key), writable(item)));
+  return dict;
 }
 
 /** Each target is written by itself, so that a large result of one counts against no other's limit. */
