@@ -3,7 +3,7 @@ import { argumentNames, bindArguments, unknownArguments } from '../context/bind-
 import { lookUp } from '../context/call.ts';
 import type { Catalogue } from '../context/context.ts';
 import type { StateDefinition } from '../context/define-state.ts';
-import { bindRunnerArguments, ownArguments, runnerArgs } from '../context/runner-args.ts';
+import { bindRunnerArguments, isRunnersKey, runnerArgs } from '../context/runner-args.ts';
 import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { functionOf } from './chunk-index.ts';
@@ -35,11 +35,13 @@ export function definitionOf(chunk: Chunk, { states, inDom0 }: Destination): Sta
 /** A warning for each argument that neither the state nor the runner knows, or an error if the state is strict. */
 export function ignoredArguments(chunk: Chunk, definition: StateDefinition): Diagnostic[] {
   if (definition.otherArgs) return [];
-  const unknown = unknownArguments(definition.args, ownArguments(chunk.low)).map((name) => ({
-    message: `${functionOf(chunk)} has no argument '${name}'${definition.strictArgs ? '' : '; it is ignored'}`,
-    location: chunk.low.originOf(name) ?? chunk.location,
-    hint: didYouMean(name, [...argumentNames(definition.args), ...argumentNames(runnerArgs)]),
-  }));
+  const unknown = unknownArguments(definition.args, chunk.low)
+    .filter((name) => !isRunnersKey(name))
+    .map((name) => ({
+      message: `${functionOf(chunk)} has no argument '${name}'${definition.strictArgs ? '' : '; it is ignored'}`,
+      location: chunk.low.originOf(name) ?? chunk.location,
+      hint: didYouMean(name, [...argumentNames(definition.args), ...argumentNames(runnerArgs)]),
+    }));
   if (definition.strictArgs && unknown[0]) throw new QctlErrors([unknown[0], ...unknown.slice(1)]);
   return unknown;
 }

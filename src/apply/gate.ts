@@ -23,12 +23,12 @@ const changedWell = (target: StateResult): boolean => !hasFailed(target) && hasC
 
 function targetsOf(node: StateNode, progress: Progress, ...requisites: Requisite[]): Target[] {
   const targets: Target[] = [];
-  for (const requisite of requisites) {
-    for (const target of node.targets[requisite] ?? []) {
+  requisites.forEach((requisite) =>
+    node.targets[requisite]?.forEach((target) => {
       const ended = (requisite === 'prereq' ? progress.trial : progress.real).get(target);
       if (ended) targets.push({ ...ended, node: target });
-    }
-  }
+    }),
+  );
   return targets;
 }
 

@@ -6,7 +6,7 @@ import type { Plan } from '../context/plan.ts';
 import { bindRunnerArguments, type RunnerValues } from '../context/runner-args.ts';
 import { QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
-import { HostLostError } from '../host/host.ts';
+import { HostLostError, type Host } from '../host/host.ts';
 import { formulaContext } from '../inputs/formula-context.ts';
 import { toDict } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
@@ -45,13 +45,18 @@ async function carryOut(plan: Plan, name: string, test: boolean): Promise<StateR
   };
 }
 
-async function planAndApply(context: Context, definition: StateDefinition, turn: Turn): Promise<StateResult> {
+async function planAndApply(
+  context: Context,
+  host: Host,
+  definition: StateDefinition,
+  turn: Turn,
+): Promise<StateResult> {
   const { chunk, lowstate, changedWatches, listening } = turn;
   const low = await fillSlots(context, chunk.low);
   const name = str(low.get('name') ?? chunk.name);
-  const args = { ...bindArguments(functionOf(chunk), definition.args, low), name };
+  const args = Object.assign(bindArguments(functionOf(chunk), definition.args, low), { name });
   const state = { id: chunk.id, sls: chunk.sls, location: chunk.location, low, lowstate, changedWatches };
-  const stateContext: StateContext = { ...context, state };
+  const stateContext: StateContext = { ...context, host, state };
 
   let ended = listening
     ? failure(`${functionOf(chunk)} cannot react to a change, so it cannot listen`)
@@ -82,8 +87,7 @@ async function attempt(
   turn: Turn,
 ): Promise<StateResult> {
   const skipped = await skippedByCondition(context, given, turn.chunk.low);
-  const ended =
-    skipped ?? (await planAndApply({ ...context, host: hostForState(context.host, given) }, definition, turn));
+  const ended = skipped ?? (await planAndApply(context, hostForState(context.host, given), definition, turn));
   return given.check_cmd ? checkAfterwards(context, given.check_cmd, ended) : ended;
 }
 

@@ -3,6 +3,7 @@ import type { Context } from '../context/context.ts';
 import { NOT_RUN } from '../context/state-report.ts';
 import { QctlError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { describeError, formatDiagnostic } from '../diagnostics/format.ts';
+import { now } from '../host/clock.ts';
 import { HostLostError } from '../host/host.ts';
 import { truthy } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
@@ -33,7 +34,7 @@ class Run implements RunReport {
   readonly #warned = new Set<string>();
   readonly #lowstate: readonly PyDict[];
   #lost: HostLostError | undefined;
-  #breathedAt = performance.now();
+  #breathedAt = now();
 
   constructor(
     private context: Context,
@@ -110,14 +111,17 @@ class Run implements RunReport {
   }
 
   async #report(chunk: Chunk, work: () => Promise<StateResult>): Promise<StateResult> {
-    if (performance.now() - this.#breathedAt > BREATHE_EVERY_MS) {
+    if (now() - this.#breathedAt > BREATHE_EVERY_MS) {
       await new Promise(setImmediate);
-      this.#breathedAt = performance.now();
+      this.#breathedAt = now();
     }
-    const [id, fn, started, clock] = [chunk.id, functionOf(chunk), new Date(), performance.now()];
+    const { id } = chunk;
+    const fn = functionOf(chunk);
+    const started = new Date();
+    const clock = now();
     if (!this.#over) this.context.emit({ type: 'state-started', id, fn });
     const ended = await this.#unlessOver(work);
-    const durationMs = Math.round((performance.now() - clock) * 1000) / 1000;
+    const durationMs = Math.round((now() - clock) * 1000) / 1000;
     const { result, comment } = ended;
     this.results.set(tagOf(chunk), saltReturn(chunk, ended, this.results.size, { started, durationMs }));
     this.failed ||= result === false;

@@ -20,5 +20,5 @@ export async function asScript(minifiedModule: string): Promise<string> {
     .replace(BUILT_IN_DEFAULT, 'var $1=require($2)')
     .replace(EXPORTS, (_, names: string) => `module.exports={${names.replace(/([\w$]+) as ([\w$]+)/g, '$2:$1')}};`);
   const options = { format: 'cjs', minify: true, target: 'node20', supported: { 'dynamic-import': false } } as const;
-  return (await transform(linked, options)).code;
+  return `(function(require,module){${(await transform(linked, options)).code}})`;
 }

@@ -23,7 +23,12 @@ function put(file: string, content: string | Buffer, mode = 0o644): void {
 }
 
 const [chunks, workerLauncher, view, sandbox, transpiler] = await Promise.all([
-  split({ cli: 'src/cli/main.ts', api: 'src/api/index.ts', worker: 'src/worker/main.ts' }),
+  split({
+    cli: 'src/cli/main.ts',
+    api: 'src/api/index.ts',
+    worker: 'src/worker/main.ts',
+    rehearsal: 'src/cli/rehearsal.ts',
+  }),
   bundle('src/bundle/launch-worker.ts'),
   bundle('src/ui/view/main.tsx', VIEW_OPTIONS),
   bundle('src/sandbox/program.ts'),
@@ -34,10 +39,12 @@ const parts: Record<PartName, string> = { agent: python('agent'), unpack: python
 
 const always = chunks.reachedFrom(['./worker.js', ...ENGINE_FAMILIES.map(familyChunk)], { later: false });
 const sometimes = chunks.reachedFrom(always, { later: true }).filter((name) => !always.includes(name));
+const rehearsed = chunks.reachedFrom(['./rehearsal.js'], { later: false }).filter((name) => always.includes(name));
 const texts = new Map([
   ...chunks.texts,
   ...Object.entries(parts),
   ['launch-worker', workerLauncher],
+  ['rehearsed', rehearsed.join(' ')],
   ['worker-always', always.join(' ')],
   ['worker-sometimes', [...sometimes, ...WORKER_PARTS].join(' ')],
 ]);

@@ -22,7 +22,7 @@ const TIERS = [
   {
     name: 'dom0',
     roots: ['cli/commands/call'],
-    entries: /^src\/(host|fileserver|ui|api|cli\/commands(?!\/sandbox))\//,
+    entries: /^src\/(host|fileserver|ui|api)\/|^src\/cli\/(rehearsal|commands\/(?!sandbox))/,
   },
   {
     name: 'fleet',

@@ -22,11 +22,15 @@ export function pack(units: Iterable<readonly [string, Buffer]>, lead = ''): Buf
 const MAX_INDEX_BYTES = 32 * 1024;
 
 export function unpack(read: (offset: number, length: number) => Buffer): Archive {
-  const head = read(0, MAX_INDEX_BYTES);
-  const start = head.indexOf('\n') + 1;
-  const ranges = JSON.parse(head.toString('latin1', 0, start)) as Ranges;
+  let index: { ranges: Ranges; start: number } | undefined;
+  function readIndex(): NonNullable<typeof index> {
+    const head = read(0, MAX_INDEX_BYTES);
+    const start = head.indexOf('\n') + 1;
+    return { ranges: JSON.parse(head.toString('latin1', 0, start)) as Ranges, start };
+  }
   return {
     get(name) {
+      const { ranges, start } = (index ??= readIndex());
       const range = Object.hasOwn(ranges, name) ? ranges[name] : undefined;
       const bytes = range && read(start + range[0], range[1]);
       return bytes?.length === range?.[1] ? bytes : undefined;

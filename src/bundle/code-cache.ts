@@ -1,7 +1,10 @@
 import { openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import type { Script } from 'node:vm';
 import { pack, unpack, type Archive } from './archive.ts';
 import { compileChunk } from './chunks.ts';
-import { compiledKey, plainKey, type Units } from './units.ts';
+import { compiledKey, isChunk, plainKey, type Require, type Units } from './units.ts';
+
+type Loading = (scriptOf: (name: string) => Script) => Require;
 
 /** An archive that starts at this offset of a file. The file stays open, so an upgrade cannot change it underneath. */
 export function openArchive(file: string, start = 0): Archive {
@@ -25,20 +28,31 @@ export function openCodeCache(program: string, digest: string): Archive | undefi
   }
 }
 
-export async function writeCodeCache(program: string, digest: string, units: Units): Promise<void> {
+/**
+ * V8 compiles a function when it is first called, and saves only those. Most chunks are compiled whole. The largest,
+ * of which a run calls a third, load sooner with only what a rehearsal has called.
+ */
+async function compileAll(units: Units, names: readonly string[], load: Loading): Promise<Map<string, Script>> {
   const { setFlagsFromString } = await import('node:v8');
-  const names = units.text('names').split(' ');
-  const texts = names.map((name) => [name, units.text(name)] as const);
-  // V8 compiles a function when it is first called, and would save only those. It also stamps a cache with its flags.
+  const rehearsed = units.text('rehearsed').split(' ');
+  const scripts = new Map(rehearsed.map((name) => [name, compileChunk(units, name)]));
   setFlagsFromString('--no-lazy');
-  const scripts = texts.flatMap(([name, text]) =>
-    name.startsWith('./') ? { name, script: compileChunk(name, text) } : [],
-  );
+  for (const name of names) if (!scripts.has(name)) scripts.set(name, compileChunk(units, name));
+  // V8 stamps a cache with its flags.
   setFlagsFromString('--lazy');
+  const { rehearse } = load((name) => scripts.get(name)!)('./rehearsal.js') as { rehearse: () => Promise<void> };
+  // Without it the cache is as right, and only less quick.
+  await rehearse().catch(() => undefined);
+  return scripts;
+}
+
+export async function writeCodeCache(program: string, digest: string, units: Units, load: Loading): Promise<void> {
+  const names = units.text('names').split(' ');
+  const scripts = await compileAll(units, names.filter(isChunk), load);
   const cache = pack([
     ['stamp', Buffer.from(stampOf(digest))],
-    ...texts.map(([name, text]) => [plainKey(name), Buffer.from(text)] as const),
-    ...scripts.map(({ name, script }) => [compiledKey(name), script.createCachedData()] as const),
+    ...names.map((name) => [plainKey(name), Buffer.from(units.text(name))] as const),
+    ...[...scripts].map(([name, script]) => [compiledKey(name), script.createCachedData()] as const),
   ]);
   const draft = `${cacheFileOf(program)}.${process.pid}`;
   writeFileSync(draft, cache, { flush: true });

@@ -1,5 +1,5 @@
 import { unpack } from './archive.ts';
-import { chunkLoader } from './chunks.ts';
+import { chunkLoader, compileChunk } from './chunks.ts';
 import type { PartName } from './parts.ts';
 import { unitsOf } from './units.ts';
 
@@ -10,4 +10,5 @@ const bytes = received.subarray(received.indexOf(0) + 1);
 const archive = unpack((offset, length) => bytes.subarray(offset, offset + length));
 const units = unitsOf(archive, require);
 
-chunkLoader(units, { part: (name: PartName) => units.text(name) }, require)('./worker.js');
+const parts = { part: (name: PartName) => units.text(name) };
+chunkLoader((name) => compileChunk(units, name), parts, require)('./worker.js');

@@ -1,5 +1,5 @@
 import type { Archive } from './archive.ts';
-import { chunkLoader } from './chunks.ts';
+import { chunkLoader, compileChunk } from './chunks.ts';
 import { openArchive, openCodeCache, writeCodeCache } from './code-cache.ts';
 import type * as Parts from './parts.ts';
 import { unitsOf } from './units.ts';
@@ -21,7 +21,7 @@ const parts: typeof Parts = {
   workerCode: () => workerCodeOf(archive, units),
 };
 
-const load = chunkLoader(units, parts, require);
+const load = chunkLoader((name) => compileChunk(units, name), parts, require);
 if (require.main !== module) module.exports = load('./api.js');
-else if (process.argv[2] === '--write-code-cache') void writeCodeCache(__filename, DIGEST, unitsOf(own, require));
-else load('./cli.js');
+else if (process.argv[2] !== '--write-code-cache') load('./cli.js');
+else void writeCodeCache(__filename, DIGEST, unitsOf(own, require), (scripts) => chunkLoader(scripts, parts, require));

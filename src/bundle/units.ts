@@ -7,6 +7,9 @@ export type Require = (name: string) => unknown;
 export const plainKey = (name: string): string => `plain:${name}`;
 export const compiledKey = (name: string): string => `compiled:${name}`;
 
+/** A chunk is a script in ASCII. */
+export const isChunk = (name: string): boolean => name.startsWith('./');
+
 /** The chunks and parts of the bundle. */
 export interface Units {
   text(name: string): string;
@@ -22,7 +25,7 @@ export function unitsOf(archive: Archive, requireBuiltIn: Require): Units {
     return zlib.brotliDecompressSync(Buffer.from(encoded.toString('latin1'), 'base64'));
   }
   return {
-    text: (name) => (archive.get(plainKey(name)) ?? decompressed(name)).toString(),
+    text: (name) => (archive.get(plainKey(name)) ?? decompressed(name)).toString(isChunk(name) ? 'latin1' : 'utf8'),
     compiled: (name) => archive.get(compiledKey(name)),
   };
 }

@@ -40,34 +40,57 @@ export function argumentNames(shape: ArgShape): string[] {
 /** The given names that the declaration does not know. */
 export function unknownArguments(shape: ArgShape, given: PyDict): string[] {
   const { meanings } = prepare(shape);
-  return given
-    .keys()
-    .map(str)
-    .filter((name) => !meanings.has(name));
+  const unknown: string[] = [];
+  given.forEach((_, key) => meanings.has(str(key)) || unknown.push(str(key)));
+  return unknown;
 }
 
-/** Checks the given arguments against their declaration, and throws with every one that is wrong. */
-export function bindArguments<Shape extends ArgShape>(owner: string, shape: Shape, given: PyDict): ArgValues<Shape> {
-  const { meanings, absent, alwaysRead } = prepare(shape);
-  const values = { ...absent };
+/** Reads each argument from the key that it maps to, and throws with every one that is wrong. */
+function readInto(
+  values: Record<string, unknown>,
+  keys: ReadonlyMap<string, string>,
+  { owner, shape, given }: { owner: string; shape: ArgShape; given: PyDict },
+): Record<string, unknown> {
   const errors: Diagnostic[] = [];
-  const read = (name: string, key: string): void => {
+  keys.forEach((key, name) => {
     try {
       values[name] = shape[name]!.read(given.get(key));
     } catch (error) {
       if (!(error instanceof QctlError)) throw error;
       errors.push({ message: `${owner}: '${key}' ${error.message}`, hint: error.hint, location: given.originOf(key) });
     }
-  };
-  const unread = new Set(alwaysRead);
-  given.keys().forEach((key) => {
+  });
+  if (errors[0]) throw new QctlErrors([errors[0], ...errors.slice(1)]);
+  return values;
+}
+
+/** Each argument that is given, with the key that gives it. */
+function keysOf(shape: ArgShape, given: PyDict, wanted?: (name: string) => boolean): Map<string, string> {
+  const { meanings } = prepare(shape);
+  const keys = new Map<string, string>();
+  given.forEach((_, key) => {
     const name = typeof key === 'string' ? meanings.get(key) : undefined;
     // An argument's own name wins over its other spellings.
-    if (name === undefined || (name !== key && given.has(name))) return;
-    read(name, key as string);
-    unread.delete(name);
+    if (name === undefined || (name !== key && given.has(name)) || wanted?.(name) === false) return;
+    keys.set(name, key as string);
   });
-  unread.forEach((name) => read(name, name));
-  if (errors[0]) throw new QctlErrors([errors[0], ...errors.slice(1)]);
-  return values as ArgValues<Shape>;
+  return keys;
+}
+
+/** Checks the given arguments against their declaration, and throws with every one that is wrong. */
+export function bindArguments<Shape extends ArgShape>(owner: string, shape: Shape, given: PyDict): ArgValues<Shape> {
+  const { absent, alwaysRead } = prepare(shape);
+  const keys = keysOf(shape, given);
+  alwaysRead.forEach((name) => keys.has(name) || keys.set(name, name));
+  return readInto({ ...absent }, keys, { owner, shape, given }) as ArgValues<Shape>;
+}
+
+/** As `bindArguments` for the wanted ones alone, and with no defaults. */
+export function bindGiven<Shape extends ArgShape>(
+  owner: string,
+  shape: Shape,
+  given: PyDict,
+  wanted: (name: string) => boolean,
+): Partial<ArgValues<Shape>> {
+  return readInto({}, keysOf(shape, given, wanted), { owner, shape, given }) as Partial<ArgValues<Shape>>;
 }

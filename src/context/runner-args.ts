@@ -1,5 +1,5 @@
 import { arg, type Arg, type ArgShape, type ArgValues } from './arg.ts';
-import { bindArguments } from './bind-args.ts';
+import { bindGiven } from './bind-args.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
@@ -72,21 +72,22 @@ export const runnerArgs = {
 export type RunnerValues = Partial<ArgValues<typeof runnerArgs>>;
 
 /** The keys of a low chunk that the compiler puts there. */
-export const isBookkeeping = (key: string): boolean => /^(__\w+__|state|fun|prerequired)$/.test(key);
+export const isBookkeeping = (key: string): boolean =>
+  key === 'state' ||
+  key === 'fun' ||
+  key === 'prerequired' ||
+  (key.length > 4 && key.startsWith('__') && key.endsWith('__'));
 
-function argumentsWhere(low: PyDict, wanted: (key: string) => boolean): PyDict {
-  const found = new PyDict();
-  low.forEach((value, key, origin) => wanted(str(key)) && found.set(key, value, origin));
-  return found;
-}
+export const isRunnersKey = (key: string): boolean => Object.hasOwn(runnerArgs, key) || isBookkeeping(key);
 
 /** The arguments of a low chunk that are not the runner's. */
 export function ownArguments(low: PyDict): PyDict {
-  return argumentsWhere(low, (key) => !Object.hasOwn(runnerArgs, key) && !isBookkeeping(key));
+  const own = new PyDict();
+  low.forEach((value, key, origin) => isRunnersKey(str(key)) || own.set(key, value, origin));
+  return own;
 }
 
 /** The runner's arguments that are given, and that the state has not declared for itself. */
 export function bindRunnerArguments(fn: string, declared: ArgShape, low: PyDict): RunnerValues {
-  const given = argumentsWhere(low, (key) => Object.hasOwn(runnerArgs, key) && !Object.hasOwn(declared, key));
-  return bindArguments(fn, runnerArgs, given);
+  return bindGiven(fn, runnerArgs, low, (name) => !Object.hasOwn(declared, name));
 }

@@ -16,13 +16,13 @@ function ignorePatterns(settings: Settings): PyPattern[] {
 
 /** Keeps back what `file_ignore_glob` and `file_ignore_regex` match, by its path below the roots or its whole path. */
 export function withoutIgnored(settings: Settings): Filter {
-  return {
-    served() {
-      const globs = settings.strings('file_ignore_glob');
-      const patterns = ignorePatterns(settings);
-      const ignored = (name: string): boolean =>
-        globs.some((glob) => fnmatch(name, glob)) || patterns.some((pattern) => pattern.search(name));
-      return (path, { realPath }) => !ignored(path) && !ignored(realPath);
-    },
-  };
+  let served: ReturnType<Filter['served']> | undefined;
+  function prepare(): ReturnType<Filter['served']> {
+    const globs = settings.strings('file_ignore_glob');
+    const patterns = ignorePatterns(settings);
+    const ignored = (name: string): boolean =>
+      globs.some((glob) => fnmatch(name, glob)) || patterns.some((pattern) => pattern.search(name));
+    return (path, { realPath }) => !ignored(path) && !ignored(realPath);
+  }
+  return { served: () => (served ??= prepare()) };
 }

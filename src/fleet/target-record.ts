@@ -1,6 +1,7 @@
 import type { Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import type { RunEvent } from '../context/events.ts';
+import { now } from '../host/clock.ts';
 import { allInputsFiles } from '../inputs/read.ts';
 import { errorResult } from '../minion/run-call.ts';
 import { renderPillar } from '../pillar/pillar.ts';
@@ -49,7 +50,7 @@ export class TargetRecord {
 
   phase(phase: Phase, detail?: string): void {
     this.endPhase();
-    this.#phase = { name: phase, since: performance.now() };
+    this.#phase = { name: phase, since: now() };
     this.options.onEvent({ target: this.target, type: 'phase', phase, detail });
   }
 
@@ -111,7 +112,7 @@ export class TargetRecord {
   private endPhase(): void {
     if (!this.#phase) return;
     const { name, since } = this.#phase;
-    this.#phaseMs[name] = (this.#phaseMs[name] ?? 0) + performance.now() - since;
+    this.#phaseMs[name] = (this.#phaseMs[name] ?? 0) + now() - since;
   }
 
   private end(verdict: Verdict, value: Value, notes: readonly string[], reveal = false): TargetOutcome {

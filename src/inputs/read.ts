@@ -29,15 +29,18 @@ async function readInputs(context: Context, saltenv: string, formula: string): P
 const inputsByFormula = (): Map<string, Promise<readonly Input[]>> => new Map();
 
 /** The inputs of each formula that an SLS lies in, innermost first: those of `a.b` and of `a` for `a.b`. */
-export async function inputsOfSls(context: Context, saltenv: string, sls: string): Promise<Input[]> {
+export function inputsOfSls(context: Context, saltenv: string, sls: string): Promise<readonly Input[]> {
   const known = context.memo.of(inputsByFormula);
-  const formulas = sls.split(/[./]/).map((_, index, parts) => parts.slice(0, parts.length - index).join('.'));
-  const lists = formulas.map((formula) => {
-    const key = `${saltenv}:${formula}`;
-    if (!known.has(key)) known.set(key, readInputs(context, saltenv, formula));
-    return known.get(key)!;
-  });
-  return (await Promise.all(lists)).flat();
+  const key = `${saltenv}:${sls}`;
+  if (!known.has(key)) {
+    const parts = sls.split(/[./]/);
+    const outer = parts.length > 1 ? inputsOfSls(context, saltenv, parts.slice(0, -1).join('.')) : [];
+    known.set(
+      key,
+      Promise.all([readInputs(context, saltenv, parts.join('.')), outer]).then((lists) => lists.flat()),
+    );
+  }
+  return known.get(key)!;
 }
 
 async function readEnvironment(context: Context, saltenv: string): Promise<InputsFile[]> {

@@ -1,5 +1,6 @@
 import { finished, type Readable } from 'node:stream';
 import { check, UntrustedError, type Checked, type Schema } from '../../diagnostics/untrusted.ts';
+import { now } from '../clock.ts';
 import { cannot } from '../errors.ts';
 import { HostLostError } from '../host.ts';
 import { MAX_OUTPUT_BYTES } from '../limits.ts';
@@ -45,7 +46,7 @@ interface Pending {
 export class AgentConnection {
   readonly #pending = new Map<number, Pending>();
   readonly #reader = new FrameReader();
-  readonly #openedAt = performance.now();
+  readonly #openedAt = now();
   readonly #over: Promise<void>;
   #silence: NodeJS.Timeout | undefined;
   #lost: HostLostError | undefined;
@@ -71,7 +72,7 @@ export class AgentConnection {
     const id = ++this.#lastId;
     const slow = SLOW.includes(op);
     return new Promise((resolve, reject) => {
-      const slowUntil = slow ? performance.now() + seconds * 1000 : 0;
+      const slowUntil = slow ? now() + seconds * 1000 : 0;
       this.#pending.set(id, { op, action, output, slowUntil, resolve, reject });
       if (this.#pending.size === 1) this.#waitAnew();
       this.channel.write(encodeFrame({ id, op, slow, args }, body), { isHarmless: HARMLESS.includes(op) });
@@ -182,12 +183,12 @@ export class AgentConnection {
   }
 
   #heartbeat(): void {
-    const due = (performance.now() - this.#openedAt) / 1000 / HEARTBEAT_SECONDS;
+    const due = (now() - this.#openedAt) / 1000 / HEARTBEAT_SECONDS;
     if (++this.#heartbeats > 2 * due + SPARE_HEARTBEATS) throw new UntrustedError('heartbeats without end');
     this.#signOfLife();
   }
 
   #signOfLife(): void {
-    if ([...this.#pending.values()].some(({ slowUntil }) => slowUntil > performance.now())) this.#waitAnew();
+    if ([...this.#pending.values()].some(({ slowUntil }) => slowUntil > now())) this.#waitAnew();
   }
 }

@@ -27,6 +27,8 @@ export function mayAccess(path: string, mode: number): boolean {
   }
 }
 
+let reasons: ReturnType<typeof getSystemErrorMap> | undefined;
+
 /** Does the work, and words a failure of the system as a `HostError`. */
 export async function attempt<T>(action: string, work: () => T | Promise<T>): Promise<T> {
   try {
@@ -34,7 +36,7 @@ export async function attempt<T>(action: string, work: () => T | Promise<T>): Pr
   } catch (error) {
     if (error instanceof QctlError || !(error instanceof Error)) throw error;
     const { errno, code } = error as NodeJS.ErrnoException;
-    const reason = getSystemErrorMap().get(errno ?? 0)?.[1] ?? error.message;
+    const reason = (reasons ??= getSystemErrorMap()).get(errno ?? 0)?.[1] ?? error.message;
     throw cannot(action, reason.charAt(0).toUpperCase() + reason.slice(1), code);
   }
 }

@@ -10,20 +10,20 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 
 export function toValue(data: Data): Value {
   if (typeof data === 'number') return Number.isSafeInteger(data) ? data : new PyFloat(data);
-  if (data === null || typeof data !== 'object') return data;
+  if (data === null || typeof data !== 'object' || data instanceof PyDict || data instanceof PyFloat) return data;
+  if (data instanceof PyTuple || data instanceof PyObject || data instanceof Uint8Array) return data;
   if (Array.isArray(data)) {
     const items = (data as readonly Data[]).map(toValue);
     // A list that is already a value keeps its identity, and with it the origins of its items.
     return items.every((item, i) => item === data[i]) ? data : items;
   }
-  for (const kind of [PyDict, PyFloat, PyTuple, PyObject, Uint8Array]) if (data instanceof kind) return data;
   return toDict(data as Readonly<Record<string, Data | undefined>>);
 }
 
 export function toDict(data: PyDict | Readonly<Record<string, Data | undefined>>): PyDict {
   if (data instanceof PyDict) return data;
   const dict = new PyDict();
-  for (const [key, item] of Object.entries(data)) if (item !== undefined) dict.set(key, toValue(item));
+  Object.keys(data).forEach((key) => data[key] === undefined || dict.set(key, toValue(data[key])));
   return dict;
 }
 

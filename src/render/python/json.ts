@@ -33,6 +33,7 @@ export function dumpJson(root: Value, options: JsonOptions = {}): string {
   }
 
   function writeKey(key: Value): string {
+    if (typeof key === 'string') return quote(key);
     const data = key instanceof PyObject ? (key.toData?.() ?? key) : key;
     if (typeof data === 'string') return quote(data);
     if (data === null || typeof data !== 'object' || data instanceof PyFloat) return `"${write(data, 0)}"`;
@@ -51,8 +52,10 @@ export function dumpJson(root: Value, options: JsonOptions = {}): string {
     if (value instanceof PyFloat) return Number.isFinite(value.value) ? floatRepr(value.value) : String(value.value);
     if (depth > MAX_JSON_DEPTH) throw new QctlError(`data holds itself, or is nested over ${MAX_JSON_DEPTH} deep`);
     if (value instanceof PyDict) {
-      const entries = options.sortKeys ? [...value].sort(([a], [b]) => order(a, b)) : [...value];
-      const parts = entries.map(([key, item]) => writeKey(key) + colon + write(item, depth + 1));
+      const parts: string[] = [];
+      const add = (item: Value, key: Value): void => void parts.push(writeKey(key) + colon + write(item, depth + 1));
+      if (options.sortKeys) [...value].sort(([a], [b]) => order(a, b)).forEach(([key, item]) => add(item, key));
+      else value.forEach(add);
       return bounded(enclose('{}', parts, depth));
     }
     if (Array.isArray(value) || value instanceof PyTuple) {

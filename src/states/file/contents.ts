@@ -11,7 +11,7 @@ import type { Value } from '../../render/python/value.ts';
 import { sourceOf } from '../../render/source.ts';
 import { encodeAs, encodingArgs } from '../../system/files/encoding.ts';
 import { bareLinesOf } from '../../system/files/lines.ts';
-import { applyTemplate, type TemplateRequest } from '../../system/files/template.ts';
+import { applyTemplate, type StateVariables, type TemplateRequest } from '../../system/files/template.ts';
 
 export const contentsArgs = {
   contents: arg.value('The text of the file: a string, or a list of lines.'),
@@ -58,6 +58,7 @@ export async function renderContents(
   value: Value,
   args: ContentsArgs & TemplateRequest,
   context: StateContext,
+  variables?: StateVariables,
 ): Promise<Buffer> {
   if (value instanceof Uint8Array && !isUtf8(value)) {
     if (args.template) throw new QctlError('The contents are binary data, which cannot be a template');
@@ -67,6 +68,7 @@ export async function renderContents(
   const lines = parts.flatMap(bareLinesOf);
   if (!args.contents_newline) while (lines.at(-1) === '') lines.pop();
   let text = lines.join('\n') + (args.contents_newline && lines.length > 0 ? '\n' : '');
-  if (args.template) text = await applyTemplate(context, sourceOf(text, `the contents of ${context.state.id}`), args);
+  if (args.template)
+    text = await applyTemplate(context, sourceOf(text, `the contents of ${context.state.id}`), args, variables);
   return encodeAs(text, args.encoding, args.encoding_errors);
 }

@@ -29,10 +29,7 @@ export const decode = defineState({
       name,
       open,
       permissions: {},
-      create: true,
-      replace: true,
-      follow_symlinks: true,
-      show_changes: false,
+      options: { show_changes: false },
     });
     if (plan.kind !== 'change') return plan;
     const old = (await host.stat(name, { follow: true })) ? await host.hash(name, checksum) : null;

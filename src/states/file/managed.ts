@@ -57,11 +57,11 @@ export const managed = defineState({
 
     async function open(): Promise<Payload> {
       const variables = args.template ? templateVariables(context, managedArgs, name, permissions) : undefined;
-      if (contents === undefined) return openSource(context, { ...args, source, variables });
-      return memoryPayload(host, name, await renderContents(contents, { ...args, variables }, context));
+      if (contents === undefined) return openSource(context, args, variables);
+      return memoryPayload(host, name, await renderContents(contents, args, context, variables));
     }
     const plan = await planFile(context, {
-      ...args,
+      options: args,
       name,
       permissions,
       fromSource,

@@ -87,13 +87,12 @@ async function planCopy(
   const variables = args.template ? templateVariables(context, recurseArgs, name, permissions) : undefined;
   const plan = (): Promise<Plan> =>
     planFile(context, {
-      ...args,
+      options: { ...args, makedirs: true },
       name,
       permissions,
-      makedirs: true,
       fromSource: true,
       keepMode: args.file_mode === 'keep',
-      open: () => openServed(context, saltenv, file.path, { ...args, variables }),
+      open: () => openServed(context, saltenv, file.path, args, variables),
     });
   return args.clean && args.replace && (await isFolder(context.host, name))
     ? planReplacement(context.host, name, plan)

@@ -75,7 +75,7 @@ export const serialize = defineState({
       args.merge_if_exists && serializer.load
         ? serializer.load(sourceOf((await readTextFile(host, name)).text, name))
         : null;
-    const wanted = { ...args, name, permissions: { ...(await resolveOwner(context, args)), mode: args.mode } };
+    const wanted = { options: args, name, permissions: { ...(await resolveOwner(context, args)), mode: args.mode } };
     const planWriting = (data: typeof dataset): Promise<Plan> => {
       const text = serializer.dump(
         data,

@@ -14,6 +14,17 @@ import {
   type Permissions,
 } from './permissions.ts';
 
+/** Those of a state's arguments that say how a file is kept. */
+interface FileOptions {
+  readonly dir_mode?: number;
+  readonly makedirs?: boolean;
+  readonly create?: boolean;
+  readonly replace?: boolean;
+  readonly follow_symlinks?: boolean;
+  readonly show_changes?: boolean;
+  readonly backup?: string;
+}
+
 /** One file as it should be. */
 export interface WantedFile {
   readonly name: string;
@@ -24,13 +35,7 @@ export interface WantedFile {
   readonly permissions: Permissions;
   /** Take the mode from the source. */
   readonly keepMode?: boolean;
-  readonly dir_mode?: number;
-  readonly makedirs?: boolean;
-  readonly create?: boolean;
-  readonly replace?: boolean;
-  readonly follow_symlinks?: boolean;
-  readonly show_changes?: boolean;
-  readonly backup?: string;
+  readonly options: FileOptions;
   /** Sees the new contents before they land, and throws to refuse them. */
   readonly vet?: (payload: Payload) => Promise<void>;
 }
@@ -49,7 +54,7 @@ async function contentsOf(wanted: WantedFile): Promise<{ payload?: Payload; perm
 }
 
 async function planNewFile({ host }: Context, wanted: WantedFile, file: string): Promise<Plan> {
-  const { name, fromSource, makedirs = false } = wanted;
+  const { name, fromSource, options } = wanted;
   const { payload, permissions } = await contentsOf(wanted);
   const mode = permissions.mode ?? defaultFileMode(host);
   return change(
@@ -57,9 +62,9 @@ async function planNewFile({ host }: Context, wanted: WantedFile, file: string):
     async () => {
       const content = (await payload?.content()) ?? new Uint8Array();
       if (payload) await wanted.vet?.(payload);
-      await requireParent(host, file, makedirs, {
+      await requireParent(host, file, options.makedirs ?? false, {
         ...attributesOf(permissions),
-        mode: wanted.dir_mode ?? folderModeFor(permissions.mode),
+        mode: options.dir_mode ?? folderModeFor(permissions.mode),
       });
       await host.write(file, content, { ...attributesOf(permissions), mode });
       // Salt starts a file as its own and private, and reports how the result differs from that.
@@ -80,7 +85,7 @@ async function diffOf(
   payload: Payload,
 ): Promise<string> {
   if (context.settings.flag('obfuscate_templates')) return '<Obfuscated Template>';
-  if (wanted.show_changes === false) return HIDDEN_DIFF;
+  if (wanted.options.show_changes === false) return HIDDEN_DIFF;
   if (Math.max(found.size, await payload.size()) > MAX_DIFF_BYTES) return TOO_LARGE_TO_DIFF;
   return describeChange(...(await Promise.all([context.host.read(file), payload.bytes()])));
 }
@@ -92,12 +97,12 @@ async function planUpdate(
   found: FileInfo,
 ): Promise<Plan> {
   const { host } = context;
-  const { name } = wanted;
+  const { name, options } = wanted;
   const { payload, permissions } =
-    wanted.replace === false ? { permissions: wanted.permissions } : await contentsOf(wanted);
+    options.replace === false ? { permissions: wanted.permissions } : await contentsOf(wanted);
   if (payload && found.kind !== 'file') return failed(`Specified target ${name} is not a regular file`);
   const differences = permissionChanges(found, permissions);
-  const unlink = isLink && wanted.follow_symlinks === false;
+  const unlink = isLink && options.follow_symlinks === false;
   const same = !payload || (await holds(host, file, found, payload));
 
   if (!payload || (same && !unlink)) {
@@ -112,7 +117,7 @@ async function planUpdate(
     async () => {
       const content = await payload.content();
       await wanted.vet?.(payload);
-      await backUp(context, file, found, wanted.backup);
+      await backUp(context, file, found, options.backup);
       const { uid = found.uid, gid = found.gid, mode = found.mode } = permissions;
       await host.write(unlink ? name : file, content, { uid, gid, mode });
     },
@@ -122,17 +127,17 @@ async function planUpdate(
 
 export async function planFile(context: Context, given: WantedFile): Promise<Plan> {
   const wanted = { ...given, open: given.open && once(given.open) };
-  const { name, open } = wanted;
-  const willRead = open !== undefined && wanted.replace !== false;
+  const { name, open, options } = wanted;
+  const willRead = open !== undefined && options.replace !== false;
   const looking = followLinks(context.host, name, { willRead });
   // Contents that matter whatever is found are rendered while a qube answers. Their errors are told in their turn.
-  if (willRead && wanted.create !== false) await Promise.allSettled([looking, open()]);
+  if (willRead && options.create !== false) await Promise.allSettled([looking, open()]);
   const destination = await looking;
   const { file, found } = destination;
-  if (wanted.create === false && found?.kind !== 'file') {
+  if (options.create === false && found?.kind !== 'file') {
     return unchanged(`File ${name} is not present and is not set for creation`);
   }
   if (found?.kind === 'directory' || name.endsWith('/')) return failed(`Specified target ${name} is a directory`);
   if (found) return planUpdate(context, wanted, destination, found);
-  return planNewFile(context, wanted, wanted.follow_symlinks === false ? name : file);
+  return planNewFile(context, wanted, options.follow_symlinks === false ? name : file);
 }

@@ -13,7 +13,7 @@ import { sourceOf } from '../../render/source.ts';
 import { download, redact } from './download.ts';
 import { hostPayload, memoryPayload, servedPayload, type Digest, type Payload } from './payload.ts';
 import { findDigest, parseDigest } from './source-hash.ts';
-import { applyTemplate, type TemplateRequest } from './template.ts';
+import { applyTemplate, type StateVariables, type TemplateRequest } from './template.ts';
 
 /** The arguments that go with `source`. Their values fit `SourceRequest`. */
 export const sourceArgs = {
@@ -28,7 +28,7 @@ export const sourceArgs = {
 
 export interface SourceRequest extends TemplateRequest {
   /** An address, or a list of which the first that exists is taken. An item may be `{address: hash}`. */
-  readonly source: Value;
+  readonly source: Value | undefined;
   /** Where the file is going, to find its line in a file of hashes. */
   readonly name?: string;
   readonly source_hash?: string;
@@ -90,7 +90,7 @@ function notFound(address: string, context: Context): QctlError {
 }
 
 async function choose(context: Context, request: SourceRequest): Promise<{ found: Found; hash?: string }> {
-  const { source, source_hash, verify_ssl } = request;
+  const { source = null, source_hash, verify_ssl } = request;
   if (!Array.isArray(source)) {
     const found = await find(context, str(source), verify_ssl);
     if (!found) throw notFound(str(source), context);
@@ -151,20 +151,28 @@ async function verified(context: Context, request: SourceRequest, found: Found, 
   return { ...found, ...hostPayload(context.host, check, digest) };
 }
 
-async function rendered(context: Context, file: Found, request: TemplateRequest): Promise<SourceFile> {
+async function rendered(
+  context: Context,
+  file: Found,
+  request: TemplateRequest,
+  variables?: StateVariables,
+): Promise<SourceFile> {
   if (!request.template) return file;
   const { address, mode, served } = file;
   const template = served ?? sourceOf(decodeText(await file.bytes()), address);
-  const variables = [...(request.variables ?? []), ['source', address] as const];
-  const text = await applyTemplate(context, template, { ...request, variables });
+  const text = await applyTemplate(context, template, request, new Map(variables).set('source', address));
   return { ...memoryPayload(context.host, served?.path ?? address, encodeText(text)), address, mode };
 }
 
 /** Finds what a state's `source` names, checked against its hash and rendered if it is a template. */
-export async function openSource(outer: Context, request: SourceRequest): Promise<SourceFile> {
+export async function openSource(
+  outer: Context,
+  request: SourceRequest,
+  variables?: StateVariables,
+): Promise<SourceFile> {
   const context = request.saltenv ? { ...outer, saltenv: request.saltenv } : outer;
   const { found, hash } = await choose(context, request);
-  return rendered(context, await verified(context, request, found, hash), request);
+  return rendered(context, await verified(context, request, found, hash), request, variables);
 }
 
 /** Like `openSource` for a path from a listing of the roots, in which `?` and `%` mean nothing. */
@@ -173,9 +181,10 @@ export async function openServed(
   saltenv: string,
   path: string,
   request: TemplateRequest,
+  variables?: StateVariables,
 ): Promise<SourceFile> {
   const address = `salt://${path}`;
   const found = await findServed(context, saltenv, path, address);
   if (!found) throw notFound(address, { ...context, saltenv });
-  return rendered(context, found, request);
+  return rendered(context, found, request, variables);
 }

@@ -21,16 +21,24 @@ export interface TemplateRequest {
   readonly template?: string;
   readonly context?: PyDict;
   readonly defaults?: PyDict;
-  /** Variables that lie under `defaults`, such as the state's `name`. */
-  readonly variables?: Iterable<readonly [Value, Value]>;
 }
 
-export function applyTemplate(context: Context, text: ServedFile | Source, request: TemplateRequest): Promise<string> {
+/** Variables that lie under `defaults`, such as the state's `name`. */
+export type StateVariables = ReadonlyMap<string, Value>;
+
+export function applyTemplate(
+  context: Context,
+  text: ServedFile | Source,
+  request: TemplateRequest,
+  ofState?: StateVariables,
+): Promise<string> {
   if (request.template !== 'jinja') {
     throw new QctlError(`Specified template format ${request.template} is not supported`, {
       hint: 'qctl renders jinja templates only.',
     });
   }
-  const layers = [...(request.variables ?? []), ...(request.defaults ?? []), ...(request.context ?? [])];
-  return renderTemplate(context, text, { variables: new Map(layers.map(([key, value]) => [str(key), value])) });
+  const variables = new Map(ofState);
+  for (const layer of [request.defaults, request.context])
+    layer?.forEach((value, key) => variables.set(str(key), value));
+  return renderTemplate(context, text, { variables });
 }

@@ -4,10 +4,13 @@ import { dumpJson } from '../../render/python/json.ts';
 import { repr } from '../../render/python/repr.ts';
 import { PyFloat, PyTuple, type Value } from '../../render/python/value.ts';
 
+const hasNoForm = (value: Value): boolean =>
+  value instanceof Uint8Array || (value instanceof PyFloat && !Number.isFinite(value.value));
+
 /** What JSON has no form for is written as Python shows it, so that one qube's result cannot spoil the document. */
 function writable(value: Value): Value {
   if (typeof value !== 'object') return value;
-  if (value instanceof Uint8Array || (value instanceof PyFloat && !Number.isFinite(value.value))) return repr(value);
+  if (hasNoForm(value)) return repr(value);
   if (value instanceof PyTuple) return value.items.map(writable);
   if (Array.isArray(value)) return value.map(writable);
   if (!(value instanceof PyDict)) return value;
