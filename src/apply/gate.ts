@@ -26,7 +26,7 @@ function targetsOf(node: StateNode, progress: Progress, ...requisites: Requisite
   requisites.forEach((requisite) =>
     node.targets[requisite]?.forEach((target) => {
       const ended = (requisite === 'prereq' ? progress.trial : progress.real).get(target);
-      if (ended) targets.push({ ...ended, node: target });
+      if (ended) targets.push({ node: target, ...ended });
     }),
   );
   return targets;

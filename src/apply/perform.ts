@@ -14,7 +14,7 @@ import { str } from '../render/python/repr.ts';
 import { definitionOf, ignoredArguments } from './check.ts';
 import { functionOf } from './chunk-index.ts';
 import { checkAfterwards, skippedByCondition } from './conditions.ts';
-import { failure, hasChanges, succeeded, type StateResult } from './result.ts';
+import { failure, hasChanges, type StateResult } from './result.ts';
 import { retryPolicy, withRetry } from './retry.ts';
 import { fillSlots } from './slots.ts';
 import { hostForState } from './state-host.ts';
@@ -31,13 +31,14 @@ export interface Turn {
 /** The one place where a plan is carried out, and so the one place that must know of dry runs. */
 async function carryOut(plan: Plan, name: string, test: boolean): Promise<StateResult> {
   const { warnings } = plan;
-  if (plan.kind === 'unchanged') return { ...succeeded(plan.comment), warnings };
+  if (plan.kind === 'unchanged') return { name, result: true, changes: new PyDict(), comment: plan.comment, warnings };
   const changes = toDict(plan.changes ?? {});
-  if (plan.kind === 'failed') return { ...failure(plan.comment), changes, warnings };
+  if (plan.kind === 'failed') return { name, result: false, changes, comment: plan.comment, warnings };
   const { would = `${name} would be changed`, done = `${name} was changed` } = plan.comments;
-  if (test) return { result: plan.certain ?? null, changes, comment: would, warnings };
+  if (test) return { name, result: plan.certain ?? null, changes, comment: would, warnings };
   const outcome = (await plan.apply()) ?? {};
   return {
+    name,
     result: !outcome.failed,
     changes: outcome.changes ? toDict(outcome.changes) : outcome.failed ? new PyDict() : changes,
     comment: outcome.comment ?? done,
@@ -56,15 +57,14 @@ async function planAndApply(
   const name = str(low.get('name') ?? chunk.name);
   const args = Object.assign(bindArguments(functionOf(chunk), definition.args, low), { name });
   const state = { id: chunk.id, sls: chunk.sls, location: chunk.location, low, lowstate, changedWatches };
-  const stateContext: StateContext = { ...context, host, state };
+  const stateContext: StateContext = Object.assign({}, context, { host, state });
 
-  let ended = listening
-    ? failure(`${functionOf(chunk)} cannot react to a change, so it cannot listen`)
+  const ended = listening
+    ? { ...failure(`${functionOf(chunk)} cannot react to a change, so it cannot listen`), name }
     : await carryOut(await definition.plan(args, stateContext), name, context.test);
   const reacts = listening ?? (changedWatches.length > 0 && !hasChanges(ended));
-  if (reacts && definition.onWatch)
-    ended = await carryOut(await definition.onWatch(args, stateContext), name, context.test);
-  return { ...ended, name };
+  if (!reacts || !definition.onWatch) return ended;
+  return carryOut(await definition.onWatch(args, stateContext), name, context.test);
 }
 
 /** Whatever is thrown fails the state alone, unless the host is lost. */
@@ -98,10 +98,9 @@ export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) 
     const definition = definitionOf(chunk, { states: outer.states, inDom0: outer.dom0 !== undefined });
     ignoredArguments(chunk, definition).forEach(warn);
     const given = bindRunnerArguments(functionOf(chunk), definition.args, chunk.low);
-    const context = {
-      ...(await formulaContext(outer, chunk.saltenv, chunk.sls)),
-      saltenv: given.saltenv ?? chunk.saltenv,
-    };
+    const ofFormula = await formulaContext(outer, chunk.saltenv, chunk.sls);
+    const saltenv = given.saltenv ?? chunk.saltenv;
+    const context = saltenv === ofFormula.saltenv ? ofFormula : { ...ofFormula, saltenv };
     const once = (): Promise<StateResult> => contained(chunk, () => attempt(context, definition, given, turn));
     const policy = retryPolicy(given.retry);
     return policy ? withRetry(context, policy, once) : once();

@@ -25,10 +25,9 @@ export interface Timing {
   readonly durationMs: number;
 }
 
-function timeOfDay(date: Date): string {
-  const clock = [date.getHours(), date.getMinutes(), date.getSeconds()].map((part) => String(part).padStart(2, '0'));
-  return `${clock.join(':')}.${String(date.getMilliseconds()).padStart(3, '0')}000`;
-}
+const padded = (part: number, digits = 2): string => String(part).padStart(digits, '0');
+const timeOfDay = (date: Date): string =>
+  `${padded(date.getHours())}:${padded(date.getMinutes())}:${padded(date.getSeconds())}.${padded(date.getMilliseconds(), 3)}000`;
 
 /** The result as Salt returns it. */
 export function saltReturn(chunk: Chunk, ended: StateResult, runNumber: number, timing: Timing): PyDict {

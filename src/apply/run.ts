@@ -85,7 +85,7 @@ class Run implements RunReport {
   }
 
   #perform(context: Context, turn: Omit<Turn, 'lowstate'>): Promise<StateResult> {
-    return perform(context, { ...turn, lowstate: this.#lowstate }, (warning) => this.#warnOnce(warning));
+    return perform(context, { lowstate: this.#lowstate, ...turn }, (warning) => this.#warnOnce(warning));
   }
 
   /** One line of a template may make many states. */

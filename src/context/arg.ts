@@ -77,7 +77,7 @@ function numberOf(value: Value): number | undefined {
 const integerOf = (value: Value): number | undefined =>
   !(value instanceof PyFloat) && Number.isInteger(numberOf(value)) ? numberOf(value) : undefined;
 
-const boolean = (doc: string): Arg<boolean | undefined> => custom('True or False', doc, truthy);
+const TRUE_OR_FALSE = 'True or False';
 
 export const arg = {
   custom,
@@ -88,8 +88,9 @@ export const arg = {
   integer: (doc: string): Arg<number | undefined> => custom('a whole number', doc, integerOf),
   number: (doc: string): Arg<number | undefined> => custom('a number', doc, numberOf),
   /** True, false or not given. */
-  boolean,
-  flag: (doc: string, fallback = false): Arg<boolean> => boolean(doc).default(fallback),
+  boolean: (doc: string): Arg<boolean | undefined> => custom(TRUE_OR_FALSE, doc, truthy),
+  flag: (doc: string, fallback = false): Arg<boolean> =>
+    new Arg({ type: TRUE_OR_FALSE, doc, default: fallback }, (given) => truthy(given ?? fallback)),
   list: (doc: string): Arg<Value[] | undefined> =>
     custom('a list', doc, (value) => (Array.isArray(value) ? value : sequenceItems(value)?.slice())),
   dict: (doc: string): Arg<PyDict | undefined> =>

@@ -55,7 +55,7 @@ export async function callFunction(
   return toValue(
     await definition.run(
       bindArguments(fn, definition.args, given),
-      { ...context, setExitCode, fromCommandLine },
+      Object.assign({}, context, { setExitCode, fromCommandLine }),
       extras,
     ),
   );

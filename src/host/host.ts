@@ -2,7 +2,7 @@ import { QctlError } from '../diagnostics/diagnostic.ts';
 
 export interface StatOptions {
   readonly follow?: boolean;
-  /** The file is about to be read. A remote host then sends a small one's `content` along, and saves a round trip. */
+  /** The file is about to be read. A small one's `content` then comes along, which saves a qube a round trip. */
   readonly willRead?: boolean;
 }
 

@@ -12,3 +12,5 @@ export const MAX_REDIRECTS = 10;
 export const DOWNLOAD_SILENCE_SECONDS = 60;
 /** The size of the pieces in which files stream. */
 export const PIECE_BYTES = MIB;
+/** A file that is about to be read comes with its description, up to this size. */
+export const MAX_PEEK_BYTES = 64 * 1024;

@@ -8,7 +8,7 @@ import { findGroup, findUser } from './local/accounts.ts';
 import { LocalCommands } from './local/commands.ts';
 import { localFacts } from './local/facts.ts';
 import { findProgram } from './local/programs.ts';
-import { describe, hashFile, listFolder, readFile, resolveLinks } from './local/read.ts';
+import { describe, hashFile, listFolder, peek, readFile, resolveLinks } from './local/read.ts';
 import { attempt, native } from './local/system-call.ts';
 import { changeAttributes, makeFolder, removeTree, removeUnfinished, replace, writeFile } from './local/write.ts';
 import { withoutLastSlash } from './path.ts';
@@ -21,7 +21,8 @@ export function localHost(folderRoot?: string): Host {
 
   const host: Host = {
     facts,
-    stat: (path, options) => attempt(`look at ${path}`, () => describe(path, options?.follow)),
+    stat: (path, options) =>
+      attempt(`look at ${path}`, () => (options?.willRead ? peek : describe)(path, options?.follow)),
     list: (path) => attempt(`list ${path}`, () => listFolder(path)),
     realpath: (path) => attempt(`resolve ${path}`, () => resolveLinks(path)),
     read: (path, range) => attempt(`read ${path}`, () => readFile(path, range)),

@@ -48,7 +48,8 @@ function accountOf(states: readonly ShownState[]): string[] {
 
 /** Why a target failed: its error messages, or each failed state with its comment. */
 export function causesOf({ value, verdict, reason }: TargetOutcome): string[] {
-  const messages = errorMessages(value, verdict === 'error');
+  if (verdict !== 'error') return [];
+  const messages = errorMessages(value, true);
   if (messages) return messages.filter((message) => message !== reason).map(printable);
   const states = stateResults(value) ?? [];
   const failures = states.filter((state) => state.result === false && !wasNotRun(state));

@@ -1,13 +1,11 @@
 import { cannot, shownUrl, TOO_LARGE_TO_READ } from '../errors.ts';
 import type { Attributes, Content, DownloadOptions, FileInfo, StatOptions } from '../host.ts';
-import { DOWNLOAD_SILENCE_SECONDS, MAX_READ_BYTES, PIECE_BYTES } from '../limits.ts';
+import { DOWNLOAD_SILENCE_SECONDS, MAX_PEEK_BYTES, MAX_READ_BYTES, PIECE_BYTES } from '../limits.ts';
 import { basicAuthorization, proxyUrl } from '../web.ts';
 import type { AgentConnection } from './connection.ts';
 
 /** How many pieces of a file may be on their way at once. */
 const WINDOW = 4;
-/** Sending this much costs about as much as asking for it. */
-const MAX_PEEK_BYTES = 64 * 1024;
 
 let lastDraft = 0;
 

@@ -81,7 +81,7 @@ export class LocalCommands {
     output: CommandOutput,
     seconds?: number,
   ): Promise<boolean> {
-    const exited = once(child, 'exit');
+    const exited = new Promise((resolve) => child.once('exit', resolve));
     let ending: Promise<void> | undefined;
     const endGroup = async (): Promise<void> => {
       signalGroup(pid, 'SIGTERM');

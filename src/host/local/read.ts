@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { cannot, TOO_LARGE_TO_READ } from '../errors.ts';
 import type { FileInfo, HashAlgorithm } from '../host.ts';
-import { MAX_READ_BYTES, PIECE_BYTES } from '../limits.ts';
+import { MAX_PEEK_BYTES, MAX_READ_BYTES, PIECE_BYTES } from '../limits.ts';
 import { codeOf, nameOf, native } from './system-call.ts';
 
 /** Small enough to come from Node's pool of buffers. */
@@ -57,6 +57,21 @@ const openToRead = (file: string): number => fs.openSync(native(file), fs.consta
 function readPiece(descriptor: number, length: number, position: number | null = null): Buffer {
   const piece = Buffer.allocUnsafe(Math.min(length, PIECE_BYTES));
   return piece.subarray(0, fs.readSync(descriptor, piece, 0, piece.length, position));
+}
+
+/** Describes a path, and reads it too if it is a small file. A later read tells why this one failed. */
+export function peek(file: string, follow?: boolean): FileInfo | undefined {
+  const found = describe(file, follow);
+  if (found?.kind !== 'file' || found.size > MAX_PEEK_BYTES) return found;
+  let descriptor: number | undefined;
+  try {
+    const content = readPiece((descriptor = openToRead(file)), found.size + 1);
+    return content.length === found.size ? Object.assign(found, { content }) : found;
+  } catch {
+    return found;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
 }
 
 export function* piecesOf(file: string): Generator<Buffer> {

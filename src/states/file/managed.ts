@@ -53,7 +53,7 @@ export const managed = defineState({
     }
     if (contents === undefined && Array.isArray(source) && !fromSource) return failed('The list of sources is empty');
     const name = await absolutePath(host, args.name);
-    const permissions = { ...(await resolveOwner(context, args)), mode: args.mode === 'keep' ? undefined : args.mode };
+    const permissions = { mode: args.mode === 'keep' ? undefined : args.mode, ...(await resolveOwner(context, args)) };
 
     async function open(): Promise<Payload> {
       const variables = args.template ? templateVariables(context, managedArgs, name, permissions) : undefined;

@@ -28,10 +28,12 @@ async function workingFolder(host: Host, { cwd, runas }: CommandOptions): Promis
   });
 }
 
-function decoderFor({ output_encoding = 'utf-8', rstrip = true }: CommandOptions): (bytes: Buffer) => string {
+function decoderFor({ output_encoding, rstrip = true }: CommandOptions): (bytes: Buffer) => string {
+  const trimmed = (text: string): string => (rstrip ? text.trimEnd() : text);
+  if (output_encoding === undefined) return (bytes) => trimmed(bytes.toString());
   try {
     const decoder = new TextDecoder(output_encoding.replace(/^latin[-_]1$/i, 'latin1'), { ignoreBOM: true });
-    return (bytes) => (rstrip ? decoder.decode(bytes).trimEnd() : decoder.decode(bytes));
+    return (bytes) => trimmed(decoder.decode(bytes));
   } catch {
     throw new QctlError(`output_encoding: there is no encoding '${output_encoding}'`);
   }

@@ -59,7 +59,7 @@ async function findServed(
   address: string,
 ): Promise<Found | undefined> {
   const served = await files.find(saltenv, path);
-  return served && { ...servedPayload(host, files, served), address, mode: served.mode & 0o7777, served };
+  return served && { address, mode: served.mode & 0o7777, served, ...servedPayload(host, files, served) };
 }
 
 /** A download is taken to exist, and is not started yet. */
@@ -161,7 +161,7 @@ async function rendered(
   const { address, mode, served } = file;
   const template = served ?? sourceOf(decodeText(await file.bytes()), address);
   const text = await applyTemplate(context, template, request, new Map(variables).set('source', address));
-  return { ...memoryPayload(context.host, served?.path ?? address, encodeText(text)), address, mode };
+  return { address, mode, ...memoryPayload(context.host, served?.path ?? address, encodeText(text)) };
 }
 
 /** Finds what a state's `source` names, checked against its hash and rendered if it is a template. */
