@@ -40,7 +40,7 @@ async function compileAll(units: Units, names: readonly string[], load: Loading)
   for (const name of names) if (!scripts.has(name)) scripts.set(name, compileChunk(units, name));
   // V8 stamps a cache with its flags.
   setFlagsFromString('--lazy');
-  const { rehearse } = load((name) => scripts.get(name)!)('./rehearsal.js') as { rehearse: () => Promise<void> };
+  const { rehearse } = load((name) => scripts.get(name)!)('./rehearsal.js') as { rehearse: () => Promise<number> };
   // Without it the cache is as right, and only less quick.
   await rehearse().catch(() => undefined);
   return scripts;

@@ -52,8 +52,11 @@ check:
 `,
 };
 
-/** Applies a small tree in a temporary folder, so that the code cache can hold the functions that a run calls. */
-export async function rehearse(): Promise<void> {
+/**
+ * Applies a small tree twice in a temporary folder, so that the code cache can hold the functions that a run calls.
+ * Resolves to the exit status.
+ */
+export async function rehearse(): Promise<number> {
   const folder = mkdtempSync(path.join(tmpdir(), 'qctl-'));
   try {
     for (const [name, text] of Object.entries(TREE)) {
@@ -62,8 +65,7 @@ export async function rehearse(): Promise<void> {
       writeFileSync(file, text.replaceAll('@', folder));
     }
     const apply = ['--dom0-only', `--config-dir=${folder}/etc`, '--out=quiet', 'state.apply'];
-    await dispatch(apply);
-    await dispatch([...apply, 'app', 'pillar={"app": {"port": 8080}}']);
+    return (await dispatch(apply)) || (await dispatch([...apply, 'app', 'pillar={"app": {"port": 8080}}']));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,3 +1,4 @@
+import type { Context } from '../context/context.ts';
 import type { Emit, StateSummary } from '../context/events.ts';
 import { findModules } from '../extend/modules.ts';
 import { attachAgent } from '../host/agent.ts';
@@ -14,7 +15,7 @@ import { whatQubesUndoes } from './undone.ts';
 
 async function callTarget(
   { id, klass, call, settings, pillar }: Job,
-  host: Host,
+  { host, askAhead }: Pick<Context, 'host' | 'askAhead'>,
   link: CoordinatorLink,
 ): Promise<JobResult> {
   const ended: StateSummary[] = [];
@@ -31,6 +32,7 @@ async function callTarget(
       grains,
       pillar,
       host,
+      askAhead,
       files,
       dom0: undefined,
       emit,
@@ -47,8 +49,9 @@ export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
   let host: Host | undefined;
   let message: Buffer;
   try {
-    host = await attachAgent(link.target);
-    message = encodeResult(await callTarget(job, host, link));
+    const target = await attachAgent(link.target);
+    host = target.host;
+    message = encodeResult(await callTarget(job, target, link));
   } catch (error) {
     message = encodeResult(errorResult(error));
   }

@@ -68,3 +68,13 @@ test('cmd.run uses a shell on the command line, but not in a template', async ()
   assert.deepEqual([typed.value, typed.failed], ['a\nb', true]);
   assert.equal(Object.values(rendered.value)[0].comment, 'a; echo b');
 });
+
+test('a command runs in / where the home is missing, and one that is missing is still an error', async () => {
+  const host = localHost();
+  await host.setEnvironment({ HOME: `${temporaryFolder()}/gone` });
+  const { byId } = await runStates('a: {cmd: [run, name: pwd]}\nb: {cmd: [run, name: no-such, python_shell: false]}', {
+    host,
+  });
+  await host.close();
+  assert.deepEqual([byId.a.changes.stdout, byId.b.result], ['/', false]);
+});

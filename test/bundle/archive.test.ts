@@ -8,6 +8,7 @@ import fc from 'fast-check';
 import { compress } from '../../src/build/compress.ts';
 import { pack, unpack } from '../../src/bundle/archive.ts';
 import { unitsOf } from '../../src/bundle/units.ts';
+import { rehearse } from '../../src/cli/rehearsal.ts';
 import { QCTL, temporaryFolder } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -41,4 +42,11 @@ test('qctl.js alone, with no cache beside it, configures a qube', async (t) => {
   const words = ['--sandbox', box.dir, '--out=json', '--skip-dom0', '--targets=sys-net', 'state.apply', 's'];
   const { stdout } = await execa(program, words);
   assert.equal(Object.values(JSON.parse(stdout)['sys-net'])[0].name, 'é1');
+});
+
+test("the code cache's rehearsal succeeds, and leaves nothing", async (t) => {
+  const [before, folder] = [process.env.TMPDIR, temporaryFolder()];
+  t.after(() => (before === undefined ? delete process.env.TMPDIR : (process.env.TMPDIR = before)));
+  process.env.TMPDIR = folder;
+  assert.deepEqual([await rehearse(), fs.readdirSync(folder)], [0, []]);
 });

@@ -52,12 +52,13 @@ async function serve(t, body, { target = 'exec sleep 60', before = '' } = {}) {
     startProgram('sh', ['-c', target]),
   ]);
   t.after(() => Promise.all(programs.map((program) => program.end())));
+  const worker = await greetWorker(programs[0]);
   programs[0].stdin.write(code);
   const events = [];
   const call = { fn: 'test.ping', args: [], keywords: new PyDict() };
   const result = await runSession({
     job: { id: 'work', klass: 'AppVM', call, settings, pillar: new PyDict() },
-    worker: await greetWorker(programs[0]),
+    worker,
     target: programs[1],
     files: openFileServers(site, settings, assert.fail).filesForQubes,
     emit: (event) => events.push(event),
@@ -90,6 +91,11 @@ for (const [name, [body, expected]] of Object.entries(MISBEHAVIOUR)) {
 test('a login profile may print before the worker, but not without end', async (t) => {
   assert.equal((await serve(t, 'finish(1)', { before: 'printf "Welcome\\033[1m"' })).value, 1);
   await assert.rejects(serve(t, '', { before: 'exec yes' }), /no greeting/);
+});
+
+test('a worker waits for its code on a stdin that does not block', async (t) => {
+  const before = 'python3 -c "import os; os.set_blocking(0, False)"';
+  assert.equal((await serve(t, 'finish(1)', { before })).value, 1);
 });
 
 test('a worker gets what the roots serve, and no pillar file, .git or path outside', async (t) => {

@@ -32,6 +32,11 @@ export interface CallOptions {
   readonly seconds?: number;
 }
 
+export interface Answer<Op extends Operation> {
+  readonly value: Checked<(typeof ANSWERS)[Op]>;
+  readonly body: Buffer;
+}
+
 interface Pending {
   readonly op: Operation;
   readonly action: string;
@@ -67,7 +72,7 @@ export class AgentConnection {
     action: string,
     args: object,
     { body, output, seconds = Infinity }: CallOptions = {},
-  ): Promise<{ value: Checked<(typeof ANSWERS)[Op]>; body: Buffer }> {
+  ): Promise<Answer<Op>> {
     if (this.#lost) return Promise.reject(this.#lost);
     const id = ++this.#lastId;
     const slow = SLOW.includes(op);

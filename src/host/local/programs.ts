@@ -5,7 +5,8 @@ import { placesOf } from '../launch.ts';
 import { describe } from './read.ts';
 import { mayAccess } from './system-call.ts';
 
-const isProgram = (file: string): boolean => mayAccess(file, fs.constants.X_OK) && fs.statSync(file).isFile();
+const isProgram = (file: string): boolean =>
+  fs.existsSync(file) && mayAccess(file, fs.constants.X_OK) && fs.statSync(file).isFile();
 
 export function findProgram(program: string, searchPath?: string): string | undefined {
   return placesOf(program, searchPath).find(isProgram);
