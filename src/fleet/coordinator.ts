@@ -6,7 +6,7 @@ import { runInDom0 } from './dom0-pass.ts';
 import type { Isolation } from './isolation.ts';
 import { afterDom0Failed, resultOf, type Tally } from './result.ts';
 import { usesJail } from './run-settings.ts';
-import { DOM0, type FleetResult, type FleetRun, type RunOptions, type Selection } from './run.ts';
+import { DOM0, leavesOutDom0, type FleetResult, type FleetRun, type RunOptions, type Selection } from './run.ts';
 
 export function requireQubesd({ qubesdSocket }: Site): void {
   if (existsSync(qubesdSocket)) return;
@@ -34,7 +34,7 @@ async function runPasses(run: FleetRun, jail?: Isolation): Promise<FleetResult> 
     if (refused) return refused;
   }
   const tally: Tally = { outcomes: [], errors: [] };
-  if (!run.skipDom0 && !selection.exclude?.includes(DOM0)) tally.outcomes.push(await runInDom0(run, call));
+  if (!leavesOutDom0(run)) tally.outcomes.push(await runInDom0(run, call));
   if (run.dom0Only) return resultOf(tally, run);
 
   if (tally.outcomes[0]?.verdict === 'error') return (selectsQubes(selection) ? afterDom0Failed : resultOf)(tally, run);

@@ -13,7 +13,7 @@ import type { Inventory } from './inventory.ts';
 import type { QubesPlan } from './plan.ts';
 import { passesOf, type Passes, type ProvisionRun } from './provision.ts';
 import { withPlan } from './qubes-pass.ts';
-import { DOM0 } from './run.ts';
+import { DOM0, leavesOutDom0 } from './run.ts';
 import { TargetRecord } from './target-record.ts';
 
 export interface PlannedQube {
@@ -113,7 +113,7 @@ export async function planProvision(run: ProvisionRun): Promise<ProvisionPlan> {
   return withPlan(run, passes.qubes, async (plan, { context }, inventory) => {
     const qubes = await existingQubes(context, passes, plan, inventory);
     const last = run.lastPass ?? [];
-    if (run.skipDom0) return { dom0: [], qubes: inOrder(qubes), last };
+    if (leavesOutDom0(run)) return { dom0: [], qubes: inOrder(qubes), last };
     const dom0 = { ...context, pillar: await record.pillar(context), emit: record.emit, test: true };
     const states = (await assignedStates(dom0, passes.qubes.tops)).map(({ sls }) => sls);
     return { dom0: states, qubes: inOrder([...qubes, ...(await newQubes(dom0, passes, inventory))]), last };

@@ -13,7 +13,7 @@ import { runInDom0 } from './dom0-pass.ts';
 import type { QubesPass } from './plan.ts';
 import { runInQubes } from './qubes-pass.ts';
 import { afterDom0Failed, resultOf, type Tally } from './result.ts';
-import { DOM0, type FleetResult, type RunOptions, type Selection } from './run.ts';
+import { leavesOutDom0, type FleetResult, type RunOptions, type Selection } from './run.ts';
 
 export interface ProvisionRun extends RunOptions {
   /** Dotted names: `vault` is `vault.top` or `vault/init.top`, in the first environment that has one. */
@@ -93,7 +93,7 @@ export async function provision(run: ProvisionRun): Promise<FleetResult> {
   const refused = await refuseBadInputs(run, qubes, last);
   if (refused) return refused;
   const tally: Tally = { outcomes: [], errors: [] };
-  if (!run.skipDom0 && !run.selection?.exclude?.includes(DOM0)) {
+  if (!leavesOutDom0(run)) {
     tally.outcomes.push(await runInDom0(run, qubes.call, { mayMatchNoTop: true }));
     if (tally.outcomes[0]?.verdict === 'error') return afterDom0Failed(tally, run);
   }

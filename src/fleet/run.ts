@@ -72,3 +72,6 @@ export interface FleetResult {
   readonly errors: readonly string[];
   readonly exitCode: number;
 }
+
+export const leavesOutDom0 = ({ skipDom0, selection }: { skipDom0?: boolean; selection?: Selection }): boolean =>
+  Boolean(skipDom0 || selection?.exclude?.includes(DOM0));

@@ -1,4 +1,4 @@
-const MIB = 1024 * 1024;
+export const MIB = 1024 * 1024;
 
 /** The most that one `read` holds in memory. Copies, hashes and writes stream, and have no limit. */
 export const MAX_READ_BYTES = 128 * MIB;

@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-
-export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+import { DEFAULT_PATH } from '../host/launch.ts';
 
 /** The user's PATH may lack the sbin folders, where pivot_root and ip are. */
-export const fullPath = (): string => `${SYSTEM_PATH}:${process.env.PATH ?? ''}`;
+export const fullPath = (): string => `${DEFAULT_PATH}:${process.env.PATH ?? ''}`;
 
 /** Always quoted, so that no word can be taken for a keyword or an assignment. */
 export const shellWord = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;

@@ -1,19 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { SYSTEM_PATH } from './commands.ts';
-import { asPathEntry } from './files.ts';
+import { DEFAULT_PATH } from '../host/launch.ts';
+import { fullPath } from './commands.ts';
+import { asPathEntry, putFile } from './files.ts';
 import { runInForeground, type Command } from './foreground.ts';
-import { findSandbox, type Layout } from './layout.ts';
+import { findSandbox, SANDBOX_IN_DOM0, type Layout } from './layout.ts';
 import { withSession, type Session } from './session.ts';
 
 /** The variables that make a process part of the sandbox's dom0. In namespaces, everything is at its real path. */
 export function dom0Variables(layout: Layout, { qubesdSocket }: Session): NodeJS.ProcessEnv {
-  if (layout.form === 'namespaces') return { PATH: `${SYSTEM_PATH}:${process.env.PATH ?? ''}` };
+  if (layout.form === 'namespaces') return { PATH: fullPath() };
   return {
     QCTL_FOLDER_ROOT: layout.folder,
     QCTL_QUBESD_SOCKET: qubesdSocket,
     QCTL_QREXEC_CLIENT: layout.own('bin', 'qrexec-client'),
-    PATH: `${asPathEntry(layout.own('bin'))}:${process.env.PATH ?? SYSTEM_PATH}`,
+    PATH: `${asPathEntry(layout.own('bin'))}:${process.env.PATH ?? DEFAULT_PATH}`,
   };
 }
 
@@ -21,8 +22,10 @@ export function dom0Variables(layout: Layout, { qubesdSocket }: Session): NodeJS
 function scriptInDom0(layout: Layout): string {
   const script = fs.realpathSync(process.argv[1] ?? '');
   if (!/^\/(srv|run)\//.test(script)) return script;
-  fs.cpSync(path.dirname(script), layout.own('qctl'), { recursive: true });
-  return path.join('/run/qctl-sandbox/qctl', path.basename(script));
+  for (const file of [script, script.replace(/(\.js)?$/, '.cache')].filter(fs.existsSync)) {
+    putFile(layout.own('qctl', path.basename(file)), fs.readFileSync(file));
+  }
+  return path.join(SANDBOX_IN_DOM0, 'qctl', path.basename(script));
 }
 
 /**
@@ -62,5 +65,5 @@ function linkAsQubesctl(layout: Layout): string {
   const draft = layout.own('run', `qubesctl.${process.pid}`);
   fs.symlinkSync(scriptInDom0(layout), draft);
   fs.renameSync(draft, layout.own('run', 'qubesctl'));
-  return '/run/qctl-sandbox/run/qubesctl';
+  return `${SANDBOX_IN_DOM0}/run/qubesctl`;
 }

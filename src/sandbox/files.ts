@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** Writes a file and the folders above it. A reader sees the old text or the new, never a part. */
-export function putFile(file: string, text: string, mode = 0o644): void {
+export function putFile(file: string, text: string | Buffer, mode = 0o644): void {
   const draft = `${file}.${process.pid}.new`;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(draft, text, { mode });

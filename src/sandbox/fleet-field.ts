@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { isMap, isScalar, isSeq, parseDocument, type Node } from 'yaml';
+import { isMap, isScalar, isSeq, parseDocument, visit, type Node } from 'yaml';
 import { QctlError, type SourceLocation } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { sourceOf, type Source } from '../render/source.ts';
@@ -98,7 +98,13 @@ export function topField(file: string | undefined): Field {
     throw new QctlError(`cannot read the fleet file ${file}: ${(error as Error).message}`);
   }
   const source = sourceOf(text, file);
-  const { errors, contents } = parseDocument(text, { prettyErrors: false });
+  const document = parseDocument(text, { prettyErrors: false });
+  const { errors, contents } = document;
   if (errors[0]) throw new QctlError(errors[0].message, { location: source.locate(errors[0].pos[0]) });
+  visit(document, {
+    Alias(_, alias) {
+      new Field(source, '', alias).fail('a fleet file cannot have aliases', 'Write the value out here too.');
+    },
+  });
   return new Field(source, 'the fleet', contents);
 }

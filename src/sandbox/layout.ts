@@ -8,6 +8,8 @@ export const FORMAT = 1;
 export type Form = 'namespaces' | 'folders';
 
 const OWN_FOLDER = '.sandbox';
+/** Where dom0 sees that folder. */
+export const SANDBOX_IN_DOM0 = '/run/qctl-sandbox';
 
 /** Where things are in a sandbox's folder. */
 export class Layout {

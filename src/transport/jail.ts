@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { DEFAULT_PATH } from '../host/launch.ts';
 import { shellQuote } from '../render/python/shlex.ts';
+import { fstabOf } from './fstab.ts';
 import { JAIL_MEMORY_BYTES } from './limits.ts';
 import { startProgram, type Program } from './program.ts';
 
@@ -28,17 +29,15 @@ function findLibraries(): string[] {
 let libraries: string[] | undefined;
 
 const words = (...list: readonly string[]): string => list.map(shellQuote).join(' ');
-const fstabField = (file: string): string =>
-  file.replace(/[ \t\n\\]/g, (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`);
 
 /** Few processes, as each costs milliseconds: the shell makes the mount points, and one `mount` binds them all. */
 function buildRoot(files: readonly string[]): string[] {
-  const table = files.map((file) => `${fstabField(file)} ${fstabField(ROOT + file)} none bind,ro,nosuid,nodev`);
+  const table = fstabOf(files.map((file) => [file, ROOT + file, 'none', 'bind,ro,nosuid,nodev']));
   return [
     `mount -n -t tmpfs -o size=64k,mode=755,nosuid,nodev jail ${ROOT}`,
     `mkdir -p ${words(...new Set(files.map((file) => ROOT + path.dirname(file))))}`,
     ...files.map((file) => `: > ${shellQuote(ROOT + file)}`),
-    `printf '%s\\n' ${words(...table)} > ${ROOT}/.mounts`,
+    `printf %s ${shellQuote(table)} > ${ROOT}/.mounts`,
     `mount -n -a -T ${ROOT}/.mounts`,
     `mount -n -o remount,ro,bind,nosuid,nodev ${ROOT}`,
   ];

@@ -1,4 +1,4 @@
-const MIB = 1024 * 1024;
+import { MIB } from '../host/limits.ts';
 
 /** One message from a worker. The largest is its result, whose long texts the worker shortens to fit. */
 export const MAX_MESSAGE_BYTES = 16 * MIB;

@@ -30,6 +30,12 @@ test('provision --plan prints the order, and changes nothing', async () => {
   assert.deepEqual([box.started(), 'mail' in (await box.states())], [[], false]);
 });
 
+test('provision --plan leaves out a dom0 that is excluded, as the run does', async () => {
+  const { stdout, exitCode } = await box.run('provision', 'mail', '--plan', '--exclude=dom0');
+  assert.equal(exitCode, 0);
+  assert.doesNotMatch(stdout, /mail\.create/);
+});
+
 test('provision --plan warns of what the run would refuse', async () => {
   const { stderr, exitCode } = await box.run('provision', 'mail', '--plan', 'test=Flase', 'salenv=base');
   assert.equal(exitCode, 0);

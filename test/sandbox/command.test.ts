@@ -33,6 +33,7 @@ test('a mistake in a fleet file is reported with its line', () => {
     ['qubes:\n  9lives: {}', 2, /cannot start with/],
     ['qubes:\n  a: {}\n  a: {}', 3, /unique/],
     ['qubes: [a]', 1, /must be a map/],
+    ['qubes:\n  a: &same {}\n  b: *same', 3, /cannot have aliases/],
   ]) {
     writeFiles(folder, { 'fleet.yaml': text });
     assert.throws(

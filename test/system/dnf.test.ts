@@ -60,6 +60,8 @@ test('dnf 5 gets its flags after the command, and its holds are understood', nee
   await converge({ qa: ['pkg.installed', { hold: true, skip_verify: true, refresh: false }] });
   assert.equal(await sh('grep install /srv/calls'), '-y install --best --allowerasing --nogpgcheck qa');
   await refuses({ qa: ['pkg.installed', { version: '2' }, /held: qa\nSet update_holds/] });
+  await sh('rm /srv/locks');
+  await refuses({ qa: ['pkg.unheld', {}, /No such file/] });
 });
 
 test('dom0 goes through qubes-dom0-update, and never agrees to a reboot', needs('namespaces'), async (t) => {

@@ -39,7 +39,7 @@ function stepsTo(data: PyDict, parts: readonly string[]): Step[] {
   for (const [depth, part] of parts.entries()) {
     const above = steps.at(-1);
     const holder = above ? above.value : data;
-    const value = traverse(holder, part, '\0');
+    const value = traverse(holder, [part]);
     if (value === undefined) break;
     const own = holder instanceof PyDict ? holder.originOf(holder.has(part) ? part : Number(part) || 0) : undefined;
     const ofItem = Array.isArray(holder) ? itemOrigins.get(holder)?.[Number(part)] : undefined;

@@ -1,6 +1,7 @@
 import { applyChunks } from '../../apply/run.ts';
 import { compileHigh, type Chunk } from '../../compile/compile.ts';
 import { arg, type ArgValues } from '../../context/arg.ts';
+import { commaList } from '../../context/comma-list.ts';
 import type { Context } from '../../context/context.ts';
 import { defineFunction, type FunctionContext } from '../../context/define-function.ts';
 import { STATE_FAILED } from '../../context/state-report.ts';
@@ -11,7 +12,6 @@ import { toDict, type Data } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import {
-  commaList,
   excludeArg,
   highstateChunks,
   modsArg,

@@ -1,6 +1,7 @@
 import { compileHigh, renderHigh, type Chunk } from '../../compile/compile.ts';
 import { appendSection } from '../../compile/high.ts';
-import { arg, type Arg, type ArgValues } from '../../context/arg.ts';
+import { arg, type ArgValues } from '../../context/arg.ts';
+import { commaList, splitCommas } from '../../context/comma-list.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { renderPillar, requestOf } from '../../pillar/pillar.ts';
@@ -11,17 +12,6 @@ import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 import { assignedStates, type TopOptions } from '../../top/assign.ts';
 import type { Assignment } from '../../top/assignment.ts';
-
-function splitCommas(text: string): string[] {
-  return text.split(',').flatMap((name) => name.trim() || []);
-}
-
-export function commaList(doc: string): Arg<string[] | undefined> {
-  return arg.custom('a list, or names with commas between them', doc, (value) => {
-    if (value instanceof PyDict) return undefined;
-    return Array.isArray(value) ? value.map(str) : splitCommas(str(value));
-  });
-}
 
 export const modsArg = commaList('The SLS files, by their dotted names. Globs are allowed.');
 

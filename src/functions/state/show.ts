@@ -1,4 +1,5 @@
 import { compileAsWritten, renderHigh } from '../../compile/compile.ts';
+import { commaList } from '../../context/comma-list.ts';
 import type { Context } from '../../context/context.ts';
 import { defineFunction } from '../../context/define-function.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
@@ -6,15 +7,7 @@ import { toDict } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { listSls } from '../../sls/names.ts';
 import type { Assignment } from '../../top/assignment.ts';
-import {
-  commaList,
-  highstateChunks,
-  modsArg,
-  requestArgs,
-  requestContext,
-  slsHigh,
-  topAssignments,
-} from './request.ts';
+import { highstateChunks, modsArg, requestArgs, requestContext, slsHigh, topAssignments } from './request.ts';
 
 const slsArgs = { mods: modsArg.required(), ...requestArgs };
 

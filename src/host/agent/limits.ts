@@ -1,4 +1,4 @@
-const MIB = 1024 * 1024;
+import { MIB } from '../limits.ts';
 
 /** What a login profile may print before the agent greets, and all that the call may write to stderr. */
 export const MAX_NOISE_BYTES = MIB;

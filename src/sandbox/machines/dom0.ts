@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { isWithin } from '../../host/path.ts';
+import type { Mount } from '../../transport/fstab.ts';
 import { putFile, putFolders, putLink } from '../files.ts';
-import type { Layout } from '../layout.ts';
+import { SANDBOX_IN_DOM0, type Layout } from '../layout.ts';
 import { sendSignal } from '../processes.ts';
 import { startFirstProcess, type FirstProcess } from './first-process.ts';
-import { bind, kernelMounts, machineMounts, overlay, type Mount } from './mounts.ts';
+import { bind, kernelMounts, machineMounts, overlay } from './mounts.ts';
 import { writePciBus } from './pci-bus.ts';
-import { SANDBOX_IN_DOM0 } from './system-layers.ts';
 
 const SHARED_WITH_FOLDER = ['/etc/salt', '/srv', '/var/log/qubes'];
 

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
-import { SYSTEM_PATH } from '../commands.ts';
+import { DEFAULT_PATH } from '../../host/launch.ts';
+import { fstabOf, type Mount } from '../../transport/fstab.ts';
 import { putFile } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { raise } from '../model/errors.ts';
 import boot from '../scripts/boot.sh' with { type: 'text' };
-import { fstabOf, type Mount } from './mounts.ts';
 
 export const BOOT_SECONDS = 60;
 
@@ -35,7 +35,7 @@ export function startFirstProcess(layout: Layout, { name, root, mounts, networke
   const child = spawn('unshare', [...namespaces, ...script], {
     cwd: layout.own('layers'),
     // The newer mount call takes only a short list of layers.
-    env: { PATH: SYSTEM_PATH, LIBMOUNT_FORCE_MOUNT2: 'always' },
+    env: { PATH: DEFAULT_PATH, LIBMOUNT_FORCE_MOUNT2: 'always' },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   let complaints = '';

@@ -1,20 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../../host/path.ts';
+import type { Mount } from '../../transport/fstab.ts';
 import { readIfThere } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { DEVICES } from './system-layers.ts';
-
-export type Mount = readonly [source: string, target: string, type: string, options: string];
-
-const escaped = (field: string): string =>
-  field.replace(/[\s\\#]/g, (letter) =>
-    letter > '~' ? letter : `\\${letter.charCodeAt(0).toString(8).padStart(3, '0')}`,
-  );
-
-/** One table lets one `mount` process make all of a machine's mounts. */
-export const fstabOf = (mounts: readonly Mount[]): string =>
-  mounts.map((mount) => `${mount.map(escaped).join(' ')} 0 0\n`).join('');
 
 export const bind = (source: string, target: string, ...options: string[]): Mount => [
   source,

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
-import { copyTree, runProgram, SYSTEM_PATH } from '../commands.ts';
+import { DEFAULT_PATH } from '../../host/launch.ts';
+import type { Mount } from '../../transport/fstab.ts';
+import { copyTree, runProgram } from '../commands.ts';
 import { crossesLink, putFolders } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { raise } from '../model/errors.ts';
@@ -8,7 +10,7 @@ import { sendSignal } from '../processes.ts';
 import { Dom0 } from './dom0.ts';
 import { entering, startFirstProcess, type FirstProcess } from './first-process.ts';
 import type { BootOptions, Entrance, Machine, Machines } from './machines.ts';
-import { bind, kernelMounts, overlay, tmpfs, type Mount } from './mounts.ts';
+import { bind, kernelMounts, overlay, tmpfs } from './mounts.ts';
 import type { Storage } from './storage.ts';
 import { isOnRootFilesystem } from './system-layers.ts';
 import { serveUpdatesProxy } from './updates-proxy.ts';
@@ -91,7 +93,7 @@ export class Namespaces implements Machines {
       ended: first.ended,
       alive: `/proc/${first.pid}/ns/mnt`,
       agent: (networked) => [
-        ...['env', '-i', `PATH=${SYSTEM_PATH}`, 'nsenter', `--target=${first.pid}`, '--no-fork'],
+        ...['env', '-i', `PATH=${DEFAULT_PATH}`, 'nsenter', `--target=${first.pid}`, '--no-fork'],
         ...['--mount', '--uts', '--ipc', '--pid', ...(networked ? [uplink] : bootedNetworked ? [] : ['--net'])],
         ...['sh', '-c', WAIT_OUTSIDE, 'qrexec'],
       ],
@@ -100,7 +102,7 @@ export class Namespaces implements Machines {
           ...(bootedNetworked && !networked ? ['unshare', '--net'] : []),
           ...entering(first, networked || bootedNetworked ? [] : ['--net']),
         ],
-        variables: { PATH: SYSTEM_PATH, HOME: '/root', USER: 'root', LOGNAME: 'root' },
+        variables: { PATH: DEFAULT_PATH, HOME: '/root', USER: 'root', LOGNAME: 'root' },
       }),
       async signal(signal) {
         if (signal === 'SIGKILL') return sendSignal([first.pid], signal);

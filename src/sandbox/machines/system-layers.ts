@@ -3,13 +3,11 @@ import path from 'node:path';
 import { isWithin } from '../../host/path.ts';
 import { copyTree, runProgram } from '../commands.ts';
 import { putFile, putFolders, putLink, readIfThere } from '../files.ts';
-import type { Layout } from '../layout.ts';
+import { SANDBOX_IN_DOM0, type Layout } from '../layout.ts';
 import { TOOLS } from '../tools/index.ts';
 import { writeAccounts } from './accounts.ts';
 import { provideSudo, writeAgent, writeEntrance } from './agent-files.ts';
 
-/** Where dom0 sees the sandbox's own folder. */
-export const SANDBOX_IN_DOM0 = '/run/qctl-sandbox';
 export const DEVICES = ['null', 'zero', 'full', 'random', 'urandom', 'tty'];
 
 /** What a qube does not get from the machine. */

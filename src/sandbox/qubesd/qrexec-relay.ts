@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { SYSTEM_PATH } from '../commands.ts';
+import { DEFAULT_PATH } from '../../host/launch.ts';
+import { SANDBOX_IN_DOM0 } from '../layout.ts';
 import type { Entrance } from '../machines/machines.ts';
-import { SANDBOX_IN_DOM0 } from '../machines/system-layers.ts';
 import type { Visits } from './visits.ts';
 
 export const RELAY_SOCKET = 'qrexec.sock';
@@ -17,7 +17,7 @@ type Message = [kind: 'ready' | 'stdout' | 'stderr' | 'exit', value: string];
 
 async function call(socket: Socket, request: string, { prefix: [program = '', ...prefix] }: Entrance): Promise<void> {
   const [qube, command] = JSON.parse(request) as [string, string];
-  const child = spawn(program, [...prefix, '/', 'qrexec-client', '-d', qube, command], { env: { PATH: SYSTEM_PATH } });
+  const child = spawn(program, [...prefix, '/', 'qrexec-client', '-d', qube, command], { env: { PATH: DEFAULT_PATH } });
   const send = (...message: Message): Promise<unknown> =>
     new Promise((resolve) => socket.write(`${JSON.stringify(message)}\n`, resolve));
   const relay = async (kind: 'stdout' | 'stderr', stream: Readable): Promise<void> => {

@@ -1,4 +1,5 @@
-import { arg, type Arg } from '../../context/arg.ts';
+import { arg } from '../../context/arg.ts';
+import { commaList } from '../../context/comma-list.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
@@ -15,15 +16,6 @@ function entriesOf(value: Value): Entry[] | undefined {
   if (!pairs || pairs.some(([, item]) => item instanceof PyDict || Array.isArray(item))) return undefined;
   return pairs.map(([name, item]) => ({ name, value: item === null || item === '' ? undefined : str(item) }));
 }
-
-const commaList = (doc: string): Arg<string[] | undefined> =>
-  arg.custom('a list, or a string with commas', doc, (value) =>
-    Array.isArray(value)
-      ? value.map(str)
-      : typeof value === 'string'
-        ? value.split(/\s*,\s*/).filter(Boolean)
-        : undefined,
-  );
 
 export const selectionArgs = {
   pkgs: arg.custom(

@@ -39,6 +39,8 @@ export interface DnfCall {
   readonly operands?: readonly string[];
 }
 
+const lacksCommand = ({ stderr }: ToolResult): boolean => /No such command|Unknown argument "versionlock"/.test(stderr);
+
 /** dnf 4 and dnf 5. */
 export class Dnf implements PackageManager {
   readonly format = 'rpm';
@@ -117,19 +119,16 @@ export class Dnf implements PackageManager {
 
   /** dnf 4 has no versionlock command without its plugin, and then nothing is held. */
   async holds(): Promise<Set<string>> {
-    const { status, stdout } = await this.#locally({
-      general: ['--quiet'],
-      command: 'versionlock',
-      operands: ['list'],
-    });
+    const listed = await this.#locally({ general: ['--quiet'], command: 'versionlock', operands: ['list'] });
+    if (lacksCommand(listed)) return new Set();
     const entry = this.program === 'dnf5' ? /(?<=^Package name: )\S+/gm : /^[^!\s]+(?=-\d+:\S+$)/gm;
-    return new Set(status === 0 ? stdout.match(entry) : []);
+    return new Set(checked(listed).match(entry));
   }
 
   async setHold(names: readonly string[], hold: boolean): Promise<void> {
     const operands = [hold ? 'add' : 'delete', ...names];
     const result = await this.#locally({ general: ['--quiet'], command: 'versionlock', operands });
-    if (result.stderr.includes('No such command')) {
+    if (lacksCommand(result)) {
       throw new QctlError('dnf cannot hold packages here', { hint: 'Install python3-dnf-plugin-versionlock first.' });
     }
     checked(result);
