@@ -53,11 +53,11 @@ export class ChunkIndex {
   #suggestions = 0;
 
   constructor(private readonly chunks: readonly Chunk[]) {
-    for (const [position, { id, name, sls }] of chunks.entries()) {
+    chunks.forEach(({ id, name, sls }, position) => {
       this.#byName.add(id, position);
       this.#byName.add(name, position);
       if (sls !== undefined) this.#bySls.add(sls, position);
-    }
+    });
   }
 
   find({ module, name }: Reference): readonly Chunk[] {

@@ -35,40 +35,46 @@ export interface StateNode {
 export const isListening = (requisite: Requisite): boolean => requisite.startsWith('listen');
 
 function referenceOf(item: Value): Reference | undefined {
-  const [module, name] = item instanceof PyDict ? ([...item][0] ?? ['id', null]) : ['id', item];
+  const module = item instanceof PyDict ? (item.firstKey() ?? null) : 'id';
+  const name = item instanceof PyDict ? (item.get(module) ?? null) : item;
   return name === null ? undefined : { module: str(module).split('.')[0]!, name: str(name) };
 }
 
 /** Resolves every requisite. As in Salt, chunks with the same key are one state. */
 export function resolveRequisites(chunks: readonly Chunk[], disabled: readonly string[] = []): StateNode[] {
-  const byTag = new Map<string, Chunk>();
-  for (const chunk of chunks) if (!byTag.has(tagOf(chunk))) byTag.set(tagOf(chunk), chunk);
+  const byTag = new Map<string, StateNode>();
+  chunks.forEach((chunk) => {
+    const tag = tagOf(chunk);
+    if (!byTag.has(tag)) byTag.set(tag, { chunk, targets: {}, missing: [] });
+  });
   const nodes = new Map<Chunk, StateNode>();
-  for (const chunk of byTag.values()) nodes.set(chunk, { chunk, targets: {}, missing: [] });
+  byTag.forEach((node) => nodes.set(node.chunk, node));
   const index = new ChunkIndex([...nodes.keys()]);
-  const requisites = [...ORDERING, ...LISTENING].filter((requisite) => !disabled.includes(requisite));
 
-  for (const [{ low, location }, node] of nodes) {
-    for (const requisite of requisites) {
-      const written = low.get(requisite);
-      if (written === undefined) continue;
-      const items = Array.isArray(written) ? written : [written];
-      for (const [position, item] of items.entries()) {
-        const reference = referenceOf(item);
-        if (!reference) continue;
-        const found = index.find(reference);
-        for (const target of found) (node.targets[requisite] ??= []).push(nodes.get(target)!);
-        if (found.length > 0) continue;
-        node.missing.push({
-          requisite,
-          reference,
-          message: `${requisite}: no state matches '${reference.module}: ${reference.name}'`,
-          location: itemOrigins.get(items)?.[position] ?? low.originOf(requisite) ?? location,
-          hint: index.suggest(reference),
-        });
-      }
-    }
-    for (const target of node.targets.prereq ?? []) (target.targets.prerequired ??= []).push(node);
+  function resolve(node: StateNode, requisite: Requisite): void {
+    const { low, location } = node.chunk;
+    const written = low.get(requisite) ?? null;
+    const items = Array.isArray(written) ? written : [written];
+    items.forEach((item, position) => {
+      const reference = referenceOf(item);
+      if (!reference) return;
+      const found = index.find(reference);
+      found.forEach((target) => (node.targets[requisite] ??= []).push(nodes.get(target)!));
+      if (found.length > 0) return;
+      node.missing.push({
+        requisite,
+        reference,
+        message: `${requisite}: no state matches '${reference.module}: ${reference.name}'`,
+        location: itemOrigins.get(items)?.[position] ?? low.originOf(requisite) ?? location,
+        hint: index.suggest(reference),
+      });
+    });
   }
+
+  const requisites = [...ORDERING, ...LISTENING].filter((requisite) => !disabled.includes(requisite));
+  nodes.forEach((node) => {
+    requisites.forEach((requisite) => node.chunk.low.has(requisite) && resolve(node, requisite));
+    node.targets.prereq?.forEach((target) => (target.targets.prerequired ??= []).push(node));
+  });
   return [...nodes.values()];
 }

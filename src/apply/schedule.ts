@@ -18,15 +18,21 @@ export interface Step {
 /** A step that waits for others, and the requisite by which it waits for the current one. */
 interface Waiting {
   readonly step: Step;
-  readonly needs: Iterator<[Requisite, StateNode]>;
+  readonly needs: Iterator<Need, unknown>;
   through?: Requisite;
 }
 
-function* needsOf({ node, trial }: Step): Generator<[Requisite, StateNode]> {
-  if (node.missing.some(({ requisite }) => !isListening(requisite))) return;
-  for (const requisite of trial ? ORDERING : [...ORDERING, 'prerequired' as const]) {
-    for (const target of node.targets[requisite] ?? []) yield [requisite, target];
-  }
+type Need = readonly [Requisite, StateNode];
+
+const FOLLOWED: readonly Requisite[] = [...ORDERING, 'prerequired'];
+
+function needsOf({ node, trial }: Step): Need[] {
+  const needs: Need[] = [];
+  if (node.missing.some(({ requisite }) => !isListening(requisite))) return needs;
+  (trial ? ORDERING : FOLLOWED).forEach((requisite) =>
+    node.targets[requisite]?.forEach((target) => needs.push([requisite, target])),
+  );
+  return needs;
 }
 
 function cycleOf(path: readonly Waiting[]): Cycle {
@@ -56,7 +62,7 @@ export function schedule(wanted: readonly StateNode[]): Step[] {
       const step = { node, trial };
       known.set(node, step);
       depths.set(step, path.length);
-      path.push({ step, needs: needsOf(step) });
+      path.push({ step, needs: needsOf(step).values() });
     } else if (depths.has(seen) && !path.at(-1)?.step.cycle) {
       const members = path.slice(depths.get(seen));
       const cycle = cycleOf(members);

@@ -55,10 +55,7 @@ export class Secrets {
   /** Finds the values under secret keys, at any depth. */
   learn(data: Value): void {
     if (!(data instanceof PyDict)) return membersOf(data)?.forEach((member) => this.learn(member));
-    for (const [key, value] of data) {
-      if (this.isSecretKey(key)) this.add(value);
-      else this.learn(value);
-    }
+    data.forEach((value, key) => (this.isSecretKey(key) ? this.add(value) : this.learn(value)));
   }
 
   /** Finds the values of a formula's secret inputs, their defaults included. */
@@ -110,6 +107,7 @@ export class Secrets {
 
   private isSecretKey(key: Value): boolean {
     if (typeof key !== 'string' || key === 'qctl_secrets') return false;
-    return this.#globs.some((glob) => fnmatch(key.toLowerCase(), glob));
+    const name = key.toLowerCase();
+    return this.#globs.some((glob) => fnmatch(name, glob));
   }
 }

@@ -17,8 +17,7 @@ const CPUINFO_BYTES = 4096;
 
 /** Qubes' own grains come from lspci and are empty without it, so these are too. sysfs spares the process. */
 async function pciDevices(host: Host): Promise<Record<string, string[]>> {
-  const [lspci, listed = []] = await Promise.all([host.which('lspci'), orNothing(host.list(PCI))]);
-  const entries = lspci ? listed : [];
+  const entries = (await host.which('lspci')) ? ((await orNothing(host.list(PCI))) ?? []) : [];
   const names = entries.map(({ name }) => name).filter((name) => /^0000:\w\w:\w\w\.\w$/.test(name));
   const devices = names.sort().slice(0, MAX_PCI_DEVICES);
   const classes = await Promise.all(devices.map((name) => readFact(host, `${PCI}/${name}/class`, 16)));
