@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import type { Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
-import { certainType } from '../pillar/qubes-keys.ts';
+import { certainKeys } from '../pillar/qubes-keys.ts';
 import type { Qube } from '../qubesd/qubes.ts';
 import type { TopOptions } from '../top/assign.ts';
 import { topPredictor, type Candidate } from '../top/predict.ts';
@@ -37,8 +37,8 @@ export interface QubesPlan {
 }
 
 export function candidateOf(dom0: Context, { qube, record }: Target): Candidate {
-  const type = certainType(dom0.settings, qube, pillarRequestOf(record.call, dom0.settings).override);
-  return { id: qube.name, type, pillar: () => record.pillar(dom0) };
+  const certain = certainKeys(dom0, qube, pillarRequestOf(record.call, dom0.settings).override);
+  return { id: qube.name, pillar: () => record.pillar(dom0), ...certain };
 }
 
 async function findUnmatched(dom0: Context, tops: TopOptions, targets: readonly Target[]): Promise<Set<Target>> {

@@ -1,4 +1,5 @@
 import type { Settings } from '../config/settings.ts';
+import type { Context } from '../context/context.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { AdminClient } from '../qubesd/client.ts';
 import { getFeatures, getTags } from '../qubesd/features.ts';
@@ -7,6 +8,7 @@ import type { Qube } from '../qubesd/qubes.ts';
 import { toDict } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
+import type { CertainKeys } from '../top/predict.ts';
 
 type Source = (admin: AdminClient, qube: Qube) => Promise<PyDict>;
 
@@ -57,12 +59,16 @@ export function externalPillars(settings: Settings): [name: string, source: Sour
     });
 }
 
-/** A qube's `qubes:type`, unless a pillar file or the command line's `pillar=` could replace it. */
-export function certainType(settings: Settings, { klass }: Qube, override: PyDict | undefined): string | undefined {
-  const isSet = externalPillars(settings).some(([, source]) => source === prefs);
+/** A qube's `qubes:type` and `qubes:tags`, each unless a pillar file or the command line's `pillar=` could change it. */
+export function certainKeys({ settings, dom0 }: Context, qube: Qube, override: PyDict | undefined): CertainKeys {
   const merges = ['smart', 'recurse'].includes(settings.string('pillar_source_merging_strategy') ?? 'smart');
-  const wins = merges && !settings.flag('ext_pillar_first') && !override?.has('qubes');
-  return isSet && wins ? typeOf(klass) : undefined;
+  if (!merges || settings.flag('ext_pillar_first') || override?.has('qubes')) return {};
+  const sources = externalPillars(settings).map(([, source]) => source);
+  const admin = sources.includes(tags) && !settings.flag('pillar_merge_lists') ? dom0?.qubes : undefined;
+  return {
+    type: sources.includes(prefs) ? typeOf(qube.klass) : undefined,
+    tags: admin && (() => getTags(admin, qube.name)),
+  };
 }
 
 /** The `qubes:` keys of a qube's pillar. */

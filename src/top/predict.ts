@@ -18,12 +18,16 @@ export interface Prediction {
   readonly certain: boolean;
 }
 
+/** The pillar's `qubes:type` and `qubes:tags`, where those are known without rendering it. */
+export interface CertainKeys {
+  readonly type?: string;
+  readonly tags?: () => Promise<string[]>;
+}
+
 /** A qube, as dom0 knows it. */
-export interface Candidate {
+export interface Candidate extends CertainKeys {
   readonly id: string;
   readonly pillar: () => Promise<PyDict>;
-  /** The pillar's `qubes:type`, where that is known without rendering it. */
-  readonly type?: string;
 }
 
 /** Tells from dom0 what the tops would assign to a qube. `pillar` is asked only where the answer depends on it. */
@@ -73,7 +77,7 @@ export function topPredictor(dom0: Context, options: TopOptions = {}): TopPredic
   const emit = warningsOnce(dom0.emit);
   let first: Promise<Rendering> | undefined;
 
-  return async ({ id, pillar: renderPillar, type }) => {
+  return async ({ id, pillar: renderPillar, type, tags }) => {
     let pillar: PyDict | undefined;
     // A render that learns nothing about the qube gives the same for every qube, so the first serves them all.
     let top = await (first ??= renderAs(dom0, options, id));
@@ -82,16 +86,19 @@ export function topPredictor(dom0: Context, options: TopOptions = {}): TopPredic
     if (!top.entries || top.read.has('machine')) return { assignments: [], certain: false };
     top.events.forEach(emit);
 
-    let wantsPillar = false;
-    const knownPillar = ([first, second, ...value]: readonly string[]): PyDict | undefined => {
-      if (type && first === 'qubes' && second === 'type' && value.length === 1) return toDict({ qubes: { type } });
-      wantsPillar = !pillar;
+    const certain = new PyDict(type ? [['type', type]] : []);
+    const wanted = new Set<string | undefined>();
+    const knownPillar = ([first, second = '', ...value]: readonly string[]): PyDict | undefined => {
+      const key = first === 'qubes' && value.length === 1 ? second : undefined;
+      if (key && certain.has(key)) return toDict({ qubes: certain });
+      wanted.add(key);
       return pillar;
     };
     const subject = { ...subjectOf({ ...dom0, emit }), id, grains: undefined, pillar: knownPillar };
     let entries = matchEntries(top.entries, subject);
-    if (wantsPillar && !isSettled(entries)) {
-      pillar = await renderPillar();
+    if (!pillar && wanted.size > 0 && !isSettled(entries)) {
+      if (tags && [...wanted].every((key) => key === 'tags')) certain.set('tags', await tags());
+      else pillar = await renderPillar();
       entries = matchEntries(top.entries, subject);
     }
     const assignments = assignmentsOf(entries, await dom0.files.environments(), subject.warn);

@@ -62,6 +62,17 @@ export const ROWS = [
     prepare: (scope) => unmatchedQubes(scope, 200, { 'qubes:type:standalone': [{ match: 'pillar' }, 'load'] }),
   },
   {
+    name: 'skip-tags',
+    work: 'The same, on `qubes:tags`',
+    goal: { times: 20 },
+    prepare: (scope) => unmatchedQubes(scope, 200, { 'qubes:tags:other': [{ match: 'pillar' }, 'load'] }),
+  },
+  {
+    name: 'skip-render',
+    work: 'The same, on any other pillar key',
+    prepare: (scope) => unmatchedQubes(scope, 200, { 'role:other': [{ match: 'pillar' }, 'load'] }),
+  },
+  {
     name: 'boot-jail',
     work: `100 states in each of 20 qubes that take ${BOOT_SECONDS} s to boot, \`--isolation=jail\``,
     needsRoot: true,

@@ -29,3 +29,25 @@ test('a pillar file can replace qubes:type under ext_pillar_first', async () => 
   box.write({ 'etc/salt/minion.d/z.conf': 'ext_pillar_first: True' });
   assert.match(await apply(), /^work: OK \(1 state/m);
 });
+
+test('a top that matches on qubes:tags costs one call, unless pillar files can add tags', async () => {
+  box.write({
+    'etc/salt/minion.d/z.conf': '',
+    'srv/user_salt/top.sls': "user: {'I@qubes:tags:office and not I@qubes:type:template': [hello]}",
+    'srv/user_pillar/claim.sls': 'qubes: {tags: [office]}',
+  });
+  const before = box.calls().length;
+  assert.match(await apply(), /^work: SKIP/m);
+  assert.deepEqual(
+    box
+      .calls()
+      .slice(before)
+      .filter((call) => call.endsWith(' work')),
+    ['admin.vm.tag.List+ work'],
+  );
+  box.write({ 'etc/salt/minion.d/z.conf': 'pillar_merge_lists: True' });
+  assert.match(await apply(), /^work: OK \(1 state/m);
+  box.write({ 'etc/salt/minion.d/z.conf': '' });
+  await box.call('admin.vm.tag.Set', 'work', 'office');
+  assert.match(await apply(), /^work: OK \(1 state/m);
+});
