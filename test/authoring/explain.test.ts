@@ -94,3 +94,27 @@ first:
   assert.match((await explained(files, 'state', 'conf', 'a')).text, /mode = '0644'/);
   assert.match((await explained(files, 'state', 'cnof')).stderr, /Did you mean 'conf'/);
 });
+
+test('pillar: secret numbers, a None that a default replaces, and keys in odd places', async () => {
+  const files = {
+    ...PILLAR,
+    'srv/pillar/a.sls':
+      'app:\n  password: 1234.5\n  tokens: [123]\n  port:\n  users:\n    - a: 1\n    - b: 2\n"x:y": 3\n',
+  };
+  const { facts } = JSON.parse((await explained(files, 'pillar', 'app', '--out=json')).stdout)[0];
+  assert.deepEqual([facts[0].value, facts[1].value], ['********', ['********']]);
+  assert.match(facts[2].notes[0], /default 25 from .*inputs.yaml:2/);
+  assert.match((await explained(files, 'pillar', 'app:users:b')).text, /a.sls:7/);
+  assert.match((await explained(files, 'pillar', 'x:y')).text, /x:y = 3/);
+});
+
+test('state: a top that does not render is named as the cause', async () => {
+  const { stderr } = await explained({ 'srv/salt/top.sls': 'base: {{ oops }}\n' }, 'state', 'conf');
+  assert.match(stderr, /top.sls:1:\d+: 'oops' is undefined/);
+});
+
+test('pillar: pillar= overrides the files, and not itself', async () => {
+  const { text } = await explained(PILLAR, 'pillar', 'app:packages', 'pillar={"app": {"packages": ["ed"]}}');
+  assert.match(text, /set in the command line\n +overrode \['vim'\] from \S+a.sls:2\n/);
+  assert.doesNotMatch(text, /overrode \['ed'\]/);
+});

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { headerOf } from '../../src/authoring/doc/header.ts';
 import { tree } from '../support/qctl.ts';
 
 const { run } = tree({
@@ -37,4 +38,8 @@ test('a family wins over a formula of its name, and says how to get the other', 
   assert.match((await run('doc', 'git')).stdout, /git\.latest[^]*qctl doc --formula git/);
   assert.match((await run('doc', 'git.install')).stdout, /^# git.install/);
   assert.match((await run('doc', '--formula', 'gti')).stderr, /Did you mean 'git'/);
+});
+
+test('prose is not taken for a licence', () => {
+  assert.deepEqual(headerOf('# Provided "AS IS".\n\n# Copies the file as is.\n'), ['Copies the file as is.']);
 });

@@ -183,3 +183,30 @@ test('asking whether an SLS or an ID exists needs no guess', async () => {
   };
   assert.deepEqual((await lint(files, 'a')).brief, ['salt/a.sls:2 error']);
 });
+
+test("a file's template gets the variables of a run, and no others", async () => {
+  const state = (id, ...args) => `/${id}:\n  file.managed:\n${args.map((each) => `    - ${each}\n`).join('')}`;
+  const { brief } = await lint(
+    {
+      'salt/a.sls':
+        state('a', 'template: mako', 'source: salt://fine.j2') +
+        state('b', 'template: jinja', 'source: [salt://absent, salt://fine.j2]', 'mode: 644') +
+        state('c', 'template: jinja', 'source: salt://slip.j2', 'context: {port: 1}'),
+      'salt/fine.j2': "{{ source.split('/')[-1] }} {{ mode.lstrip('0') }} {{ name }} {{ user }}\n",
+      'salt/slip.j2': '{{ context.port }}\n',
+    },
+    'a',
+  );
+  assert.deepEqual(brief, ['salt/a.sls:3 error', 'salt/slip.j2:1 error']);
+});
+
+test('a function that needs no machine is no guess', async () => {
+  const calls = "{{ salt['hashutil.md5_digest']('a') }}{{ salt['fileserver.envs']() }}{{ salt['random.get_str']() }}";
+  assert.deepEqual((await lint({ 'salt/a.sls': `${calls}\n{{ nothing }}\n` }, 'a')).brief, ['salt/a.sls:2 error']);
+});
+
+test("an action that qvm.vm's own order leaves out, and an empty name, are errors", async () => {
+  const files = { 'salt/a.sls': 'v:\n  qvm.vm:\n    - actions: [start: pass]\n    - start: []\n    - kill: []\n' };
+  assert.deepEqual((await lint(files, 'a')).brief, ['salt/a.sls:5 error']);
+  assert.equal((await lint(files, ',')).exitCode, 1);
+});

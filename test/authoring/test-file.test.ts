@@ -107,6 +107,7 @@ for (const [text, message] of [
 test('the qubes that a top names literally are told from patterns and exclusions', () => {
   const names = (target, matcher) => literalNames([{ target, matcher, subfilters: [] }]).map(({ name }) => name);
   assert.deepEqual(names('a or L@b,c or d* or G@os:Debian and not e and not ( f or g )'), ['a', 'b', 'c']);
+  assert.deepEqual(names('not ( a or ( b and not c ) ) and ( d or e )'), ['d', 'e']);
   assert.deepEqual(names('a,b', 'list'), ['a', 'b']);
   assert.deepEqual(names('vm', 'nodegroup'), []);
 });

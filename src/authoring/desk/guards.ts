@@ -24,7 +24,9 @@ export function guardedHost(host: Host, mayRead: () => boolean): Host {
 
 /** The built-in functions that reach a machine only through its Host, or only ask qubesd. No other is run. */
 const HARMLESS = [
-  /^(pillar|grains|config|defaults|slsutil|match|log|file|cp|user|group|environ|network|smbios)\./,
+  /^(pillar|grains|config|defaults|slsutil|match|log|file|cp|user|group|environ|network|smbios|hashutil)\./,
+  /^fileserver\.(?!update$)/,
+  /^random\.get_str$/,
   /^top\.(?!(enable|disable)$)/,
   /^state\.(show_\w+|(sls|id)_exists)$/,
   /^cmd\.(which|which_bin|has_exec)$/,

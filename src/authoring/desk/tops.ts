@@ -54,7 +54,7 @@ export async function topOf(target: Target): Promise<TargetTop> {
 }
 
 /** The qube names and globs that an entry spells out. */
-function wordsIn({ target, matcher = 'compound' }: TopEntry): string[] {
+export function wordsIn({ target, matcher = 'compound' }: TopEntry): string[] {
   if (matcher === 'list') return target.split(',');
   if (matcher === 'nodegroup') return target === DOM0 ? [DOM0] : [];
   if (matcher !== 'compound' && matcher !== 'glob') return [];

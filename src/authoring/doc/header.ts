@@ -4,7 +4,7 @@ const COMMENT = /\s*(?:\{#[-+]?([^]*?)[-+]?#\}|\/\*+([^]*?)\*\/|((?:[ \t]*(?:#|\
 /** What is there for a program: a shebang, an editor's modeline, a ruler. */
 const NOT_PROSE = /^(!.*|.*\b(vim?|ex):.*|-\*-.*-\*-|[-=#*~_]{3,})$/;
 const LICENCE =
-  /SPDX-|\bcopyright\b|©|\blicen[cs]ed? (under|:)|\blicen[cs]e:|free software|without (any )?warranty|general public license|permission is hereby granted|all rights reserved|\bAS IS\b/i;
+  /SPDX-|\bcopyright\b|©|\blicen[cs]ed? (under|:)|\blicen[cs]e:|free software|without (any )?warranty|general public license|permission is hereby granted|all rights reserved|["“']AS IS["”']/i;
 
 function linesOf([, jinja, block, run = '']: RegExpExecArray): string[] {
   if (jinja === undefined) {

@@ -12,7 +12,7 @@ import { PyDict } from '../../render/python/dict.ts';
 import { repr } from '../../render/python/repr.ts';
 import type { Desk } from '../desk/desk.ts';
 import type { Explanation } from './explanation.ts';
-import { lostValues, noSuchKey, trace, type Tracing } from './trace.ts';
+import { lostValues, noSuchKey, partsOf, trace, type Tracing } from './trace.ts';
 
 const LIST_ADVICE = 'This list replaced the other. Lists add up only between files in minion.d, so move both there.';
 
@@ -43,7 +43,7 @@ export function explainConfig(desk: Desk, site: Site, key: string): Explanation 
   const { settings } = desk.dom0.context;
   const folder = settings.string('config_dir') ?? CONFIG_DIR;
   const values = withFlags(site, folder, settings);
-  const parts = values.has(key) ? [key] : key.split(':');
+  const parts = partsOf(values, key);
   const tracing: Tracing = { desk, noFile: 'the defaults', listAdvice: LIST_ADVICE };
   const facts = trace(values, parts, tracing);
   const used = new Set(

@@ -1,12 +1,19 @@
 import { QctlErrors, withoutExcerpt } from '../../diagnostics/diagnostic.ts';
 import { withDefaults } from '../../inputs/check.ts';
+import { repr } from '../../render/python/repr.ts';
 import type { Desk, Target } from '../desk/desk.ts';
 import { guessNotes } from '../desk/doubts.ts';
-import { ignoredOf, type Explanation } from './explanation.ts';
-import { lostValues, noSuchKey, trace, type Tracing } from './trace.ts';
+import { ignoredOf, type Explanation, type Fact } from './explanation.ts';
+import { lostValues, noSuchKey, partsOf, trace, type Tracing } from './trace.ts';
 
 const LIST_ADVICE =
   "This list replaced the other. To make them stack, set 'pillar_merge_lists: True' in minion.d, or use dicts, which merge.";
+
+/** A formula takes None for unset. */
+function withDefaultNoted(fact: Fact, filled: readonly Fact[]): Fact {
+  const used = fact.value === null && filled.find(({ key, value }) => key === fact.key && value !== null);
+  return used ? { ...fact, notes: [`Its formula takes the default ${repr(used.value)} from ${used.source}.`] } : fact;
+}
 
 export function explainPillar(desk: Desk, target: Target, key: string): Explanation {
   const { name, context, pillarErrors, pillarDoubts, warnings } = target;
@@ -18,10 +25,11 @@ export function explainPillar(desk: Desk, target: Target, key: string): Explanat
   }));
   if (first) throw new QctlErrors([first, ...rest]);
 
-  const parts = key.split(':');
+  const parts = partsOf(context.pillar, key);
   const tracing: Tracing = { desk, noFile: 'the command line', listAdvice: LIST_ADVICE };
   const set = trace(context.pillar, parts, tracing);
-  const facts = set.length > 0 ? set : trace(withDefaults(desk.inputs, context.pillar), parts, tracing);
+  const filled = trace(withDefaults(desk.inputs, context.pillar), parts, tracing);
+  const facts = set.length > 0 ? set.map((fact) => withDefaultNoted(fact, filled)) : filled;
   const lost = lostValues(context.pillar, parts, tracing);
   if (facts.length + lost.length === 0) {
     const hint = 'Each target has its own pillar: name another with --targets.';

@@ -3,7 +3,7 @@ import type { Chunk } from '../../compile/compile.ts';
 import { readDeclarations } from '../../compile/declaration.ts';
 import { Problems } from '../../compile/problems.ts';
 import { isBookkeeping } from '../../context/runner-args.ts';
-import { QctlError, QctlErrors, withoutExcerpt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { diagnosticsOf, QctlError, QctlErrors, withoutExcerpt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
@@ -94,6 +94,8 @@ function faultsOf({ pillarErrors }: Target, { renderings, errors }: Survey): Dia
 export interface Run {
   readonly target: Target;
   readonly assignments: readonly Assignment[];
+  /** Those of the top that gave the assignments. */
+  readonly errors?: readonly QctlError[];
 }
 
 /** The states with this ID or name: in every run if `inAll`, and otherwise in the first that has one. */
@@ -104,7 +106,7 @@ export async function explainState(
   inAll: boolean,
 ): Promise<Explanation[]> {
   const [explanations, ids, faults] = [[] as Explanation[], new Set<string>(), [] as Diagnostic[]];
-  for (const { target, assignments } of runs) {
+  for (const { target, assignments, errors = [] } of runs) {
     const found = await survey(target, assignments);
     const withId = found.chunks.filter((chunk) => chunk.id === id);
     const chunks = withId.length > 0 ? withId : found.chunks.filter(({ name }) => name === id);
@@ -112,7 +114,7 @@ export async function explainState(
     explanations.push(...chunks.map((chunk) => explainChunk(desk, target, found, writers, chunk)));
     if (explanations.length > 0 && !inAll) break;
     for (const chunk of found.chunks) ids.add(chunk.id);
-    if (faults.length === 0) faults.push(...faultsOf(target, found));
+    if (faults.length === 0) faults.push(...errors.flatMap(diagnosticsOf), ...faultsOf(target, found));
   }
   if (explanations.length > 0) return explanations;
   const hint = didYouMean(id, ids) ?? `For a file that no top assigns, name it: qctl explain state ID SLS.`;

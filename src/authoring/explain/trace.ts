@@ -1,10 +1,12 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { MASK } from '../../fleet/secrets.ts';
+import { NO_FILE } from '../../render/merge.ts';
+import { equals } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { itemOrigins, type Origin } from '../../render/python/origin.ts';
 import { str } from '../../render/python/repr.ts';
 import { traverse } from '../../render/python/traverse.ts';
-import type { Value } from '../../render/python/value.ts';
+import { PyFloat, type Value } from '../../render/python/value.ts';
 import type { Desk } from '../desk/desk.ts';
 import { nearKey } from '../desk/near-key.ts';
 import { placeText, type Fact, type Sourced } from './explanation.ts';
@@ -24,15 +26,35 @@ interface Step {
   readonly origin: Origin | undefined;
 }
 
+/** A run masks only long numbers, as a short one is more likely a count. Here a value stands by itself. */
+function withoutSecretNumbers(desk: Desk, value: Value): Value {
+  const inner = (item: Value): Value => withoutSecretNumbers(desk, item);
+  if (Array.isArray(value)) return value.map(inner);
+  if (value instanceof PyDict) return new PyDict([...value].map(([key, item]) => [key, inner(item)]));
+  const isNumber = typeof value === 'number' || value instanceof PyFloat;
+  return isNumber && desk.secrets.mask(str(value)) === MASK ? MASK : value;
+}
+
 /** A value as it may be shown. Even one that was overridden is a secret if its key says so. */
 function concealed(desk: Desk, path: readonly string[], value: Value): Value {
   desk.learnSecrets(path.reduceRight<Value>((inner, key) => new PyDict([[key, inner]]), value) as PyDict);
-  const isSecretNumber = typeof value === 'number' && desk.secrets.mask(String(value)) === MASK;
-  return isSecretNumber ? MASK : desk.secrets.maskValue(value);
+  return desk.secrets.maskValue(withoutSecretNumbers(desk, value));
 }
 
 const sourceOf = (origin: Origin | undefined, { noFile }: Tracing): string =>
-  !origin || origin.file.startsWith('(') ? noFile : placeText(origin);
+  !origin || origin.file === NO_FILE.file || origin.file === noFile ? noFile : placeText(origin);
+
+/** The keys on the way to `a:b`, unless that is itself a key. */
+export const partsOf = (data: PyDict, key: string): string[] => (data.has(key) ? [key] : key.split(':'));
+
+/** In a list, as for `pillar.get`, a part is the key of a mapping among its items, or else an index. */
+function originIn(holder: Value, part: string): Origin | undefined {
+  if (holder instanceof PyDict) return holder.originOf(holder.has(part) ? part : Number(part));
+  if (!Array.isArray(holder)) return undefined;
+  const mapping = holder.find((item) => item instanceof PyDict && item.has(part));
+  if (mapping) return originIn(mapping, part);
+  return /^-?\d+$/.test(part) ? itemOrigins.get(holder)?.at(Number(part)) : undefined;
+}
 
 function stepsTo(data: PyDict, parts: readonly string[]): Step[] {
   const steps: Step[] = [];
@@ -41,9 +63,7 @@ function stepsTo(data: PyDict, parts: readonly string[]): Step[] {
     const holder = above ? above.value : data;
     const value = traverse(holder, [part]);
     if (value === undefined) break;
-    const own = holder instanceof PyDict ? holder.originOf(holder.has(part) ? part : Number(part) || 0) : undefined;
-    const ofItem = Array.isArray(holder) ? itemOrigins.get(holder)?.[Number(part)] : undefined;
-    steps.push({ path: parts.slice(0, depth + 1), value, origin: own ?? ofItem ?? placeOnly(above?.origin) });
+    steps.push({ path: parts.slice(0, depth + 1), value, origin: originIn(holder, part) ?? placeOnly(above?.origin) });
   }
   return steps;
 }
@@ -79,13 +99,17 @@ function replacedAt(step: Step, path: readonly string[], tracing: Tracing): (Sou
 /** A fact for a value, and for a mapping one for each value below it. */
 function factsOf(step: Step, above: readonly Step[], tracing: Tracing): Fact[] {
   const { path, value, origin } = step;
-  const overrode = [step, ...above].flatMap((each) => replacedAt(each, path, tracing));
+  const [shown, source] = [concealed(tracing.desk, path, value), sourceOf(origin, tracing)];
+  // What is merged twice, as `pillar=` is, does not override itself.
+  const overrode = [step, ...above]
+    .flatMap((each) => replacedAt(each, path, tracing))
+    .filter((old) => old.source !== source || !equals(old.value, shown));
   const listsClash =
     Array.isArray(value) && overrode.some((old) => Array.isArray(old.value) && old.source !== tracing.noFile);
   const fact: Fact = {
     key: path.join(':'),
-    value: concealed(tracing.desk, path, value),
-    source: sourceOf(origin, tracing),
+    value: shown,
+    source,
     items: itemsOf(step, tracing),
     overrode,
     notes: listsClash && tracing.listAdvice ? [tracing.listAdvice] : undefined,

@@ -22,10 +22,16 @@ function innerStates(chunk: Chunk, report: Report): Chunk[] {
   if (functionOf(chunk) === 'qvm.prefs') return nested(chunk, 'set', 'prefs');
   if (functionOf(chunk) !== 'qvm.vm') return [];
   const actions = Object.keys(ACTIONS);
+  const order = chunk.low.get('actions');
+  const listed = Array.isArray(order) ? order.map((item) => (item instanceof PyDict ? item.keys()[0] : item)) : actions;
   for (const key of ownArguments(chunk.low).keys().map(str)) {
-    if (key === 'actions' || actions.includes(key)) continue;
+    if (key === 'actions') continue;
     const location = chunk.low.originOf(key) ?? chunk.location;
-    report('error', { message: `qvm.vm has no action '${key}'`, location, hint: didYouMean(key, actions) });
+    if (!actions.includes(key)) {
+      report('error', { message: `qvm.vm has no action '${key}'`, location, hint: didYouMean(key, actions) });
+    } else if (!listed.includes(key)) {
+      report('error', { message: `qvm.vm: '${key}' is not among its 'actions'`, location, hint: 'Add it there.' });
+    }
   }
   return actions.flatMap((action) => nested(chunk, action, action));
 }

@@ -1,33 +1,53 @@
 import { functionOf } from '../../apply/chunk-index.ts';
+import { hasSlot } from '../../apply/slots.ts';
 import type { Chunk } from '../../compile/compile.ts';
-import type { ServedFile } from '../../fileserver/file-server.ts';
+import { unknownArguments } from '../../context/bind-args.ts';
+import type { Context } from '../../context/context.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { formulaContext } from '../../inputs/formula-context.ts';
-import { toDict } from '../../render/python/data.ts';
+import { truthy } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
-import { applyTemplate } from '../../system/files/template.ts';
+import type { Value } from '../../render/python/value.ts';
+import { applyTemplate, type StateVariables } from '../../system/files/template.ts';
 import type { Target } from '../desk/desk.ts';
 import { guardedHost } from '../desk/guards.ts';
 import { watchRender, type Rendering } from '../desk/rendering.ts';
+import type { ChosenSource } from './sources.ts';
+
+/** What a run would show to the template, as far as the state's arguments tell. */
+function variablesOf({ states }: Context, chunk: Chunk, address: string): StateVariables {
+  const { low } = chunk;
+  const declared = states.get(functionOf(chunk))?.args ?? {};
+  const keys = [...unknownArguments(declared, low), 'name', 'user', 'group'];
+  const mode = low.get('mode') ?? null;
+  return new Map<string, Value>(keys.map((key) => [key, low.get(key) ?? null]))
+    .set('mode', mode === null || mode === 'keep' ? null : str(mode).padStart(4, '0'))
+    .set('source', address);
+}
 
 /** Renders the source of a `file.managed`. It would be rendered after earlier states ran, so it may read no machine. */
 export async function renderFileTemplate(
   target: Target,
   chunk: Chunk,
-  file: ServedFile,
+  { file, address }: ChosenSource,
 ): Promise<Rendering | undefined> {
   const { low, saltenv, sls } = chunk;
-  if (functionOf(chunk) !== 'file.managed' || low.get('template') !== 'jinja') return undefined;
+  const template = low.get('template') ?? null;
+  if (functionOf(chunk) !== 'file.managed' || !truthy(template) || hasSlot(template)) return undefined;
   const [defaults, context] = [low.get('defaults'), low.get('context')].map((given) =>
     given instanceof PyDict ? given : undefined,
-  );
-  const variables = new Map(
-    [...toDict({ user: null, group: null, mode: null }), ...low].map(([key, value]) => [str(key), value]),
   );
   const outer = { ...target.context, saltenv, host: guardedHost(target.context.host, () => false) };
   return watchRender(target, await formulaContext(outer, saltenv, sls), async (watched) => {
     const text = await watched.files.read(file);
     if (text.includes('accumulator')) target.doubts.note('what file.accumulated gathers', 'accumulator');
-    return applyTemplate(watched, file, { template: 'jinja', defaults, context }, variables);
+    try {
+      const request = { template: str(template), defaults, context };
+      return await applyTemplate(watched, file, request, variablesOf(watched, chunk, address));
+    } catch (error) {
+      if (error instanceof QctlError) error.location ??= low.originOf('template');
+      throw error;
+    }
   });
 }

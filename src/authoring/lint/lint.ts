@@ -1,4 +1,4 @@
-import { diagnosticsOf, QctlErrors, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
 import { unknownEnvironment } from '../../fileserver/unknown-environment.ts';
 import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
@@ -67,6 +67,7 @@ async function readNames({ context }: Target, words: readonly string[]): Promise
   const named: Named[] = [];
   for (const word of words) {
     const parts = word.split(',').filter(Boolean);
+    if (parts.length === 0) throw new QctlError(`'${word}' names no SLS`, { hint: "Name one, or '*' for all." });
     const files = (await Promise.all(parts.map((part) => locateSls(context, part)))).flat();
     if (parts.length > 1) named.push({ files, byGlob: false });
     else named.push(...files.map((file) => ({ files: [file], byGlob: isGlob(word) })));

@@ -10,6 +10,12 @@ import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 import type { Report } from './findings.ts';
 
+/** The first of a state's sources that exists. */
+export interface ChosenSource {
+  readonly file: ServedFile;
+  readonly address: string;
+}
+
 /** The arguments that may hold salt:// addresses, all of which are needed. Of `source`, one is enough. */
 const ALL_NEEDED = ['sources', 'source_hash', 'key_url', 'requirements', 'identity'];
 
@@ -42,21 +48,21 @@ async function hintFor(
 }
 
 /** Reports the salt:// sources that are missing, and gives the file that `source` stands for. */
-export async function lintSources(context: Context, chunk: Chunk, report: Report): Promise<ServedFile | undefined> {
+export async function lintSources(context: Context, chunk: Chunk, report: Report): Promise<ChosenSource | undefined> {
   const { files } = context;
   const isFolder = functionOf(chunk) === 'file.recurse';
   const fallback = str(chunk.low.get('saltenv') ?? chunk.saltenv);
-  let chosen: ServedFile | undefined;
+  let chosen: ChosenSource | undefined;
   for (const [key, alternatives] of needsOf(chunk)) {
     const addresses = alternatives.map((address) => parseSaltUrl(address, fallback));
     if (!addresses.every((address) => address !== undefined)) continue;
     const found = await Promise.all(addresses.map(({ saltenv, path }) => files.find(saltenv, path)));
-    if (key === 'source') chosen = found.find(Boolean);
+    const first = found.findIndex(Boolean);
+    if (key === 'source' && first >= 0) chosen = { file: found[first]!, address: alternatives[first]! };
     const listings = await Promise.all(
       (isFolder ? addresses : []).map(({ saltenv, path }) => files.list(saltenv, path.replace(/\/+$/, ''))),
     );
-    if (isFolder ? listings.some((listing) => listing.files.length + listing.folders.length > 0) : found.some(Boolean))
-      continue;
+    if (isFolder ? listings.some((listing) => listing.files.length + listing.folders.length > 0) : first >= 0) continue;
     const { saltenv, path } = addresses[0]!;
     // A state under a condition may never come to read its source.
     report(chunk.low.has('onlyif') || chunk.low.has('unless') ? 'warning' : 'error', {

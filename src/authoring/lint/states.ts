@@ -89,7 +89,7 @@ export async function lintStates(
     const template = source && (await renderFileTemplate(target, chunk, source));
     const inherited = found.renderings.get(chunk.sls ?? '')?.doubts ?? [];
     const doubts = [...(template?.doubts ?? []), ...(template?.errors.length ? inherited : [])];
-    if (template) reportRendering(source.path, { ...template, doubts }, report);
+    if (template) reportRendering(source.file.path, { ...template, doubts }, report);
   }
 
   const relations = relationsOf(target, found);

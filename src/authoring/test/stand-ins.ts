@@ -10,6 +10,7 @@ import type { PyDict } from '../../render/python/dict.ts';
 import { matchEntry, type TopEntry } from '../../top/entries.ts';
 import type { Verdict } from '../../top/match/logic.ts';
 import { subjectOf } from '../../top/match/matchers.ts';
+import { wordsIn } from '../desk/tops.ts';
 import type { Tell } from './events.ts';
 
 const TEMPLATE_NAME =
@@ -20,20 +21,25 @@ interface NamedQube {
   readonly location?: SourceLocation;
 }
 
-function wordsOf({ matcher = 'compound', target }: TopEntry): string[] {
-  if (matcher === 'glob') return [target];
-  if (matcher === 'list') return target.split(',');
-  if (matcher !== 'compound') return [];
-  const wanted = target.replace(/(^|\s)not\s+(\(.*\)|\S+)/g, ' ').split(/\s+/);
-  return wanted
-    .filter((word) => word !== 'and' && word !== 'or')
-    .flatMap((word) => (word.startsWith('L@') ? word.slice(2).split(',') : [word]));
+/** A compound target without each `not` and the word or the group that follows it. */
+function withoutNegated(target: string): string {
+  let [isNegated, depth] = [false, 0];
+  const kept: string[] = [];
+  for (const word of target.split(/\s+/)) {
+    if (word === 'not') isNegated = true;
+    else if (!isNegated) kept.push(word);
+    else {
+      depth += Number(word === '(') - Number(word === ')');
+      isNegated = depth > 0;
+    }
+  }
+  return kept.join(' ');
 }
 
 /** The qubes that a top asks for by their whole names. */
 export function literalNames(entries: readonly TopEntry[]): NamedQube[] {
   return entries.flatMap((entry) => [
-    ...wordsOf(entry)
+    ...wordsIn({ ...entry, target: withoutNegated(entry.target) })
       .filter(isQubeName)
       .map((name) => ({ name, location: entry.location })),
     ...literalNames(entry.subfilters),

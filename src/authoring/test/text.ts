@@ -14,8 +14,8 @@ export const titleOf = (formula: string, variant: string | null | undefined): st
 
 function appliedRow({ pass, target, verdict, reason = '' }: Applied): string {
   // The states that failed get rows of their own.
-  const counted = verdict === 'ok' ? reason : /^\d+ of \d+ \w+ failed/.exec(reason)?.[0];
-  return row(PASS_WORDS[pass], `${target}: ${counted ?? 'did not succeed'}`);
+  const tally = verdict === 'ok' ? reason : /^\d+ of \d+ \w+ failed/.exec(reason)?.[0];
+  return row(PASS_WORDS[pass], `${target}: ${tally ?? 'did not succeed'}`);
 }
 
 function problemRow({ kind, target, location, message, wanted, found, detail }: Problem): string {
