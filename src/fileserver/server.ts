@@ -8,7 +8,7 @@ import { vanished } from './roots.ts';
 export interface Filter {
   /** Sees the path as it was asked for. */
   asked?(path: string): boolean;
-  /** Made anew for each request. It sees where a path leads, and whether that one file was asked for by name. */
+  /** Asked for at each request. It sees where a path leads, and whether that one file was asked for by name. */
   served(): (path: string, place: Place, byName: boolean) => boolean;
 }
 

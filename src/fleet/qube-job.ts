@@ -96,10 +96,8 @@ async function startBoth(dispatch: Dispatch, turn: Turn, attempt: Attempt): Prom
 
 async function configure(dispatch: Dispatch, turn: Turn, attempt: Attempt): Promise<JobResult> {
   const { options, dom0, inventory } = dispatch;
-  const {
-    qube: { name, klass },
-    record,
-  } = turn;
+  const { record } = turn;
+  const { name, klass } = turn.qube;
   const [target, worker] = await startBoth(dispatch, turn, attempt);
   const pillar = await turn.pillar;
   record.phase('rendering');
@@ -117,6 +115,8 @@ async function tryOnce(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
   const { options, power, timeoutSeconds } = dispatch;
   const attempt = new Attempt();
   const timer = setTimeout(() => attempt.callOff(`timed out after ${timeoutSeconds} s`), timeoutSeconds * 1000);
+  // The pillar has a limit of its own, and takes nothing from the qube's.
+  void Promise.allSettled([turn.pillar]).then(() => timer.refresh());
   const unlisten = onAbort(options.kill, () => attempt.callOff('interrupted'));
   record.phase('starting');
   const end = await configure(dispatch, turn, attempt).then(

@@ -59,7 +59,10 @@ export async function withPlan<T>(
   }
 }
 
-/** Runs a call in the selected qubes. It never throws: whatever goes wrong is added to the tally. `jail` is one that has a head start. */
+/**
+ * Runs a call in the selected qubes. It never throws: whatever goes wrong is added to the tally.
+ * `jail` is one that has a head start.
+ */
 export async function runInQubes(options: RunOptions, pass: QubesPass, tally: Tally, jail?: Isolation): Promise<void> {
   await withPlan(options, pass, async (plan, dom0, inventory) => {
     const concurrency = concurrencyOf(options.settings);

@@ -70,6 +70,8 @@ export function startInJail(source: string, ...scriptArgs: readonly string[]): P
   const namespaces = [
     ...(isRoot ? [] : ['--map-root-user']),
     '--mount',
+    // A jail that waits for its job must not keep busy a disk that dom0's states unmount.
+    '--propagation=slave',
     '--net',
     '--pid',
     '--ipc',

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
@@ -86,4 +87,27 @@ test('a jailed program has no privilege, and its children end with the jail', ne
   for (const pid of jailed) assert.match(statusOf(pid), /CapPrm:\t0+\nCapEff:\t0+\n[^]*NoNewPrivs:\t1/);
   await jail.end();
   while (jailed.some((pid) => /State:\t[RS]/.test(statusOf(pid)))) await new Promise(setImmediate);
+});
+
+/** Runs in a mount namespace of its own, whose mounts are shared as dom0's are. */
+const UNMOUNTING = `
+  import { execFileSync } from 'node:child_process';
+  import { once } from 'node:events';
+  import fs from 'node:fs';
+  const [module, folder] = process.argv.slice(1);
+  execFileSync('mount', ['--make-rshared', '/']);
+  execFileSync('mount', ['-t', 'tmpfs', 'disk', folder]);
+  const jail = await (await import(module)).startInJail('console.log(1); process.stdin.resume()');
+  await once(jail.stdout, 'data');
+  const pid = fs.readFileSync('/proc/thread-self/children', 'utf8').trim().split(' ').at(-1);
+  const isHeld = () => fs.readFileSync('/proc/' + pid + '/mountinfo', 'utf8').includes(folder);
+  const before = isHeld();
+  execFileSync('umount', [folder]);
+  console.log(before, isHeld());
+  await jail.end();`;
+
+test('a jail lets go of what dom0 unmounts', needs('namespaces'), () => {
+  const node = [process.execPath, '--import=tsx', '--input-type=module', '-e', UNMOUNTING];
+  const given = [import.meta.resolve('../../src/transport/jail.ts'), temporaryFolder()];
+  assert.equal(execFileSync('unshare', ['--mount', ...node, ...given], { encoding: 'utf8' }), 'true false\n');
 });
