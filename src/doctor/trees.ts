@@ -28,7 +28,7 @@ async function checkRoots({ settings }: Context, site: Site, key: string, tell: 
         });
       } else {
         const hint = USER_ROOT.test(root)
-          ? "If you want it: 'qctl state.apply qubes.user-dirs'."
+          ? "If you want it: 'qctl state.apply qubes.user-dirs', or create it."
           : 'Create it, or correct the setting.';
         tell({ level: 'warning', topic, message: `${root} does not exist`, location, hint });
       }

@@ -7,7 +7,7 @@ import { sequenceItems } from '../render/python/iterate.ts';
 import { dumpJson } from '../render/python/json.ts';
 import { repr, str } from '../render/python/repr.ts';
 import { traverse } from '../render/python/traverse.ts';
-import type { Value } from '../render/python/value.ts';
+import { PyFloat, type Value } from '../render/python/value.ts';
 import { mapText } from '../transport/map-text.ts';
 
 export const MASK = '********';
@@ -90,7 +90,7 @@ export class Secrets {
     if (this.#forms.size === 0) return value;
     return mapText(value, this.mask, {
       key: (key) => (RESULT_FIELD.test(key) ? key : this.mask(key)),
-      int: this.maskNumber,
+      number: this.maskNumber,
     });
   }
 
@@ -101,9 +101,11 @@ export class Secrets {
     );
   }
 
-  /** A PIN is a secret, but a small number is more likely a count or a status. */
-  private readonly maskNumber = (number: number | bigint): Value =>
-    number >= 1000 && this.#forms.has(String(number)) ? MASK : number;
+  /** A PIN is a secret, but a short number is more likely a count, a status or a duration. */
+  private readonly maskNumber = (number: number | bigint | PyFloat): Value => {
+    const isLong = number instanceof PyFloat ? str(number).length >= SHORTEST_EMBEDDED_SECRET : number >= 1000;
+    return isLong && this.#forms.has(str(number)) ? MASK : number;
+  };
 
   private isSecretKey(key: Value): boolean {
     if (typeof key !== 'string' || key === 'qctl_secrets') return false;

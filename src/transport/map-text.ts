@@ -1,12 +1,12 @@
 import { PyDict } from '../render/python/dict.ts';
-import { PyObject, PyTuple, type Value } from '../render/python/value.ts';
+import { PyFloat, PyObject, PyTuple, type Value } from '../render/python/value.ts';
 
 type Rewrite = (text: string) => string;
 
 /** For the parts that are not to be rewritten as other text is. */
 interface Exceptions {
   readonly key?: Rewrite;
-  readonly int?: (int: number | bigint) => Value;
+  readonly number?: (number: number | bigint | PyFloat) => Value;
 }
 
 function mapBytes(bytes: Uint8Array, rewrite: Rewrite): Uint8Array {
@@ -19,7 +19,8 @@ function mapBytes(bytes: Uint8Array, rewrite: Rewrite): Uint8Array {
 export function mapText(value: Value, rewrite: Rewrite, exceptions: Exceptions = {}): Value {
   const map = (item: Value): Value => mapText(item, rewrite, exceptions);
   if (typeof value === 'string') return rewrite(value);
-  if (typeof value === 'number' || typeof value === 'bigint') return exceptions.int?.(value) ?? value;
+  if (typeof value === 'number' || typeof value === 'bigint' || value instanceof PyFloat)
+    return exceptions.number?.(value) ?? value;
   if (value instanceof Uint8Array) return mapBytes(value, rewrite);
   if (Array.isArray(value)) return value.map(map);
   if (value instanceof PyTuple) return new PyTuple(value.items.map(map));

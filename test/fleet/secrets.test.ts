@@ -41,6 +41,11 @@ test('a short secret is masked as a word, and leaves a report in shape', () => {
   assert.deepEqual(toPlain(masked), { name: `${MASK} renamed ${MASK}`, retcode: 1, pin: MASK });
 });
 
+test('a secret that YAML reads as a float is masked, unless it is short enough to be a duration', () => {
+  const masked = secretsOf({ password: 1234.5678, token: 0.5 }).maskValue(toDict({ found: 1234.5678, duration: 0.5 }));
+  assert.deepEqual(toPlain(masked), { found: MASK, duration: 0.5 });
+});
+
 const PILLAR = { 'srv/pillar/top.sls': "base: {'*': [db]}", 'srv/pillar/db.sls': 'db: {password: hunter2}' };
 
 test('dom0 masks diffs, comments and log lines, and only pillar.* shows a secret', async () => {

@@ -1,5 +1,6 @@
 import type { LogLevel } from '../../context/events.ts';
 import type { Diagnostic, SourceLocation } from '../../diagnostics/diagnostic.ts';
+import { escapedForJson } from '../../diagnostics/printable.ts';
 
 export type Pass = 'required' | 'first' | 'second';
 
@@ -41,7 +42,8 @@ export type Tell = (event: TrialEvent) => void;
 /** A tree's own code may print too, so each event's line starts with this. */
 const MARK = '\x1e';
 
-export const eventLine = (event: TrialEvent): string => `\n${MARK}${JSON.stringify(event)}\n`;
+/** Escaped, since newer versions of Node end a line at U+2028 too. */
+export const eventLine = (event: TrialEvent): string => `\n${MARK}${escapedForJson(JSON.stringify(event))}\n`;
 
 export function eventOf(line: string): TrialEvent | undefined {
   return line.startsWith(MARK) ? (JSON.parse(line.slice(MARK.length)) as TrialEvent) : undefined;
