@@ -13,6 +13,10 @@ import { attempt, native } from './local/system-call.ts';
 import { changeAttributes, makeFolder, removeTree, removeUnfinished, replace, writeFile } from './local/write.ts';
 import { withoutLastSlash } from './path.ts';
 
+/** What each open host must undo should the process end. One listener serves them all. */
+const cleanUps = new Set<() => void>();
+const cleanUpAll = (): void => cleanUps.forEach((cleanUp) => cleanUp());
+
 /** This machine, or the folder that stands for it in a sandbox. */
 export function localHost(folderRoot?: string): Host {
   const environment = { ...process.env } as Record<string, string>;
@@ -57,7 +61,8 @@ export function localHost(folderRoot?: string): Host {
 
     async close() {
       await commands.close();
-      process.off('exit', leaveNothing);
+      cleanUps.delete(leaveNothing);
+      if (cleanUps.size === 0) process.off('exit', cleanUpAll);
       await attempt('remove temporary files', leaveNothing);
     },
   };
@@ -68,7 +73,7 @@ export function localHost(folderRoot?: string): Host {
     removeUnfinished();
     for (const folder of temporary.splice(0)) removeTree(folder);
   }
-  process.on('exit', leaveNothing);
+  if (cleanUps.add(leaveNothing).size === 1) process.on('exit', cleanUpAll);
 
   return folderRoot === undefined ? host : confineToFolder(host, folderRoot);
 }
