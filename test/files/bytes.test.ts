@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { execa } from 'execa';
+import { dataLimit } from '../support/memory.ts';
 import { needs } from '../support/needs.ts';
 import { QCTL } from '../support/qctl.ts';
 import { allChanges, verdicts, workbench } from './apply.ts';
@@ -71,7 +72,7 @@ test('a file larger than the memory allowed is compared and copied', needs('prli
     out('big'),
     'source=salt://big',
   ];
-  const { stdout } = await execa('prlimit', [`--data=${size - 2 ** 20}`, process.execPath, QCTL, ...call]);
+  const { stdout } = await execa('prlimit', [dataLimit(size - 2 ** 20), process.execPath, QCTL, ...call]);
   assert.match(stdout, /Replace large file/);
   await execa('cmp', [`${root}/srv/salt/big`, out('big')]);
 });

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { execa } from 'execa';
 import { logOf, offline, strays, variablesOf } from '../support/fleet.ts';
+import { dataLimit } from '../support/memory.ts';
 import { QCTL, temporaryFolder } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -91,7 +92,7 @@ for (const [role, verdicts, format] of [
       'test.ping',
     ];
     const env = { ...variablesOf(box), QCTL_QREXEC_CLIENT: clientFor(role, qubes) };
-    const capped = [`--data=${CAP_BYTES}`, '--core=0', process.execPath, QCTL, ...args];
+    const capped = [dataLimit(CAP_BYTES), '--core=0', process.execPath, QCTL, ...args];
     const run = await execa('prlimit', capped, { env, reject: false, stdout: 'ignore' });
     assert.deepEqual([run.exitCode, await strays(box)], [1, names], run.stderr.slice(-2000));
     for (const [qube, verdict] of Object.entries({ ...verdicts, work: /^OK/ }))
