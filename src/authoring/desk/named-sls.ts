@@ -3,7 +3,10 @@ import { findSls, matchSls } from '../../sls/names.ts';
 import type { Assignment } from '../../top/assignment.ts';
 
 /** The environments to search for a name: the one that is set, or else all of them. */
-export async function searchedEnvironments({ settings, files }: Context): Promise<readonly string[]> {
+export async function searchedEnvironments({
+  settings,
+  files,
+}: Pick<Context, 'settings' | 'files'>): Promise<readonly string[]> {
   const saltenv = settings.string('saltenv');
   return saltenv ? [saltenv] : files.environments();
 }

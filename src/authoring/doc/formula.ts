@@ -72,7 +72,6 @@ const PLACEHOLDERS: Readonly<Record<string, Value>> = {
   integer: 0,
   number: 0,
   boolean: false,
-  list: [],
 };
 
 /** A page is written before anybody has set the required inputs, so those get a stand-in. */

@@ -9,6 +9,7 @@ import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { itemOrigins, type Origin } from '../../render/python/origin.ts';
 import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
 import type { Assignment } from '../../top/assignment.ts';
 import { lintArguments } from '../lint/arguments.ts';
 import type { Desk, Target } from '../desk/desk.ts';
@@ -17,6 +18,12 @@ import { survey, type Survey } from '../desk/survey.ts';
 import { ignoredOf, placeText, type Explanation, type Fact } from './explanation.ts';
 import { trace } from './trace.ts';
 
+/** Where a key was written, and then each item of its list. */
+function originsOf(dict: PyDict, key: Value): (Origin | undefined)[] {
+  const value = dict.get(key);
+  return [dict.originOf(key), ...((Array.isArray(value) && itemOrigins.get(value)) || [])];
+}
+
 /** Each argument as it was written, by its place: the ID that it stands under, and whether that is an extension. */
 function writersOf({ high }: Survey): Map<string, { id: string; key: string; extension: boolean }[]> {
   const writers: ReturnType<typeof writersOf> = new Map();
@@ -24,8 +31,8 @@ function writersOf({ high }: Survey): Map<string, { id: string; key: string; ext
   for (const data of [high, ...extensions]) {
     for (const { id, states } of readDeclarations(data, new Problems({ emit: () => undefined }))) {
       for (const arg of [...states.values()].flatMap(({ args }) => args)) {
-        for (const [key, value] of arg) {
-          for (const origin of [arg.originOf(key), ...((Array.isArray(value) && itemOrigins.get(value)) || [])]) {
+        for (const key of arg.keys()) {
+          for (const origin of originsOf(arg, key)) {
             const place = origin ? formatLocation(origin) : '';
             if (!writers.has(place)) writers.set(place, []);
             writers.get(place)!.push({ id, key: str(key), extension: data !== high });
@@ -66,9 +73,7 @@ function explainChunk(
     .map(str)
     .filter((key) => !isBookkeeping(key) && low.originOf(key));
   const facts = keys.flatMap((key): Fact[] => {
-    const value = low.get(key);
-    const origins = [low.originOf(key), ...((Array.isArray(value) && itemOrigins.get(value)) || [])];
-    const notes = [...new Set(origins.flatMap((origin) => wayOf(writers, chunk, key, origin)))];
+    const notes = [...new Set(originsOf(low, key).flatMap((origin) => wayOf(writers, chunk, key, origin)))];
     return trace(low, [key], { desk, noFile: 'the defaults' }).map((fact) => ({ ...fact, notes }));
   });
   const ignored: Diagnostic[] = [];
@@ -110,8 +115,10 @@ export async function explainState(
     const found = await survey(target, assignments);
     const withId = found.chunks.filter((chunk) => chunk.id === id);
     const chunks = withId.length > 0 ? withId : found.chunks.filter(({ name }) => name === id);
-    const writers = writersOf(found);
-    explanations.push(...chunks.map((chunk) => explainChunk(desk, target, found, writers, chunk)));
+    if (chunks.length > 0) {
+      const writers = writersOf(found);
+      explanations.push(...chunks.map((chunk) => explainChunk(desk, target, found, writers, chunk)));
+    }
     if (explanations.length > 0 && !inAll) break;
     for (const chunk of found.chunks) ids.add(chunk.id);
     if (faults.length === 0) faults.push(...errors.flatMap(diagnosticsOf), ...faultsOf(target, found));

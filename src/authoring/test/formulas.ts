@@ -5,6 +5,7 @@ import { didYouMean } from '../../diagnostics/near-name.ts';
 import type { FileServer } from '../../fileserver/file-server.ts';
 import { dottedName, listSls } from '../../sls/names.ts';
 import { listDotTops } from '../../top/dot-tops.ts';
+import { searchedEnvironments } from '../desk/named-sls.ts';
 
 export interface Formula {
   /** Dotted, as `provision` takes it. */
@@ -59,10 +60,9 @@ export class Formulas {
 
   /** A name belongs to the first environment that has its top file, as in `provision`, or else to the first that has it. */
   static async read(files: FileServer, settings: Settings, warn: Warn): Promise<Formulas> {
-    const only = settings.string('saltenv');
     const byName = new Map<string, Formula>();
     const roots = new Set<string>();
-    for (const saltenv of only ? [only] : await files.environments()) {
+    for (const saltenv of await searchedEnvironments({ settings, files })) {
       for (const root of (await files.describe(saltenv)).sources) roots.add(root);
       for (const formula of await formulasIn(files, settings, saltenv, warn)) {
         const earlier = byName.get(formula.name);
