@@ -14,10 +14,9 @@ export function markOrigins(data: Value, source: Source): void {
   const spelled = new Map<string, number[]>();
   for (const { 1: single, 2: double, 3: bare, index } of source.text.matchAll(PROPERTY)) {
     const key = single ?? double ?? bare!;
-    spelled
-      .set(key, spelled.get(key) ?? [])
-      .get(key)!
-      .push(index);
+    const offsets = spelled.get(key);
+    if (offsets) offsets.push(index);
+    else spelled.set(key, [index]);
   }
   const wholeFile = { file: source.locate(0).file };
   const originAt = (offset: number | undefined) => (offset === undefined ? wholeFile : source.locate(offset));

@@ -2,6 +2,7 @@ import { CONFIG_DIR } from '../config/load.ts';
 import { parseMapping } from '../config/read-files.ts';
 import type { Context } from '../context/context.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { equals } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { typeName } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
@@ -41,6 +42,11 @@ export async function rereadGrains(context: Context): Promise<void> {
     if (name !== 'id' && (setIn === undefined || setIn === fileOf(context))) context.grains.set(name, value);
   }
 }
+
+export const among = (items: readonly Value[], item: Value): boolean => items.some((other) => equals(item, other));
+
+export const missingFrom = (items: readonly Value[], wanted: Value): Value[] =>
+  [wanted].flat().filter((item) => !among(items, item));
 
 /** Where a grain lies, perhaps inside another. */
 export class GrainPath {

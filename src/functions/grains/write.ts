@@ -3,7 +3,7 @@ import { defineFunction } from '../../context/define-function.ts';
 import { equals } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
-import { GrainPath, storeGrains } from '../../system/grains-file.ts';
+import { GrainPath, missingFrom, storeGrains } from '../../system/grains-file.ts';
 import { delimiterArg as delimiter } from '../../system/lookup.ts';
 
 const key = arg.string('The name of the grain.').required();
@@ -60,7 +60,7 @@ export const append = defineFunction({
   run({ key, val, convert, delimiter }, context) {
     const grain = new GrainPath(context, key, delimiter);
     const items = grain.items(convert);
-    const added = [val].flat().filter((item) => !items.some((other) => equals(item, other)));
+    const added = missingFrom(items, val);
     return added.length > 0 ? grain.store([...items, ...added]) : `The val ${str(val)} was already in the list ${key}`;
   },
 });

@@ -1,16 +1,10 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
-import { equals } from '../../render/python/compare.ts';
-import type { Value } from '../../render/python/value.ts';
-import { GrainPath } from '../../system/grains-file.ts';
+import { among, GrainPath, missingFrom } from '../../system/grains-file.ts';
 import { delimiterArg as delimiter } from '../../system/lookup.ts';
 
 const value = arg.value('An item, or a list of them.').required();
-
-const among = (items: readonly Value[], item: Value): boolean => items.some((other) => equals(item, other));
-const missingFrom = (items: readonly Value[], wanted: Value): Value[] =>
-  [wanted].flat().filter((item) => !among(items, item));
 
 export const listPresent = defineState({
   summary: 'Keep items in a grain that is a list, which is made if it is missing.',

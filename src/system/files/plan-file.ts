@@ -87,7 +87,7 @@ async function diffOf(
   if (context.settings.flag('obfuscate_templates')) return '<Obfuscated Template>';
   if (wanted.options.show_changes === false) return HIDDEN_DIFF;
   if (Math.max(found.size, await payload.size()) > MAX_DIFF_BYTES) return TOO_LARGE_TO_DIFF;
-  return describeChange(...(await Promise.all([context.host.read(file), payload.bytes()])));
+  return describeChange(...(await Promise.all([found.content ?? context.host.read(file), payload.bytes()])));
 }
 
 async function planUpdate(
