@@ -31,6 +31,16 @@ export class WatchedDict extends PyDict {
     return super.delete(key);
   }
 
+  override forEach(visit: Parameters<PyDict['forEach']>[0]): void {
+    this.onRead();
+    super.forEach(visit);
+  }
+
+  override firstKey(): Value | undefined {
+    this.onRead();
+    return super.firstKey();
+  }
+
   override keys(): Value[] {
     this.onRead();
     return super.keys();

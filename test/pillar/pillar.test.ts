@@ -90,6 +90,13 @@ test("a qube's pillar files can read its qubes keys and each other, as under qub
   assert.equal((await pillarOf(undefined)).late, 'unseen');
 });
 
+test('a file that writes out the whole pillar sees the other files, whichever way it is written', async () => {
+  for (const way of ['pillar | json', 'pillar | json(sort_keys=False)', 'pillar | tojson', 'pillar | yaml', 'pillar']) {
+    const { pillarOf } = await onQubes("{'*': [late, early]}", { late: `late: {{ ${way} }}`, early: 'early: seen' });
+    assert.equal((await pillarOf('debian')).late.early, 'seen', way);
+  }
+});
+
 test("what one qube's render changes, no other render sees", async () => {
   const { dom0, pillarOf } = await onQubes("{'*': [leak]}", {
     shared: 'seen: []',

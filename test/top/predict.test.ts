@@ -51,6 +51,7 @@ test('a top that reads the name or the pillar is rendered for each qube', async 
     "salt['match.glob']('deb*')",
     "pillar.qubes.type == 'template'",
     "salt['pillar.get']('qubes:type') == 'template'",
+    "'template' in pillar | json(sort_keys=False)",
   ]) {
     assert.deepEqual((await predict(`{% if ${test} %}base: {'*': [a]}{% endif %}`)).answers, ['', 'a'], test);
   }
