@@ -24,7 +24,7 @@ async function run(options: BuildOptions): Promise<{ texts: Map<string, string>;
   return { texts: new Map(outputFiles.map(({ path, text }) => [chunkName(path), inAscii(text)])), metafile };
 }
 
-/** Node decodes a file several times as fast if all of it is ASCII. esbuild escapes all but regular expressions. */
+/** Chunks are decoded as Latin-1, for speed, so they must be ASCII. esbuild escapes all but regular expressions. */
 const inAscii = (code: string): string =>
   code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 

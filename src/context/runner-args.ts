@@ -73,10 +73,7 @@ export type RunnerValues = Partial<ArgValues<typeof runnerArgs>>;
 
 /** The keys of a low chunk that the compiler puts there. */
 export const isBookkeeping = (key: string): boolean =>
-  key === 'state' ||
-  key === 'fun' ||
-  key === 'prerequired' ||
-  (key.length > 4 && key.startsWith('__') && key.endsWith('__'));
+  key === 'state' || key === 'fun' || key === 'prerequired' || (key.startsWith('__') && /^__\w+__$/.test(key));
 
 export const isRunnersKey = (key: string): boolean => Object.hasOwn(runnerArgs, key) || isBookkeeping(key);
 

@@ -5,6 +5,7 @@ import { placesOf } from '../launch.ts';
 import { describe } from './read.ts';
 import { mayAccess } from './system-call.ts';
 
+// Most places on the path lack the file, and `existsSync` says so without the cost of an exception.
 const isProgram = (file: string): boolean =>
   fs.existsSync(file) && mayAccess(file, fs.constants.X_OK) && fs.statSync(file).isFile();
 
