@@ -10,7 +10,6 @@ import { PyDict } from '../render/python/dict.ts';
 import { functionOf, tagOf } from './chunk-index.ts';
 import { changedWatches, heldBack, type Progress } from './gate.ts';
 import { awakenedListeners, deafListeners, ignoredListens, reactionOf } from './listeners.ts';
-import { lookAhead } from './look-ahead.ts';
 import { contained, perform, type Turn } from './perform.ts';
 import { asksForReload, reloaded } from './reload.ts';
 import { placeOf } from './place.ts';
@@ -47,9 +46,7 @@ class Run implements RunReport {
   async all(steps: readonly Step[]): Promise<void> {
     const nodes = steps.filter((step) => !step.trial).map((step) => step.node);
     this.context.emit({ type: 'planned', total: nodes.length });
-    for (let index = 0, foreseen = 0; index < steps.length; index++) {
-      if (index >= foreseen && !this.#over) foreseen = lookAhead(this.context, steps, index);
-      const step = steps[index]!;
+    for (const step of steps) {
       const { node, trial } = step;
       if (trial) {
         this.#progress.trial.set(node, await this.#unlessOver(() => this.#take(step)));

@@ -2,7 +2,6 @@ import type { Settings } from '../config/settings.ts';
 import type { Site } from '../config/site.ts';
 import type { FileServer } from '../fileserver/file-server.ts';
 import type { Host } from '../host/host.ts';
-import type { AskAhead } from '../host/look.ts';
 import type { AdminClient } from '../qubesd/client.ts';
 import type { PyDict } from '../render/python/dict.ts';
 import type { FunctionDefinition } from './define-function.ts';
@@ -34,8 +33,6 @@ export interface Context {
   readonly grains: PyDict;
   readonly pillar: PyDict;
   readonly host: Host;
-  /** Set where each question to the host costs a round trip. */
-  readonly askAhead?: AskAhead;
   readonly files: FileServer;
   readonly dom0: Dom0Access | undefined;
   readonly states: Catalogue<StateDefinition>;

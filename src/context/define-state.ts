@@ -1,5 +1,4 @@
 import type { SourceLocation } from '../diagnostics/diagnostic.ts';
-import type { Look } from '../host/look.ts';
 import type { PyDict } from '../render/python/dict.ts';
 import type { ArgShape, ArgValues } from './arg.ts';
 import type { Context } from './context.ts';
@@ -40,8 +39,6 @@ export interface StateDefinition<Shape extends ArgShape = ArgShape> {
   readonly strictArgs?: boolean;
   /** The state needs qubesd, so it cannot run in a qube. */
   readonly dom0Only?: boolean;
-  /** What `plan` begins by asking the host, in its order. A qube is asked sooner. A wrong guess costs only time. */
-  firstLooks?(args: Parameters<Planner<Shape>>[0]): readonly Look[];
   /** Looks at the host and changes nothing. An error that it throws fails the state. */
   plan(...given: Parameters<Planner<Shape>>): ReturnType<Planner<Shape>>;
   /** Salt's `mod_watch`: planned when a watched state changed and this one did not. */

@@ -1,14 +1,12 @@
 import { agentBootstrap } from './agent/bootstrap.ts';
 import { AgentConnection, type AgentChannel } from './agent/connection.ts';
 import { MAX_FOLDER_ENTRIES, PATIENCE, type Patience } from './agent/limits.ts';
-import { PipelinedConnection } from './agent/pipeline.ts';
 import { describe, download, readFile, writeFile } from './agent/transfer.ts';
 import { cannot, TOO_MUCH_OUTPUT } from './errors.ts';
 import { confineToFolder } from './folder.ts';
 import { HostError, type Attributes, type FileInfo, type Host, type RunOptions, type RunResult } from './host.ts';
 import { changeVariables, prepareLaunch, placesOf } from './launch.ts';
 import { MAX_OUTPUT_BYTES } from './limits.ts';
-import type { AskAhead, Look } from './look.ts';
 import { CommandOutput } from './output.ts';
 import { withoutLastSlash } from './path.ts';
 
@@ -48,26 +46,14 @@ async function which(host: Host, program: string): Promise<string | undefined> {
 }
 
 /** Sends the agent down the channel and waits for its greeting. */
-export async function connectAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
+export function connectAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
   channel.write(agentBootstrap(), { isHarmless: true });
-  return inItsFolder(await hostBehind(new AgentConnection(channel, patience)));
+  return attachAgent(channel, patience);
 }
 
 /** For a channel that has been sent the agent already. */
-export async function attachAgent(channel: AgentChannel): Promise<{ host: Host; askAhead: AskAhead }> {
-  const agent = new PipelinedConnection(channel, PATIENCE);
-  const machine = await hostBehind(agent);
-  const host = inItsFolder(machine);
-  const ask = (look: Look): Promise<unknown> =>
-    'path' in look ? host.stat(look.path, look) : 'user' in look ? host.user(look.user) : host.group(look.group);
-  // A failure is told to whoever asks in earnest.
-  const askAhead: AskAhead = (looks) =>
-    agent.ahead(() => looks.forEach((look) => void ask(look).catch(() => undefined)));
-  // In a folder, what one look asks of the machine depends on the answers to others.
-  return { host, askAhead: host === machine ? askAhead : () => undefined };
-}
-
-function inItsFolder(host: Host): Host {
+export async function attachAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
+  const host = await hostBehind(new AgentConnection(channel, patience));
   const root = host.facts.environment.QCTL_FOLDER_ROOT;
   return root ? confineToFolder(host, root) : host;
 }

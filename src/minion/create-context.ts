@@ -7,7 +7,7 @@ import { catalogueOf } from './catalogue.ts';
 
 export type ContextParts = Pick<
   Context,
-  'id' | 'settings' | 'grains' | 'pillar' | 'host' | 'askAhead' | 'files' | 'dom0' | 'emit' | 'stop'
+  'id' | 'settings' | 'grains' | 'pillar' | 'host' | 'files' | 'dom0' | 'emit' | 'stop'
 >;
 
 export const builtInStates = catalogueOf(stateFamilies);

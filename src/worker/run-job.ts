@@ -1,4 +1,3 @@
-import type { Context } from '../context/context.ts';
 import type { Emit, StateSummary } from '../context/events.ts';
 import { findModules } from '../extend/modules.ts';
 import { attachAgent } from '../host/agent.ts';
@@ -15,7 +14,7 @@ import { whatQubesUndoes } from './undone.ts';
 
 async function callTarget(
   { id, klass, call, settings, pillar }: Job,
-  { host, askAhead }: Pick<Context, 'host' | 'askAhead'>,
+  host: Host,
   link: CoordinatorLink,
 ): Promise<JobResult> {
   const ended: StateSummary[] = [];
@@ -32,7 +31,6 @@ async function callTarget(
       grains,
       pillar,
       host,
-      askAhead,
       files,
       dom0: undefined,
       emit,
@@ -49,9 +47,8 @@ export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
   let host: Host | undefined;
   let message: Buffer;
   try {
-    const target = await attachAgent(link.target);
-    host = target.host;
-    message = encodeResult(await callTarget(job, target, link));
+    host = await attachAgent(link.target);
+    message = encodeResult(await callTarget(job, host, link));
   } catch (error) {
     message = encodeResult(errorResult(error));
   }

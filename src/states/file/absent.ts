@@ -2,14 +2,12 @@ import path from 'node:path';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
 import { withoutLastSlash } from '../../host/path.ts';
-import { entryLooks } from '../../system/files/looks.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 
 export const absent = defineState({
   summary: 'Remove a file, a link or a whole folder.',
   details: 'A link is removed, never what it leads to. The name is not a glob.',
   args: {},
-  firstLooks: entryLooks,
   async plan(args, { host }) {
     const name = await absolutePath(host, args.name);
     if (path.resolve(name) === '/') return failed('Refusing to make "/" absent');

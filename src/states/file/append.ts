@@ -1,7 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { bareLinesOf, joinLines, withLastNewline, withoutEnding } from '../../system/files/lines.ts';
-import { textLooks } from '../../system/files/looks.ts';
 import { unifiedDiff } from '../../system/files/unified-diff.ts';
 import { addLinesArgs, hasWords, planAddLines } from './add-lines.ts';
 
@@ -15,7 +14,6 @@ export const append = defineState({
     ignore_whitespace: arg.flag('Count text that is only spaced differently as present.', true),
   },
   strictArgs: true,
-  firstLooks: textLooks,
   plan(args, context) {
     const has = args.ignore_whitespace ? hasWords : hasExactly;
     return planAddLines(context, args, {

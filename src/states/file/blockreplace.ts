@@ -5,7 +5,6 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { compilePattern } from '../../render/python/regex.ts';
 import { str } from '../../render/python/repr.ts';
 import { linesOf, withLastNewline } from '../../system/files/lines.ts';
-import { textLooks } from '../../system/files/looks.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { backupSuffixArg, planEdit, showChangesArg } from '../../system/files/plan-edit.ts';
 import { readExistingTextFile } from '../../system/files/text-file.ts';
@@ -64,7 +63,6 @@ export const blockreplace = defineState({
   summary: 'Keep the lines between two markers in a file.',
   args: blockArgs,
   strictArgs: true,
-  firstLooks: textLooks,
   async plan(args, context) {
     const places = [
       args.append_if_not_found,

@@ -3,7 +3,6 @@ import { defineState } from '../../context/define-state.ts';
 import { failed, unchanged } from '../../context/plan.ts';
 import { compilePattern, escapePattern } from '../../render/python/regex.ts';
 import { linesOf } from '../../system/files/lines.ts';
-import { textLooks } from '../../system/files/looks.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { readExistingTextFile } from '../../system/files/text-file.ts';
 import { behind, commentingArgs, planCommenting } from './commenting.ts';
@@ -12,7 +11,6 @@ export const comment = defineState({
   summary: 'Comment out the lines of a file that match.',
   args: { ...commentingArgs, ignore_missing: arg.flag('Succeed even if no line matches, commented or not.') },
   strictArgs: true,
-  firstLooks: textLooks,
   async plan({ regex, char, backup, ...args }, { host }) {
     const name = await absolutePath(host, args.name);
     const file = await readExistingTextFile(host, name);

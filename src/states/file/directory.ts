@@ -5,7 +5,6 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { FileInfo, Host } from '../../host/host.ts';
 import { withoutLastSlash } from '../../host/path.ts';
 import { assertApart, move } from '../../system/files/copy.ts';
-import { entryLooks, ownerLooks } from '../../system/files/looks.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { modeArg, ownerArgs, resolveOwner, type Permissions } from '../../system/files/permissions.ts';
 import {
@@ -128,7 +127,6 @@ async function planUpkeep(context: StateContext, args: Args, wanted: Permissions
 export const directory = defineState({
   summary: 'Keep a folder with the given owner and mode.',
   args: directoryArgs,
-  firstLooks: (args) => [...ownerLooks(args), ...entryLooks(args)],
   async plan(given, context) {
     const { host } = context;
     const args = { ...given, name: withoutLastSlash(await absolutePath(host, given.name)) };

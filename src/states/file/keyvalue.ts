@@ -6,7 +6,6 @@ import { str, typeName } from '../../render/python/repr.ts';
 import { strip } from '../../render/python/strings.ts';
 import type { Value } from '../../render/python/value.ts';
 import { linesOf, withLastNewline } from '../../system/files/lines.ts';
-import { textLooks } from '../../system/files/looks.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { showChangesArg } from '../../system/files/plan-edit.ts';
 import { ignoreIfMissingArg } from '../../system/files/replace.ts';
@@ -102,7 +101,6 @@ export const keyvalue = defineState({
   summary: 'Set keys in a file of key and value lines.',
   args: keyvalueArgs,
   strictArgs: true,
-  firstLooks: textLooks,
   async plan(args, { host }) {
     const settings = settingsOf(args);
     const name = await absolutePath(host, args.name);

@@ -3,7 +3,6 @@ import { caselessChoice } from '../../context/caseless-choice.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, isEmpty, unchanged } from '../../context/plan.ts';
 import { strftime } from '../../render/python/strftime.ts';
-import { ownerLooks, textLooks } from '../../system/files/looks.ts';
 import { absolutePath, requireParent } from '../../system/files/paths.ts';
 import { attributesOf, modeArg, ownerArgs, permissionChanges, resolveOwner } from '../../system/files/permissions.ts';
 import { EDIT_COMMENTS, editDiff, NO_EDIT, showChangesArg } from '../../system/files/plan-edit.ts';
@@ -31,7 +30,6 @@ export const line = defineState({
     quiet: arg.flag('Has no effect: a missing file fails the state, as in Salt.'),
   },
   strictArgs: true,
-  firstLooks: (args) => [...textLooks(args), ...ownerLooks(args)],
   async plan(args, context) {
     const { host } = context;
     if (args.content === undefined && args.mode !== 'delete')

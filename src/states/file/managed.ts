@@ -1,9 +1,8 @@
-import { arg, type ArgValues } from '../../context/arg.ts';
+import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { failed } from '../../context/plan.ts';
 import { truthy } from '../../render/python/compare.ts';
 import { backupArg } from '../../system/files/backup.ts';
-import { entryLooks, ownerLooks, textLooks } from '../../system/files/looks.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { memoryPayload, type Payload } from '../../system/files/payload.ts';
 import { attributesOf, modeArg, modeOrKeepArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
@@ -37,14 +36,10 @@ const managedArgs = {
   ...windowsArgs,
 };
 
-const hasContents = ({ source, contents, contents_pillar, contents_grains }: ArgValues<typeof managedArgs>): boolean =>
-  (source ?? contents ?? contents_pillar ?? contents_grains) !== undefined;
-
 export const managed = defineState({
   summary: 'Keep a file with the given contents, owner and mode.',
   details: 'The file is replaced in one step, and keeps its owner, mode and SELinux label unless others are given.',
   args: managedArgs,
-  firstLooks: (args) => [...ownerLooks(args), ...(args.replace && hasContents(args) ? textLooks : entryLooks)(args)],
   async plan(args, context) {
     const { host } = context;
     const { source = null } = args;

@@ -1,14 +1,12 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { bareLinesOf, joinLines, withLastNewline } from '../../system/files/lines.ts';
-import { textLooks } from '../../system/files/looks.ts';
 import { addLinesArgs, hasWords, planAddLines } from './add-lines.ts';
 
 export const prepend = defineState({
   summary: 'Add text at the start of a file, unless it is somewhere in it.',
   args: { ...addLinesArgs, header: arg.flag('Count the text as present only at the very start.') },
   strictArgs: true,
-  firstLooks: textLooks,
   plan: (args, context) =>
     planAddLines(context, args, {
       verb: 'Prepended',

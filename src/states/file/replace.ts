@@ -1,6 +1,5 @@
 import { defineState } from '../../context/define-state.ts';
 import { unchanged } from '../../context/plan.ts';
-import { textLooks } from '../../system/files/looks.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { NO_EDIT, planEdit } from '../../system/files/plan-edit.ts';
 import { readForPattern, replaceArgs, replaceText } from '../../system/files/replace.ts';
@@ -10,7 +9,6 @@ export const replace = defineState({
   details: 'In a file whose lines all end in CRLF, the pattern sees plain newlines unless it names `\\r` itself.',
   args: replaceArgs,
   strictArgs: true,
-  firstLooks: textLooks,
   async plan(args, { host }) {
     const file = await readForPattern(host, await absolutePath(host, args.name), args);
     return file ? planEdit(file, replaceText(file.text, args), args) : unchanged(NO_EDIT);

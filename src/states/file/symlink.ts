@@ -1,7 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { withoutLastSlash } from '../../host/path.ts';
-import { entryLooks, ownerLooks } from '../../system/files/looks.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { modeArg, ownerArgs, resolveFullOwner } from '../../system/files/permissions.ts';
 import { planLink } from '../../system/files/plan-link.ts';
@@ -23,7 +22,6 @@ export const symlink = defineState({
     disallow_copy_and_unlink: arg.flag('Fail if the backup is on another file system.'),
     ...windowsArgs,
   },
-  firstLooks: (args) => [...entryLooks(args), ...ownerLooks(args)],
   async plan(args, context) {
     const { host } = context;
     const name = withoutLastSlash(await absolutePath(host, args.name));
