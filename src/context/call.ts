@@ -5,6 +5,7 @@ import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import { argumentNames, bindArguments, unknownArguments } from './bind-args.ts';
 import type { Catalogue, Context } from './context.ts';
+import type { FunctionDefinition } from './define-function.ts';
 
 /** A call of an execution function, as on the command line or in a template. */
 export interface Call {
@@ -26,13 +27,20 @@ export function lookUp<Definition>(
   throw new QctlError(`the ${kind} '${name}' is not available`, { hint });
 }
 
+const positionalNames = ({ args, positional }: FunctionDefinition): string[] => Object.keys(args).slice(0, positional);
+
+/** What a call gives for one argument, by name or by position. */
+export function argumentOf(definition: FunctionDefinition, { args, keywords }: Call, name: string): Value | undefined {
+  return keywords.has(name) ? keywords.get(name) : args[positionalNames(definition).indexOf(name)];
+}
+
 export async function callFunction(
   context: Context,
   { fn, args, keywords, fromCommandLine = false }: Call,
   setExitCode: (code: number) => void = () => undefined,
 ): Promise<Value> {
   const definition = lookUp(context.functions, 'function', fn);
-  const names = Object.keys(definition.args).slice(0, definition.positional);
+  const names = positionalNames(definition);
   if (args.length > names.length && !definition.rest) {
     const hint = `Usage: ${[fn, ...names].join(' ')}`;
     throw new QctlError(`${fn} takes at most ${names.length} arguments, but got ${args.length}`, { hint });

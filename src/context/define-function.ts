@@ -17,7 +17,15 @@ export interface FunctionContext extends Context {
   readonly fromCommandLine: boolean;
 }
 
+/** A function `reads` if nothing that it does outlasts the run. Otherwise it `changes` the machine, or runs `states`. */
+export type Effect = 'reads' | 'changes' | 'states';
+
 export interface FunctionDefinition<Shape extends ArgShape = ArgShape> {
+  readonly effect: Effect;
+  /** `shown`: the result is the pillar, so its secrets are not masked. `unused`: the function needs no pillar. */
+  readonly pillar?: 'shown' | 'unused';
+  /** Unless `mods` names SLS files, the function applies what the enabled tops assign. */
+  readonly appliesTops?: true;
   /** One sentence. */
   readonly summary: string;
   readonly details?: string;

@@ -94,5 +94,7 @@ export function adaptFunction(exported: unknown, loading: Entry): FunctionDefini
     const work = async (): Promise<Value> => fromPlain((await fn.run(args, given, extras)) ?? null, 'the result');
     return guard({ ...loading, emit: context.emit }, work);
   };
-  return { ...fn, args: declaredArgs(fn, loading), run };
+  const { summary, details, rest, positional, keywords, effect = 'changes' } = fn;
+  if (effect !== 'reads' && effect !== 'changes') throw new QctlError("its 'effect' must be 'reads' or 'changes'");
+  return { effect, summary, details, args: declaredArgs(fn, loading), rest, positional, keywords, run };
 }

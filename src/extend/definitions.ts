@@ -72,8 +72,10 @@ export interface TreeState<Shape extends ArgShape = ArgShape> extends Omit<State
 
 export interface TreeFunction<Shape extends ArgShape = ArgShape> extends Omit<
   FunctionDefinition<Shape>,
-  'run' | 'outputter'
+  'run' | 'outputter' | 'effect' | 'pillar' | 'appliesTops'
 > {
+  /** `reads` for a function that changes nothing. It is `changes` unless set. */
+  readonly effect?: 'reads' | 'changes';
   run(
     args: ArgValues<Shape>,
     context: TreeFunctionContext,

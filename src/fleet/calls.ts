@@ -1,35 +1,60 @@
 import type { Settings } from '../config/settings.ts';
-import type { Call } from '../context/call.ts';
+import { argumentOf, type Call } from '../context/call.ts';
+import type { Context } from '../context/context.ts';
+import type { Effect, FunctionDefinition } from '../context/define-function.ts';
+import { builtInFunctions } from '../minion/create-context.ts';
 import type { PillarRequest } from '../pillar/pillar.ts';
 import { PyDict } from '../render/python/dict.ts';
+import type { Value } from '../render/python/value.ts';
 import type { TopOptions } from '../top/assign.ts';
+import type { Assignment } from '../top/assignment.ts';
 
-function textOf({ keywords }: Call, name: string): string | undefined {
-  const value = keywords.get(name);
+// What dom0 must know of a call before it runs, from the function's declaration.
+
+const declarationOf = ({ fn }: Call): FunctionDefinition | undefined => builtInFunctions.get(fn);
+
+/** What the call gives for an argument that its function declares. */
+function given(call: Call, name: string): Value | undefined {
+  const declaration = declarationOf(call);
+  return declaration && name in declaration.args ? argumentOf(declaration, call, name) : undefined;
+}
+
+function textOf(call: Call, name: string): string | undefined {
+  const value = given(call, name);
   return typeof value === 'string' ? value : undefined;
 }
 
-/** The call answers with a report of states. */
-export function appliesStates({ fn }: Call): boolean {
-  return /^state\.(apply|highstate|sls|sls_id|single|top|high|template|template_str|test)$/.test(fn);
-}
+/** A tree's own function is loaded only where it runs, so here it is taken to change the machine. */
+export const effectOf = (call: Call): Effect => declarationOf(call)?.effect ?? 'changes';
+
+export const appliesStates = (call: Call): boolean => effectOf(call) === 'states';
+
+/** The call answers with a report of states. `state.low` applies one, but answers with its bare result. */
+export const reportsStates = (call: Call): boolean => declarationOf(call)?.outputter === 'highstate';
 
 /** The only calls whose answer shows secrets. */
-export function showsPillar({ fn }: Call): boolean {
-  return fn.startsWith('pillar.');
+export const showsPillar = (call: Call): boolean => declarationOf(call)?.pillar === 'shown';
+
+export const usesPillar = (call: Call): boolean => declarationOf(call)?.pillar !== 'unused';
+
+/** The SLS files that the call names to be applied. */
+export function namedSls(call: Call, fallback: Pick<Context, 'saltenv'>): Assignment[] {
+  const mods = appliesStates(call) ? declarationOf(call)?.args.mods?.read(given(call, 'mods')) : undefined;
+  const saltenv = textOf(call, 'saltenv') ?? fallback.saltenv;
+  return ((mods ?? []) as string[]).map((sls) => ({ sls, saltenv }));
 }
 
 /** How the call reads the tops, if it applies what they assign and nothing else. */
 export function topsOf(call: Call): TopOptions | undefined {
-  const isHighstate = /^state\.(apply|highstate|test)$/.test(call.fn) && call.args.length === 0;
-  return isHighstate && !call.keywords.has('mods') ? { saltenv: textOf(call, 'saltenv') } : undefined;
+  const isHighstate = declarationOf(call)?.appliesTops && given(call, 'mods') === undefined;
+  return isHighstate ? { saltenv: textOf(call, 'saltenv') } : undefined;
 }
 
 /** The `pillarenv=` and `pillar=` of a call. The function itself refuses values of another type. */
 export function pillarRequestOf(call: Call, settings: Settings): PillarRequest {
-  if (!/^(state|pillar)\./.test(call.fn)) return {};
+  if (!declarationOf(call)?.args.pillarenv) return {};
   const followed = settings.flag('pillarenv_from_saltenv') ? textOf(call, 'saltenv') : undefined;
-  const override = call.keywords.get('pillar');
+  const override = given(call, 'pillar');
   return {
     pillarenv: textOf(call, 'pillarenv') ?? followed,
     override: override instanceof PyDict ? override : undefined,
@@ -38,6 +63,7 @@ export function pillarRequestOf(call: Call, settings: Settings): PillarRequest {
 
 /** A worker's pillar has `pillar=` in it already. Merged twice, its lists could double. */
 export function withoutOverride(call: Call): Call {
-  if (!call.fn.startsWith('state.') || !(call.keywords.get('pillar') instanceof PyDict)) return call;
+  if (showsPillar(call) || !declarationOf(call)?.args.pillarenv || !(given(call, 'pillar') instanceof PyDict))
+    return call;
   return { ...call, keywords: new PyDict([...call.keywords].filter(([key]) => key !== 'pillar')) };
 }

@@ -1,7 +1,6 @@
 import type { Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import { modsArg } from '../functions/state/request.ts';
 import { InputCheck } from '../inputs/formula-context.ts';
 import { allInputsFiles, inputsOfSls } from '../inputs/read.ts';
 import { openDom0 } from '../minion/dom0.ts';
@@ -10,19 +9,13 @@ import { findSls, matchSls } from '../sls/names.ts';
 import type { Assignment } from '../top/assignment.ts';
 import { topPredictor } from '../top/predict.ts';
 import { untilAborted } from '../transport/aborts.ts';
+import { namedSls } from './calls.ts';
 import { Inventory } from './inventory.ts';
 import { candidateOf, type QubesPass } from './plan.ts';
 import { resultOf } from './result.ts';
 import { DOM0, type FleetEvent, type FleetResult, type RunOptions, type TargetOutcome } from './run.ts';
 import { selectQubes } from './select.ts';
 import { TargetRecord } from './target-record.ts';
-
-function namedSls({ fn, args, keywords }: Call, { saltenv: fallback }: Context): Assignment[] {
-  if (!/^state\.(apply|sls|sls_id|test)$/.test(fn)) return [];
-  const saltenv = keywords.get('saltenv');
-  const mods = modsArg.read(keywords.get('mods') ?? args[fn === 'state.sls_id' ? 1 : 0]) ?? [];
-  return mods.map((sls) => ({ sls, saltenv: typeof saltenv === 'string' ? saltenv : fallback }));
-}
 
 /** The pillar is rendered only for a target that has inputs. */
 async function faultsOf(dom0: Context, record: TargetRecord, assigned: readonly Assignment[]): Promise<Diagnostic[]> {

@@ -9,7 +9,7 @@ import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import { mapText } from '../transport/map-text.ts';
 import type { JobResult } from '../transport/session.ts';
-import { pillarRequestOf, showsPillar } from './calls.ts';
+import { pillarRequestOf, showsPillar, usesPillar } from './calls.ts';
 import { maskEvent } from './mask-event.ts';
 import { Progress } from './progress.ts';
 import type { QubeLog } from './qube-log.ts';
@@ -96,7 +96,7 @@ export class TargetRecord {
       qube: this.target === DOM0 ? undefined : this.target,
     };
     // Any formula may be included, so the whole tree is searched. Only a ping has nothing to give away.
-    const inputs = this.call.fn === 'test.ping' ? [] : (await allInputsFiles(dom0)).flatMap((file) => file.inputs);
+    const inputs = usesPillar(this.call) ? (await allInputsFiles(dom0)).flatMap((file) => file.inputs) : [];
     this.secrets.learnInputs(inputs, request.override ?? new PyDict());
     try {
       const pillar = await renderPillar({ ...dom0, emit: (event) => void held.push(event) }, request);

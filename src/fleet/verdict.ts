@@ -5,7 +5,7 @@ import { counted } from '../diagnostics/wording.ts';
 import type { CallResult } from '../minion/run-call.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { reportedStates, type ReportedState } from '../transport/report.ts';
-import { appliesStates } from './calls.ts';
+import { reportsStates } from './calls.ts';
 import type { TargetOutcome } from './run.ts';
 
 export type Verdict = Pick<TargetOutcome, 'verdict' | 'reason' | 'exitCode'>;
@@ -39,7 +39,7 @@ function whyFailed(first: ReportedState, failed: readonly ReportedState[], total
 export function judge(call: Call, result: CallResult, planned = 0): Verdict {
   const { exitCode } = result;
   if (result.error !== undefined) return error(result.error, exitCode || 1);
-  if (!appliesStates(call)) {
+  if (!reportsStates(call)) {
     return exitCode === 0 ? { verdict: 'ok', exitCode } : error(`${call.fn} ended with status ${exitCode}`, exitCode);
   }
   const states = reportedStates(result.value);

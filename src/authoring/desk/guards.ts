@@ -1,6 +1,7 @@
 import type { Catalogue, Context } from '../../context/context.ts';
 import type { FunctionDefinition } from '../../context/define-function.ts';
 import { status } from '../../functions/qvm/status.ts';
+import { sleep } from '../../functions/test/probes.ts';
 import type { Host } from '../../host/host.ts';
 import { builtInFunctions } from '../../minion/create-context.ts';
 import type { Data } from '../../render/python/data.ts';
@@ -22,18 +23,6 @@ export function guardedHost(host: Host, mayRead: () => boolean): Host {
   });
 }
 
-/** The built-in functions that reach a machine only through its Host, or only ask qubesd. No other is run. */
-const HARMLESS = [
-  /^(pillar|grains|config|defaults|slsutil|match|log|file|cp|user|group|environ|network|smbios|hashutil)\./,
-  /^fileserver\.(?!update$)/,
-  /^random\.get_str$/,
-  /^top\.(?!(enable|disable)$)/,
-  /^state\.(show_\w+|(sls|id)_exists)$/,
-  /^cmd\.(which|which_bin|has_exec)$/,
-  /^test\.(?!sleep$)/,
-  /^qvm\.(check|state)$/,
-];
-
 /** Another machine has neither qubes nor dom0's accounts. */
 const ONLY_ON_QUBES = /^qvm\.|^(user|group)\.info$/;
 
@@ -54,7 +43,9 @@ function mayRun(name: string, definition: FunctionDefinition, { dom0 }: Context)
   if (definition !== builtInFunctions.get(name)) return false;
   // Aimed at a qube, a qvm function only says that it is for dom0.
   if (name.startsWith('qvm.') && !dom0) return true;
-  return HARMLESS.some((names) => names.test(name)) && (dom0?.qubes !== undefined || !ONLY_ON_QUBES.test(name));
+  return (
+    definition.effect === 'reads' && definition !== sleep && (dom0?.qubes !== undefined || !ONLY_ON_QUBES.test(name))
+  );
 }
 
 function guarded(name: string, definition: FunctionDefinition, doubts: Doubts): FunctionDefinition {

@@ -64,7 +64,7 @@ function watchedFunction(
   pillar: PyDict,
   onRead: (miss?: Miss) => void,
 ): FunctionDefinition {
-  if (!name.startsWith('pillar.')) return definition;
+  if (definition.pillar !== 'shown') return definition;
   return {
     ...definition,
     run(args, context, extras) {

@@ -48,6 +48,7 @@ function commandFunction(
   defaults: CommandOptions = {},
 ): FunctionDefinition {
   return defineFunction({
+    effect: 'changes',
     summary,
     args,
     positional: 6,

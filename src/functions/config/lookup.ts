@@ -24,6 +24,7 @@ function* sourcesOf(context: Context, omit: ArgValues<typeof omitArgs>): Generat
 }
 
 export const get = defineFunction({
+  effect: 'reads',
   summary: 'A value from the settings, or else the grains, or else the pillar.',
   args: {
     key: keyArg,
@@ -48,6 +49,7 @@ export const get = defineFunction({
 });
 
 export const option = defineFunction({
+  effect: 'reads',
   summary: 'A top-level key from the settings, or else the grains, or else the pillar.',
   args: {
     value: arg.string('The key. A colon in it is no path.').required(),
@@ -69,9 +71,15 @@ export const option = defineFunction({
   },
 });
 
-export const items = defineFunction({ summary: 'All settings.', args: {}, run: (_args, context) => optsOf(context) });
+export const items = defineFunction({
+  effect: 'reads',
+  summary: 'All settings.',
+  args: {},
+  run: (_args, context) => optsOf(context),
+});
 
 export const merge = defineFunction({
+  effect: 'reads',
   summary: 'A top-level key from the settings and the pillar: lists are joined, and mappings laid over each other.',
   args: { value: arg.string('The key.').required(), default: defaultArg, omit_opts, omit_master, omit_pillar },
   run({ value: key, default: fallback, ...omit }, context) {
@@ -86,6 +94,7 @@ export const merge = defineFunction({
 });
 
 export const manageMode = defineFunction({
+  effect: 'reads',
   summary: 'A file mode as text of four digits, such as `0644`.',
   args: { mode: arg.string('The mode.') },
   run: ({ mode }) => mode?.replace(/^["'0o]+|["']+$/g, '').padStart(4, '0') ?? null,

@@ -52,6 +52,7 @@ async function put(
 }
 
 export const getFileStr = defineFunction({
+  effect: 'reads',
   summary: 'The text of a file, or False where there is none.',
   args: { path, saltenv },
   async run({ path, saltenv }, context) {
@@ -64,6 +65,7 @@ export const getFileStr = defineFunction({
 });
 
 export const getFile = defineFunction({
+  effect: 'changes',
   summary: 'Copy a file to the target. Gives its new path, or an empty string where there is no such file.',
   args: {
     path,
@@ -83,6 +85,7 @@ export const getFile = defineFunction({
 });
 
 export const getUrl = defineFunction({
+  effect: 'changes',
   summary:
     'Copy a file to the target and give its path or, with `dest=None`, give its text. False where there is none.',
   args: {
@@ -105,6 +108,7 @@ export const getUrl = defineFunction({
 });
 
 export const getDir = defineFunction({
+  effect: 'changes',
   summary: 'Copy a `salt://` folder into a folder on the target. Gives the paths of the files.',
   args: {
     path: arg.string('A `salt://` address.').required(),
@@ -128,6 +132,7 @@ export const getDir = defineFunction({
 });
 
 export const getTemplate = defineFunction({
+  effect: 'changes',
   summary: 'Render a `salt://` template into a file on the target that only its owner can read.',
   args: { path, dest, template: arg.choice(['jinja'], 'The template language.'), saltenv, makedirs },
   keywords: 'Variables for the template.',
@@ -141,6 +146,7 @@ export const getTemplate = defineFunction({
 });
 
 export const cacheFile = defineFunction({
+  effect: 'reads',
   summary: 'Put a file on the target for the length of this run. Gives its path, or False where there is no such file.',
   args: { path, saltenv, source_hash: arg.unsupported('Use file.managed to check a download.') },
   async run({ path, saltenv }, context) {
@@ -152,6 +158,7 @@ export const cacheFile = defineFunction({
 });
 
 export const hashFile = defineFunction({
+  effect: 'reads',
   summary: "A file's digest by the setting `hash_type`, or an empty string where there is no such file.",
   args: { path, saltenv },
   async run({ path, saltenv }, context) {
@@ -166,6 +173,7 @@ export const hashFile = defineFunction({
 });
 
 export const statFile = defineFunction({
+  effect: 'reads',
   summary: "A file's mode, or None where there is no such file.",
   args: {
     path,

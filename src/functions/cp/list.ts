@@ -21,30 +21,35 @@ async function listing(context: Context, saltenv: string | undefined, written: s
 }
 
 export const listFiles = defineFunction({
+  effect: 'reads',
   summary: 'The files that `salt://` serves.',
   args,
   run: async ({ saltenv, prefix }, context) => (await listing(context, saltenv, prefix)).files,
 });
 
 export const listFolders = defineFunction({
+  effect: 'reads',
   summary: 'The folders that `salt://` serves.',
   args,
   run: async ({ saltenv, prefix }, context) => (await listing(context, saltenv, prefix)).folders,
 });
 
 export const listLinks = defineFunction({
+  effect: 'reads',
   summary: 'The links within the roots, each with its target.',
   args,
   run: async ({ saltenv, prefix }, context) => new PyDict((await listing(context, saltenv, prefix)).links),
 });
 
 export const listStates = defineFunction({
+  effect: 'reads',
   summary: 'The name of every SLS.',
   args: { saltenv: saltenvArg },
   run: ({ saltenv }, context) => listSls(context, saltenv ?? context.saltenv),
 });
 
 export const envs = defineFunction({
+  effect: 'reads',
   summary: 'The environments, sorted.',
   args: {},
   run: async (_args, { files }) => (await files.environments()).toSorted(),

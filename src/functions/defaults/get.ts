@@ -19,6 +19,7 @@ async function defaultsOf(context: Context, formula: string): Promise<Value> {
 }
 
 export const get = defineFunction({
+  effect: 'reads',
   summary: "Read a value from a formula's defaults.yaml or defaults.json.",
   details: "The file is looked for in `base`, then in the run's own environment.",
   args: {

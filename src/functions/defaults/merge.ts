@@ -27,6 +27,7 @@ function targetOf(args: { dest: PyDict | undefined; in_place: boolean; convert_n
 }
 
 export const merge = defineFunction({
+  effect: 'reads',
   summary: 'Merge one dict into another, at every depth.',
   args: {
     dest: arg.dict('The base.'),
@@ -38,6 +39,7 @@ export const merge = defineFunction({
 });
 
 export const update = defineFunction({
+  effect: 'reads',
   summary: 'Lay each value of a dict over the same defaults.',
   args: {
     dest: arg.dict('A dict of dicts, such as one for each qube.'),
@@ -55,6 +57,7 @@ export const update = defineFunction({
 });
 
 export const deepcopy = defineFunction({
+  effect: 'reads',
   summary: 'Copy a value, with all the lists and dicts within it.',
   args: { source: arg.value('The value.').required() },
   run: ({ source }) => deepCopy(source),

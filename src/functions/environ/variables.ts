@@ -12,12 +12,14 @@ const valueOf = ({ facts: { environment } }: Host, name: string): string | undef
   Object.hasOwn(environment, name) ? environment[name] : undefined;
 
 export const get = defineFunction({
+  effect: 'reads',
   summary: 'The value of an environment variable on the target.',
   args: { key, default: fallback },
   run: (args, { host }) => valueOf(host, args.key) ?? args.default,
 });
 
 export const hasValue = defineFunction({
+  effect: 'reads',
   summary: 'Whether an environment variable is set.',
   args: { key, value: arg.string('The value that it must have.') },
   run({ key, value }, { host }) {
@@ -27,6 +29,7 @@ export const hasValue = defineFunction({
 });
 
 export const item = defineFunction({
+  effect: 'reads',
   summary: 'Some environment variables, by name.',
   args: { keys: arg.strings('Their names.').required(), default: fallback },
   run: (args, { host }) =>
@@ -34,12 +37,14 @@ export const item = defineFunction({
 });
 
 export const items = defineFunction({
+  effect: 'reads',
   summary: 'All environment variables on the target.',
   args: {},
   run: (_args, { host }) => host.facts.environment,
 });
 
 export const setenv = defineFunction({
+  effect: 'reads',
   summary: 'Set environment variables for the rest of this run.',
   args: { environ: arg.dict('The variables and their values.').required(), ...variableArgs },
   async run({ environ, ...options }, { host }) {
@@ -50,6 +55,7 @@ export const setenv = defineFunction({
 });
 
 export const setval = defineFunction({
+  effect: 'reads',
   summary: 'Set one environment variable for the rest of this run.',
   args: {
     key,

@@ -99,6 +99,7 @@ async function candidates(host: Host, top: string, maxdepth = Infinity): Promise
 }
 
 export const find = defineFunction({
+  effect: 'reads',
   summary: 'The paths below a folder that meet every given test, sorted.',
   args: findArgs,
   positional: 1,

@@ -14,6 +14,7 @@ const TYPES = { file: 'file', directory: 'dir', link: 'link', other: 'other' };
 
 function kindTest(summary: string, kind: FileInfo['kind']): FunctionDefinition {
   return defineFunction({
+    effect: 'reads',
     summary,
     args: { path: pathArg },
     run: async ({ path }, { host }) => (await statOf(host, path, kind !== 'link'))?.kind === kind,
@@ -22,6 +23,7 @@ function kindTest(summary: string, kind: FileInfo['kind']): FunctionDefinition {
 
 function fact(summary: string, read: (found: FileInfo, host: Host) => Data | Promise<Data>): FunctionDefinition {
   return defineFunction({
+    effect: 'reads',
     summary,
     args: { path: pathArg, follow_symlinks: followArg },
     run: async ({ path, follow_symlinks }, { host }) => read(await existing(host, path, follow_symlinks), host),
@@ -45,6 +47,7 @@ export const get_group = fact(
 export const get_mode = fact("A path's permissions, as four octal digits.", ({ mode }) => formatMode(mode));
 
 export const stats = defineFunction({
+  effect: 'reads',
   summary: "A path's type, owner, mode, size and times.",
   args: {
     path: pathArg,
@@ -71,6 +74,7 @@ export const stats = defineFunction({
 });
 
 export const readlink = defineFunction({
+  effect: 'reads',
   summary: 'Where a symbolic link points.',
   args: { path: pathArg, canonicalize: arg.flag('Follow every link to the end.') },
   async run({ path, canonicalize }, { host }) {
@@ -82,6 +86,7 @@ export const readlink = defineFunction({
 });
 
 export const readdir = defineFunction({
+  effect: 'reads',
   summary: 'The names in a folder, after `.` and `..`.',
   args: { path: pathArg },
   run: async ({ path }, { host }) => [
@@ -92,6 +97,7 @@ export const readdir = defineFunction({
 });
 
 export const get_hash = defineFunction({
+  effect: 'reads',
   summary: 'The hash of a file.',
   args: {
     path: pathArg,
@@ -102,6 +108,7 @@ export const get_hash = defineFunction({
 });
 
 export const check_hash = defineFunction({
+  effect: 'reads',
   summary: 'Whether a file has a hash.',
   args: { path: pathArg, file_hash: arg.string('HASH, TYPE=HASH or TYPE:HASH.').required() },
   async run({ path, file_hash }, { host }) {
@@ -111,12 +118,14 @@ export const check_hash = defineFunction({
 });
 
 export const path_exists_glob = defineFunction({
+  effect: 'reads',
   summary: 'Whether any path matches a glob.',
   args: { path: pathArg },
   run: async ({ path }, { host }) => (await expandGlob(host, path)).length > 0,
 });
 
 export const access = defineFunction({
+  effect: 'reads',
   summary: 'Whether a path exists, or may be read, written or run.',
   args: { path: pathArg, mode: arg.choice(['f', 'r', 'w', 'x'], 'Which of the four.').required() },
   async run({ path, mode }, { host }) {

@@ -11,6 +11,7 @@ const folderArgs = { ...ownerArgs, mode: modeArg('The permissions of each new fo
 const fromTo = { src: pathArg, dst: arg.string('The new path.').required() };
 
 export const remove = defineFunction({
+  effect: 'changes',
   summary: 'Remove a file, a link or a whole folder, and say whether there was one.',
   args: { path: pathArg, force: arg.flag('Has no effect on Linux.') },
   async run({ path }, { host }) {
@@ -23,6 +24,7 @@ export const remove = defineFunction({
 });
 
 export const mkdir = defineFunction({
+  effect: 'changes',
   summary: 'Make a folder and its missing parents.',
   args: { dir_path: pathArg, ...folderArgs },
   async run(args, context) {
@@ -33,6 +35,7 @@ export const mkdir = defineFunction({
 });
 
 export const makedirs = defineFunction({
+  effect: 'changes',
   summary: 'Make the folder that is to hold a path. End the path with a slash to make that folder too.',
   args: { path: pathArg, ...folderArgs },
   async run({ path, ...args }, context, extras) {
@@ -44,6 +47,7 @@ export const makedirs = defineFunction({
 });
 
 export const copy = defineFunction({
+  effect: 'changes',
   summary: 'Copy a file or a folder, with its owner and mode.',
   args: {
     ...fromTo,
@@ -63,6 +67,7 @@ export const copy = defineFunction({
 });
 
 export const rename = defineFunction({
+  effect: 'changes',
   summary: 'Rename a file or a folder within one file system.',
   args: fromTo,
   async run({ src, dst }, { host }) {
@@ -72,6 +77,7 @@ export const rename = defineFunction({
 });
 
 export const move = defineFunction({
+  effect: 'changes',
   summary: 'Move a file or a folder, into the new path if that is a folder.',
   args: fromTo,
   async run({ src, dst }, { host }) {
@@ -82,6 +88,7 @@ export const move = defineFunction({
 });
 
 export const symlink = defineFunction({
+  effect: 'changes',
   summary: 'Make a symbolic link.',
   args: {
     src: arg.string('Where the link points.').required(),
@@ -101,6 +108,7 @@ export const symlink = defineFunction({
 });
 
 export const chown = defineFunction({
+  effect: 'changes',
   summary: 'Set the owner and group of what a path leads to.',
   args: { path: pathArg, ...ownerArgs },
   async run(args, context) {
@@ -114,6 +122,7 @@ export const chown = defineFunction({
 });
 
 export const set_mode = defineFunction({
+  effect: 'changes',
   summary: 'Set the permissions of what a path leads to.',
   args: { path: pathArg, mode: modeArg('The permissions.').required() },
   async run({ path, mode }, { host }) {

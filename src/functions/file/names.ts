@@ -7,24 +7,28 @@ import { str } from '../../render/python/repr.ts';
 const args = { path: arg.string('A path, which need not exist.').required() };
 
 export const basename = defineFunction({
+  effect: 'reads',
   summary: 'What follows the last slash of a path.',
   args,
   run: ({ path }) => path.slice(path.lastIndexOf('/') + 1),
 });
 
 export const dirname = defineFunction({
+  effect: 'reads',
   summary: 'What comes before the last slash of a path.',
   args,
   run: ({ path }) => withoutLastSlash(path.slice(0, path.lastIndexOf('/') + 1)),
 });
 
 export const normpath = defineFunction({
+  effect: 'reads',
   summary: 'A path without `.`, `..` or repeated slashes.',
   args,
   run: ({ path }) => withoutLastSlash(posix.normalize(path)),
 });
 
 export const join = defineFunction({
+  effect: 'reads',
   summary: 'Join the parts of a path. An absolute part discards those before it.',
   args: {},
   rest: 'The parts.',

@@ -24,6 +24,7 @@ export async function textIfAny(host: Host, path: string): Promise<string | unde
 }
 
 export const read = defineFunction({
+  effect: 'reads',
   summary: 'The contents of a file.',
   args: { path: pathArg, binary: arg.flag('Give bytes, rather than text with plain newlines.') },
   async run({ path, binary }, { host }) {
@@ -33,6 +34,7 @@ export const read = defineFunction({
 });
 
 export const search = defineFunction({
+  effect: 'reads',
   summary: 'Whether a regular expression matches in a file.',
   args: {
     path: pathArg,
@@ -48,12 +50,14 @@ export const search = defineFunction({
 });
 
 export const contains = defineFunction({
+  effect: 'reads',
   summary: 'Whether a file exists and holds a text.',
   args: { path: pathArg, text: arg.string('The text. Space around it is ignored.').required() },
   run: async ({ path, text }, { host }) => (await textIfAny(host, path))?.includes(text.trim()) ?? false,
 });
 
 export const contains_regex = defineFunction({
+  effect: 'reads',
   summary: 'Whether a file exists and has a line that a regular expression matches.',
   args: {
     path: pathArg,
@@ -67,6 +71,7 @@ export const contains_regex = defineFunction({
 });
 
 export const grep = defineFunction({
+  effect: 'reads',
   summary: 'Run grep on the files that match a glob.',
   args: { path: pathArg, pattern: arg.string("grep's pattern.").required() },
   rest: 'Options of grep, one each.',

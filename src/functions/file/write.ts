@@ -17,6 +17,7 @@ function lineWriter(
   save: (host: Host, path: string, text: string) => Promise<void>,
 ): FunctionDefinition {
   return defineFunction({
+    effect: 'changes',
     summary,
     args: { path: pathArg, args: arg.strings('The lines, in place of those given by position.') },
     positional: 1,
@@ -45,6 +46,7 @@ export const prepend = lineWriter('Add lines at the start of a file.', 'Prepende
 });
 
 export const replace = defineFunction({
+  effect: 'changes',
   summary: 'Replace what a regular expression matches in a file, and give the diff.',
   args: { path: pathArg, ...replaceArgs, dry_run: arg.flag('Change nothing.') },
   positional: 10,
@@ -59,6 +61,7 @@ export const replace = defineFunction({
 });
 
 export const touch = defineFunction({
+  effect: 'changes',
   summary: 'Make an empty file, or set the times of one that exists.',
   args: { name: pathArg, ...timeArgs },
   async run(args, { host }) {

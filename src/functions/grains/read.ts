@@ -16,6 +16,7 @@ import {
 const sanitize = arg.unsupported('Ask for the grains that you want with grains.item.');
 
 export const get = defineFunction({
+  effect: 'reads',
   summary: 'One grain.',
   args: {
     key: keyArg,
@@ -26,9 +27,15 @@ export const get = defineFunction({
   run: ({ key, default: fallback, delimiter }, { grains }) => orElse(lookUpPath(grains, key, delimiter), fallback),
 });
 
-export const items = defineFunction({ summary: 'All grains.', args: { sanitize }, run: (_args, { grains }) => grains });
+export const items = defineFunction({
+  effect: 'reads',
+  summary: 'All grains.',
+  args: { sanitize },
+  run: (_args, { grains }) => grains,
+});
 
 export const item = defineFunction({
+  effect: 'reads',
   summary: 'Several grains, each under its path.',
   args: { default: defaultArg, delimiter: delimiterArg, sanitize },
   positional: 0,
@@ -37,24 +44,28 @@ export const item = defineFunction({
 });
 
 export const ls = defineFunction({
+  effect: 'reads',
   summary: 'The names of all grains, sorted.',
   args: {},
   run: (_args, { grains }) => grains.keys().map(str).sort(),
 });
 
 export const hasValue = defineFunction({
+  effect: 'reads',
   summary: 'Whether a grain exists.',
   args: { key: keyArg },
   run: ({ key }, { grains }) => lookUpPath(grains, key) !== undefined,
 });
 
 export const equals = defineFunction({
+  effect: 'reads',
   summary: 'Whether a grain, as text, is the given value.',
   args: { key: keyArg, value: arg.value('The value to compare it with.').required() },
   run: ({ key, value }, { grains }) => str(orElse(lookUpPath(grains, key), '')) === str(value),
 });
 
 export const filterByGrain = defineFunction({
+  effect: 'reads',
   summary: 'Pick one of several choices by a grain.',
   args: {
     lookup_dict: choicesArg,

@@ -12,30 +12,35 @@ const destructive = arg.flag('Remove a grain whose value is None, instead of sto
 const refresh_pillar = arg.flag('Has no effect: every run renders the pillar anew.', true);
 
 export const setval = defineFunction({
+  effect: 'changes',
   summary: "Set a grain in the target's grains file.",
   args: { key, val, destructive, refresh_pillar },
   run: ({ key, val, destructive }, context) => storeGrains(context, new PyDict([[key, val]]), destructive),
 });
 
 export const setvals = defineFunction({
+  effect: 'changes',
   summary: "Set several grains in the target's grains file.",
   args: { grains: arg.dict('The grains and their values.').required(), destructive, refresh_pillar },
   run: ({ grains, destructive }, context) => storeGrains(context, grains, destructive),
 });
 
 export const delkey = defineFunction({
+  effect: 'changes',
   summary: "Remove a grain from the target's grains file.",
   args: { key, force: arg.flag('Has no effect: a list or a mapping is removed too.') },
   run: ({ key }, context) => storeGrains(context, new PyDict([[key, null]]), true),
 });
 
 export const delval = defineFunction({
+  effect: 'changes',
   summary: "Set a grain to None in the target's grains file.",
   args: { key, destructive },
   run: ({ key, destructive }, context) => storeGrains(context, new PyDict([[key, null]]), destructive),
 });
 
 export const set = defineFunction({
+  effect: 'changes',
   summary: "Set a grain, or a key inside one such as `apps:mail:port`, in the target's grains file.",
   args: {
     key,
@@ -55,6 +60,7 @@ export const set = defineFunction({
 });
 
 export const append = defineFunction({
+  effect: 'changes',
   summary: "Add to a list in the target's grains file.",
   args: { key, val, convert: arg.flag('Turn a single value that is there into a list first.'), delimiter },
   run({ key, val, convert, delimiter }, context) {
@@ -66,6 +72,7 @@ export const append = defineFunction({
 });
 
 export const remove = defineFunction({
+  effect: 'changes',
   summary: "Remove an item from a list in the target's grains file.",
   args: { key, val, delimiter },
   run({ key, val, delimiter }, context) {

@@ -12,37 +12,47 @@ const hexDigest = async (kind: string, text: string): Promise<string> =>
 const base64 = (text: string): string => Buffer.from(encodeText(text)).toString('base64');
 
 const digestFunction = (kind: string): FunctionDefinition<typeof args> =>
-  defineFunction({ summary: `The ${kind} digest of a text.`, args, run: ({ instr }) => hexDigest(kind, instr) });
+  defineFunction({
+    effect: 'reads',
+    summary: `The ${kind} digest of a text.`,
+    args,
+    run: ({ instr }) => hexDigest(kind, instr),
+  });
 
 export const md5_digest = digestFunction('md5');
 export const sha256_digest = digestFunction('sha256');
 export const sha512_digest = digestFunction('sha512');
 
 export const digest = defineFunction({
+  effect: 'reads',
   summary: 'The digest of a text.',
   args: { ...args, checksum },
   run: ({ instr, checksum }) => hexDigest(checksum, instr),
 });
 
 export const digest_file = defineFunction({
+  effect: 'reads',
   summary: 'The digest of a file on the target.',
   args: { infile: arg.string('The path.').required(), checksum },
   run: ({ infile, checksum }, { host }) => host.hash(infile, checksum),
 });
 
 export const base64_b64encode = defineFunction({
+  effect: 'reads',
   summary: 'A text in base64, on one line.',
   args,
   run: ({ instr }) => base64(instr),
 });
 
 export const base64_encodestring = defineFunction({
+  effect: 'reads',
   summary: 'A text in base64, in lines of 76 characters.',
   args,
   run: ({ instr }) => base64(instr).replace(/.{1,76}/g, '$&\n'),
 });
 
 export const base64_b64decode = defineFunction({
+  effect: 'reads',
   summary: 'The text that base64 stands for.',
   args,
   run: ({ instr }) => decodeText(Buffer.from(instr, 'base64')),

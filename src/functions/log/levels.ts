@@ -7,6 +7,7 @@ const args = { message: arg.value('What to log.').required() };
 
 function logAt(level: LogLevel): FunctionDefinition<typeof args> {
   return defineFunction({
+    effect: 'reads',
     summary: `Log a message at the level ${level}, and give True.`,
     args,
     run({ message }, { emit }) {

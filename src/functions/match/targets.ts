@@ -25,6 +25,7 @@ function matches(
 
 function onName(matcher: string, what: string): FunctionDefinition {
   return defineFunction({
+    effect: 'reads',
     summary: `Whether the target matches ${what}.`,
     args: { tgt, minion_id },
     run: ({ tgt, minion_id }, context) => matches(context, matcher, tgt, minion_id),
@@ -33,6 +34,7 @@ function onName(matcher: string, what: string): FunctionDefinition {
 
 function onData(matcher: string, what: string): FunctionDefinition {
   return defineFunction({
+    effect: 'reads',
     summary: `Whether the target has ${what}.`,
     args: { tgt, delimiter: delimiterArg },
     run: ({ tgt, delimiter }, context) => matches(context, matcher, tgt, context.id, delimiter),
@@ -50,6 +52,7 @@ export const pillar = onData('pillar', 'a pillar value that matches `key:glob`')
 export const pillarPcre = onData('pillar_pcre', 'a pillar value that matches `key:regex`');
 
 export const filterBy = defineFunction({
+  effect: 'reads',
   summary: 'Pick the first of several choices whose key matches the target.',
   args: {
     lookup: arg.dict('The choices, each under a target.').required(),
@@ -69,6 +72,7 @@ export const filterBy = defineFunction({
 });
 
 export const searchBy = defineFunction({
+  effect: 'reads',
   summary: 'The keys of all the choices that match the target, or None where none does.',
   args: {
     lookup: arg.dict('The choices, each with a list of targets.').required(),

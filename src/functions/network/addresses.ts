@@ -16,6 +16,7 @@ function ipOf(text: string): IpAddress {
 }
 
 export const calcNet = defineFunction({
+  effect: 'reads',
   summary: 'The network that an address lies in, such as `10.137.0.0/16`.',
   args: { ip_addr, netmask: arg.string('A mask or a prefix length, unless the address ends in one.') },
   run({ ip_addr, netmask }) {
@@ -25,18 +26,21 @@ export const calcNet = defineFunction({
 });
 
 export const ipInSubnet = defineFunction({
+  effect: 'reads',
   summary: 'Whether an address lies in a network.',
   args: { ip_addr, cidr: cidr.required() },
   run: ({ ip_addr, cidr }) => inNetwork(ipOf(ip_addr), ipOf(cidr)),
 });
 
 export const inSubnet = defineFunction({
+  effect: 'reads',
   summary: "Whether one of the target's addresses lies in a network.",
   args: { cidr: cidr.required() },
   run: ({ cidr }, { grains }) => addressesOf(grains).some((address) => inNetwork(address, ipOf(cidr))),
 });
 
 export const ipAddrs = defineFunction({
+  effect: 'reads',
   summary: "The target's IPv4 addresses.",
   args: {
     interface: arg.unsupported('Pick the addresses with `cidr`.'),
@@ -52,6 +56,7 @@ export const ipAddrs = defineFunction({
 });
 
 export const getHostname = defineFunction({
+  effect: 'reads',
   summary: "The target's host name.",
   args: {},
   run: (_args, { host }) => host.facts.hostname,

@@ -33,6 +33,8 @@ function overDefault(fallback: Value | undefined, found: Value | undefined, merg
 }
 
 export const get = defineFunction({
+  effect: 'reads',
+  pillar: 'shown',
   summary: 'One value of the pillar.',
   args: {
     key: keyArg,
@@ -59,6 +61,8 @@ export const get = defineFunction({
 });
 
 export const item = defineFunction({
+  effect: 'reads',
+  pillar: 'shown',
   summary: 'Several values of the pillar, each under its path.',
   args: { default: defaultArg, delimiter: delimiterArg, ...environmentArgs },
   positional: 0,
@@ -68,6 +72,8 @@ export const item = defineFunction({
 });
 
 export const keys = defineFunction({
+  effect: 'reads',
+  pillar: 'shown',
   summary: 'The keys of one mapping in the pillar.',
   args: { key: keyArg, delimiter: delimiterArg },
   run({ key, delimiter }, { pillar }) {
@@ -79,12 +85,16 @@ export const keys = defineFunction({
 });
 
 export const raw = defineFunction({
+  effect: 'reads',
+  pillar: 'shown',
   summary: 'The pillar as this run has it, or one of its top-level keys.',
   args: { key: arg.string('A top-level key; a missing one gives an empty mapping.') },
   run: ({ key }, { pillar }) => (key ? orElse(pillar.get(key), new PyDict()) : pillar.copy()),
 });
 
 export const filterByPillar = defineFunction({
+  effect: 'reads',
+  pillar: 'shown',
   summary: 'Pick one of several choices by a value of the pillar.',
   args: { lookup_dict: choicesArg, pillar: keyArg, ...filterArgs },
   run: ({ lookup_dict, pillar: key, ...options }, { pillar }) =>

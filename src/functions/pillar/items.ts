@@ -27,15 +27,25 @@ function typesOf(value: Value): Value {
   return Array.isArray(value) ? value.map(typesOf) : `<${typeName(value)}>`;
 }
 
-export const items = defineFunction({ summary: 'The whole pillar.', ...selection, run: selected });
+export const items = defineFunction({
+  effect: 'reads',
+  pillar: 'shown',
+  summary: 'The whole pillar.',
+  ...selection,
+  run: selected,
+});
 
 export const ls = defineFunction({
+  effect: 'reads',
+  pillar: 'shown',
   summary: "The pillar's top-level keys.",
   ...selection,
   run: async (...given) => (await selected(...given)).keys(),
 });
 
 export const obfuscate = defineFunction({
+  effect: 'reads',
+  pillar: 'shown',
   summary: 'The pillar with the name of its type in place of each value.',
   ...selection,
   run: async (...given) => typesOf(await selected(...given)),

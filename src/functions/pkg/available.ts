@@ -6,6 +6,7 @@ import { packagesOf } from '../../system/packages/packages.ts';
 import { operand } from '../../system/tool.ts';
 
 export const latest_version = defineFunction({
+  effect: 'reads',
   summary: "The version that installing a package would bring, or '' if none is newer. For several names, a mapping.",
   args: { ...refreshArgs, ...repositoryArgs, show_installed: arg.flag('Give that version even if it is installed.') },
   positional: 0,
@@ -24,6 +25,7 @@ export const latest_version = defineFunction({
 });
 
 export const upgrade_available = defineFunction({
+  effect: 'reads',
   summary: 'Whether the repositories have a newer version of a package.',
   args: { name: arg.string('The package.').required(), ...refreshArgs, ...repositoryArgs },
   positional: 1,
@@ -36,6 +38,7 @@ export const upgrade_available = defineFunction({
 });
 
 export const list_upgrades = defineFunction({
+  effect: 'reads',
   summary: 'The version that an upgrade would bring, for each package that has one.',
   args: {
     ...refreshArgs,

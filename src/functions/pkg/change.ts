@@ -30,6 +30,7 @@ function changesOrThrow({ changes, failure }: { changes: Changes; failure: strin
 }
 
 export const install = defineFunction({
+  effect: 'changes',
   summary: 'Install or upgrade packages, and return the old and new version of each that changed.',
   args: {
     name,
@@ -49,6 +50,7 @@ export const install = defineFunction({
 
 const removal = (action: Removal, summary: string): FunctionDefinition =>
   defineFunction({
+    effect: 'changes',
     summary,
     args: { name, ...shared.removeArgs },
     positional: 2,
@@ -63,6 +65,7 @@ export const remove = removal('remove', 'Remove packages, and return the old ver
 export const purge = removal('purge', 'Remove packages and, with apt, their configuration files.');
 
 export const upgrade = defineFunction({
+  effect: 'changes',
   summary: 'Upgrade all packages, and return the old and new version of each that changed.',
   args: { ...shared.upgradeArgs, name },
   positional: 0,
@@ -75,6 +78,7 @@ export const upgrade = defineFunction({
 });
 
 export const refresh_db = defineFunction({
+  effect: 'changes',
   summary: "Refresh the repositories' index.",
   details:
     'With apt it returns, for each source, True if fetched, None if unchanged and False if not reached. With dnf, True if there are updates and None if not.',
@@ -92,6 +96,7 @@ export const refresh_db = defineFunction({
 
 const holding = (hold: boolean, summary: string): FunctionDefinition =>
   defineFunction({
+    effect: 'changes',
     summary,
     args: { name, ...shared.selectionArgs },
     positional: 2,

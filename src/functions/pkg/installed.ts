@@ -17,6 +17,7 @@ function table(versions: Versions, names: readonly string[], asList: boolean): R
 }
 
 export const version = defineFunction({
+  effect: 'reads',
   summary: "A package's installed version, or '' if it has none. For several names or a glob, a mapping.",
   args: { versions_as_list },
   positional: 0,
@@ -33,6 +34,7 @@ export const version = defineFunction({
 });
 
 export const list_pkgs = defineFunction({
+  effect: 'reads',
   summary: 'The version of every installed package.',
   args: {
     versions_as_list,
@@ -48,12 +50,14 @@ export const list_pkgs = defineFunction({
 });
 
 export const list_holds = defineFunction({
+  effect: 'reads',
   summary: 'The names of the packages that are held.',
   args: {},
   run: async (_args, context) => [...(await (await packagesOf(context)).manager.holds())],
 });
 
 export const version_cmp = defineFunction({
+  effect: 'reads',
   summary: 'Orders two versions as the package manager does: -1 if the first is older, 0 if equal, 1 if newer.',
   args: {
     pkg1: arg.string('The first version.').required(),
@@ -67,6 +71,7 @@ export const version_cmp = defineFunction({
 });
 
 export const normalize_name = defineFunction({
+  effect: 'reads',
   summary: "A package's name without the machine's own architecture.",
   args: { name: arg.string('The name.').required() },
   run: async ({ name }, context) => (await packagesOf(context)).manager.normalize(name),

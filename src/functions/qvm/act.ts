@@ -25,6 +25,7 @@ async function act(
 /** The function that does what the state `qvm.ACTION` does. */
 function asFunction(action: ActionName): FunctionDefinition {
   return defineFunction({
+    effect: 'changes',
     summary: ACTIONS[action].summary,
     args: { vmname: qubeArg },
     rest: 'One argument as bare words, such as `add office` for `qvm.tags`.',
@@ -34,6 +35,7 @@ function asFunction(action: ActionName): FunctionDefinition {
 }
 
 export const clone = defineFunction({
+  effect: 'changes',
   summary: ACTIONS.clone.summary,
   args: { vmname: qubeArg, clone: arg.string('The name of the copy.').required() },
   keywords: 'The other arguments of the state `qvm.clone`.',

@@ -10,6 +10,7 @@ export const qubeArg = arg.string('The qube.').required().alias('name');
 const STATES = ['status', 'running', 'halted', 'transient', 'paused'];
 
 export const check = defineFunction({
+  effect: 'reads',
   summary: 'Whether a qube exists, or is missing.',
   args: {
     vmname: qubeArg,
@@ -26,6 +27,7 @@ export const check = defineFunction({
 });
 
 export const state = defineFunction({
+  effect: 'reads',
   summary: "A qube's power state, in `stdout`.",
   args: { vmname: qubeArg },
   rest: 'States of which it must be in one: `running`, `halted`, `transient` or `paused`.',

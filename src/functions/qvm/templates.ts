@@ -6,6 +6,7 @@ import { installTemplate, templateInfo } from '../../qvm/templates.ts';
 const name = arg.string('The template.').required();
 
 export const info = defineFunction({
+  effect: 'reads',
   summary: 'What qvm-template knows of an installed template; empty for an unknown one.',
   args: { name },
   run({ name }, context) {
@@ -15,6 +16,7 @@ export const info = defineFunction({
 });
 
 export const install = defineFunction({
+  effect: 'changes',
   summary: 'Install a template with qvm-template.',
   args: {
     name,

@@ -21,6 +21,7 @@ function charactersOf(wanted: Readonly<Record<keyof typeof CLASSES, boolean>>): 
 }
 
 export const getStr = defineFunction({
+  effect: 'reads',
   summary: 'Random text, fit for a password.',
   args: {
     length: arg.integer('How many characters.').default(20),

@@ -16,14 +16,24 @@ const syncArgs = {
 };
 
 export const syncAll = defineFunction({
+  effect: 'reads',
+  pillar: 'unused',
   summary: 'Succeed with nothing synced: qctl reads the roots on every run and keeps no copy.',
   args: syncArgs,
   run: () => Object.fromEntries(KINDS.split(' ').map((kind) => [kind, []])),
 });
 
-export const syncOneKind = defineFunction({ summary: syncAll.summary, args: syncArgs, run: () => [] });
+export const syncOneKind = defineFunction({
+  effect: 'reads',
+  pillar: 'unused',
+  summary: syncAll.summary,
+  args: syncArgs,
+  run: () => [],
+});
 
 export const refresh = defineFunction({
+  effect: 'reads',
+  pillar: 'unused',
   summary: 'Succeed with nothing to do: qctl keeps no cache between runs.',
   args: {},
   rest: NO_EFFECT,

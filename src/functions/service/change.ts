@@ -17,6 +17,7 @@ const unmaskingFirst = (
   act: (unit: Unit, given: { readonly no_block: boolean }) => Promise<void>,
 ): FunctionDefinition =>
   defineFunction({
+    effect: 'changes',
     summary,
     args: { name, no_block: noBlockArg, ...unmaskArgs },
     async run(given, context) {
@@ -41,6 +42,7 @@ export const disable = unmaskingFirst('Set a service not to start at boot.', (un
 
 const masking = (masked: boolean, summary: string): FunctionDefinition =>
   defineFunction({
+    effect: 'changes',
     summary,
     args: { name, runtime: runtimeArg },
     async run({ name, runtime }, context) {
@@ -53,6 +55,7 @@ export const mask = masking(true, 'Mask a service, so that nothing can start it.
 export const unmask = masking(false, "Lift a service's mask.");
 
 export const systemctl_reload = defineFunction({
+  effect: 'changes',
   summary: 'Have systemd read its unit files again. Where it is not running, there is nothing to do.',
   args: {},
   async run(_args, context) {

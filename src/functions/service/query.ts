@@ -6,6 +6,7 @@ import { isOffline, runtimeArg, Unit, unitFiles, type UnitFile } from '../../sys
 const name = arg.string('The service, or another unit with its suffix.').required();
 
 export const status = defineFunction({
+  effect: 'reads',
   summary: 'Whether a service is running. For a glob, a mapping of the services that match.',
   args: { name, sig: arg.string('Has no effect, as in Salt with systemd.') },
   async run({ name }, context) {
@@ -19,6 +20,7 @@ export const status = defineFunction({
 
 const question = (summary: string, answer: (file: UnitFile) => boolean): FunctionDefinition =>
   defineFunction({
+    effect: 'reads',
     summary,
     args: { name },
     run: async ({ name }, context) => answer(await new Unit(context, name).file()),
@@ -30,12 +32,14 @@ export const enabled = question('Whether a service starts at boot.', (file) => f
 export const disabled = question('Whether a service does not start at boot.', (file) => !file.enabled);
 
 export const masked = defineFunction({
+  effect: 'reads',
   summary: 'Whether a service is masked.',
   args: { name, runtime: runtimeArg },
   run: ({ name, runtime }, context) => new Unit(context, name).isMasked(runtime),
 });
 
 export const offline = defineFunction({
+  effect: 'reads',
   summary: 'Whether systemd is not running, as in a chroot or the sandbox.',
   args: {},
   run: (_args, context) => isOffline(context),
@@ -43,6 +47,7 @@ export const offline = defineFunction({
 
 const listing = (summary: string, wanted?: string): FunctionDefinition =>
   defineFunction({
+    effect: 'reads',
     summary,
     args: {},
     async run(_args, { host }) {

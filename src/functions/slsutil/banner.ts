@@ -12,6 +12,7 @@ const TEXT =
   'The contents of this file are managed by Salt. Any changes to this file may be overwritten automatically and without warning.';
 
 export const banner = defineFunction({
+  effect: 'reads',
   summary: 'Draw a comment box that marks a file as managed.',
   args: {
     width: arg.integer('The width of the box.').default(72),

@@ -3,6 +3,7 @@ import { defineFunction } from '../../context/define-function.ts';
 import { truthy } from '../../render/python/compare.ts';
 
 export const boolstr = defineFunction({
+  effect: 'reads',
   summary: 'Turn a value into one of two words, by its truth.',
   args: {
     value: arg.value('The value to test.').required(),

@@ -17,6 +17,7 @@ function mergeAs(base: PyDict, over: PyDict, how: { strategy: string; renderer: 
 }
 
 export const merge = defineFunction({
+  effect: 'reads',
   summary: 'Merge two dicts into a new one.',
   args: {
     obj_a: arg.dict('The base.').required(),
@@ -27,6 +28,7 @@ export const merge = defineFunction({
 });
 
 export const merge_all = defineFunction({
+  effect: 'reads',
   summary: 'Merge a list of dicts into a new one. A later dict wins.',
   args: {
     lst: arg
@@ -40,6 +42,7 @@ export const merge_all = defineFunction({
 });
 
 export const update = defineFunction({
+  effect: 'reads',
   summary: 'Merge one dict into another, and return that one.',
   args: {
     dest: arg.dict('The dict to change.').required(),

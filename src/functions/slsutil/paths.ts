@@ -16,6 +16,7 @@ async function exists({ files }: Context, environment: string, wanted: string, k
 
 function existence(summary: string, ...kinds: Kind[]) {
   return defineFunction({
+    effect: 'reads',
     summary,
     args: { path: arg.string('The path below the roots, as after salt://.').required(), saltenv },
     run: (args, context) => exists(context, args.saltenv, args.path, kinds),
@@ -27,6 +28,7 @@ export const dir_exists = existence('Tell whether the state tree has a folder.',
 export const path_exists = existence('Tell whether the state tree has a file or a folder.', 'files', 'folders');
 
 export const findup = defineFunction({
+  effect: 'reads',
   summary: 'Find the nearest file or folder of a name, from a folder of the state tree upwards.',
   args: {
     startpath: arg.string('The folder to start in, such as tpldir.').default(''),

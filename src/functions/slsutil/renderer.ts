@@ -28,6 +28,7 @@ async function open(context: Context, address: string): Promise<ServedFile | Sou
 }
 
 export const renderer = defineFunction({
+  effect: 'reads',
   summary: 'Render a file or a string as an SLS would be, and return the result.',
   args: {
     path: arg.string('A salt:// address, or an absolute path on the target.'),

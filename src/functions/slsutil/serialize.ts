@@ -9,6 +9,7 @@ import { loadYaml } from '../../render/yaml/load.ts';
 const serializer = arg.choice(['yaml', 'json'], 'The format.').required();
 
 export const serialize = defineFunction({
+  effect: 'reads',
   summary: 'Write a value as YAML or JSON text.',
   args: {
     serializer,
@@ -34,6 +35,7 @@ export const serialize = defineFunction({
 });
 
 export const deserialize = defineFunction({
+  effect: 'reads',
   summary: 'Read YAML or JSON text.',
   args: { serializer, stream_or_string: arg.string('The text.').required() },
   run: (args) => (args.serializer === 'json' ? loadJson : loadYaml)(sourceOf(args.stream_or_string, '<string>')),

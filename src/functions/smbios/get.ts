@@ -32,6 +32,7 @@ const PLACEHOLDER =
   /^$|^[0-]+$|^0?1234567|to be filled|not (specified|applicable|available|provided|defined|present)|^(none|n\/a|unknown|default string|system (serial number|version))$/i;
 
 export const get = defineFunction({
+  effect: 'reads',
   summary: "One string of the target's firmware tables, or None where it is not set.",
   args: {
     string: arg.string('A keyword of `dmidecode -s`, such as `system-version`.').required(),

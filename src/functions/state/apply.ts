@@ -69,6 +69,8 @@ async function applyStates(
 }
 
 export const apply = defineFunction({
+  effect: 'states',
+  appliesTops: true,
   summary: 'Apply the named SLS files or, with none named, all that the top files assign.',
   args: { mods: modsArg, ...applyArgs },
   positional: 1,
@@ -83,6 +85,7 @@ export const test = defineFunction({
 });
 
 export const sls = defineFunction({
+  effect: 'states',
   summary: 'Apply the named SLS files.',
   args: { mods: modsArg.required(), ...applyArgs },
   positional: 2,
@@ -91,6 +94,8 @@ export const sls = defineFunction({
 });
 
 export const highstate = defineFunction({
+  effect: 'states',
+  appliesTops: true,
   summary: 'Apply all that the top files assign.',
   args: applyArgs,
   positional: 1,
@@ -99,6 +104,7 @@ export const highstate = defineFunction({
 });
 
 export const top = defineFunction({
+  effect: 'states',
   summary: 'Apply all that the given top files assign, whether they are enabled or not.',
   args: {
     topfn: arg.strings('A path in the file roots or a salt:// address, or a list of them.').required(),
@@ -114,6 +120,7 @@ export const top = defineFunction({
 });
 
 export const sls_id = defineFunction({
+  effect: 'states',
   summary: 'Apply one ID from the named SLS files, with all that it requires.',
   args: { id_: arg.string('The ID.').required(), mods: modsArg.required(), ...runArgs },
   positional: 3,
@@ -137,6 +144,7 @@ function chunkOf(context: Context, fn: string, name: string, given: PyDict): Chu
 }
 
 export const single = defineFunction({
+  effect: 'states',
   summary: 'Apply one state, given on the command line.',
   args: {
     fun: arg.string('The state, such as `pkg.installed`.').required(),
@@ -153,6 +161,7 @@ export const single = defineFunction({
 });
 
 export const high = defineFunction({
+  effect: 'states',
   summary: 'Apply states that are given as data, in the form that `state.show_sls` prints.',
   args: { data: arg.dict('The states, by ID.').required(), ...runArgs },
   positional: 2,
@@ -164,6 +173,7 @@ export const high = defineFunction({
 });
 
 export const low = defineFunction({
+  effect: 'states',
   summary: 'Apply one state that is given as data, in the form that `state.show_lowstate` prints.',
   args: { data: arg.dict('The keys `state`, `fun` and `name`, and the arguments.').required(), ...runArgs },
   positional: 1,

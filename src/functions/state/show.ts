@@ -21,6 +21,7 @@ function namesIn(assignments: readonly Assignment[], saltenv: string): string[] 
 }
 
 export const show_sls = defineFunction({
+  effect: 'reads',
   summary: 'Show the data of SLS files and all that they include, once rendered.',
   args: slsArgs,
   positional: 3,
@@ -28,6 +29,7 @@ export const show_sls = defineFunction({
 });
 
 export const show_low_sls = defineFunction({
+  effect: 'reads',
   summary: 'Show the states of SLS files, one entry for each, in order.',
   details: 'As in Salt, `extend`, `exclude`, `use` and the `_in` forms are left as they were written.',
   args: slsArgs,
@@ -39,6 +41,7 @@ export const show_low_sls = defineFunction({
 });
 
 export const sls_exists = defineFunction({
+  effect: 'reads',
   summary: 'Tell whether SLS files exist and compile.',
   args: slsArgs,
   positional: 3,
@@ -55,6 +58,7 @@ export const sls_exists = defineFunction({
 });
 
 export const id_exists = defineFunction({
+  effect: 'reads',
   summary: 'Tell whether SLS files declare all of the given IDs.',
   args: { ids: commaList('The IDs to look for.').required(), ...slsArgs },
   positional: 4,
@@ -66,6 +70,7 @@ export const id_exists = defineFunction({
 });
 
 export const show_highstate = defineFunction({
+  effect: 'reads',
   summary: 'Show the data of every SLS that the tops assign, once rendered.',
   args: requestArgs,
   positional: 0,
@@ -76,6 +81,7 @@ export const show_highstate = defineFunction({
 });
 
 export const show_lowstate = defineFunction({
+  effect: 'reads',
   summary: 'Show the states that a highstate would run, fully compiled and in order.',
   args: requestArgs,
   positional: 0,
@@ -84,6 +90,7 @@ export const show_lowstate = defineFunction({
 });
 
 export const show_states = defineFunction({
+  effect: 'reads',
   summary: 'List the SLS files whose states a highstate would run.',
   args: requestArgs,
   positional: 0,
@@ -94,6 +101,7 @@ export const show_states = defineFunction({
 });
 
 export const show_top = defineFunction({
+  effect: 'reads',
   summary: 'Show the SLS files that the tops assign, by environment.',
   args: requestArgs,
   positional: 0,
@@ -105,6 +113,7 @@ export const show_top = defineFunction({
 });
 
 export const show_state_usage = defineFunction({
+  effect: 'reads',
   summary: 'List, for each environment, the SLS files that the tops name and those that they do not.',
   args: requestArgs,
   positional: 0,

@@ -15,6 +15,7 @@ async function freshPath(host: Host, { suffix, prefix, parent }: ArgValues<typeo
 }
 
 export const dir = defineFunction({
+  effect: 'changes',
   summary: 'Make a private temporary folder, and return its path.',
   args,
   async run(given, { host }) {
@@ -25,6 +26,7 @@ export const dir = defineFunction({
 });
 
 export const file = defineFunction({
+  effect: 'changes',
   summary: 'Make a private, empty temporary file, and return its path.',
   args,
   async run(given, { host }) {

@@ -23,19 +23,25 @@ function byEnvironment(tops: readonly KnownTop[], enabled: boolean): PyDict {
 }
 
 export const enabled = defineFunction({
+  effect: 'reads',
   summary: 'The links of the enabled tops, by environment.',
+  pillar: 'unused',
   ...topsByName,
   run: async (...given) => byEnvironment(await chosen(...given), true),
 });
 
 export const disabled = defineFunction({
+  effect: 'reads',
   summary: 'The `.top` files that are not enabled, by environment.',
+  pillar: 'unused',
   ...topsByName,
   run: async (...given) => byEnvironment(await chosen(...given), false),
 });
 
 export const isEnabled = defineFunction({
+  effect: 'reads',
   summary: 'The named tops under `enabled` or `disabled`, by environment.',
+  pillar: 'unused',
   ...topsByName,
   async run(...given) {
     const tops = await chosen(...given);
@@ -45,7 +51,9 @@ export const isEnabled = defineFunction({
 });
 
 export const report = defineFunction({
+  effect: 'reads',
   summary: 'Each top by its path, with its name, its environment and whether it is enabled.',
+  pillar: 'unused',
   ...topsByName,
   async run(...given) {
     const tops = await chosen(...given);
@@ -59,6 +67,7 @@ export const report = defineFunction({
 });
 
 export const getTop = defineFunction({
+  effect: 'reads',
   summary: "Every enabled top, rendered and merged. Qubes' own `top.sls` files call it.",
   args: {
     path: arg.string('The folder of the links; `salt://_tops` unless set.'),
