@@ -1,11 +1,12 @@
 import type { Chunk } from '../compile/compile.ts';
-import { argumentNames, bindArguments, unknownArguments } from '../context/bind-args.ts';
+import { argumentNames, bindArguments, idleArguments, unknownArguments } from '../context/bind-args.ts';
 import { lookUp } from '../context/call.ts';
 import type { Catalogue } from '../context/context.ts';
 import type { StateDefinition } from '../context/define-state.ts';
 import { bindRunnerArguments, isRunnersKey, runnerArgs } from '../context/runner-args.ts';
 import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
+import { truthy } from '../render/python/compare.ts';
 import { functionOf } from './chunk-index.ts';
 import { resolveRequisites } from './requisites.ts';
 import { retryPolicy } from './retry.ts';
@@ -32,18 +33,26 @@ export function definitionOf(chunk: Chunk, { states, inDom0 }: Destination): Sta
   }
 }
 
-/** A warning for each argument that neither the state nor the runner knows, or an error if the state is strict. */
+const DRY_RUN = /^(test|dry[-_]?run)$/i;
+
+/** A warning for each argument that is passed over. It throws for an unknown one that must not be. */
 export function ignoredArguments(chunk: Chunk, definition: StateDefinition): Diagnostic[] {
-  if (definition.otherArgs) return [];
-  const unknown = unknownArguments(definition.args, chunk.low)
-    .filter((name) => !isRunnersKey(name))
-    .map((name) => ({
-      message: `${functionOf(chunk)} has no argument '${name}'${definition.strictArgs ? '' : '; it is ignored'}`,
-      location: chunk.low.originOf(name) ?? chunk.location,
-      hint: didYouMean(name, [...argumentNames(definition.args), ...argumentNames(runnerArgs)]),
-    }));
-  if (definition.strictArgs && unknown[0]) throw new QctlErrors([unknown[0], ...unknown.slice(1)]);
-  return unknown;
+  const [fn, { low }, { args }] = [functionOf(chunk), chunk, definition];
+  const warnings = idleArguments(fn, args, low);
+  const errors: Diagnostic[] = [];
+  const unknown = definition.otherArgs ? [] : unknownArguments(args, low).filter((name) => !isRunnersKey(name));
+  for (const name of unknown) {
+    const [message, location] = [`${fn} has no argument '${name}'`, low.originOf(name) ?? chunk.location];
+    const hint = didYouMean(name, [...argumentNames(args), ...argumentNames(runnerArgs)]);
+    if (definition.takesVariables?.(low)) {
+      if (hint) warnings.push({ message: `${message}; it is only a variable of the template`, location, hint });
+    } else if (DRY_RUN.test(name) && truthy(low.get(name))) {
+      errors.push({ message, location, hint: 'For a dry run, give test=True to the whole run.' });
+    } else if (definition.strictArgs) errors.push({ message, location, hint });
+    else warnings.push({ message: `${message}; it is ignored`, location, hint });
+  }
+  if (errors[0]) throw new QctlErrors([errors[0], ...errors.slice(1)]);
+  return warnings;
 }
 
 /** What is wrong with one state's function and arguments, found without running it. */

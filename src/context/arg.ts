@@ -13,8 +13,10 @@ interface ArgFacts {
   readonly required?: boolean;
   readonly default?: Value;
   readonly aliases?: readonly string[];
-  /** Salt honours the argument and qctl does not. */
-  readonly unsupported?: boolean;
+  /** Whether a value is passed over, which is worth a warning. */
+  readonly ignores?: (value: Value) => boolean;
+  /** Whether the argument counts, beside the others that are given. */
+  readonly used?: (given: PyDict) => boolean;
 }
 
 /** One argument of a state or a function. Its declaration yields both its check and its documentation. */
@@ -44,6 +46,11 @@ export class Arg<T> {
   /** Other spellings of the argument's name. */
   alias(...aliases: string[]): Arg<T> {
     return new Arg({ ...this.facts, aliases }, this.read);
+  }
+
+  /** Salt checks a value only as it uses it. So where this does not hold, a wrong one is a warning and not an error. */
+  usedIf(used: (given: PyDict) => boolean): Arg<T> {
+    return new Arg({ ...this.facts, used }, this.read);
   }
 }
 
@@ -77,6 +84,9 @@ function numberOf(value: Value): number | undefined {
 const integerOf = (value: Value): number | undefined =>
   !(value instanceof PyFloat) && Number.isInteger(numberOf(value)) ? numberOf(value) : undefined;
 
+const isUnset = (given: Value | undefined, saltDefault: Data): boolean =>
+  given === undefined || given === null || equals(given, toValue(saltDefault));
+
 const TRUE_OR_FALSE = 'True or False';
 
 export const arg = {
@@ -101,8 +111,14 @@ export const arg = {
   value: (doc: string): Arg<Value | undefined> => new Arg({ type: 'any value', doc }, (given) => given),
   /** An argument that Salt honours and qctl does not. Any value but None or Salt's default is an error. */
   unsupported: (doc: string, saltDefault: Data = false): Arg<undefined> =>
-    new Arg({ type: 'not supported', doc, unsupported: true }, (given) => {
-      if (given === undefined || given === null || equals(given, toValue(saltDefault))) return undefined;
+    new Arg({ type: 'not supported', doc }, (given) => {
+      if (isUnset(given, saltDefault)) return undefined;
       throw new QctlError('is not supported by qctl', { hint: doc });
     }),
+  /**
+   * An argument that changes nothing, or that Salt ignores too. Any value but None or Salt's default is a warning.
+   * One that could change what is written, who may read it or what is trusted is `unsupported` instead.
+   */
+  harmless: (doc: string, saltDefault: Data = false): Arg<undefined> =>
+    new Arg({ type: 'ignored', doc, ignores: (value) => !isUnset(value, saltDefault) }, () => undefined),
 };

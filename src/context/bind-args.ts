@@ -57,6 +57,7 @@ function readInto(
       values[name] = shape[name]!.read(given.get(key));
     } catch (error) {
       if (!(error instanceof QctlError)) throw error;
+      if (shape[name]!.facts.used?.(given) === false) return;
       errors.push({ message: `${owner}: '${key}' ${error.message}`, hint: error.hint, location: given.originOf(key) });
     }
   });
@@ -83,6 +84,21 @@ export function bindArguments<Shape extends ArgShape>(owner: string, shape: Shap
   const keys = keysOf(shape, given);
   alwaysRead.forEach((name) => keys.has(name) || keys.set(name, name));
   return readInto({ ...absent }, keys, { owner, shape, given }) as ArgValues<Shape>;
+}
+
+/** A warning for each declared argument that is passed over: it is harmless, or it is wrong and not used. */
+export function idleArguments(owner: string, shape: ArgShape, given: PyDict): Diagnostic[] {
+  return [...keysOf(shape, given)].flatMap(([name, key]): Diagnostic[] => {
+    const [{ facts, read }, value, location] = [shape[name]!, given.get(key) ?? null, given.originOf(key)];
+    if (facts.ignores?.(value)) return [{ message: `${owner}: '${key}' is ignored`, hint: facts.doc, location }];
+    try {
+      if (facts.used?.(given) === false) read(value);
+      return [];
+    } catch (error) {
+      if (!(error instanceof QctlError)) throw error;
+      return [{ message: `${owner}: '${key}' ${error.message}; it is not used here`, hint: facts.doc, location }];
+    }
+  });
 }
 
 /** As `bindArguments` for the wanted ones alone, and with no defaults. */

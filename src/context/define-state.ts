@@ -35,7 +35,12 @@ export interface StateDefinition<Shape extends ArgShape = ArgShape> {
   readonly args: Shape;
   /** Set, to what they mean, where the state reads undeclared arguments from `context.state.low`. */
   readonly otherArgs?: string;
-  /** An unknown argument fails the state, as it does in Salt. Other states go on with a warning. */
+  /** Whether undeclared arguments are, this time, variables of a template. */
+  readonly takesVariables?: (low: PyDict) => boolean;
+  /**
+   * An unknown argument fails the state, as it does in Salt. Other states go on with a warning, so they must declare
+   * every argument that Salt honours, if only as `arg.unsupported`.
+   */
   readonly strictArgs?: boolean;
   /** The state needs qubesd, so it cannot run in a qube. */
   readonly dom0Only?: boolean;
