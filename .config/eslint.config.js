@@ -8,7 +8,8 @@ import ts from 'typescript-eslint';
 const LAYERS = [
   ['diagnostics', 'bundle'],
   ['render'],
-  ['host', 'qubesd'],
+  ['host'],
+  ['qubesd'],
   ['config'],
   ['fileserver'],
   ['context'],

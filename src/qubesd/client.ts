@@ -1,6 +1,7 @@
 import { connect } from 'node:net';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printableLine } from '../diagnostics/printable.ts';
+import { timeLimit } from '../host/within.ts';
 
 export const MAX_REQUEST_BYTES = 65_536;
 export const MAX_REPLY_BYTES = 16 * 1024 * 1024;
@@ -36,7 +37,7 @@ export interface AdminRequest {
   readonly payload?: string;
 }
 
-function encodeRequest({ method, dest, arg = '', payload = '' }: AdminRequest): Buffer {
+export function encodeRequest({ method, dest, arg = '', payload = '' }: AdminRequest): Buffer {
   for (const word of [arg, dest]) {
     if (/[^!-~]/.test(word)) throw new QctlError(`'${printableLine(word)}' may hold only ASCII, and no space`);
   }
@@ -74,7 +75,8 @@ export class AdminClient {
         socket.destroy();
         reject(new QubesdError(UNREACHABLE, `qubesd ${why}`, "See 'systemctl status qubesd'."));
       };
-      socket.setTimeout(seconds * 1000, () => fail(`did not answer within ${seconds} s`));
+      const limit = timeLimit(seconds, () => fail(`did not answer within ${seconds} s`));
+      socket.on('close', () => limit.cancel());
       socket.on('data', (chunk: Buffer) => {
         chunks.push(chunk);
         if ((size += chunk.length) > MAX_REPLY_BYTES) fail(`sent more than ${MAX_REPLY_BYTES} bytes`);

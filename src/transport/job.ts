@@ -22,6 +22,7 @@ export type CoordinatorMessage =
   | { readonly type: 'answer'; readonly value?: unknown; readonly error?: Diagnostic }
   | { readonly type: 'drained'; readonly bytes: number }
   | { readonly type: 'target-exited'; readonly status: number }
+  | { readonly type: 'heartbeat' }
   | { readonly type: 'stop' };
 
 /** What rendering, tops and states read. dom0's grains, its paths and whatever else a user has set stay in dom0. */

@@ -24,6 +24,8 @@ export const MAX_PATH_LENGTH = 4096;
 export const MAX_NOTES = 20;
 /** How much a login profile may print before the worker greets. */
 export const MAX_PREAMBLE_BYTES = MIB;
+/** How often the coordinator tells a worker that it is running. */
+export const COORDINATOR_HEARTBEAT_MS = 1000;
 export const WORKER_START_SECONDS = 60;
 /** How long a qube that has started may take to finish booting. After that it is configured all the same. */
 export const BOOT_SECONDS = 120;

@@ -5,7 +5,13 @@ import type { FileServer } from '../fileserver/file-server.ts';
 import type { CallResult } from '../minion/run-call.ts';
 import { encodeMessage, FrameReader } from './frames.ts';
 import { encodeJob, type CoordinatorMessage, type Job } from './job.ts';
-import { MAX_EVENT_BYTES, MAX_MESSAGE_BYTES, MAX_REMARKS, MAX_STDIN_FRAME_BYTES } from './limits.ts';
+import {
+  COORDINATOR_HEARTBEAT_MS,
+  MAX_EVENT_BYTES,
+  MAX_MESSAGE_BYTES,
+  MAX_REMARKS,
+  MAX_STDIN_FRAME_BYTES,
+} from './limits.ts';
 import type { Program } from './program.ts';
 import { Relay } from './relay.ts';
 import { FileService } from './serve-files.ts';
@@ -72,12 +78,14 @@ export async function runSession(session: Session): Promise<JobResult> {
   const files = new FileService(session.files, stdin);
   tell({ type: 'job', job: encodeJob(session.job) });
   const unlisten = onAbort(session.stop, () => tell({ type: 'stop' }));
+  const heartbeat = setInterval(() => stdin.writableNeedDrain || tell({ type: 'heartbeat' }), COORDINATOR_HEARTBEAT_MS);
   try {
     return await listen(session, files);
   } catch (error) {
     throw error instanceof UntrustedError ? new QctlError(`the worker broke the protocol: ${error.message}`) : error;
   } finally {
     unlisten();
+    clearInterval(heartbeat);
     await files.closeAll();
   }
 }

@@ -2,9 +2,10 @@ import { Readable, type Writable } from 'node:stream';
 import type { RunEvent } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { AgentChannel } from '../host/agent.ts';
+import { now } from '../host/clock.ts';
 import { encodeFrame, encodeMessage, FrameReader, type Frame } from '../transport/frames.ts';
 import { decodeJob, type CoordinatorMessage, type Job } from '../transport/job.ts';
-import { MAX_JOB_BYTES } from '../transport/limits.ts';
+import { COORDINATOR_HEARTBEAT_MS, MAX_JOB_BYTES } from '../transport/limits.ts';
 import type { FileRequest, WorkerMessage } from '../transport/worker-messages.ts';
 import { Outbox } from './outbox.ts';
 
@@ -33,6 +34,7 @@ export class CoordinatorLink {
   readonly #streams = { stdout: pushedStream(), stderr: pushedStream() };
   readonly #exited = new Pending<number>();
   readonly #outbox: Outbox;
+  #lastHeard = now();
 
   readonly stop = this.#stop.signal;
   readonly target: AgentChannel = {
@@ -40,6 +42,7 @@ export class CoordinatorLink {
     exited: this.#exited.promise,
     write: (bytes, { isHarmless }) => this.#outbox.toTarget(bytes, isHarmless),
     end: () => this.#outbox.endTarget(),
+    isRelayed: () => now() - this.#lastHeard < 2 * COORDINATOR_HEARTBEAT_MS,
   };
 
   constructor(output: Writable) {
@@ -65,6 +68,7 @@ export class CoordinatorLink {
   listen(input: Readable, start: (job: Job) => void): void {
     const reader = new FrameReader(LIMITS);
     input.on('data', (chunk: Buffer) => {
+      this.#lastHeard = now();
       reader.feed(chunk);
       for (let frame; (frame = reader.next());) this.receive(frame, start);
     });

@@ -55,7 +55,11 @@ function turncoat(reply, patience = PATIENT) {
 const AT_THE_START = {
   'no Python': [{ stderr: ['bash: /usr/bin/python3: No such file or directory\n'], status: 127 }, /has no Python/],
   'no shell service': [{ status: 127 }, /no qubes.VMShell/],
-  'a shell that is not bash': [{ stdout: ["'exec' is not recognized\r\n"], status: 1 }, /may have no Python/],
+  'a shell that is not bash': [
+    { stdout: ["'exec' is not recognized\r\n"], status: 1 },
+    /ended before the agent started/,
+  ],
+  'a call that is refused': [{ stderr: ['Request refused\n'], status: 126 }, /^qrexec refused the call/],
   'a failure of qrexec': [{ status: 125 }, /qrexec could not reach/],
   'a kill': [{ status: 137 }, /was killed/],
   death: [{ status: 255 }, /died/],

@@ -5,7 +5,7 @@ import { cannot } from '../errors.ts';
 import { HostLostError } from '../host.ts';
 import { MAX_OUTPUT_BYTES } from '../limits.ts';
 import type { CommandOutput } from '../output.ts';
-import { within } from '../within.ts';
+import { timeLimit, within, type TimeLimit } from '../within.ts';
 import { ANSWERS, HARMLESS, MESSAGE, SLOW, type Operation } from './answers.ts';
 import { explainEnding } from './ending.ts';
 import { encodeFrame, FrameReader, type Frame } from './frames.ts';
@@ -23,6 +23,8 @@ export interface AgentChannel {
   readonly stderr: Readable;
   /** qrexec-client's exit status. */
   readonly exited: Promise<number>;
+  /** False while whoever relays the streams is stopped, which is no silence of the qube's. */
+  readonly isRelayed?: () => boolean;
 }
 
 export interface CallOptions {
@@ -53,7 +55,7 @@ export class AgentConnection {
   readonly #reader = new FrameReader();
   readonly #openedAt = now();
   readonly #over: Promise<void>;
-  #silence: NodeJS.Timeout | undefined;
+  #silence: TimeLimit | undefined;
   #lost: HostLostError | undefined;
   #untrustedStderr = '';
   #lastId = 0;
@@ -99,7 +101,7 @@ export class AgentConnection {
   #lose(error: HostLostError): HostLostError {
     if (this.#lost) return this.#lost;
     this.#lost = error;
-    clearTimeout(this.#silence);
+    this.#silence?.cancel();
     for (const { reject } of this.#pending.values()) reject(error);
     this.#pending.clear();
     this.channel.end();
@@ -107,13 +109,12 @@ export class AgentConnection {
   }
 
   #waitAnew(): void {
-    if (this.#pending.size === 0) this.#silence?.unref();
-    else
-      this.#silence = this.#silence?.ref().refresh() ?? setTimeout(this.#giveUp, this.patience.silenceSeconds * 1000);
+    this.#silence?.cancel();
+    if (this.#pending.size > 0)
+      this.#silence = timeLimit(this.patience.silenceSeconds, this.#giveUp, this.channel.isRelayed);
   }
 
   readonly #giveUp = (): void => {
-    if (this.#pending.size === 0) return;
     const hint = 'It may be paused, out of memory or stuck.';
     const who = this.#reader.greeted ? 'the qube gave no answer' : 'the agent did not start in the qube';
     this.#lose(new HostLostError(`${who} within ${this.patience.silenceSeconds} seconds`, { hint }));

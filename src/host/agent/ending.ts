@@ -19,12 +19,23 @@ function causeOf({ status, untrustedStderr, greeted, inMidFrame }: Ending): [cau
     const when = inMidFrame ? 'in the middle of an answer' : 'during the run';
     return status === 255 ? [`the qube died or was shut down ${when}`] : [`the connection to the qube ended ${when}`];
   }
-  if (status === 125) return ['qrexec could not reach the qube', 'Check that it is running and has the qrexec agent.'];
+  if (status === 125)
+    return [
+      'qrexec could not reach the qube, or the qube refused the call',
+      'Check that it is running and has the qrexec agent.',
+    ];
   if (status === 255) return ['the qube died or was shut down before the agent started'];
   if (status === 137) return ['the call to the qube was killed before the agent started'];
   if (status === 127 && /python3/.test(untrustedStderr)) return ['the qube has no Python', NEEDS_PYTHON];
-  if (status === 127) return ['the qube has no qubes.VMShell service, or no Python', NEEDS_PYTHON];
-  return ['the agent did not start; the qube may have no Python', NEEDS_PYTHON];
+  if (status === 127) return ['the qube has no qubes.VMShell service', NEEDS_PYTHON];
+  if (/python|Traceback|SyntaxError/i.test(untrustedStderr))
+    return ["the qube's Python did not start the agent", NEEDS_PYTHON];
+  if (status === 126)
+    return [
+      'qrexec refused the call',
+      "See 'journalctl -u qubes-qrexec-policy-daemon', and the qube's /etc/qubes-rpc.",
+    ];
+  return ['the call to the qube ended before the agent started', NEEDS_PYTHON];
 }
 
 export function explainEnding(ending: Ending): HostLostError {
