@@ -1,6 +1,6 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
-import { EMPTY_REPLY, isQubesdError, type AdminClient } from './client.ts';
+import type { AdminClient } from './client.ts';
 import { allDevices } from './devices.ts';
 import { getFeatures, getTags } from './features.ts';
 import { getRules, setRules } from './firewall.ts';
@@ -17,7 +17,7 @@ export interface NewQube {
   readonly pools?: ReadonlyMap<string, string>;
 }
 
-const NOT_CLONED = new Set(['name', 'qid', 'uuid', 'template', 'label', 'installed_by_rpm']);
+const NOT_CLONED = new Set(['name', 'qid', 'uuid', 'dispid', 'template', 'label', 'installed_by_rpm']);
 
 /** Creates a qube and sets it up. qubesd has no transactions, so a qube that is only half set up is removed again. */
 export async function createQube(admin: AdminClient, qube: NewQube, setUp: () => Promise<void>): Promise<void> {
@@ -58,10 +58,7 @@ async function copySettings(admin: AdminClient, source: string, name: string): P
   for (const [feature, value] of await getFeatures(admin, source, isCloned)) {
     await admin.call('admin.vm.feature.Set', name, feature, value);
   }
-  const notes = await admin.call('admin.vm.notes.Get', source).catch((error: unknown) => {
-    // Qubes 4.2 has no notes.
-    if (!isQubesdError(error, EMPTY_REPLY)) throw error;
-  });
+  const notes = await admin.call('admin.vm.notes.Get', source);
   if (notes) await admin.call('admin.vm.notes.Set', name, '', notes);
   await setRules(admin, name, await getRules(admin, source));
 }

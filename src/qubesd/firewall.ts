@@ -6,7 +6,7 @@ import { linesOf } from './qubes.ts';
 /** The keys of a rule in the order that qubesd writes them, each with the values that it takes. */
 const FORMS: Readonly<Record<string, RegExp>> = {
   action: /^(accept|drop)$/,
-  dsthost: /^[\w.-]{1,255}$/,
+  dsthost: /^[a-z\d_.-]{1,255}$/,
   dst4: /^[\d.]+\/(\d|[12]\d|3[0-2])$/,
   dst6: /^[\da-f:.]+\/(\d\d?|1[01]\d|12[0-8])$/,
   proto: /^(tcp|udp|icmp)$/,
@@ -23,7 +23,7 @@ function normalisePair(key: string, value: string): [string, string] {
   const [address = '', prefix] = value.split('/');
   if (isIPv4(address)) return ['dst4', `${address}/${prefix ?? 32}`];
   if (isIPv6(address)) return ['dst6', `${new SocketAddress({ address, family: 'ipv6' }).address}/${prefix ?? 128}`];
-  return [key, value];
+  return [key, value.toLowerCase()];
 }
 
 function faultOf(fields: ReadonlyMap<string, string>): string | undefined {

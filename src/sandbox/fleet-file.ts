@@ -70,8 +70,8 @@ export function readFleetFile(file: string | undefined): FleetPlan {
     'devices',
     'form',
   );
+  keys.release?.oneOf(['4.3']);
   const state = newState({
-    release: keys.release?.oneOf(['4.3', '4.2'] as const) ?? '4.3',
     memory: keys.memory?.amount(),
     bootDelay: keys.boot_delay?.amount() ?? 0,
     devices: keys.devices?.items().map(readDevice),

@@ -90,20 +90,6 @@ test('assigns and unassigns a device with the recorded requests', async (t) => {
   assert.deepEqual(requests.slice(-2), [recorded('Unassign').request, recorded('Assign a PCI device').request]);
 });
 
-test("falls back to Qubes 4.2's device calls", async (t) => {
-  const listed = '0\0dom0+00_1f.6 no-strict-reset=True persistent=yes\ndom0+00_14.0 persistent=no\n';
-  const { admin, requests } = await serve(t, (request) =>
-    /Assigned/.test(request) ? '' : /List/.test(request) ? listed : '0\0',
-  );
-  const devices = await Devices.of(admin, 'sys-net', 'pci');
-  assert.equal(devices.assigned.length, 1);
-  await devices.assign(devices.assigned[0]);
-  assert.equal(
-    requests.at(-1),
-    'admin.vm.device.pci.Attach+dom0+00_1f.6 dom0 name sys-net\0persistent=True no-strict-reset=True',
-  );
-});
-
 test('refuses what would break the header, and says when qubesd is away', async (t) => {
   const { admin, requests } = await serve(t, () => '0\0');
   await assert.rejects(admin.call('admin.vm.tag.Set', 'work', 'a dom0 name vault'), /no space/);

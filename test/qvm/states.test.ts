@@ -75,20 +75,25 @@ test('the functions take bare words, and their retcode is the exit status', asyn
   assert.deepEqual([exitCode, value.local.retcode], [1, 1]);
 });
 
-test('Qubes 4.2 gets its devices, and a clone of them, through its own calls', async (t) => {
-  const sls = `
-sys-net: {qvm.prefs: [{virt_mode: hvm}, {pcidevs: ['00:1f.6']}, {pci_strictreset: False}]}
-spare-net: {qvm.clone: [{source: sys-net}]}
-`;
-  const old = await sandbox(t, { fleet: { release: '4.2' }, files: { 'srv/salt/s.sls': sls } });
-  assert.equal((await old.run('state.apply', 's')).exitCode, 0);
-  assert.match(await old.call('admin.vm.device.pci.List', 'spare-net'), /^dom0\+00_1f\.6 .*no-strict-reset=True/);
-  const again = inRunOrder((await old.json('state.apply', 's')).value.local);
-  assert.deepEqual(
-    again.map(({ result, changes }) => [result, changes]),
-    [
-      [true, {}],
-      [true, {}],
-    ],
+/** Applies twice. The first run must succeed, and the second must find nothing to do. */
+async function settle(sls) {
+  const first = await apply(sls);
+  for (const { result, comment } of first.states) assert.equal(result, true, comment);
+  for (const { result, changes } of (await apply(sls)).states) assert.deepEqual([result, changes], [true, {}]);
+  return first;
+}
+
+test('a named disposable is cloned with its devices, and a host name may have capitals', async () => {
+  await settle(`
+usb: {qvm.present: [{class: DispVM}, {template: default-dvm}, {label: red}]}
+usb-prefs: {qvm.prefs: [{name: usb}, {virt_mode: hvm}, {pcidevs: ['00:1f.6']}, {pci_strictreset: False}]}
+usb-rules: {qvm.firewall: [{name: usb}, {set: [action=accept dsthost=Mail.Example.org comment=Mail]}]}
+spare-usb: {qvm.clone: [{source: usb}]}
+`);
+  assert.match(await box.call('admin.vm.device.pci.Assigned', 'spare-usb'), /^dom0\+00_1f\.6.*_no-strict-reset='True'/);
+  assert.equal(
+    await box.call('admin.vm.firewall.Get', 'spare-usb'),
+    'action=accept dsthost=mail.example.org comment=Mail\n',
   );
+  await assert.rejects(box.call('admin.vm.property.Set', 'spare-usb', 'dispid', '7'), { kind: 'EmptyReply' });
 });

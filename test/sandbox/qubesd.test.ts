@@ -47,7 +47,7 @@ test('qubesd gives the recorded replies of Qubes 4.3', async (t) => {
   }
 });
 
-test('memory runs out, a qube may ignore a shutdown, and 4.2 has its own calls', async (t) => {
+test('memory runs out, a qube may ignore a shutdown, and what qubesd refuses is refused', async (t) => {
   const offline = { netvm: '', memory: 600 };
   const stubborn = {
     properties: { ...offline, shutdown_timeout: 1 },
@@ -55,7 +55,7 @@ test('memory runs out, a qube may ignore a shutdown, and 4.2 has its own calls',
     running: true,
   };
   const box = await sandbox(t, {
-    fleet: { form: 'folders', release: '4.2', memory: 1000, qubes: { stubborn, late: { properties: offline } } },
+    fleet: { form: 'folders', memory: 1000, qubes: { stubborn, late: { properties: offline } } },
   });
   await assert.rejects(box.call('admin.vm.Start', 'late'), { kind: 'QubesMemoryError' });
   await assert.rejects(box.call('admin.vm.Shutdown', 'stubborn', 'wait'), { kind: 'QubesVMShutdownTimeoutError' });
@@ -63,13 +63,8 @@ test('memory runs out, a qube may ignore a shutdown, and 4.2 has its own calls',
   await box.call('admin.vm.Start', 'late');
   assert.deepEqual(box.started(), ['stubborn', 'late']);
 
-  assert.equal(await box.call('admin.vm.List', 'late'), 'late class=AppVM state=Running\n');
-  await box.call('admin.vm.device.pci.Attach', 'sys-net', 'dom0+00_1f.6', 'persistent=True no-strict-reset=True');
-  assert.equal(
-    await box.call('admin.vm.device.pci.List', 'sys-net'),
-    'dom0+00_1f.6 no-strict-reset=True persistent=yes\n',
-  );
-  await assert.rejects(box.call('admin.vm.device.pci.Assigned', 'sys-net'), { kind: 'EmptyReply' });
+  const capitals = box.call('admin.vm.firewall.Set', 'late', '', 'action=accept dsthost=Example.org\n');
+  await assert.rejects(capitals, { kind: 'EmptyReply' });
   await assert.rejects(box.call('admin.vm.property.Set', 'sys-net', 'netvm', 'sys-firewall'), /Loops/);
 });
 

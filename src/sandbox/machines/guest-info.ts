@@ -18,7 +18,7 @@ function qubesDb(fleet: Fleet, qube: QubeRecord): Record<string, string> {
   return {
     name: qube.name,
     type: qube.klass,
-    'qubes-release': fleet.state.release,
+    'qubes-release': '4.3',
     'qubes-vm-type': qube.klass === 'StandaloneVM' ? 'AppVM' : qube.klass,
     'qubes-vm-updateable': valueOf(fleet, qube, 'updateable'),
     'qubes-vm-persistence': qube.klass === 'DispVM' ? 'none' : template ? 'rw-only' : 'full',

@@ -6,7 +6,7 @@ import { setProperty, type Holder } from './properties.ts';
 import type { QubeClass, QubeRecord } from './state.ts';
 
 /** What the Qubes agent in a template reports. Every template here is this machine's system, whatever its name. */
-function agentFeatures(fleet: Fleet): Record<string, string | undefined> {
+function agentFeatures(): Record<string, string | undefined> {
   const release = readIfThere('/etc/os-release');
   const field = (name: string): string | undefined =>
     new RegExp(`^${name}=["']?([ -~]*?)["']?$`, 'm').exec(release)?.[1];
@@ -19,7 +19,7 @@ function agentFeatures(fleet: Fleet): Record<string, string | undefined> {
     'os-distribution': field('ID'),
     'os-distribution-like': field('ID_LIKE'),
     'os-version': field('VERSION_ID'),
-    'supported-rpc.qubes.VMRootExec': fleet.isRelease42 ? undefined : '1',
+    'supported-rpc.qubes.VMRootExec': '1',
   };
 }
 
@@ -27,8 +27,7 @@ function agentFeatures(fleet: Fleet): Record<string, string | undefined> {
 export function installTemplate(fleet: Fleet, name: string, klass: QubeClass = 'TemplateVM'): QubeRecord {
   const qube = createQube(fleet, { name, klass, label: 'black' });
   qube.layers = [];
-  for (const [feature, value] of Object.entries(agentFeatures(fleet)))
-    if (value) setFeature(fleet, qube, feature, value);
+  for (const [feature, value] of Object.entries(agentFeatures())) if (value) setFeature(fleet, qube, feature, value);
   if (klass === 'TemplateVM') setFeature(fleet, qube, 'template-name', name);
   return qube;
 }

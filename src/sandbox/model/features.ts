@@ -13,7 +13,7 @@ export function featureWithTemplate(fleet: Fleet, qube: QubeRecord, name: string
 export function setFeature(fleet: Fleet, qube: QubeRecord, name: string, value: string): void {
   if (!/^[\w.-]+$/.test(name)) raise('QubesValueError', `feature name '${name}' contains illegal characters`);
   if (/\P{ASCII}/u.test(value)) refuse(`the value of ${name} must be ASCII`);
-  if (/[^ -~]/.test(value) && !fleet.isRelease42) raise('QubesValueError', `${name} value contains illegal characters`);
+  if (/[^ -~]/.test(value)) raise('QubesValueError', `${name} value contains illegal characters`);
   if (name.startsWith('service.') && name.length > 'service.'.length + MAX_SERVICE_NAME_BYTES) {
     raise('QubesValueError', `Service name must not exceed ${MAX_SERVICE_NAME_BYTES} bytes`);
   }

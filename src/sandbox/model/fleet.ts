@@ -26,10 +26,6 @@ export class Fleet {
 
   constructor(readonly state: State) {}
 
-  get isRelease42(): boolean {
-    return this.state.release === '4.2';
-  }
-
   /** dom0 first, then by name. */
   get all(): QubeRecord[] {
     const rank = (qube: QubeRecord): string => (qube.qid === 0 ? '' : qube.name);

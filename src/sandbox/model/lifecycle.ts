@@ -22,8 +22,8 @@ function chooseTemplate(fleet: Fleet, { klass, template }: NewQube): QubeRecord 
   return found;
 }
 
-function inherit(fleet: Fleet, disposable: QubeRecord, template: QubeRecord): void {
-  const has = propertyNames(fleet, disposable);
+function inherit(disposable: QubeRecord, template: QubeRecord): void {
+  const has = propertyNames(disposable);
   for (const [name, value] of template.properties) if (has.includes(name)) disposable.properties.set(name, value);
   for (const [name, value] of template.features) {
     if (!name.startsWith('preload-dispvm')) disposable.features.set(name, value);
@@ -42,7 +42,7 @@ export function createQube(fleet: Fleet, wanted: NewQube): QubeRecord {
   let qid = 1;
   while (taken.has(qid)) qid++;
   const qube = newRecord(name, klass, qid, randomUUID());
-  if (template && klass === 'DispVM') inherit(fleet, qube, template);
+  if (template && klass === 'DispVM') inherit(qube, template);
   if (template) qube.properties.set('template', template.name);
   qube.properties.set('label', label);
   qube.tags = [...new Set([...qube.tags, 'created-by-dom0'])];
@@ -55,7 +55,7 @@ export function createQube(fleet: Fleet, wanted: NewQube): QubeRecord {
 function isInUse(fleet: Fleet, qube: QubeRecord): boolean {
   const refersToIt = (holder: Holder): boolean =>
     [...(holder ?? fleet.state).properties].some(
-      ([name, value]) => value === qube.name && ruleOf(fleet, holder, name).type === 'vm',
+      ([name, value]) => value === qube.name && ruleOf(holder, name).type === 'vm',
     ) || !!holder?.devices.some(({ backend }) => backend === qube.name);
   return [undefined, ...fleet.all].some((holder) => holder !== qube && refersToIt(holder));
 }

@@ -7,29 +7,29 @@ import { KERNELS, type QubeRecord } from './state.ts';
 /** A qube, or nothing for the global properties. */
 export type Holder = QubeRecord | undefined;
 
-function findRule(fleet: Fleet, holder: Holder, name: string): PropertyRule | undefined {
+function findRule(holder: Holder, name: string): PropertyRule | undefined {
   const table = holder ? QUBE_PROPERTIES : GLOBAL_PROPERTIES;
   const rule = Object.hasOwn(table, name) ? table[name] : undefined;
   if (!rule || !holder) return rule;
   const inClass = holder.klass === 'AdminVM' ? DOM0_PROPERTIES.includes(name) : rule.classes?.includes(holder.klass);
-  return inClass === false || (rule.newIn43 && fleet.isRelease42) ? undefined : rule;
+  return inClass === false ? undefined : rule;
 }
 
-export function propertyNames(fleet: Fleet, holder: Holder): string[] {
-  return Object.keys(holder ? QUBE_PROPERTIES : GLOBAL_PROPERTIES).filter((name) => findRule(fleet, holder, name));
+export function propertyNames(holder: Holder): string[] {
+  return Object.keys(holder ? QUBE_PROPERTIES : GLOBAL_PROPERTIES).filter((name) => findRule(holder, name));
 }
 
-export function ruleOf(fleet: Fleet, holder: Holder, name: string): PropertyRule {
-  const rule = findRule(fleet, holder, name);
+export function ruleOf(holder: Holder, name: string): PropertyRule {
+  const rule = findRule(holder, name);
   if (rule) return rule;
-  const hint = didYouMean(name, propertyNames(fleet, holder));
+  const hint = didYouMean(name, propertyNames(holder));
   return raise('QubesNoSuchPropertyError', `Invalid property '${name}' of ${holder?.name ?? 'the system'}`, hint);
 }
 
 const valuesOf = (fleet: Fleet, holder: Holder): Map<string, string> => (holder ?? fleet.state).properties;
 
 export function defaultOf(fleet: Fleet, holder: Holder, name: string): string | undefined {
-  const fallback = findRule(fleet, holder, name)?.fallback;
+  const fallback = findRule(holder, name)?.fallback;
   if (typeof fallback !== 'function') return fallback;
   return fallback({
     fleet,
@@ -49,7 +49,7 @@ export function valueOf(fleet: Fleet, holder: Holder, name: string): string {
 }
 
 export function isDefault(fleet: Fleet, holder: Holder, name: string): boolean {
-  const isFixed = findRule(fleet, holder, name)?.access === 'fixed' && holder?.klass !== 'AdminVM';
+  const isFixed = findRule(holder, name)?.access === 'fixed' && holder?.klass !== 'AdminVM';
   return !isFixed && !valuesOf(fleet, holder).has(name);
 }
 
@@ -124,8 +124,8 @@ function checkChange(fleet: Fleet, holder: Holder, name: string, value: string):
   }
 }
 
-function writableRule(fleet: Fleet, holder: Holder, name: string): PropertyRule {
-  const rule = ruleOf(fleet, holder, name);
+function writableRule(holder: Holder, name: string): PropertyRule {
+  const rule = ruleOf(holder, name);
   if (rule.access === 'fixed') refuse(`${name} cannot be changed`);
   if (rule.access === 'computed') raise('QubesPropertyValueError', `property '${name}' is read-only`);
   return rule;
@@ -148,7 +148,7 @@ function afterChange(fleet: Fleet, holder: Holder, name: string): void {
 }
 
 export function setProperty(fleet: Fleet, holder: Holder, name: string, text: string): void {
-  const newvalue = parseValue(fleet, writableRule(fleet, holder, name), name, text);
+  const newvalue = parseValue(fleet, writableRule(holder, name), name, text);
   checkChange(fleet, holder, name, newvalue);
   const oldvalue = valueOf(fleet, holder, name);
   valuesOf(fleet, holder).set(name, newvalue);
@@ -157,7 +157,7 @@ export function setProperty(fleet: Fleet, holder: Holder, name: string, text: st
 }
 
 export function resetProperty(fleet: Fleet, holder: Holder, name: string): void {
-  writableRule(fleet, holder, name);
+  writableRule(holder, name);
   if (holder && (name === 'template' || name === 'label')) raise('QubesValueError', `Cannot unset ${name}`);
   checkChange(fleet, holder, name, defaultOf(fleet, holder, name) ?? '');
   valuesOf(fleet, holder).delete(name);

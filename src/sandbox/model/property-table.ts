@@ -19,7 +19,6 @@ export interface PropertyRule {
   /** `computed` ones refuse a new value with an exception, and `fixed` ones with an empty reply. */
   readonly access?: 'computed' | 'fixed';
   readonly classes?: readonly QubeClass[];
-  readonly newIn43?: true;
 }
 
 type Fallback = NonNullable<PropertyRule['fallback']>;
@@ -51,7 +50,11 @@ export const QUBE_PROPERTIES: Readonly<Record<string, PropertyRule>> = {
   backup_timestamp: int(''),
   debug: bool('False'),
   default_user: str(inherited('default_user', 'user')),
-  devices_denied: str('', { newIn43: true }),
+  devices_denied: str(''),
+  dispid: int(({ qube }) => /^disp(\d+)$/.exec(qube.name)?.[1] ?? String(qube.qid), {
+    access: 'fixed',
+    classes: ['DispVM'],
+  }),
   dns: str(
     ifNetworked(() => '10.139.1.1 10.139.1.2'),
     computed,
@@ -77,7 +80,7 @@ export const QUBE_PROPERTIES: Readonly<Record<string, PropertyRule>> = {
   shutdown_timeout: int(inherited('shutdown_timeout', globally('default_shutdown_timeout'))),
   start_time: str(({ qube }) => (qube.boot ? String(qube.boot.time / 1000) : ''), computed),
   stubdom_mem: int(''),
-  stubdom_uuid: str('', { ...computed, newIn43: true }),
+  stubdom_uuid: str('', computed),
   stubdom_xid: int('-1', computed),
   template_for_dispvms: bool('False', { classes: ['AppVM', 'StandaloneVM'] }),
   updateable: bool(({ qube }) => pythonBool(!qube.properties.has('template')), computed),
@@ -94,7 +97,7 @@ export const QUBE_PROPERTIES: Readonly<Record<string, PropertyRule>> = {
   ),
   xid: int(({ qube }) => String(qube.boot ? qube.qid : -1), computed),
   audiovm: vm(globally('default_audiovm')),
-  bootmode: str('default', { newIn43: true }),
+  bootmode: str('default'),
   default_dispvm: vm(({ qube, own, global }) => (qube.klass === 'DispVM' ? own('template') : global('default_dispvm'))),
   guivm: vm(globally('default_guivm')),
   kernelopts: str(inherited('kernelopts', 'swiotlb=2048')),

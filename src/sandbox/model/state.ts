@@ -43,7 +43,6 @@ export interface QubeRecord {
 }
 
 export interface Hardware {
-  readonly release: '4.3' | '4.2';
   /** MiB for all qubes but dom0. Without it, there is always enough. */
   readonly memory?: number;
   /** Seconds that each start takes. */

@@ -26,7 +26,6 @@ const HEADER = /^([\w.]+)(?:\+([!-~]*))? dom0 name ([!-~]+)\0/;
 const ONLY_READS = /\.(List|Get\w*|CheckWithTemplate|CurrentState|Info|Available|Assigned|Attached)$/;
 
 function destinationOf(fleet: Fleet, name: string): QubeRecord {
-  if (fleet.isRelease42) return fleet.get(name);
   if (name.startsWith('uuid:')) return fleet.all.find(({ uuid }) => name === `uuid:${uuid}`) ?? fleet.get(name);
   checkName(name);
   return fleet.get(name);
@@ -52,11 +51,7 @@ function streamEvents(fleet: Fleet, qube: QubeRecord, socket: Socket): void {
 /** The Admin API on a socket: one call to a connection, answered once the caller has closed its side. */
 export function adminServer(system: System, journal: Journal): Server {
   const { fleet } = system;
-  const methods = new Map(
-    FAMILIES.flatMap((family) => Object.entries(family)).filter(
-      ([, { release }]) => !release || release === fleet.state.release,
-    ),
-  );
+  const methods = new Map(FAMILIES.flatMap((family) => Object.entries(family)));
 
   async function answer(request: Buffer, socket: Socket): Promise<void> {
     if (request.length > MAX_REQUEST_BYTES) refuse('the request is too large');

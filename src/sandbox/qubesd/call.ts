@@ -23,8 +23,6 @@ export interface Method {
   readonly takes?: 'arg' | 'payload' | 'both';
   /** Whom it may be sent to, if not to any qube. */
   readonly to?: 'dom0' | 'others';
-  /** The one release that has it. */
-  readonly release?: '4.2' | '4.3';
   readonly answer: (call: Call) => string | void | Promise<string | void>;
 }
 

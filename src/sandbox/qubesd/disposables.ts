@@ -62,7 +62,6 @@ export class Disposables {
 
   /** Brings each disposable template's spares to the number it asks for. They boot in the background. */
   refill(): void {
-    if (this.fleet.isRelease42) return;
     for (const template of this.fleet.all.filter((one) => one.properties.get('template_for_dispvms') === 'True')) {
       const [spares, wanted] = [this.sparesOf(template), this.wantedOf(template)];
       if (spares.length === wanted) continue;

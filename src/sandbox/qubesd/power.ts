@@ -95,7 +95,7 @@ export class Power {
     return this.inTurn(qube, async () => {
       if (fleet.get(qube.name).power !== 'Halted') return;
       try {
-        const reason = fleet.isRelease42 ? '' : qube.features.get('prohibit-start');
+        const reason = qube.features.get('prohibit-start');
         if (reason) raise('QubesException', `Qube start is prohibited. Rationale: ${reason}`);
         const netvm = netvmOf(fleet, qube);
         if (netvm) await this.start(netvm, { atOnce });
@@ -104,7 +104,7 @@ export class Power {
       } catch (error) {
         fleet.emit(qube, 'domain-start-failed', { reason: (error as Error).message });
         await this.end(qube);
-        if (qube.klass === 'DispVM' && (!fleet.isRelease42 || isTemporary(qube))) await this.forget(qube);
+        if (qube.klass === 'DispVM') await this.forget(qube);
         throw error;
       }
     });

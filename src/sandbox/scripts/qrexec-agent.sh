@@ -13,8 +13,7 @@ case $command in
   done
   [ -x "$folder/$service" ] || exit 127
   set -- "$folder/$service" ${argument:+"$argument"}
-  read -r release <"${QCTL_QUBE_INFO:-/run/qubes}/db/qubes-release"
-  case $release:$service in 4.3:qubes.VMRoot*) user=root ;; 4.2:qubes.VMRootExec) exit 127 ;; esac
+  case $service in qubes.VMRoot*) user=root ;; esac
   ;;
 *) set -- /bin/sh -c "$command" ;;
 esac

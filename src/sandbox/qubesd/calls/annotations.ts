@@ -47,9 +47,8 @@ export const annotationMethods: Methods = {
     },
   },
 
-  'admin.vm.notes.Get': { release: '4.3', answer: ({ qube }) => qube.notes },
+  'admin.vm.notes.Get': { answer: ({ qube }) => qube.notes },
   'admin.vm.notes.Set': {
-    release: '4.3',
     takes: 'payload',
     answer({ qube, payload }) {
       qube.notes = printable(payload);

@@ -1,4 +1,3 @@
-import { pairsOf } from '../../../qubesd/qubes.ts';
 import { raise, refuse } from '../../model/errors.ts';
 import type { Assignment, PciDevice } from '../../model/state.ts';
 import { lines, type Call, type Method, type Methods } from '../call.ts';
@@ -10,18 +9,14 @@ const quoted = (fields: Record<string, string>): string =>
     .map(([name, value]) => `${name}='${value.replaceAll("'", "\\'")}'`)
     .join(' ');
 
-function describeDevice({ fleet }: Call, { port, id, vendor, product }: PciDevice): string {
-  if (fleet.isRelease42) return `${port} description=${product}: ${vendor}`;
+function describeDevice({ port, id, vendor, product }: PciDevice): string {
   const place = { device_id: id, port_id: port, devclass: 'pci', backend_domain: 'dom0' };
   const details = { product, vendor, interfaces: id.split(':').at(-1) ?? '', _sbdf: `0000:${port.replace('_', ':')}` };
   return `${port}:${id} ${quoted({ ...place, ...details })}`;
 }
 
-function describeAssignment({ fleet }: Call, { devclass, backend, port, id, mode, options }: Assignment): string {
-  const given = Object.entries(options);
-  if (fleet.isRelease42)
-    return [`${backend}+${port}`, ...given.map((pair) => pair.join('=')), 'persistent=yes'].join(' ');
-  const marked = Object.fromEntries(given.map(([name, value]) => [`_${name}`, value]));
+function describeAssignment({ devclass, backend, port, id, mode, options }: Assignment): string {
+  const marked = Object.fromEntries(Object.entries(options).map(([name, value]) => [`_${name}`, value]));
   return `${backend}+${port}:${id} ${quoted({ device_id: id, port_id: port, devclass, backend_domain: backend, mode, ...marked })}`;
 }
 
@@ -30,20 +25,10 @@ function deviceOf({ fleet, qube, arg }: Call, devclass: string) {
   fleet.get(backend);
   const id = rest.join(':').replace(/^_?$/, '*');
   const held = qube.devices.find((one) => one.devclass === devclass && one.backend === backend && one.port === port);
-  return {
-    backend,
-    port,
-    id,
-    held,
-    title: `${devclass} device ${backend}:${port}${fleet.isRelease42 ? '' : `:${id}`}`,
-  };
+  return { backend, port, id, held, title: `${devclass} device ${backend}:${port}:${id}` };
 }
 
-function readOptions({ fleet, payload }: Call): Pick<Assignment, 'mode' | 'options'> {
-  if (fleet.isRelease42) {
-    const { persistent: _, ...options } = Object.fromEntries(pairsOf(payload.split(' ').filter(Boolean)));
-    return { mode: 'required', options };
-  }
+function readOptions({ payload }: Call): Pick<Assignment, 'mode' | 'options'> {
   const pairs = Array.from(
     payload.matchAll(/([\w.-]+)='((?:\\'|[^'])*)'/g),
     ([, name = '', value = '']) => [name, value.replaceAll("\\'", "'")] as const,
@@ -58,15 +43,12 @@ function readOptions({ fleet, payload }: Call): Pick<Assignment, 'mode' | 'optio
 
 function methodsOf(devclass: string): [string, Method][] {
   const list = (call: Call): string =>
-    lines(call.qube.devices.filter((one) => one.devclass === devclass).map((one) => describeAssignment(call, one)));
+    lines(call.qube.devices.filter((one) => one.devclass === devclass).map(describeAssignment));
   const available = (call: Call): string =>
-    lines(
-      devclass === 'pci' && call.qube.qid === 0 ? call.fleet.state.devices.map((one) => describeDevice(call, one)) : [],
-    );
+    lines(devclass === 'pci' && call.qube.qid === 0 ? call.fleet.state.devices.map(describeDevice) : []);
   const assign = (call: Call): void => {
     const { fleet, qube } = call;
     const { held, title, ...device } = deviceOf(call, devclass);
-    if (held && fleet.isRelease42) raise('DeviceAlreadyAttached', `'${title} already attached to ${qube.name}'`);
     if (held) raise('DeviceAlreadyAssigned', `'${title} already assigned to ${qube.name}'`);
     if (devclass === 'pci' && !fleet.state.devices.some(({ port }) => port === device.port)) {
       raise('QubesException', `Invalid PCI device: ${device.port}`);
@@ -75,19 +57,15 @@ function methodsOf(devclass: string): [string, Method][] {
   };
   const unassign = (call: Call): void => {
     const { held, title } = deviceOf(call, devclass);
-    const kind = call.fleet.isRelease42 ? 'DeviceNotAttached' : 'DeviceNotAssigned';
-    if (!held) raise(kind, `'${title} not assigned to ${call.qube.name}'`);
+    if (!held) raise('DeviceNotAssigned', `'${title} not assigned to ${call.qube.name}'`);
     call.qube.devices = call.qube.devices.filter((one) => one !== held);
   };
   const methods: Methods = {
     Available: { answer: available },
-    Assigned: { release: '4.3', answer: list },
-    Attached: { release: '4.3', answer: (call) => (call.qube.boot ? list(call) : '') },
-    Assign: { release: '4.3', takes: 'both', to: 'others', answer: assign },
-    Unassign: { release: '4.3', takes: 'arg', answer: unassign },
-    List: { release: '4.2', answer: list },
-    Attach: { release: '4.2', takes: 'both', to: 'others', answer: assign },
-    Detach: { release: '4.2', takes: 'arg', answer: unassign },
+    Assigned: { answer: list },
+    Attached: { answer: (call) => (call.qube.boot ? list(call) : '') },
+    Assign: { takes: 'both', to: 'others', answer: assign },
+    Unassign: { takes: 'arg', answer: unassign },
   };
   return Object.entries(methods).map(([verb, method]) => [`admin.vm.device.${devclass}.${verb}`, method]);
 }

@@ -23,15 +23,12 @@ async function shutdown({ fleet, power, qube, arg }: Call): Promise<void> {
   const clients = clientsOf(fleet, qube).filter((client) => client.power !== 'Halted');
   if (clients.length > 0 && !force) {
     const names = clients.map(({ name }) => name).join(', ');
-    raise(
-      fleet.isRelease42 ? 'QubesVMError' : 'QubesVMInUseError',
-      `There are other VMs connected to this VM: ${names}`,
-    );
+    raise('QubesVMInUseError', `There are other VMs connected to this VM: ${names}`);
   }
   const isPaused = qube.power === 'Paused';
-  if (isPaused && !force && !fleet.isRelease42) notRunning(qube);
+  if (isPaused && !force) notRunning(qube);
   fleet.emit(qube, 'domain-pre-shutdown', { force: pythonBool(force) });
-  const obeys = isPaused ? !fleet.isRelease42 : !qube.features.get('sandbox.ignore-shutdown');
+  const obeys = isPaused || !qube.features.get('sandbox.ignore-shutdown');
   const { boot } = qube;
   if (!flags.includes('wait')) {
     const halt = (): Promise<void> | undefined => (obeys && qube.boot === boot ? power.halt(qube) : undefined);

@@ -13,7 +13,7 @@ import { pythonBool } from '../../model/python-bool.ts';
 import { lines, type Call, type Method, type Methods } from '../call.ts';
 
 function describe({ fleet }: Call, holder: Holder, name: string): string {
-  const { type } = ruleOf(fleet, holder, name);
+  const { type } = ruleOf(holder, name);
   return `default=${pythonBool(isDefault(fleet, holder, name))} type=${type} ${valueOf(fleet, holder, name)}`;
 }
 
@@ -35,13 +35,13 @@ function verbs(prefix: string, to: Method['to'], holderOf: (call: Call) => Holde
     answer: (call) => answer(call, holderOf(call)),
   });
   return {
-    [`${prefix}.List`]: verb(undefined, ({ fleet }, holder) => lines(propertyNames(fleet, holder))),
+    [`${prefix}.List`]: verb(undefined, (_call, holder) => lines(propertyNames(holder))),
     [`${prefix}.Get`]: verb('arg', (call, holder) => describe(call, holder, call.arg)),
     [`${prefix}.GetAll`]: verb(undefined, (call, holder) =>
-      lines(propertyNames(call.fleet, holder).map((name) => `${name} ${escaped(describe(call, holder, name))}`)),
+      lines(propertyNames(holder).map((name) => `${name} ${escaped(describe(call, holder, name))}`)),
     ),
     [`${prefix}.GetDefault`]: verb('arg', ({ fleet, arg }, holder) => {
-      const [{ type }, value] = [ruleOf(fleet, holder, arg), defaultOf(fleet, holder, arg)];
+      const [{ type }, value] = [ruleOf(holder, arg), defaultOf(fleet, holder, arg)];
       return value === undefined ? '' : `type=${type} ${value}`;
     }),
     [`${prefix}.Set`]: verb('both', (call, holder) => {

@@ -37,8 +37,7 @@ export const qubeMethods: Methods = {
     answer: ({ fleet, qube }) =>
       lines(
         (qube.klass === 'AdminVM' ? fleet.all : [qube]).map(
-          ({ name, klass, power, uuid }) =>
-            `${name} class=${klass} state=${power}${fleet.isRelease42 ? '' : ` uuid=${uuid}`}`,
+          ({ name, klass, power, uuid }) => `${name} class=${klass} state=${power} uuid=${uuid}`,
         ),
       ),
   },
@@ -46,7 +45,7 @@ export const qubeMethods: Methods = {
   'admin.vm.CreateDisposable': {
     takes: 'payload',
     async answer({ fleet, disposables, qube, payload }) {
-      if (payload && (payload !== 'uuid' || fleet.isRelease42)) refuse(`CreateDisposable takes no '${payload}'`);
+      if (payload && payload !== 'uuid') refuse(`CreateDisposable takes no '${payload}'`);
       const template = qube.klass === 'AdminVM' ? fleet.find(valueOf(fleet, qube, 'default_dispvm')) : qube;
       const { name, uuid } = await disposables.create(template ?? refuse('there is no default_dispvm'));
       return payload ? `uuid:${uuid}` : name;
