@@ -3,7 +3,7 @@ Version:        %{qctl_version}
 Release:        1
 Summary:        Apply Salt state trees to Qubes OS dom0 and its qubes
 # qctl's own terms, and those of the libraries in its bundle.
-License:        LicenseRef-qctl AND MIT AND ISC AND BSD-2-Clause AND Apache-2.0
+License:        LicenseRef-qctl AND MIT AND ISC AND BSD-2-Clause AND Apache-2.0 AND MPL-2.0
 BuildArch:      noarch
 AutoReqProv:    no
 Requires:       nodejs >= 20

@@ -21,6 +21,8 @@ export type Builtin<Self, Context = void, Result = Value> = (
   context: Context,
 ) => Result;
 
+export type WaitingMethod<Self> = Builtin<Self, void, Value | Promise<Value>>;
+
 export type Table<T> = Readonly<Record<string, T>>;
 
 /** A table's own entry, never one that JavaScript adds to every object. */
@@ -120,7 +122,11 @@ export function calling<T>(what: string, call: () => T): T {
   }
 }
 
-export function boundMethod<Self>(methods: Table<Builtin<Self>>, self: Self, name: string): PyFunction | undefined {
+export function boundMethod<Self>(
+  methods: Table<WaitingMethod<Self>>,
+  self: Self,
+  name: string,
+): PyFunction | undefined {
   const method = entryOf(methods, name);
   return method && new PyFunction(name, (args, keywords) => calling(`${name}()`, () => method(self, args, keywords)));
 }

@@ -76,12 +76,12 @@ export const serialize = defineState({
         ? serializer.load(sourceOf((await readTextFile(host, name)).text, name))
         : null;
     const wanted = { options: args, name, permissions: { ...(await resolveOwner(context, args)), mode: args.mode } };
-    const planWriting = (data: typeof dataset): Promise<Plan> => {
+    const planWriting = async (data: typeof dataset): Promise<Plan> => {
       const text = serializer.dump(
         data,
         serializerOptions(serializer.defaults(Boolean(args.encoding)), args.serializer_opts),
       );
-      const payload = memoryPayload(host, name, encodeAs(text, args.encoding, args.encoding_errors));
+      const payload = memoryPayload(host, name, await encodeAs(text, args.encoding, args.encoding_errors));
       return planFile(context, { ...wanted, open: () => Promise.resolve(payload) });
     };
     if (existing === null) return planWriting(dataset);

@@ -1,21 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { QctlError } from '../../../diagnostics/diagnostic.ts';
-import { encode } from '../../python/codecs.ts';
 import { truthy } from '../../python/compare.ts';
 import { PyDict } from '../../python/dict.ts';
 import { sequenceItems, toList } from '../../python/iterate.ts';
 import { repr } from '../../python/repr.ts';
-import {
-  anything,
-  ArgumentError,
-  optional,
-  plain,
-  takes,
-  text,
-  withDefault,
-  type Table,
-} from '../../python/signature.ts';
+import { anything, ArgumentError, plain, takes, text, withDefault, type Table } from '../../python/signature.ts';
 import { strftime } from '../../python/strftime.ts';
 import { encodeText } from '../../python/text.ts';
 import type { Value } from '../../python/value.ts';
@@ -58,7 +48,7 @@ const pathJoin: Filter = (first, rest, keywords) => {
 };
 
 function encodeStrings(value: Value): Value {
-  if (typeof value === 'string') return encode(value);
+  if (typeof value === 'string') return encodeText(value);
   if (value instanceof PyDict)
     return new PyDict(Array.from(value, ([key, item]) => [encodeStrings(key), encodeStrings(item)]));
   return sequenceItems(value)?.map(encodeStrings) ?? value;
@@ -97,7 +87,4 @@ export const CONVERSION_FILTERS: Table<Filter> = {
   path_join: pathJoin,
   strftime: formatDate,
   to_bool: plain(toBool),
-  to_bytes: takes({ encoding: optional(text), errors: optional(text) }, (value, { encoding, errors }) =>
-    value instanceof Uint8Array ? value : encode(text(value), encoding, errors),
-  ),
 };

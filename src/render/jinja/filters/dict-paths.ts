@@ -1,4 +1,3 @@
-import { search } from '../../jmespath/search.ts';
 import { PyDict } from '../../python/dict.ts';
 import { sequenceItems } from '../../python/iterate.ts';
 import { update } from '../../python/methods/dict.ts';
@@ -46,7 +45,6 @@ function extended(old: Value, items: Value): Value {
 export const DICT_PATH_FILTERS: Table<Filter> = {
   append_dict_key_value: changing((old, value) => extended(old, [value])),
   extend_dict_key_value: changing(extended),
-  json_query: takes({ expr: text }, (value, { expr }) => search(expr, value)),
   set_dict_key_value: changing((_, value) => value),
   traverse: takes({ key: anything, default: withDefault(anything, null), delimiter }, (value, args) => {
     requireDefined(value);

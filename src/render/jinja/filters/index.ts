@@ -13,6 +13,7 @@ import { HTML_FILTERS } from './html.ts';
 import { MACHINE_FILTERS } from './machine.ts';
 import { NETWORK_FILTERS } from './network.ts';
 import { NUMBER_FILTERS } from './numbers.ts';
+import { ON_DEMAND_FILTERS } from './on-demand.ts';
 import { RANDOM_FILTERS } from './random.ts';
 import { REGEX_FILTERS } from './regex.ts';
 import { SELECTION_FILTERS } from './selection.ts';
@@ -23,7 +24,12 @@ import { TEXT_FILTERS } from './text.ts';
 export type Filter = Builtin<Value, Site>;
 export type WaitingFilter = Builtin<Value, Site, Value | Promise<Value>>;
 
-const WAITING_FILTERS: Table<WaitingFilter> = { ...DIGEST_FILTERS, ...MACHINE_FILTERS, ...RANDOM_FILTERS };
+const WAITING_FILTERS: Table<WaitingFilter> = {
+  ...DIGEST_FILTERS,
+  ...MACHINE_FILTERS,
+  ...ON_DEMAND_FILTERS,
+  ...RANDOM_FILTERS,
+};
 
 const FILTERS: Table<WaitingFilter> = {
   ...COLLECTION_FILTERS,

@@ -1,5 +1,4 @@
 import { numeric } from '../../python/compare.ts';
-import { decode } from '../../python/codecs.ts';
 import { formatValue } from '../../python/format-spec.ts';
 import { parseInteger, parseNumber, parseReal, roundInteger, roundReal, truncate } from '../../python/numbers.ts';
 import { absolute, operate } from '../../python/operators.ts';
@@ -24,7 +23,7 @@ import type { Filter } from './index.ts';
 /** Python's `float(value)`; nothing where that would raise. */
 export function toReal(value: Value): number | undefined {
   requireDefined(value);
-  if (value instanceof Uint8Array) return parseReal(decode(value, 'latin-1'));
+  if (value instanceof Uint8Array) return parseReal(Buffer.from(value).toString('latin1'));
   return typeof value === 'string' ? parseReal(value) : numeric(value) === undefined ? undefined : real(value);
 }
 

@@ -1,7 +1,7 @@
 import { decode } from '../codecs.ts';
-import { optional, plain, takes, text, type Builtin, type Table } from '../signature.ts';
+import { optional, plain, takes, text, type Builtin, type Table, type WaitingMethod } from '../signature.ts';
 import { PyTuple, type Value } from '../value.ts';
-import { STR_METHODS } from './str.ts';
+import { TEXT_METHODS } from './str.ts';
 
 const LIKE_STR =
   'count endswith find index join lstrip partition replace rfind rsplit rstrip split splitlines startswith strip';
@@ -11,18 +11,19 @@ function mapLeaves(value: Value, change: (leaf: Value) => Value): Value {
   return value instanceof PyTuple ? new PyTuple(value.items.map(change)) : change(value);
 }
 
-const asText = (value: Value): Value => (value instanceof Uint8Array ? decode(value, 'latin-1') : value);
+const latin1 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('latin1');
+const asText = (value: Value): Value => (value instanceof Uint8Array ? latin1(value) : value);
 const asBytes = (value: Value): Value => (typeof value === 'string' ? Buffer.from(value, 'latin1') : value);
 
 /** A method of str, run on one character for each byte. */
 function likeStr(name: string): Builtin<Uint8Array> {
   return (self, args, keywords) => {
     const texts = args.map((arg) => mapLeaves(arg, asText));
-    return mapLeaves(STR_METHODS[name]!(decode(self, 'latin-1'), texts, keywords), asBytes);
+    return mapLeaves(TEXT_METHODS[name]!(latin1(self), texts, keywords), asBytes);
   };
 }
 
-export const BYTES_METHODS: Table<Builtin<Uint8Array>> = {
+export const BYTES_METHODS: Table<WaitingMethod<Uint8Array>> = {
   ...Object.fromEntries(LIKE_STR.split(' ').map((name) => [name, likeStr(name)])),
   lower: plain((self) => self.map((byte) => (byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte))),
   upper: plain((self) => self.map((byte) => (byte >= 0x61 && byte <= 0x7a ? byte - 0x20 : byte))),

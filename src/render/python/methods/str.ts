@@ -16,6 +16,7 @@ import {
   withDefault,
   type Builtin,
   type Table,
+  type WaitingMethod,
 } from '../signature.ts';
 import * as strings from '../strings.ts';
 import { itemOf, sliceOf } from '../subscript.ts';
@@ -77,7 +78,8 @@ function translationTable(from: Value, to: string | undefined, dropped = ''): Py
   return table;
 }
 
-export const STR_METHODS: Table<Method> = {
+/** The methods that never wait. */
+export const TEXT_METHODS: Table<Method> = {
   capitalize: plain(strings.capitalize),
   casefold: plain((self) => self.toUpperCase().toLowerCase().replaceAll('ς', 'σ')),
   center: justifier('center'),
@@ -85,9 +87,6 @@ export const STR_METHODS: Table<Method> = {
     const needle = text(sought);
     return part === undefined ? 0 : needle === '' ? codePoints(part).length + 1 : part.split(needle).length - 1;
   }),
-  encode: takes({ encoding: optional(text), errors: optional(text) }, (self, how) =>
-    encode(self, how.encoding, how.errors),
-  ),
   endswith: affix('endsWith'),
   expandtabs: takes({ tabsize: withDefault(integer, 8) }, (self, { tabsize }) => strings.expandTabs(self, tabsize)),
   find: finder('indexOf', false),
@@ -157,4 +156,11 @@ export const STR_METHODS: Table<Method> = {
     const sign = /^[+-]?/.exec(self)![0];
     return sign + strings.justify(self.slice(sign.length), width - sign.length, 'right', '0');
   }),
+};
+
+export const STR_METHODS: Table<WaitingMethod<string>> = {
+  ...TEXT_METHODS,
+  encode: takes({ encoding: optional(text), errors: optional(text) }, (self, how) =>
+    encode(self, how.encoding, how.errors),
+  ),
 };
