@@ -1,8 +1,8 @@
 import type { Settings } from '../config/settings.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
-import { merge, MERGE_STRATEGIES } from '../render/merge.ts';
-import { PyDict } from '../render/python/dict.ts';
+import { mergeAll, MERGE_STRATEGIES } from '../render/merge.ts';
+import type { PyDict } from '../render/python/dict.ts';
 
 const STRATEGY = 'pillar_source_merging_strategy';
 
@@ -17,6 +17,8 @@ export function mergePillars(settings: Settings, parts: readonly PyDict[]): PyDi
     });
   }
   const options = { strategy, mergeLists: settings.flag('pillar_merge_lists') };
-  const [first = new PyDict(), ...rest] = parts.filter((part) => part.size > 0);
-  return rest.reduce((merged, part) => merge(merged, part, options), first.copy());
+  return mergeAll(
+    parts.filter((part) => part.size > 0),
+    options,
+  );
 }

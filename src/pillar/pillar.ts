@@ -81,9 +81,7 @@ async function compile(target: Context, external: PyDict, request: PillarRequest
   const externalFirst = settings.flag('ext_pillar_first');
   const whole = (parts: readonly PyDict[]): PyDict => {
     const [before, after] = externalFirst ? [[external], []] : [[], [external]];
-    return deepCopy(
-      mergePillars(settings, [settings.dict('pillar'), override, ...before, ...parts, ...after, override]),
-    );
+    return deepCopy(mergePillars(settings, [settings.dict('pillar'), ...before, ...parts, ...after, override]));
   };
 
   const known = readsItself || externalFirst ? whole([]) : new PyDict();

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { merge, mergeInto } from '../../src/render/merge.ts';
+import fc from 'fast-check';
+import { merge, mergeAll, mergeInto } from '../../src/render/merge.ts';
+import { PyDict } from '../../src/render/python/dict.ts';
 import { itemOrigins } from '../../src/render/python/origin.ts';
 import { repr } from '../../src/render/python/repr.ts';
 import { sourceOf } from '../../src/render/source.ts';
@@ -47,4 +49,27 @@ test('the items of joined lists keep their origins', () => {
 test('a joined list shares nothing with the list that it replaces, so YAML gets no anchors', () => {
   const base = load('{a: &x [{k: 1}], b: *x}');
   assert.doesNotMatch(dumpYaml(mergeInto(base, load('b: [2]'), true)), /&/);
+});
+
+test('merging many at once gives the values and origins of merging each into the last', () => {
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof({ maxDepth: 2 }, fc.nat(2), fc.array(tie('value'), { maxLength: 2 }), tie('dict')),
+    dict: fc.dictionary(fc.constantFrom('a', 'b', 'c'), tie('value')),
+  }));
+  const described = (item) =>
+    item instanceof PyDict
+      ? [...item].map(([key, inner]) => [key, described(inner), placed(item.originOf(key))])
+      : repr(item);
+  const placed = ({ file, replaced = [] }) => [file, replaced.map((old) => `${repr(old.value)} in ${old.origin.file}`)];
+  const property = fc.property(fc.array(value, { maxLength: 5 }), fc.boolean(), (values, mergeLists) => {
+    const parts = () => values.map((top, i) => load(JSON.stringify({ top }), `${i}.sls`));
+    const inTurn = parts().reduce((all, part) => mergeInto(all, part, mergeLists), new PyDict());
+    assert.deepEqual(described(mergeAll(parts(), { mergeLists })), described(inTurn));
+  });
+  fc.assert(property, { seed: 3006, numRuns: 300 });
+});
+
+test('a joined list skips what is equal in Python, whatever the order of its keys', () => {
+  const joined = merge(load('l: [{a: 1, b: 2}, 1]'), load("l: [{b: 2, a: 1.0}, true, '1', '1']"), { mergeLists: true });
+  assert.equal(repr(joined.get('l')), "[{'a': 1, 'b': 2}, 1, '1', '1']");
 });
