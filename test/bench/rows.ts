@@ -1,5 +1,6 @@
 import { ping, QCTL_IN_DOM0, statesInDom0 } from './dom0.ts';
 import { ansible, saltSsh } from './peers.ts';
+import { pillarFiles } from './pillar.ts';
 import { BOOT_SECONDS, haltedQubes, runningQube, unmatchedQubes } from './qubes.ts';
 
 export const BASELINE = {
@@ -40,6 +41,13 @@ export const ROWS = [
     goal: { times: 10, of: 'dom0-1000' },
     slow: true,
     prepare: () => statesInDom0(QCTL_IN_DOM0, 10_000),
+  },
+  { name: 'pillar-300', work: '300 pillar files of ten keys under one mapping', prepare: () => pillarFiles(300) },
+  {
+    name: 'pillar-3000',
+    work: 'The same, 3,000 files',
+    goal: { times: 10, of: 'pillar-300' },
+    prepare: () => pillarFiles(3000),
   },
   {
     name: 'qube',
