@@ -2,7 +2,7 @@ import type { Chunk } from '../compile/compile.ts';
 import { argumentNames, bindArguments, idleArguments, unknownArguments } from '../context/bind-args.ts';
 import { lookUp } from '../context/call.ts';
 import type { Catalogue } from '../context/context.ts';
-import type { StateDefinition } from '../context/define-state.ts';
+import { readsOther, type StateDefinition } from '../context/define-state.ts';
 import { bindRunnerArguments, isRunnersKey, runnerArgs } from '../context/runner-args.ts';
 import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
@@ -40,7 +40,7 @@ export function ignoredArguments(chunk: Chunk, definition: StateDefinition): Dia
   const [fn, { low }, { args }] = [functionOf(chunk), chunk, definition];
   const warnings = idleArguments(fn, args, low);
   const errors: Diagnostic[] = [];
-  const unknown = definition.otherArgs ? [] : unknownArguments(args, low).filter((name) => !isRunnersKey(name));
+  const unknown = unknownArguments(args, low).filter((name) => !isRunnersKey(name) && !readsOther(definition, name));
   for (const name of unknown) {
     const [message, location] = [`${fn} has no argument '${name}'`, low.originOf(name) ?? chunk.location];
     const hint = didYouMean(name, [...argumentNames(args), ...argumentNames(runnerArgs)]);

@@ -35,6 +35,8 @@ export interface StateDefinition<Shape extends ArgShape = ArgShape> {
   readonly args: Shape;
   /** Set, to what they mean, where the state reads undeclared arguments from `context.state.low`. */
   readonly otherArgs?: string;
+  /** Whether an undeclared name may be one of those. One that may not is warned of. */
+  readonly isOtherArg?: (name: string) => boolean;
   /** Whether undeclared arguments are, this time, variables of a template. */
   readonly takesVariables?: (low: PyDict) => boolean;
   /**
@@ -49,6 +51,10 @@ export interface StateDefinition<Shape extends ArgShape = ArgShape> {
   /** Salt's `mod_watch`: planned when a watched state changed and this one did not. */
   onWatch?(...given: Parameters<Planner<Shape>>): ReturnType<Planner<Shape>>;
 }
+
+/** Whether the state reads an argument of this name that it does not declare. */
+export const readsOther = ({ otherArgs, isOtherArg }: StateDefinition, name: string): boolean =>
+  otherArgs !== undefined && (isOtherArg?.(name) ?? true);
 
 export function defineState<const Shape extends ArgShape>(definition: StateDefinition<Shape>): StateDefinition<Shape> {
   return definition;

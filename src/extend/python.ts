@@ -4,7 +4,7 @@ import { listEverywhere } from './list.ts';
 /** The Python modules that Qubes ships. What they do is built in. */
 const SHIPPED_BY_QUBES = new Set(
   `_states/debug _states/status _states/ext_state_qvm
-  _modules/debug _modules/module_utils _modules/qubes _modules/topd _modules/ext_module_qvm
+  _modules/debug _modules/module_utils _modules/qubes _modules/topd _modules/ext_module_qvm _modules/qubes_dom0_update
   _grains/boot_mode _grains/pci_devs _grains/redefined_dom0_grains _grains/whonix`.split(/\s+/),
 );
 

@@ -1,17 +1,45 @@
+import { machine } from 'node:os';
 import type { AdminClient } from '../qubesd/client.ts';
 import { getFeature } from '../qubesd/features.ts';
 import { getProperty } from '../qubesd/properties.ts';
 import { findQube, type Qube } from '../qubesd/qubes.ts';
-import { nameSystem } from '../top/operating-system.ts';
+import { PyDict } from '../render/python/dict.ts';
+import { PyTuple } from '../render/python/value.ts';
+import { releaseGrains } from '../top/operating-system.ts';
 
 /** A disposable, its disposable template and their template make three. */
 export const MAX_TEMPLATE_CHAIN = 8;
 export const MAX_OS_FEATURE_LENGTH = 64;
 
-export type OsGrains = Readonly<Record<'os' | 'os_family' | 'osrelease', string>>;
+const FULL_NAMES = new Map(Object.entries({ debian: 'Debian GNU/Linux', fedora: 'Fedora Linux', arch: 'Arch Linux' }));
+const CODENAMES = new Map(
+  Object.entries({
+    'debian 11': 'bullseye',
+    'debian 12': 'bookworm',
+    'debian 13': 'trixie',
+    'debian 14': 'forky',
+    'ubuntu 22.04': 'jammy',
+    'ubuntu 24.04': 'noble',
+  }),
+);
 
-/** Where the system is not known. dom0's own values would hand the qube what is meant for Fedora. */
-export const UNKNOWN_OS: OsGrains = { os: '', os_family: '', osrelease: '' };
+/** Whonix and Kicksecure report their own number to qubesd, but are Debian of this one to Salt. */
+const DEBIAN_UNDER = new Map(Object.entries({ 16: '11', 17: '12', 18: '13' }));
+
+/** What is not known is empty. dom0's own value would hand the qube what is meant for Fedora. */
+function grainsOf(id: string, like: string, version: string): PyDict {
+  if (id === 'whonix' || id === 'kicksecure') return grainsOf('debian', '', DEBIAN_UNDER.get(version) ?? '');
+  const release = new Map([
+    ['ID', id],
+    ['ID_LIKE', like],
+    ['VERSION_ID', version],
+    ['VERSION_CODENAME', CODENAMES.get(`${id} ${version}`) ?? ''],
+  ]);
+  if (FULL_NAMES.has(id)) release.set('NAME', FULL_NAMES.get(id) ?? '');
+  const grains = new PyDict([['osmajorrelease', ''], ...releaseGrains(release, id && machine())]);
+  if (!version) grains.set('osrelease_info', new PyTuple([]));
+  return id && version ? grains : grains.set('osfinger', '');
+}
 
 /** The qube whose root volume this one runs on. */
 async function systemOwner(admin: AdminClient, start: Qube): Promise<Qube | undefined> {
@@ -30,15 +58,16 @@ function checked(untrusted: string | undefined, shape: RegExp): string {
 }
 
 /** A qube's system, as its template reported it to qubesd. What an app qube says of itself is never read. */
-export async function osGrains(admin: AdminClient, qube: Qube): Promise<OsGrains> {
-  const owner = await systemOwner(admin, qube);
-  if (!owner) return UNKNOWN_OS;
+export async function osGrains(admin: AdminClient | undefined, qube: Qube | undefined): Promise<PyDict> {
+  const owner = admin && qube && (await systemOwner(admin, qube));
+  if (!owner) return grainsOf('', '', '');
   const names = ['os-distribution', 'os-distribution-like', 'os-version'];
   const [untrustedId, untrustedLike, untrustedVersion] = await Promise.all(
     names.map((name) => getFeature(admin, owner.name, name)),
   );
-  return {
-    ...nameSystem(checked(untrustedId, /^[a-z][\w.-]*$/i), checked(untrustedLike, /^[\w. -]*$/)),
-    osrelease: checked(untrustedVersion, /^\w+([.-]\w+)*$/),
-  };
+  return grainsOf(
+    checked(untrustedId, /^[a-z][\w.-]*$/i).toLowerCase(),
+    checked(untrustedLike, /^[\w. -]*$/),
+    checked(untrustedVersion, /^\w+([.-]\w+)*$/),
+  );
 }

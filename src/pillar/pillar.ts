@@ -11,7 +11,7 @@ import type { Value } from '../render/python/value.ts';
 import { WatchedDict } from '../top/watched-dict.ts';
 import { PillarFiles } from './files.ts';
 import { mergePillars } from './merging.ts';
-import { osGrains, UNKNOWN_OS } from './os-grains.ts';
+import { osGrains } from './os-grains.ts';
 import { externalPillars, qubesKeys } from './qubes-keys.ts';
 import { assignedPillar } from './top.ts';
 
@@ -107,10 +107,11 @@ export async function renderPillar(dom0: Context, request: PillarRequest = {}): 
   const qube = admin && (request.qube !== undefined || sources.length > 0) ? await findQube(admin, id) : undefined;
   const [external, system] = await Promise.all([
     admin && qube ? qubesKeys(admin, qube, sources) : new PyDict(),
-    request.qube === undefined ? {} : admin && qube ? osGrains(admin, qube) : UNKNOWN_OS,
+    request.qube === undefined ? [] : osGrains(admin, qube),
   ]);
   const grains = dom0.grains.copy();
-  for (const [key, value] of Object.entries({ ...system, id })) grains.set(key, value);
+  for (const [key, value] of system) grains.set(key, value);
+  grains.set('id', id);
 
   const pillar = await compile({ ...dom0, id, settings, grains, files: pillarFiles }, external, request);
   if (request.qube !== undefined) pillar.delete('master');

@@ -51,8 +51,9 @@ export function warnOfUnknownArguments(
   shape: ArgShape,
   given: PyDict,
   { emit, state }: StateContext,
+  isKnown: (name: string) => boolean,
 ): void {
-  for (const name of unknownArguments(shape, given)) {
+  for (const name of unknownArguments(shape, given).filter((name) => !isKnown(name))) {
     const [location, hint] = [given.originOf(name) ?? state.location, didYouMean(name, argumentNames(shape))];
     // The ID is given because Qubes' own macro writes these states, and the location is then in the macro.
     const message = `${owner} has no argument '${name}'; it is ignored in '${state.id}'`;

@@ -1,5 +1,6 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { getProperties, setProperty, type Property } from '../qubesd/properties.ts';
+import { linesOf, listQubes } from '../qubesd/qubes.ts';
 import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Edit } from './edits.ts';
@@ -16,6 +17,13 @@ export async function propertiesOf(qube: Subject): Promise<Map<string, Property>
     properties.set(key, { inherited: false, value, type: /^\d+$/.test(value) ? 'int' : 'str' });
   }
   return properties;
+}
+
+/** The names of its properties. For one that a dry run only foresees, a qube of its class answers. */
+export async function propertyNamesOf({ admin, readFrom, klass }: Subject): Promise<string[]> {
+  const others = readFrom ? [] : (await listQubes(admin)).filter((qube) => qube.klass !== 'AdminVM');
+  const model = readFrom ?? (others.find((qube) => qube.klass === klass) ?? others[0])?.name;
+  return linesOf(await admin.call('admin.vm.property.List', model));
 }
 
 /** A property as Qubes' states report it. */
@@ -42,7 +50,10 @@ export function propertyEdit(
   if (!found && qube.readFrom === qube.name)
     throw new QctlError(`${qube.name} (${qube.klass}) has no property '${key}'`);
   const current = found ?? { inherited: true, type: 'str', value: '' };
-  const wanted = MAY_BE_NONE.has(key) && typeof given === 'string' && /^(none)?$/i.test(given) ? null : given;
+  const wanted =
+    (MAY_BE_NONE.has(key) || current.type === 'vm') && typeof given === 'string' && /^(none)?$/i.test(given)
+      ? null
+      : given;
   const edit = { key, old: shownValue(current), new: wanted };
   if (wanted === INHERITED) {
     return current.inherited

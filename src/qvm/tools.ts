@@ -5,9 +5,6 @@ import { printable } from '../diagnostics/printable.ts';
 import type { Host, RunOptions } from '../host/host.ts';
 import { localHost } from '../host/local.ts';
 
-/** How much of a tool's output is kept: its end. */
-export const MAX_TOOL_OUTPUT = 1024 * 1024;
-
 export interface QubesToolResult {
   readonly status: number;
   readonly stdout: string;
@@ -31,7 +28,7 @@ export async function runQubesTool(
   options?: RunOptions,
 ): Promise<QubesToolResult> {
   const { status, stdout, stderr } = await toolHost(context).run(argv, options);
-  const text = (bytes: Buffer): string => printable(bytes.subarray(-MAX_TOOL_OUTPUT).toString()).trimEnd();
+  const text = (bytes: Buffer): string => printable(bytes.toString()).trimEnd();
   return { status, stdout: text(stdout), stderr: text(stderr) };
 }
 

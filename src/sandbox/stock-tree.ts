@@ -67,6 +67,31 @@ const FILES = {
   'srv/pillar/base/topd/config.sls': '# Gives dom0 a pillar file while no other top does.\n{}\n',
 };
 
+/** The Python modules of a stock dom0, each with its virtual name and some of its functions. */
+const PYTHON_MODULES = {
+  '_modules/qubes_dom0_update': 'pkg version list_pkgs latest_version refresh_db install upgrade remove',
+  '_modules/ext_module_qvm': 'qvm check state create remove clone prefs service features tags start shutdown run',
+  '_modules/topd': 'top get_top enable disable enabled disabled is_enabled',
+  '_modules/debug': 'debug mode',
+  '_modules/qubes': 'qubes merge',
+  '_modules/module_utils': 'module_utils',
+  '_states/ext_state_qvm': 'qvm vm exists present absent clone prefs devices template_installed',
+  '_states/debug': 'debug mode',
+  '_states/status': 'status create',
+  '_grains/boot_mode': 'boot_mode boot_mode',
+  '_grains/pci_devs': 'pci_devs pci_devs',
+  '_grains/redefined_dom0_grains': 'redefined_dom0_grains qubes_dom0',
+  '_grains/whonix': 'whonix whonix',
+  '_pillar/qvm_features': 'qvm_features ext_pillar',
+  '_pillar/qvm_prefs': 'qvm_prefs ext_pillar',
+  '_pillar/qvm_tags': 'qvm_tags ext_pillar',
+};
+
+function standIn([virtualName, ...functions]: readonly string[]): string {
+  const definitions = functions.map((name) => `\n\ndef ${name}(*args, **kwargs):\n    raise NotImplementedError\n`);
+  return `# Stands in for a module that Qubes ships.\n__virtualname__ = '${virtualName}'\n${definitions.join('')}`;
+}
+
 // Relative, so that they hold both in dom0 and in the sandbox's folder.
 const LINKS = {
   'srv/salt/_tops/base/topd.top': '../../topd/init.top',
@@ -76,6 +101,9 @@ const LINKS = {
 /** The settings and roots of a newly installed dom0. */
 export function writeStockTree(folder: string): void {
   for (const [name, text] of Object.entries(FILES)) putFile(path.join(folder, name), text);
+  for (const [name, words] of Object.entries(PYTHON_MODULES)) {
+    putFile(path.join(folder, `srv/salt/${name}.py`), standIn(words.split(' ')));
+  }
   for (const [name, target] of Object.entries(LINKS)) putLink(path.join(folder, name), target);
   for (const name of FORMULAS) {
     const setting = `file_roots:\n  base:\n    - /${formulaRoot(name)}\n`;

@@ -13,7 +13,7 @@ const FLEET = {
   whonix: {
     klass: 'TemplateVM',
     netvm: '',
-    features: { 'os-distribution': 'whonix', 'os-distribution-like': 'debian' },
+    features: { 'os-distribution': 'whonix', 'os-distribution-like': 'debian', 'os-version': '18' },
   },
   odd: { klass: 'TemplateVM', netvm: '', features: { 'os-distribution': 'x\nstolen: 1', 'os-version': '{{ 1 }}' } },
   liar: { klass: 'AppVM', template: 'fedora', netvm: 'sys-net', features: { ...DEBIAN, 'service.cups': '1' } },
@@ -69,13 +69,28 @@ test("a qube's system is its template's, whatever it says itself", async () => {
   });
   for (const [qube, os, secret] of [
     ['debian', 'Debian Debian 12', 1],
-    ['whonix', 'Debian Debian ', 1],
+    ['whonix', 'Debian Debian 13', 1],
     ['liar', 'Fedora RedHat 42'],
     ['disp1', 'Fedora RedHat 42'],
     ['odd', '  '],
   ]) {
     const pillar = await pillarOf(qube);
     assert.deepEqual([pillar.os, pillar.secret], [`${qube} ${os}`, secret]);
+  }
+});
+
+test("no grain of dom0's system is mixed into a qube's", async () => {
+  const names = 'osmajorrelease oscodename osfinger osfullname osrelease_info lsb_distrib_release lsb_distrib_codename';
+  const text = `os: {{ [${names.replace(/\w+/g, 'grains.$&,')}] | json }}`;
+  const { dom0 } = await onQubes("{'*': [os]}", { os: text });
+  const grains = dom0.grains.copy();
+  for (const name of names.split(' ')) grains.set(name, 'of dom0');
+  for (const [qube, expected] of Object.entries({
+    whonix: [13, 'trixie', 'Debian-13', 'Debian GNU/Linux', [13], '13', 'trixie'],
+    liar: [42, '', 'Fedora Linux-42', 'Fedora Linux', [42], '42', ''],
+    odd: ['', '', '', '', [], '', ''],
+  })) {
+    assert.deepEqual(toPlain(await renderPillar({ ...dom0, grains }, { qube })).os, expected);
   }
 });
 

@@ -26,6 +26,10 @@ const CORRECTED = {
       },
     },
   },
+  'keys that prefs does not know': {
+    effect: { 'property:shutdown_timeout': '90', 'property:vcpus': '1' },
+    changes: { 'qvm.create': { vcpus: { old: '*default*', new: 1 }, shutdown_timeout: { old: '*default*', new: 90 } } },
+  },
   'none with a hyphenated key': { changes: { 'qvm.create': { default_dispvm: { old: '*default*', new: null } } } },
 };
 const UNRECORDED_PROPERTIES = ['name', 'qid', 'uuid'];

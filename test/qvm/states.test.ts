@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { cloneQube } from '../../src/qubesd/create.ts';
 import { findQube } from '../../src/qubesd/qubes.ts';
+import { needs } from '../support/needs.ts';
 import { inRunOrder } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -96,4 +98,66 @@ spare-usb: {qvm.clone: [{source: usb}]}
     'action=accept dsthost=mail.example.org comment=Mail\n',
   );
   await assert.rejects(box.call('admin.vm.property.Set', 'spare-usb', 'dispid', '7'), { kind: 'EmptyReply' });
+});
+
+test('prefs sets whatever property qubesd lists, and warns of a key that is none', async () => {
+  const sls = `
+new: {qvm.vm: [{present: [{label: red}]}, {prefs: [{keyboard-layout: de++}, {colour: red}, {mem: 1}]}]}
+nested: {qvm.prefs: [{name: new}, {shutdown_timeout: 90}, {set: [{stubdom_mem: 200}]}]}
+`;
+  const dry = (await apply(sls, 'test=True')).states;
+  assert.deepEqual(Object.keys(dry[0].changes['qvm.prefs']['qvm.create']), ['keyboard_layout']);
+  const { stderr } = await settle(sls);
+  assert.deepEqual(stderr.match(/no argument '\w+'/g).sort(), ["no argument 'colour'", "no argument 'mem'"]);
+  for (const [name, value] of Object.entries({ keyboard_layout: 'de++', shutdown_timeout: '90', stubdom_mem: '200' })) {
+    assert.equal((await box.call('admin.vm.property.Get', 'new', name)).split(' ')[2], value);
+  }
+  box.write({ 'srv/salt/s.sls': 'new: {qvm.prefs: [{memroy: 1}, {bootmode: default}]}' });
+  assert.deepEqual((await box.run('lint', 's')).all.match(/no argument '\w+'/g), ["no argument 'memroy'"]);
+});
+
+test('present says where a qube is not the declared one, unless prefs will see to it', async () => {
+  const { states, stderr } = await settle(`
+sys-net: {qvm.present: [{template: fedora-42}, {label: red}]}
+sys-firewall: {qvm.vm: [{present: [{label: blue}]}, {prefs: [{label: blue}]}]}
+`);
+  assert.match(states[0].comment, /has the template debian-12, not fedora-42/);
+  assert.deepEqual(stderr.match(/\S+ has the \w+/g), ['sys-net has the template']);
+});
+
+test('set keeps exactly these tags and services, and those of Qubes', async () => {
+  const qube = (tags, services) =>
+    `exact: {qvm.vm: [{present: [{label: red}]}, {tags: ${tags}}, {service: ${services}}]}`;
+  await apply(qube('[add: [a, b]]', '[enable: [a, b, clocksync], disable: [c, d]]'));
+  await settle(qube('[set: [b, e]]', '[set: [b, e], disable: [d]]'));
+  const listed = async (kind) => (await box.call(`admin.vm.${kind}.List`, 'exact')).split('\n').sort().join(' ').trim();
+  assert.equal(await listed('tag'), 'audiovm-dom0 b created-by-dom0 e guivm-dom0');
+  assert.equal(await listed('feature'), 'service.b service.clocksync service.d service.e');
+  await settle(qube('[set: []]', '[set: []]'));
+  assert.deepEqual(
+    [await listed('tag'), await listed('feature')],
+    ['audiovm-dom0 created-by-dom0 guivm-dom0', 'service.clocksync'],
+  );
+});
+
+test("Qubes' own Python modules hide no function and cause no warning", needs('namespaces', 'dpkg'), async () => {
+  box.write({ 'srv/salt/s.sls': "v: {test.nop: [{name: \"{{ salt['pkg.version']('dpkg') }}\"}]}" });
+  const run = await box.json('--targets=debian-12', 'state.apply', 's');
+  assert.equal(run.stderr.match(/python/i), null);
+  for (const target of ['local', 'debian-12']) assert.match(inRunOrder(run.value[target])[0].name, /^\d/);
+  for (const command of ['lint', 'doctor']) assert.doesNotMatch((await box.run(command)).all, /\.py\b/);
+});
+
+test('run keeps all that the qube printed', needs('namespaces'), async () => {
+  const { states } = await apply('debian-12: {qvm.run: [{cmd: seq 300000}, {flags: [pass-io, nogui]}]}');
+  assert.equal(states[0].comment.split('\n').length, 300_001);
+});
+
+test('shutdown of all leaves preloaded disposables alone', async () => {
+  await box.call('admin.vm.feature.Set', 'default-dvm', 'preload-dispvm-max', '1');
+  const spare = await box.call('admin.vm.feature.Get', 'default-dvm', 'preload-dispvm');
+  while ((await box.states())[spare] !== 'Paused') await sleep(20);
+  await settle('dom0: {qvm.shutdown: [{flags: [all]}]}');
+  const awake = Object.entries(await box.states()).filter(([, state]) => state !== 'Halted');
+  assert.deepEqual(Object.fromEntries(awake), { dom0: 'Running', [spare]: 'Paused' });
 });

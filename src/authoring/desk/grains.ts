@@ -2,6 +2,7 @@ import type { Context } from '../../context/context.ts';
 import { collectGrains } from '../../minion/grains.ts';
 import { osGrains } from '../../pillar/os-grains.ts';
 import type { Qube } from '../../qubesd/qubes.ts';
+import { truthy } from '../../render/python/compare.ts';
 import { toDict } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
@@ -16,10 +17,8 @@ const machineGrains = (): { grains?: Promise<PyDict> } => ({});
 
 async function knownGrains({ dom0 }: Context, name: string, qube: Qube | undefined): Promise<PyDict> {
   const known = nameGrains(name).set('kernel', 'Linux');
-  const system = qube && dom0?.qubes ? await osGrains(dom0.qubes, qube) : {};
-  for (const [key, value] of toDict(system)) if (value) known.set(key, value);
-  const major = /^\d{1,9}(?=\.|$)/.exec(str(known.get('osrelease') ?? ''));
-  return major ? known.set('osmajorrelease', Number(major[0])) : known;
+  for (const [key, value] of await osGrains(dom0?.qubes, qube)) if (truthy(value)) known.set(key, value);
+  return known;
 }
 
 /** What dom0 can know of a qube's grains. For any other this machine's value is the guess, and reading it is a doubt. */

@@ -1,5 +1,5 @@
 import { bindArguments } from '../../context/bind-args.ts';
-import type { StateContext, StateDefinition } from '../../context/define-state.ts';
+import { readsOther, type StateContext, type StateDefinition } from '../../context/define-state.ts';
 import { failed, type Changes, type Plan } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { describeError } from '../../diagnostics/format.ts';
@@ -93,7 +93,7 @@ export async function perform(
   const definition: StateDefinition = ACTIONS[action];
   try {
     const given = withWords(action, words, keywords);
-    warnOfUnknownArguments(`qvm.${action}`, definition.args, given, context);
+    warnOfUnknownArguments(`qvm.${action}`, definition.args, given, context, (key) => readsOther(definition, key));
     const args = { ...bindArguments(`qvm.${action}`, definition.args, given), name };
     return await carryOut(
       await definition.plan(args, { ...context, state: { ...context.state, low: given } }),

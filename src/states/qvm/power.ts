@@ -2,9 +2,10 @@ import { arg } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { defineState, type StateDefinition } from '../../context/define-state.ts';
 import { change, unchanged, type Plan } from '../../context/plan.ts';
-import { findQube, listQubes } from '../../qubesd/qubes.ts';
+import type { AdminClient } from '../../qubesd/client.ts';
+import { findQube, listQubes, type Qube } from '../../qubesd/qubes.ts';
 import { flagsArg } from '../../qvm/args.ts';
-import { haltQube } from '../../qvm/halt.ts';
+import { haltQube, isPreloaded } from '../../qvm/halt.ts';
 import { foresee, subjectOf, type Subject } from '../../qvm/subject.ts';
 import { runQubesToolOrFail } from '../../qvm/tools.ts';
 
@@ -43,6 +44,12 @@ export const start = defineState({
   },
 });
 
+async function withoutPreloaded(admin: AdminClient): Promise<Qube[]> {
+  const qubes = await listQubes(admin);
+  const preloaded = await Promise.all(qubes.map((qube) => isPreloaded(admin, qube)));
+  return qubes.filter((_qube, index) => !preloaded[index]);
+}
+
 export const shutdown = defineState({
   summary: 'Halt a qube, and wait for it. One that takes longer than its `shutdown_timeout` is killed.',
   dom0Only: true,
@@ -51,7 +58,7 @@ export const shutdown = defineState({
     flags: flagsArg({
       force: 'halt it although other qubes use its network.',
       kill: 'kill it.',
-      all: 'halt every qube.',
+      all: 'halt every qube but the preloaded disposables.',
       wait: 'wait for it, as is always done.',
     }),
   },
@@ -59,7 +66,7 @@ export const shutdown = defineState({
     const flags = args.flags.read(context);
     const qube = await subjectOf(context, name);
     const how = { force: flags.has('force') || flags.has('all'), kill: flags.has('kill') };
-    const candidates = flags.has('all') ? await listQubes(qube.admin) : [qube];
+    const candidates = flags.has('all') ? await withoutPreloaded(qube.admin) : [qube];
     const awake = candidates.filter(
       (one) => one.state !== 'Halted' && one.klass !== 'AdminVM' && !exclude.includes(one.name),
     );

@@ -1,14 +1,15 @@
 import { arg, type Arg } from '../../context/arg.ts';
-import { bindArguments } from '../../context/bind-args.ts';
+import { argumentNames, bindArguments, unknownArguments } from '../../context/bind-args.ts';
 import { defineState } from '../../context/define-state.ts';
 import { failed, unchanged, type Plan } from '../../context/plan.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
+import { ownArguments } from '../../context/runner-args.ts';
+import { didYouMean, nearName } from '../../diagnostics/near-name.ts';
 import type { Property } from '../../qubesd/properties.ts';
 import { isQubeName } from '../../qubesd/qubes.ts';
 import { pairsArg, warnOfUnknownArguments } from '../../qvm/args.ts';
 import { planEdits } from '../../qvm/edits.ts';
 import { pciEdits } from '../../qvm/pci.ts';
-import { propertiesOf, propertyEdit, shownValue } from '../../qvm/property-edits.ts';
+import { propertiesOf, propertyEdit, propertyNamesOf, shownValue } from '../../qvm/property-edits.ts';
 import { subjectOf } from '../../qvm/subject.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
@@ -16,13 +17,13 @@ import type { Value } from '../../render/python/value.ts';
 
 const property = (doc: string, ...aliases: string[]): Arg<Value | undefined> => arg.value(doc).alias(...aliases);
 
-/** The properties that Qubes' own state sets, in the order in which it sets them. */
+/** The common properties, in the order in which Qubes' own state sets them. */
 const PROPERTIES = {
   autostart: property('Start it with the machine.'),
   debug: property('Run it in debug mode.'),
   default_user: property('The user that its commands run as.', 'default-user'),
   default_dispvm: property('The template of the disposables that it opens, or none.', 'default-dispvm'),
-  devices_denied: property('The device interfaces that it may not get (Qubes 4.3).', 'devices-denied'),
+  devices_denied: property('The device interfaces that it may not get.', 'devices-denied'),
   management_dispvm: property('The template of the disposable that configures it, or none.', 'management-dispvm'),
   guivm: property('The qube that shows its windows, or none.'),
   audiovm: property('The qube that plays its sound, or none.'),
@@ -49,6 +50,8 @@ const PROPERTIES = {
   qrexec_timeout: property('How many seconds it may take to start.', 'qrexec-timeout'),
   updateable: property('Whether it has a root of its own to update.'),
   vcpus: property('Its number of CPUs.'),
+  ip6: property('Its IPv6 address.'),
+  shutdown_timeout: property('How many seconds it may take to halt.', 'shutdown-timeout'),
 };
 
 const SETTABLE = {
@@ -59,8 +62,18 @@ const SETTABLE = {
     .alias('pci-strictreset'),
 };
 
+const ARGS = {
+  ...SETTABLE,
+  set: pairsArg('The same properties, nested.'),
+  get: arg.strings('Properties to report.'),
+  action: arg.choice(['list', 'get', 'set'], 'What to do; it follows from the other arguments.'),
+};
+
 const propertyName = (key: string): string =>
   /^last.backup$/.test(key) ? 'backup_timestamp' : key.replaceAll('-', '_');
+
+/** `mem` belongs to `qvm.present`. A slip for a common property is told of before qubesd is asked, so by lint too. */
+const isOtherArg = (key: string): boolean => key !== 'mem' && !nearName(key, argumentNames(SETTABLE));
 
 function report(properties: ReadonlyMap<string, Property>, asked: readonly string[] | undefined): Plan {
   const names = (asked ?? Object.keys(PROPERTIES)).map(propertyName);
@@ -75,19 +88,24 @@ export const prefs = defineState({
   details:
     "`'*default*'` makes a property follow the template or the global setting again. With nothing to set, it reports.",
   dom0Only: true,
-  args: {
-    ...SETTABLE,
-    set: pairsArg('The same properties, nested.'),
-    get: arg.strings('Properties to report.'),
-    action: arg.choice(['list', 'get', 'set'], 'What to do; it follows from the other arguments.'),
-  },
+  otherArgs: 'Any other property that qubesd lists for the qube, such as `keyboard_layout`.',
+  isOtherArg,
+  args: ARGS,
   async plan({ name, set, get, action, ...direct }, context) {
     const nested = new PyDict(set);
-    warnOfUnknownArguments('qvm.prefs', SETTABLE, nested, context);
     const { pcidevs, pci_strictreset, ...wanted } = overlay(direct, bindArguments('qvm.prefs', SETTABLE, nested));
     const qube = await subjectOf(context, name);
     const properties = await propertiesOf(qube);
-    const given = Object.entries(wanted).filter((entry): entry is [string, Value] => entry[1] !== undefined);
+    const names = await propertyNamesOf(qube);
+    const isProperty = (key: string): boolean => names.includes(propertyName(key));
+    const own = ownArguments(context.state.low);
+    warnOfUnknownArguments('qvm.prefs', ARGS, own, context, (key) => isProperty(key) || !isOtherArg(key));
+    warnOfUnknownArguments('qvm.prefs', SETTABLE, nested, context, isProperty);
+    const all = new PyDict([...own, ...nested]);
+    const others = unknownArguments(ARGS, all).filter(isProperty);
+    const given = [...Object.entries(wanted), ...others.map((key) => [propertyName(key), all.get(key)])].filter(
+      (entry): entry is [string, Value] => entry[1] !== undefined,
+    );
     if (get || action === 'get' || (given.length === 0 && !pcidevs && pci_strictreset === undefined)) {
       return report(properties, get);
     }

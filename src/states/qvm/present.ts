@@ -1,20 +1,50 @@
 import { arg } from '../../context/arg.ts';
-import { defineState } from '../../context/define-state.ts';
-import { change, failed, unchanged } from '../../context/plan.ts';
+import { defineState, type StateContext } from '../../context/define-state.ts';
+import { keywordsOf } from '../../context/pairs.ts';
+import { change, failed, unchanged, type Plan } from '../../context/plan.ts';
 import { cloneQube, createQube } from '../../qubesd/create.ts';
 import { setProperty } from '../../qubesd/properties.ts';
 import { linesOf } from '../../qubesd/qubes.ts';
 import { flagsArg } from '../../qvm/args.ts';
-import { adminOf, checkNewName, findSubject, foresee, subjectOf } from '../../qvm/subject.ts';
+import { propertiesOf } from '../../qvm/property-edits.ts';
+import { adminOf, checkNewName, findSubject, foresee, subjectOf, type Subject } from '../../qvm/subject.ts';
 import { copyAppMenus } from '../../qvm/tools.ts';
 
+/** Whether a `qvm.prefs` of this run, alone or in a `qvm.vm`, has the last word on a property. */
+function isSetByPrefs({ state }: StateContext, name: string, property: string): boolean {
+  const chunks = state.lowstate.filter((low) => low.get('state') === 'qvm' && low.get('name') === name);
+  return chunks.some((low) =>
+    (low.get('fun') === 'prefs' ? low : keywordsOf([low.get('prefs') ?? []].flat())).has(property),
+  );
+}
+
+/** As in Qubes, a qube that exists is not changed. But a tree that believes it to be another qube is told. */
+async function leaveAlone(
+  context: StateContext,
+  qube: Subject,
+  declared: Readonly<Record<string, string | undefined>>,
+): Promise<Plan> {
+  const properties = await propertiesOf(qube);
+  const lines = [`[SKIP] A VM with the name '${qube.name}' already exists.`];
+  for (const [key, wanted] of Object.entries(declared)) {
+    const actual = key === 'class' ? qube.klass : properties.get(key)?.value;
+    if (!wanted || !actual || actual === wanted || isSetByPrefs(context, qube.name, key)) continue;
+    const message = `${qube.name} has the ${key} ${actual}, not ${wanted}; qvm.present does not change a qube that exists`;
+    const hint = key === 'class' ? 'Remove the qube to have it made again.' : `Set its ${key} with qvm.prefs.`;
+    const location = context.state.low.originOf(key) ?? context.state.location;
+    context.emit({ type: 'warning', diagnostic: { message, hint, location } });
+    lines.push(`${message}.`);
+  }
+  return unchanged(lines.join('\n'));
+}
+
 export const present = defineState({
-  summary: 'Create a qube. One that exists is left as it is, whatever its settings.',
+  summary: 'Create a qube. One that exists is left as it is, with a warning if its template, label or class differs.',
   dom0Only: true,
   args: {
     label: arg.string('Its colour. Needed to create it.'),
     template: arg.string('Its template. A standalone starts as a copy of it.'),
-    class: arg.choice(['AppVM', 'TemplateVM', 'StandaloneVM', 'DispVM'], 'Its class.').default('AppVM'),
+    class: arg.choice(['AppVM', 'TemplateVM', 'StandaloneVM', 'DispVM'], 'Its class; `AppVM` if not given.'),
     mem: arg.integer('Its memory at start, in MiB.'),
     vcpus: arg.integer('Its number of CPUs.'),
     flags: flagsArg({
@@ -29,14 +59,16 @@ export const present = defineState({
   },
   async plan({ name, label, template, mem, vcpus, ...args }, context) {
     const flags = args.flags.read(context);
-    if (await findSubject(context, name)) return unchanged(`[SKIP] A VM with the name '${name}' already exists.`);
+    const declared = flags.has('hvm-template') ? 'TemplateVM' : flags.has('standalone') ? 'StandaloneVM' : args.class;
+    const found = await findSubject(context, name);
+    if (found) return leaveAlone(context, found, { class: declared, template, label });
     checkNewName(name);
     const admin = adminOf(context);
     const labels = linesOf(await admin.call('admin.label.List'));
     if (label === undefined || !labels.includes(label)) {
       return failed(`${name} needs a label${label ? ` other than '${label}'` : ''}; use one of: ${labels.join(', ')}`);
     }
-    const klass = flags.has('hvm-template') ? 'TemplateVM' : flags.has('standalone') ? 'StandaloneVM' : args.class;
+    const klass = declared ?? 'AppVM';
     const base = template ? await subjectOf(context, template) : undefined;
     const source = klass === 'StandaloneVM' ? base : undefined;
 

@@ -1,10 +1,15 @@
+import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { unchanged } from '../../context/plan.ts';
+import { getFeatures } from '../../qubesd/features.ts';
 import { planEdits, type Edit } from '../../qvm/edits.ts';
 import { featureChange, listFeatures, SWITCH_ARGS, switchValues } from '../../qvm/feature-edits.ts';
 import { subjectOf } from '../../qvm/subject.ts';
 
 const PREFIX = 'service.';
+
+/** qubesd gives this one to the clock qube. */
+const SET_BY_QUBES = 'service.clocksync';
 
 const inWords = (value: string | null): string =>
   value === null ? 'Missing' : value === '' ? 'Disabled' : value === '1' ? 'Enabled' : value;
@@ -12,11 +17,18 @@ const inWords = (value: string | null): string =>
 export const service = defineState({
   summary: "Turn a qube's Qubes services on or off. With no list, it reports them.",
   dom0Only: true,
-  args: SWITCH_ARGS,
-  async plan({ name, ...lists }, context) {
+  args: {
+    ...SWITCH_ARGS,
+    set: arg.strings('All those to turn on. Any that no list names is unset, but for `clocksync`, which Qubes sets.'),
+  },
+  async plan({ name, set, ...lists }, context) {
     const qube = await subjectOf(context, name);
-    const wanted = switchValues(lists);
-    if (wanted.size === 0) return unchanged(await listFeatures(qube, PREFIX));
+    const wanted = switchValues({ ...lists, enable: [...(set ?? []), ...lists.enable] });
+    if (wanted.size === 0 && !set) return unchanged(await listFeatures(qube, PREFIX));
+    const isStray = (feature: string): boolean =>
+      feature.startsWith(PREFIX) && feature !== SET_BY_QUBES && !wanted.has(feature.slice(PREFIX.length));
+    const strays = set && qube.readFrom ? await getFeatures(qube.admin, qube.readFrom, isStray) : [];
+    for (const [feature] of strays) wanted.set(feature.slice(PREFIX.length), null);
     const edits: Edit[] = [];
     for (const [key, value] of wanted) {
       const found = await featureChange(qube, PREFIX + key, value);

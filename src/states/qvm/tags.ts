@@ -4,19 +4,27 @@ import { change, failed, unchanged } from '../../context/plan.ts';
 import { getTags } from '../../qubesd/features.ts';
 import { subjectOf } from '../../qvm/subject.ts';
 
+/** The tags that qubesd and its Whonix extension give by themselves. */
+const SET_BY_QUBES =
+  /^((disp-)?created-by|guivm|audiovm|relayvm|sdwdate-gui)-|^(anon-vm|anon-gateway|whonix-updatevm)$/;
+
 export const tags = defineState({
-  summary: "Add and remove a qube's tags. Others are kept.",
+  summary: "Add and remove a qube's tags. Others are kept, unless `set` is given.",
   dom0Only: true,
   args: {
     add: arg.strings('Tags that it must have.').default([]).alias('present'),
+    set: arg.strings(
+      'All its tags: others are removed, but for those that Qubes gives, such as `created-by-dom0`, `guivm-dom0` and `anon-vm`.',
+    ),
     del: arg.strings('Tags that it must not have.').default([]).alias('absent'),
   },
-  async plan({ name, add, del }, context) {
-    const invalid = add.find((tag) => !/^[\w-]+$/.test(tag));
+  async plan({ name, add, del, set }, context) {
+    const invalid = [...add, ...(set ?? [])].find((tag) => !/^[\w-]+$/.test(tag));
     if (invalid !== undefined) return failed(`'${invalid}' cannot be a tag: use letters, digits, '_' and '-'`);
     const { admin, readFrom } = await subjectOf(context, name);
     const old = readFrom ? (await getTags(admin, readFrom)).sort() : [];
-    const wanted = [...new Set([...old, ...add])].filter((tag) => !del.includes(tag)).sort();
+    const kept = set ? [...old.filter((tag) => SET_BY_QUBES.test(tag)), ...set] : old;
+    const wanted = [...new Set([...kept, ...add])].filter((tag) => !del.includes(tag)).sort();
     if (wanted.join() === old.join()) return unchanged(`[SKIP] ${name} has the tags: ${old.join(', ')}`);
     const apply = async (): Promise<void> => {
       for (const tag of wanted) if (!old.includes(tag)) await admin.call('admin.vm.tag.Set', name, tag);
