@@ -14,7 +14,7 @@ interface ArgFacts {
   readonly default?: Value;
   readonly aliases?: readonly string[];
   /** Whether a value is passed over, which is worth a warning. */
-  readonly ignores?: (value: Value) => boolean;
+  readonly ignores?: (value: Value, given: PyDict) => boolean;
   /** Whether the argument counts, beside the others that are given. */
   readonly used?: (given: PyDict) => boolean;
 }
@@ -51,6 +51,13 @@ export class Arg<T> {
   /** Salt checks a value only as it uses it. So where this does not hold, a wrong one is a warning and not an error. */
   usedIf(used: (given: PyDict) => boolean): Arg<T> {
     return new Arg({ ...this.facts, used }, this.read);
+  }
+
+  /** The argument is passed over, with a warning, unless one of these is given too. */
+  needs(...others: string[]): Arg<T> {
+    const used = (given: PyDict): boolean => others.some((other) => truthy(given.get(other)));
+    const doc = `${this.facts.doc} It needs ${others.map((other) => `\`${other}\``).join(' or ')}.`;
+    return new Arg({ ...this.facts, doc, used, ignores: (value, given) => truthy(value) && !used(given) }, this.read);
   }
 }
 

@@ -90,7 +90,7 @@ export function bindArguments<Shape extends ArgShape>(owner: string, shape: Shap
 export function idleArguments(owner: string, shape: ArgShape, given: PyDict): Diagnostic[] {
   return [...keysOf(shape, given)].flatMap(([name, key]): Diagnostic[] => {
     const [{ facts, read }, value, location] = [shape[name]!, given.get(key) ?? null, given.originOf(key)];
-    if (facts.ignores?.(value)) return [{ message: `${owner}: '${key}' is ignored`, hint: facts.doc, location }];
+    if (facts.ignores?.(value, given)) return [{ message: `${owner}: '${key}' is ignored`, hint: facts.doc, location }];
     try {
       if (facts.used?.(given) === false) read(value);
       return [];

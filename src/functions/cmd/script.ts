@@ -1,6 +1,8 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../context/define-function.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Data } from '../../render/python/data.ts';
+import { str } from '../../render/python/repr.ts';
 import { commandArgs } from '../../system/command/args.ts';
 import type { CommandResult } from '../../system/command/run.ts';
 import { openScript, runScript, scriptArgs } from '../../system/command/script.ts';
@@ -14,9 +16,13 @@ function scriptFunction(summary: string, pick: (result: CommandResult) => Data):
     summary,
     args: { source, args, ...commandArgs, python_shell: pythonShell, ...others },
     positional: 7,
-    async run(given, context) {
+    keywords: 'Variables for the template. Without one, they are an error.',
+    async run(given, context, { keywords }) {
+      const variables = new Map([...keywords].map(([name, value]) => [str(name), value]));
+      const [stray] = [...variables.keys()].filter((name) => !given.template || /^test$/i.test(name));
+      if (stray) throw new QctlError(`cmd.script has no argument '${stray}'`);
       const options = { ...given, python_shell: usesShell(given.python_shell, context) };
-      const { result } = await runScript(context, await openScript(context, given.source, options), options);
+      const { result } = await runScript(context, await openScript(context, given.source, options, variables), options);
       return pick(passOnStatus(result, options, context));
     },
   });

@@ -1,11 +1,13 @@
 import { arg, type ArgValues } from '../../context/arg.ts';
 import { caselessChoice } from '../../context/caseless-choice.ts';
 import { accountArg } from '../../system/files/permissions.ts';
+import { signatureArgs } from '../../system/files/signature.ts';
 import { sourceArgs } from '../../system/files/source.ts';
 
 export const extractedArgs = {
   source: arg.value('The archive, as for file.managed.').required(),
   ...sourceArgs,
+  ...signatureArgs,
   keep_source: sourceArgs.keep_source.alias('keep'),
   source_hash_update: arg.flag('Extract again when the hash of the archive has changed since the last run.'),
   skip_files_list_verify: arg.flag('Do nothing, and download nothing, while `source_hash` is the one last extracted.'),
@@ -14,7 +16,7 @@ export const extractedArgs = {
   options: arg
     .string('Options of tar: --strip-components, --exclude, --no-same-owner, --no-same-permissions, names of members.')
     .default(''),
-  list_options: arg.unsupported('gzip, bzip2, xz, lzma and zstd are told from the bytes.', null),
+  list_options: arg.harmless('gzip, bzip2, xz, lzma and zstd are told from the bytes.', null),
   use_cmd_unzip: arg.boolean('Has no effect: unzip is not needed.'),
   extract_perms: arg.flag('Give the files of a zip archive the modes that it holds.', true),
   if_missing: arg.string('Do nothing if this path exists.'),

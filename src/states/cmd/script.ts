@@ -1,10 +1,10 @@
 import { arg, type ArgValues } from '../../context/arg.ts';
-import type { Context } from '../../context/context.ts';
-import { defineState } from '../../context/define-state.ts';
+import { defineState, type StateContext } from '../../context/define-state.ts';
 import { failed, type Outcome, type Plan } from '../../context/plan.ts';
 import { formatDiagnostic } from '../../diagnostics/format.ts';
 import { openScript, runScript, scriptArgs } from '../../system/command/script.ts';
 import { MissingSourceError } from '../../system/files/source.ts';
+import { extraVariables, isTemplated } from '../../system/files/template.ts';
 import { commandStateArgs, planCommand } from './plan-command.ts';
 
 const args = {
@@ -19,10 +19,10 @@ function missingScript(error: unknown): Outcome {
   return failed(formatDiagnostic(error), { pid: 0, retcode: 1, stdout: '', stderr: '', cache_error: true });
 }
 
-async function plan(given: ArgValues<typeof args> & { name: string }, context: Context): Promise<Plan> {
+async function plan(given: ArgValues<typeof args> & { name: string }, context: StateContext): Promise<Plan> {
   const planned = await planCommand(given, context, async (name) => {
     const [first = '', rest] = name.split(/ (.*)/s);
-    const script = await openScript(context, given.source ?? first, given);
+    const script = await openScript(context, given.source ?? first, given, extraVariables(args, context.state.low));
     return runScript(context, script, { ...given, args: given.args || rest, python_shell: true });
   });
   return planned.kind === 'change'
@@ -34,6 +34,7 @@ export const script = defineState({
   summary: 'Copy a script to the target and run it.',
   details: 'Unless `args` is set, the words of `name` after the first are the arguments of the script.',
   args,
+  takesVariables: isTemplated,
   plan,
   onWatch: plan,
 });

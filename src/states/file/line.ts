@@ -2,12 +2,19 @@ import { arg } from '../../context/arg.ts';
 import { caselessChoice } from '../../context/caseless-choice.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, isEmpty, unchanged } from '../../context/plan.ts';
+import type { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
 import { strftime } from '../../render/python/strftime.ts';
 import { absolutePath, requireParent } from '../../system/files/paths.ts';
 import { attributesOf, modeArg, ownerArgs, permissionChanges, resolveOwner } from '../../system/files/permissions.ts';
 import { EDIT_COMMENTS, editDiff, NO_EDIT, showChangesArg } from '../../system/files/plan-edit.ts';
 import { readTextFile } from '../../system/files/text-file.ts';
 import { editLine } from './edit-line.ts';
+
+const inMode =
+  (...modes: string[]) =>
+  (given: PyDict): boolean =>
+    modes.includes(str(given.get('mode') ?? '').toLowerCase());
 
 export const line = defineState({
   summary: 'Insert, replace or delete one line of a file.',
@@ -17,8 +24,12 @@ export const line = defineState({
       '`replace` and `delete` act on the first line that matches. `insert` and `ensure` add the line where it is missing; between two neighbours, `ensure` replaces the one line that is there.',
     ).required(),
     content: arg.string('The line. Only `delete` can do without it.'),
-    match: arg.string('Text or a regular expression that finds the line. The default is the content.'),
-    location: arg.choice(['start', 'end'], 'Where `insert` puts the line, in place of `before` and `after`.'),
+    match: arg
+      .string('Text or a regular expression that finds the line. The default is the content.')
+      .usedIf(inMode('replace', 'delete')),
+    location: arg
+      .choice(['start', 'end'], 'Where `insert` puts the line, in place of `before` and `after`.')
+      .usedIf(inMode('insert')),
     before: arg.string('Text or a regular expression that finds the one line that comes next.'),
     after: arg.string('Text or a regular expression that finds the one line that comes first.'),
     indent: arg.flag('Indent the line like its neighbour.', true),

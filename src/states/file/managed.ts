@@ -1,18 +1,21 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { failed } from '../../context/plan.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { Host } from '../../host/host.ts';
 import { truthy } from '../../render/python/compare.ts';
 import { backupArg } from '../../system/files/backup.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { memoryPayload, type Payload } from '../../system/files/payload.ts';
 import { attributesOf, modeArg, modeOrKeepArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
 import { planFile } from '../../system/files/plan-file.ts';
-import { openSource, sourceArgs } from '../../system/files/source.ts';
-import { templateArgs } from '../../system/files/template.ts';
+import { signatureArgs } from '../../system/files/signature.ts';
+import { openSource, sourceArgs, withSignature } from '../../system/files/source.ts';
+import { isTemplated, templateArgs } from '../../system/files/template.ts';
 import { checkArgs, runCheckCommand } from './check-command.ts';
 import { contentsArgs, givenContents, renderContents } from './contents.ts';
 import { labelArgs, withLabels } from './labels.ts';
-import { templateVariables } from './template-variables.ts';
+import { accumulatorVariable, templateVariables } from './template-variables.ts';
 import { windowsArgs } from './windows-args.ts';
 
 const managedArgs = {
@@ -20,10 +23,12 @@ const managedArgs = {
     'A salt://, http(s):// or file:// address or a path on the target. Of a list, the first that exists.',
   ),
   ...sourceArgs,
+  ...signatureArgs,
   ...contentsArgs,
   ...templateArgs,
   ...ownerArgs,
   mode: modeOrKeepArg("The file's permissions; `keep` takes those of the source."),
+  file_mode: arg.harmless('Salt ignores it too. The argument is called `mode`.'),
   makedirs: arg.flag('Make missing parent folders.'),
   dir_mode: modeArg('The permissions of the folders that `makedirs` makes. The default follows from `mode`.'),
   create: arg.flag('Make the file if it is missing.', true),
@@ -36,10 +41,18 @@ const managedArgs = {
   ...windowsArgs,
 };
 
+/** The template would be lost to its own output. */
+async function refuseOwnTemplate(host: Host, address: string, name: string): Promise<void> {
+  const source = address.replace(/^file:\/\//, '');
+  if (!source.startsWith('/') || (await host.realpath(source)) !== (await host.realpath(name))) return;
+  throw new QctlError('Source file cannot be the same as destination', { hint: 'Keep the template in another file.' });
+}
+
 export const managed = defineState({
   summary: 'Keep a file with the given contents, owner and mode.',
   details: 'The file is replaced in one step, and keeps its owner, mode and SELinux label unless others are given.',
   args: managedArgs,
+  takesVariables: (low) => isTemplated(low) && truthy(low.get('source')),
   async plan(args, context) {
     const { host } = context;
     const { source = null } = args;
@@ -56,9 +69,14 @@ export const managed = defineState({
     const permissions = { mode: args.mode === 'keep' ? undefined : args.mode, ...(await resolveOwner(context, args)) };
 
     async function open(): Promise<Payload> {
-      const variables = args.template ? templateVariables(context, managedArgs, name, permissions) : undefined;
-      if (contents === undefined) return openSource(context, args, variables);
-      return memoryPayload(host, name, await renderContents(contents, args, context, variables));
+      if (contents !== undefined) {
+        const bytes = await renderContents(contents, args, context, new Map(accumulatorVariable(context, name)));
+        return withSignature(context, args, name, memoryPayload(host, name, bytes));
+      }
+      if (!args.template) return openSource(context, args);
+      const file = await openSource(context, args, templateVariables(context, managedArgs, name, permissions));
+      await refuseOwnTemplate(host, file.address, name);
+      return file;
     }
     const plan = await planFile(context, {
       options: args,

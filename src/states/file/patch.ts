@@ -25,7 +25,7 @@ export const patch = defineState({
     ...templateArgs,
     options: arg.string('More options for `patch`.').default(''),
     strip: arg.integer('For a folder: how many leading parts to take off the paths in the patch.'),
-    reject_file: arg.unsupported('A patch with rejected hunks is not applied, and the comment names them.'),
+    reject_file: arg.harmless('A patch with rejected hunks is not applied, and the comment names them.'),
   },
   async plan(args, context) {
     const { host } = context;

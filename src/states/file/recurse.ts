@@ -25,7 +25,7 @@ import {
 } from '../../system/files/plan-folder.ts';
 import { planLink } from '../../system/files/plan-link.ts';
 import { openServed, sourceArgs } from '../../system/files/source.ts';
-import { templateArgs } from '../../system/files/template.ts';
+import { isTemplated, templateArgs } from '../../system/files/template.ts';
 import { overlap } from '../../system/overlap.ts';
 import { findStrays, NO_STRAYS } from './clean.ts';
 import { carryOut, combine, contained, foresee, type Part } from './combine-plans.ts';
@@ -114,6 +114,7 @@ async function applyPart([name, plan]: Part<Plan>): Promise<Part<Outcome>> {
 export const recurse = defineState({
   summary: 'Copy a folder of the roots, with all that it holds.',
   args: recurseArgs,
+  takesVariables: isTemplated,
   async plan(args, context) {
     const { host } = context;
     if (args.mode !== undefined)

@@ -1,18 +1,23 @@
 import { arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { truthy } from '../../render/python/compare.ts';
+import type { PyDict } from '../../render/python/dict.ts';
 import { decodeText } from '../../render/python/text.ts';
 import { withoutByteOrderMark } from '../../render/source.ts';
 import { openSource } from '../../system/files/source.ts';
 import { templateArgs } from '../../system/files/template.ts';
 
+const hasSource = (given: PyDict): boolean => truthy(given.get('source')) || truthy(given.get('sources'));
+
 export const sourceTextArgs = {
   source: arg.string('Take the text from this salt://, http(s):// or file:// address, or path on the target.'),
-  source_hash: arg.string('The hash of the source, as for file.managed.'),
+  source_hash: arg.string('The hash of the source, as for file.managed.').usedIf(hasSource),
   sources: arg.strings('Take texts from each of these addresses.'),
   source_hashes: arg.strings('The hashes of the sources, in the same order.'),
-  ...templateArgs,
-  template: templateArgs.template.default('jinja'),
+  template: templateArgs.template.default('jinja').usedIf(hasSource),
+  context: templateArgs.context.usedIf(hasSource),
+  defaults: templateArgs.defaults.usedIf(hasSource),
 };
 
 /** The rendered texts of `source` or `sources`; none if neither is given. */

@@ -1,28 +1,30 @@
 import type { ArgShape } from '../../context/arg.ts';
-import { unknownArguments } from '../../context/bind-args.ts';
 import type { StateContext } from '../../context/define-state.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import type { Value } from '../../render/python/value.ts';
 import { formatMode, type Permissions } from '../../system/files/permissions.ts';
-import type { StateVariables } from '../../system/files/template.ts';
+import { extraVariables, type StateVariables } from '../../system/files/template.ts';
 import { accumulatorsOf } from './accumulators.ts';
 
-/** What Salt shows to a file's template: its name and permissions, its accumulators, and every undeclared argument. */
+/** All that the state adds for a template in `contents`. */
+export function accumulatorVariable(context: StateContext, name: string): [string, Value][] {
+  const gathered = [...accumulatorsOf(context, name)];
+  return gathered.length > 0 ? [['accumulator', new PyDict(gathered.map(([key, { texts }]) => [key, texts]))]] : [];
+}
+
+/** What Salt shows to a source's template: its name and permissions, its accumulators, and every undeclared argument. */
 export function templateVariables(
   context: StateContext,
   declared: ArgShape,
   name: string,
   { user, group, mode }: Permissions,
 ): StateVariables {
-  const { low } = context.state;
-  const variables = new Map<string, Value>();
-  unknownArguments(declared, low).forEach((key) => variables.set(key, low.get(key) ?? null));
-  variables
-    .set('name', name)
-    .set('user', user ?? null)
-    .set('group', group ?? null);
-  variables.set('mode', mode === undefined ? null : formatMode(mode));
-  const gathered = [...accumulatorsOf(context, name)];
-  if (gathered.length > 0) variables.set('accumulator', new PyDict(gathered.map(([key, { texts }]) => [key, texts])));
-  return variables;
+  return new Map<string, Value>([
+    ...extraVariables(declared, context.state.low),
+    ['name', name],
+    ['user', user ?? null],
+    ['group', group ?? null],
+    ['mode', mode === undefined ? null : formatMode(mode)],
+    ...accumulatorVariable(context, name),
+  ]);
 }

@@ -3,6 +3,7 @@ import { pairsOf } from '../../context/pairs.ts';
 import { umaskArg } from '../../context/runner-args.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
+import { isTemplated } from '../files/template.ts';
 
 function variablesOf(value: Value): Record<string, string> | undefined {
   const pairs = pairsOf(value);
@@ -51,7 +52,9 @@ export const commandArgs = {
   password: arg.value('Has no effect: it is for Windows.'),
   windows_codepage: arg.value('Has no effect: it is for Windows.'),
   encoded_cmd: arg.unsupported('It is for PowerShell.'),
-  log_callback: arg.unsupported('It takes a Python function.'),
+  log_callback: arg.harmless('It takes a Python function.'),
+  pillar: arg.unsupported('Give the template its values in `context`.', {}).usedIf(isTemplated),
+  pillarenv: arg.unsupported("The template sees the run's pillar.").usedIf(isTemplated),
 };
 
 export interface CommandOptions extends Partial<ArgValues<typeof commandArgs>> {

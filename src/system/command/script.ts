@@ -4,7 +4,7 @@ import type { Context } from '../../context/context.ts';
 import { str } from '../../render/python/repr.ts';
 import { shellQuote } from '../../render/python/shlex.ts';
 import { openSource, type SourceFile } from '../files/source.ts';
-import { templateArgs } from '../files/template.ts';
+import { templateArgs, type StateVariables } from '../files/template.ts';
 import type { CommandOptions } from './args.ts';
 import { runCommand, type CommandEnd } from './run.ts';
 
@@ -18,8 +18,13 @@ export const scriptArgs = {
 
 type ScriptOptions = CommandOptions & Partial<ArgValues<typeof scriptArgs>>;
 
-export function openScript(context: Context, source: string, options: ScriptOptions): Promise<SourceFile> {
-  return openSource(context, { ...options, source, skip_verify: true });
+export function openScript(
+  context: Context,
+  source: string,
+  options: ScriptOptions,
+  variables: StateVariables,
+): Promise<SourceFile> {
+  return openSource(context, { ...options, source, skip_verify: true }, variables);
 }
 
 /** Runs a private copy of the script, which only its user can read. */

@@ -11,7 +11,8 @@ import { decodeText, encodeText } from '../../render/python/text.ts';
 import type { Value } from '../../render/python/value.ts';
 import { sourceOf } from '../../render/source.ts';
 import { download, redact } from './download.ts';
-import { hostPayload, memoryPayload, servedPayload, type Digest, type Payload } from './payload.ts';
+import { hostPayload, memoryPayload, once, servedPayload, type Digest, type Payload } from './payload.ts';
+import { MissingKeyError, refuseUnsignedText, verifySignature, type SignatureRequest } from './signature.ts';
 import { findDigest, parseDigest } from './source-hash.ts';
 import { applyTemplate, type StateVariables, type TemplateRequest } from './template.ts';
 
@@ -26,7 +27,7 @@ export const sourceArgs = {
   saltenv: arg.string('The environment of a salt:// source that names none.'),
 };
 
-export interface SourceRequest extends TemplateRequest {
+export interface SourceRequest extends TemplateRequest, SignatureRequest {
   /** An address, or a list of which the first that exists is taken. An item may be `{address: hash}`. */
   readonly source: Value | undefined;
   /** Where the file is going, to find its line in a file of hashes. */
@@ -114,17 +115,61 @@ async function choose(context: Context, request: SourceRequest): Promise<{ found
   throw new QctlError(`none of the specified sources were found: ${tried.join('; ')}`, { hint });
 }
 
+async function checkSignature(
+  context: Context,
+  request: Omit<SourceRequest, 'source'>,
+  { name, file, signature }: { name: string; file: Payload; signature: string | true },
+): Promise<Payload> {
+  if (signature === true) return verifySignature(context.host, request, { name, file });
+  const detached = await find(context, signature, request.verify_ssl);
+  if (!detached) throw new MissingKeyError(`Detached signature file ${redact(signature)} not found`);
+  return verifySignature(context.host, request, { name, file, detached });
+}
+
+/** What a dry run goes on with, where an earlier state may yet bring gpg, the key or the signature. */
+const inDryRun =
+  (excused: boolean, unverified: Payload) =>
+  (error: unknown): Payload => {
+    if (excused && error instanceof MissingKeyError) return unverified;
+    throw error;
+  };
+
+/** The file, which can be compared at once, but written or handed to a program only once its `signature` holds. */
+export function withSignature<File extends Payload>(
+  context: Context,
+  request: Omit<SourceRequest, 'source'>,
+  name: string,
+  file: File,
+): File {
+  const { signature } = request;
+  if (!signature) return file;
+  const onHost = once(async () => {
+    if (signature === true) await refuseUnsignedText(context.host, name, file);
+    await checkSignature(context, request, { name, file, signature }).catch(inDryRun(context.test, file));
+    return file.onHost();
+  });
+  return { ...file, onHost, content: async () => ({ copyOf: await onHost() }) };
+}
+
+const namesFile = (hash: string): boolean => hash.startsWith('/') || hash.includes('://');
+
 async function expectedDigest(
   context: Context,
   request: SourceRequest,
   address: string,
   hash: string,
 ): Promise<Digest> {
-  if (!hash.startsWith('/') && !hash.includes('://')) return parseDigest(hash);
+  if (!namesFile(hash)) return parseDigest(hash);
   const listing = await find(context, hash, request.verify_ssl);
   if (!listing) throw new QctlError(`Source hash file ${hash} not found`);
   const names = [request.source_hash_name, request.name, address.replace(/[?#].*/, '')];
-  const digest = findDigest(decodeText(await listing.bytes()), names);
+  const { source_hash_sig: signature } = request;
+  const trusted = signature
+    ? await checkSignature(context, request, { name: listing.address, file: listing, signature }).catch(
+        inDryRun(context.test && !request.template, listing),
+      )
+    : listing;
+  const digest = findDigest(decodeText(await trusted.bytes()), names);
   if (!digest) throw new QctlError(`Source hash file ${listing.address} holds no hash`);
   return digest;
 }
@@ -132,7 +177,12 @@ async function expectedDigest(
 /** The file, which can be had only once it has matched its hash. As in Salt, a salt:// file is trusted as it is. */
 async function verified(context: Context, request: SourceRequest, found: Found, hash?: string): Promise<Found> {
   const { address } = found;
-  if (found.served || request.skip_verify) return found;
+  const hashIsSigned = request.source_hash_sig && hash && namesFile(hash) && !request.skip_verify;
+  if (request.source_hash_sig && !hashIsSigned) {
+    const message = `'source_hash_sig' is ignored, as no file of hashes is read for ${address}`;
+    context.emit({ type: 'warning', diagnostic: { message, hint: "To verify the file itself, write 'signature'." } });
+  }
+  if ((found.served && !hashIsSigned) || request.skip_verify) return found;
   if (!hash) {
     if (!isUrl(address) || request.use_etag) return found;
     throw new QctlError(
@@ -148,7 +198,7 @@ async function verified(context: Context, request: SourceRequest, found: Found, 
       { hint: hash.includes('/') ? 'If the file of hashes lists several files, set source_hash_name.' : undefined },
     );
   };
-  return { ...found, ...hostPayload(context.host, check, digest) };
+  return { address, mode: found.mode, ...hostPayload(context.host, check, digest) };
 }
 
 async function rendered(
@@ -172,7 +222,8 @@ export async function openSource(
 ): Promise<SourceFile> {
   const context = request.saltenv ? { ...outer, saltenv: request.saltenv } : outer;
   const { found, hash } = await choose(context, request);
-  return rendered(context, await verified(context, request, found, hash), request, variables);
+  const file = await rendered(context, await verified(context, request, found, hash), request, variables);
+  return withSignature(context, request, file.address, file);
 }
 
 /** Like `openSource` for a path from a listing of the roots, in which `?` and `%` mean nothing. */

@@ -1,4 +1,5 @@
-import { arg } from '../../context/arg.ts';
+import { arg, type ArgShape } from '../../context/arg.ts';
+import { unknownArguments } from '../../context/bind-args.ts';
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { ServedFile } from '../../fileserver/file-server.ts';
@@ -9,13 +10,21 @@ import type { Value } from '../../render/python/value.ts';
 import type { Source } from '../../render/source.ts';
 import { renderTemplate } from '../../sls/render.ts';
 
+/** Whether a state's arguments ask for a template. */
+export const isTemplated = (given: PyDict): boolean => truthy(given.get('template'));
+
 export const templateArgs = {
   template: arg.custom('jinja', 'Render the text with this engine first. Only jinja is available.', (value) =>
     truthy(value) ? str(value) : '',
   ),
-  context: arg.dict('Variables for the template. They win over `defaults`.'),
-  defaults: arg.dict('Default variables for the template.'),
+  context: arg.dict('Variables for the template. They win over `defaults`.').usedIf(isTemplated),
+  defaults: arg.dict('Default variables for the template.').usedIf(isTemplated),
 };
+
+/** The arguments that a state does not declare, which Salt hands to the template of its source. */
+export function extraVariables(declared: ArgShape, low: PyDict): Map<string, Value> {
+  return new Map(unknownArguments(declared, low).map((key) => [key, low.get(key) ?? null]));
+}
 
 export interface TemplateRequest {
   readonly template?: string;
