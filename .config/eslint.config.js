@@ -69,15 +69,9 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/explicit-module-boundary-types': 'error',
-      'no-restricted-syntax': [
-        'error',
-        {
-          selector: "ExportNamedDeclaration > VariableDeclaration[kind!='const']",
-          message: 'The bundle copies an export once, so it must not change.',
-        },
-      ],
     },
   },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   oneWayImports,
 );

@@ -19,21 +19,20 @@ It needs Node.js 20 or later, and so the dom0 of Qubes OS 4.3.
 %install
 cp -a %{_sourcedir}/root/. %{buildroot}/
 
-# Compiled code fits only the Node that made it, so it is made here. Without it qctl starts a little slower.
-%post -p <lua>
-if posix.access("/usr/bin/node", "x") then
-  rpm.execute("/usr/bin/node", "/usr/share/qctl/qctl.js", "--write-code-cache")
-end
-
 %files
 %defattr(0644, root, root, 0755)
 /usr/bin/qctl
 %dir /usr/share/qctl
 %attr(0755, root, root) /usr/share/qctl/qctl.js
-%ghost /usr/share/qctl/qctl.cache
 /usr/share/qctl/api.js
+/usr/share/qctl/dom0.js
 /usr/share/qctl/package.json
+/usr/share/qctl/sandbox.js
+/usr/share/qctl/*worker.js
+/usr/share/qctl/targets
 /usr/share/qctl/types
+/usr/share/qctl/vendor
+/usr/share/qctl/view.mjs
 /usr/share/bash-completion/completions/qctl
 /usr/share/zsh/site-functions/_qctl
 %doc /usr/share/man/man1/qctl.1.gz

@@ -1,77 +1,105 @@
-import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { pack } from '../bundle/archive.ts';
-import type { PartName } from '../bundle/parts.ts';
-import { unitsOf } from '../bundle/units.ts';
-import { workerCodeOf } from '../bundle/worker-code.ts';
-import { compress } from './compress.ts';
-import { familyChunk } from './families.ts';
+import path from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { lazyFamilies } from './families.ts';
 import { thirdPartyLicenses } from './licenses.ts';
-import { bundle, bundledFiles, split, VIEW_OPTIONS } from './programs.ts';
-import { ENGINE_FAMILIES } from './tiers.ts';
+import { leaveOut, vendorFiles } from './vendor.ts';
 
-/** Room for the launcher, which must know where the archive starts before its own length is known. */
-const ARCHIVE_OFFSET = 4096;
-const WORKER_PARTS: readonly PartName[] = ['unpack', 'transpiler'];
+const SOURCES = {
+  launcher: 'src/bundle/qctl.cjs',
+  cli: 'src/cli/main.ts',
+  api: 'src/api/index.ts',
+  startWorker: 'src/bundle/start-worker.ts',
+  worker: 'src/worker/main.ts',
+  sandbox: 'src/sandbox/program.ts',
+  view: 'src/ui/view/main.tsx',
+};
 
-/** In one step, since a qctl that is running goes on reading its own file. */
-function put(file: string, content: string | Buffer, mode = 0o644): void {
+const written = new Set<string>();
+const inputs = new Set<string>();
+
+/** In one step, so that a qctl that is starting never reads half a file. */
+function put(name: string, content: string | Uint8Array, mode = 0o644): void {
+  const file = path.resolve('dist', name);
+  mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(`${file}.new`, content, { mode });
   renameSync(`${file}.new`, file);
+  written.add(file);
 }
 
-const [chunks, workerLauncher, view, sandbox, transpiler] = await Promise.all([
-  split({
-    cli: 'src/cli/main.ts',
-    api: 'src/api/index.ts',
-    worker: 'src/worker/main.ts',
-    rehearsal: 'src/cli/rehearsal.ts',
+async function bundle(name: string, options: BuildOptions): Promise<void> {
+  const { outputFiles, metafile } = await build({
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    outfile: `dist/${name}`,
+    logLevel: 'warning',
+    logOverride: { 'empty-import-meta': 'silent' },
+    ...(name.endsWith('.mjs') && {
+      format: 'esm',
+      banner: { js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);" },
+    }),
+    ...options,
+    write: false,
+    metafile: true,
+  });
+  for (const file of outputFiles) put(file.path, file.contents);
+  for (const file of Object.keys(metafile.inputs)) inputs.add(file);
+}
+
+/** A shell script keeps its line breaks. */
+const shellScripts: Plugin = {
+  name: 'shell-scripts',
+  setup: (on) =>
+    on.onLoad({ filter: /\.sh$/ }, (file) => ({
+      contents: `export default \`${readFileSync(file.path, 'utf8').replace(/[\\`]|\$\{/g, '\\$&')}\`;`,
+    })),
+};
+
+const OWN: BuildOptions = {
+  sourcemap: true,
+  sourcesContent: false,
+  plugins: [leaveOut(/^[@\w][^:]*$/), lazyFamilies, shellScripts],
+};
+const THIRD_PARTY: BuildOptions = { define: { 'process.env.NODE_ENV': '"production"' } };
+
+const waysIn = `exports.cli = () => require('./${SOURCES.cli}');\nexports.api = () => require('./${SOURCES.api}');`;
+await Promise.all([
+  bundle('dom0.js', { ...OWN, stdin: { contents: waysIn, resolveDir: '.' } }),
+  bundle('view.mjs', { ...OWN, entryPoints: [`./${SOURCES.view}`] }),
+  bundle('start-worker.js', { entryPoints: [SOURCES.startWorker] }),
+  // A worker has only `require`.
+  bundle('worker.js', { ...OWN, entryPoints: [`./${SOURCES.worker}`], supported: { 'dynamic-import': false } }),
+  bundle('sandbox.js', { ...OWN, entryPoints: [`./${SOURCES.sandbox}`] }),
+  bundle('vendor/ink.mjs', {
+    ...THIRD_PARTY,
+    stdin: { contents: "export * from 'ink';", resolveDir: '.' },
+    external: ['*/devtools.js'],
+    banner: {
+      js: "import { createRequire } from 'node:module';\nconst require = createRequire(new URL('..', import.meta.url));",
+    },
+    plugins: [leaveOut(/^react$/)],
   }),
-  bundle('src/bundle/launch-worker.ts'),
-  bundle('src/ui/view/main.tsx', VIEW_OPTIONS),
-  bundle('src/sandbox/program.ts'),
-  bundle('src/extend/transpiler.ts'),
 ]);
-const python = (name: string): string => readFileSync(`targets/${name}.py`, 'utf8');
-const parts: Record<PartName, string> = { agent: python('agent'), unpack: python('unpack'), view, sandbox, transpiler };
+await Promise.all(vendorFiles().map(([name, options]) => bundle(name, { ...THIRD_PARTY, ...options })));
 
-const always = chunks.reachedFrom(['./worker.js', ...ENGINE_FAMILIES.map(familyChunk)], { later: false });
-const sometimes = chunks.reachedFrom(always, { later: true }).filter((name) => !always.includes(name));
-const rehearsed = chunks.reachedFrom(['./rehearsal.js'], { later: false }).filter((name) => always.includes(name));
-const texts = new Map([
-  ...chunks.texts,
-  ...Object.entries(parts),
-  ['launch-worker', workerLauncher],
-  ['rehearsed', rehearsed.join(' ')],
-  ['worker-always', always.join(' ')],
-  ['worker-sometimes', [...sometimes, ...WORKER_PARTS].join(' ')],
-]);
-texts.set('names', [...texts.keys()].join(' '));
-const digest = createHash('sha256')
-  .update([...texts.values()].join('\0'))
-  .digest('hex');
-const archive = new Map([...texts].map(([name, text]) => [name, compress(text)]));
-
-const define = { ARCHIVE_OFFSET: String(ARCHIVE_OFFSET), DIGEST: JSON.stringify(digest) };
-const launcher = await bundle('src/bundle/launch.ts', { define });
-const head = `#!/usr/bin/env node\n${launcher}/*`;
-if (head.length >= ARCHIVE_OFFSET) throw new Error('the launcher has outgrown ARCHIVE_OFFSET');
-
-for (const folder of ['dist', '.build']) mkdirSync(folder, { recursive: true });
-for (const [name, text] of Object.entries(parts)) put(`.build/${name}`, text);
-put('.build/worker', workerCodeOf(archive, unitsOf(archive, createRequire(import.meta.url))));
-
-// CommonJS starts sooner than a module, and runs wherever the one file is copied.
-put('dist/package.json', '{ "type": "commonjs" }\n');
-put(
-  'dist/qctl.js',
-  Buffer.concat([Buffer.from(`${head.padEnd(ARCHIVE_OFFSET - 1)}\n`), pack(archive), Buffer.from('\n*/\n')]),
-  0o755,
-);
+for (const name of readdirSync('targets').filter((one) => one.endsWith('.py'))) {
+  put(`targets/${name}`, readFileSync(`targets/${name}`));
+}
+// CommonJS starts sooner than a module.
+put('package.json', '{ "type": "commonjs" }\n');
+put('qctl.js', readFileSync(SOURCES.launcher), 0o755);
 // Each name is spelled out, so that an ES module can import it.
-const exported = chunks.exportsOf('./api.js').map((name) => `exports.${name} = api.${name};\n`);
-put('dist/api.js', `const api = require('./qctl.js');\n${exported.join('')}`);
-put('dist/third-party-licenses.txt', thirdPartyLicenses(bundledFiles));
-execFileSync(process.execPath, ['dist/qctl.js', '--write-code-cache'], { stdio: 'inherit' });
+const { api } = createRequire(import.meta.url)(path.resolve('dist/dom0.js')) as { api: () => object };
+const exported = Object.keys(api()).map((name) => `exports.${name} = api.${name};\n`);
+put('api.js', `const api = require('./dom0.js').api();\n${exported.join('')}`);
+put('third-party-licenses.txt', thirdPartyLicenses(inputs));
+
+// What an earlier build left must not be packed with this one. `npm run types` and `npm run rpm` write here too.
+for (const folder of ['dist', 'dist/vendor', 'dist/targets']) {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const file = path.resolve(folder, entry.name);
+    if (entry.isFile() && !written.has(file) && !file.endsWith('.rpm')) rmSync(file);
+  }
+}

@@ -1,30 +1,21 @@
 import { createRequire, SourceMap, type SourceMapPayload } from 'node:module';
 import { compileFunction } from 'node:vm';
-import { part } from '../bundle/parts.ts';
 import { QctlError, type SourceLocation } from '../diagnostics/diagnostic.ts';
 import type { Source } from '../render/source.ts';
-import type * as Transpiler from './transpiler.ts';
+import * as transpiler from './transpiler.ts';
 
 /** A stack names a tree's file by its index in `scripts`, since a real name may hold any character. */
 const FRAME = /^ +at .*\bqctl-tree-(\d+):(\d+):(\d+)\)?$/gm;
 const V8_SYNTAX_ERROR = /^qctl-tree-\d+:(\d+)\n.*\n([ \t]*)(\^?)/;
 
-type Script = Transpiler.Transpiled & { readonly source: Source };
+type Script = transpiler.Transpiled & { readonly source: Source };
 
 const scripts: Script[] = [];
 const indexByText = new Map<string, number>();
-let transpiler: typeof Transpiler | undefined;
 
 export const requireBuiltIn = (name: string): unknown => createRequire('/')(name);
 
-function loadTranspiler(): typeof Transpiler {
-  const module = { exports: {} };
-  (compileFunction(part('transpiler'), ['module', 'require']) as (...given: unknown[]) => void)(module, requireBuiltIn);
-  return module.exports as typeof Transpiler;
-}
-
-function transpile(source: Source): Transpiler.Transpiled {
-  transpiler ??= loadTranspiler();
+function transpile(source: Source): transpiler.Transpiled {
   try {
     return transpiler.transpile(source.text);
   } catch (error) {

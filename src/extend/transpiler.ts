@@ -1,7 +1,5 @@
 import { transform } from 'sucrase';
 
-// This file is bundled apart, as the part 'transpiler', so that a tree without TypeScript never loads it.
-
 export interface Transpiled {
   readonly code: string;
   /** Those of a source map. Each line keeps its number, so they matter only for columns. */

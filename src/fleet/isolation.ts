@@ -1,4 +1,4 @@
-import { workerCode } from '../bundle/parts.ts';
+import { workerCode } from '../bundle/installed.ts';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';

@@ -22,8 +22,9 @@ export function dom0Variables(layout: Layout, { qubesdSocket }: Session): NodeJS
 function scriptInDom0(layout: Layout): string {
   const script = fs.realpathSync(process.argv[1] ?? '');
   if (!/^\/(srv|run)\//.test(script)) return script;
-  for (const file of [script, script.replace(/(\.js)?$/, '.cache')].filter(fs.existsSync)) {
-    putFile(layout.own('qctl', path.basename(file)), fs.readFileSync(file));
+  const folder = path.dirname(script);
+  for (const name of fs.readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
+    if (/\.([cm]?js|json|py)$/.test(name)) putFile(layout.own('qctl', name), fs.readFileSync(path.join(folder, name)));
   }
   return path.join(SANDBOX_IN_DOM0, 'qctl', path.basename(script));
 }

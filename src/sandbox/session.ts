@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { connect, type Socket } from 'node:net';
-import { part } from '../bundle/parts.ts';
+import { installedText, librariesOf } from '../bundle/installed.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { fullPath } from './commands.ts';
 import { putFile, readIfThere, throughDescriptor } from './files.ts';
@@ -43,9 +43,17 @@ function ask(address: string, request: ControlRequest): Promise<{ socket: Socket
   });
 }
 
+/** The sandbox's dom0 may not see where qctl is installed, so it has a copy of the sandbox's own program. */
+function copyProgram(layout: Layout): void {
+  const copy = (file: string, text: string): void => void (readIfThere(file) === text || putFile(file, text));
+  const program = installedText('sandbox.js');
+  for (const name of librariesOf(program)) copy(layout.own(name), installedText(name));
+  copy(layout.program, program);
+}
+
 /** Resolves when the daemon listens, or soon after finding that another is starting or ending. */
 function startDaemon(layout: Layout): Promise<void> {
-  if (readIfThere(layout.program) !== part('sandbox')) putFile(layout.program, part('sandbox'));
+  copyProgram(layout);
   // Everything in the sandbox descends from this shell, which reaps orphans and takes them all along when it ends.
   const init = ['unshare', '--pid', '--fork', '--kill-child', 'sh', '-c', '"$@"; exit', 'init'];
   const daemon = [...(layout.form === 'namespaces' ? init : []), process.execPath, layout.program, 'qubesd'];

@@ -1,4 +1,5 @@
-import { importPart } from '../bundle/parts.ts';
+import { pathToFileURL } from 'node:url';
+import { installedPath } from '../bundle/installed.ts';
 import { printable } from '../diagnostics/printable.ts';
 import { Board, type Row } from './board.ts';
 import { outputOf, passOnMessage, type Report, type ReportOptions } from './report.ts';
@@ -11,7 +12,7 @@ async function loadView(): Promise<typeof View> {
   // Ink neither draws nor colours where it sees CI as it loads, but qctl has already seen that there is a terminal.
   const hidden = Object.entries(process.env).filter(([name]) => name === 'CI' || name === 'CONTINUOUS_INTEGRATION');
   for (const [name] of hidden) delete process.env[name];
-  const view = (await importPart('view')) as typeof View;
+  const view = (await import(pathToFileURL(installedPath('view.mjs')).href)) as typeof View;
   Object.assign(process.env, Object.fromEntries(hidden));
   return view;
 }

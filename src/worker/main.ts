@@ -5,7 +5,7 @@ import { runJob } from './run-job.ts';
 const link = new CoordinatorLink(process.stdout);
 // Stdout carries frames alone, whatever a tree's own code prints.
 globalThis.console = new console.Console(process.stderr);
-// Node's own report would begin with the whole line that threw, which in a bundle is most of the code.
+// Only the beginning of its stderr is kept, and Node's own report does not begin with the cause.
 process.on('uncaughtException', (error) => process.stderr.write(describeError(error), () => process.exit(1)));
 
 link.listen(process.stdin, (job) => void runJob(job, link));

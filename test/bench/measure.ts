@@ -26,6 +26,7 @@ const summarise = ({ row, samples }) => ({
   ...row,
   runs: samples.length,
   seconds: median(samples.map(({ seconds }) => seconds)),
+  cpu: median(samples.map(({ cpu }) => cpu)),
   mebibytes: Math.max(...samples.map(({ mebibytes }) => mebibytes)),
 });
 

@@ -19,7 +19,7 @@ export const ROWS = [
   {
     name: 'dom0',
     work: '100 states in dom0',
-    goal: { times: 6, mebibytes: 100 },
+    goal: { times: 7, mebibytes: 100 },
     prepare: () => statesInDom0(QCTL_IN_DOM0, 100),
   },
   {

@@ -1,6 +1,6 @@
 import { BASELINE } from './rows.ts';
 
-const HEADINGS = ['Row', 'Work', 'Program', 'Runs', 'Median', 'Times `node`', 'Peak memory', 'Goal', 'Met'];
+const HEADINGS = ['Row', 'Work', 'Program', 'Runs', 'Median', 'Times `node`', 'CPU', 'Peak memory', 'Goal', 'Met'];
 
 const figure = (number) => number.toLocaleString('en', { maximumSignificantDigits: 3 });
 const line = (cells) => `| ${cells.join(' | ')} |`;
@@ -25,6 +25,7 @@ export function table(results) {
     result.runs,
     `${figure(result.seconds)} s`,
     figure(result.seconds / results[0].seconds),
+    `${figure(result.cpu)} s`,
     `${Math.round(result.mebibytes)} MiB`,
     ...judge(result, results),
   ];

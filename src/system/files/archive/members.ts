@@ -1,4 +1,4 @@
-import { part } from '../../../bundle/parts.ts';
+import { installedText } from '../../../bundle/installed.ts';
 import { QctlError } from '../../../diagnostics/diagnostic.ts';
 import type { Host } from '../../../host/host.ts';
 
@@ -50,7 +50,9 @@ function memberOf(untrusted: unknown, index: number): Member {
 /** Lists an archive on the host. With `into`, each regular file is also written to that folder, named by its index. */
 export async function readArchive(host: Host, archive: Archive, into?: string): Promise<Member[]> {
   const stdin = JSON.stringify({ ...archive, into, limit: MAX_ARCHIVE_MEMBERS });
-  const { status, stdout, stderr } = await host.run(['python3', '-I', '-B', '-c', part('unpack')], { stdin });
+  const { status, stdout, stderr } = await host.run(['python3', '-I', '-B', '-c', installedText('targets/unpack.py')], {
+    stdin,
+  });
   const members: unknown = status === 0 ? JSON.parse(stdout.toString()) : undefined;
   if (Array.isArray(members)) return members.map(memberOf);
   throw new QctlError(`Failed to read the ${archive.format} archive ${archive.address}: ${stderr.toString().trim()}`);
