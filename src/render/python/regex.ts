@@ -1,7 +1,8 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
-import { parseReplacement } from './regex-replacement.ts';
-import { FLAG_LETTERS, RE, translate, UNICODE_DIGIT, UNICODE_WORD, type Translation } from './regex-syntax.ts';
+import { after, attemptOn, captured, MATCHED, runFrom, type Attempt, type Step } from './re/matcher.ts';
+import { FLAG_LETTERS, parsePattern, RE, type ParsedPattern } from './re/parser.ts';
+import { parseReplacement } from './re/replacement.ts';
 import { repr } from './repr.ts';
 import { entryOf } from './signature.ts';
 import { PyTuple, type Value } from './value.ts';
@@ -14,128 +15,62 @@ export interface PyMatch {
   readonly end: number;
   /** The whole match, then each group. */
   readonly groups: readonly (string | undefined)[];
-  readonly named: ReadonlyMap<string, string | undefined>;
-  /** Fills in `\1` and `\g<name>`. */
-  expand(template: string): string;
 }
 
-export interface PyPattern {
-  search(text: string): PyMatch | undefined;
-  match(text: string): PyMatch | undefined;
-  fullmatch(text: string): PyMatch | undefined;
-  findAll(text: string): PyMatch[];
-  /** Python's `subn`; a count of 0 means all. */
-  replace(
-    text: string,
-    replacement: string | ((match: PyMatch) => string),
-    count?: number,
-  ): { text: string; count: number };
-}
+export class PyPattern {
+  readonly #first: Step;
+  readonly #toTheEnd: Step;
+  /** After an empty match, the next one may start in the same place if it is not empty. */
+  readonly #notEmpty: Step;
 
-class Match implements PyMatch {
-  readonly start: number;
-  readonly end: number;
-  readonly groups: readonly (string | undefined)[];
-
-  constructor(
-    found: RegExpExecArray,
-    private readonly translation: Translation,
-  ) {
-    this.start = found.index;
-    this.end = found.index + found[0].length;
-    this.groups = translation.groups.map((index) => found[index]);
+  constructor(private readonly parsed: ParsedPattern) {
+    this.#first = parsed.whole.before(MATCHED);
+    this.#toTheEnd = parsed.whole.before(({ text, at }) => at === text.length && MATCHED);
+    this.#notEmpty = parsed.whole.before(({ start, at }) => at > start && MATCHED);
   }
 
-  get named(): ReadonlyMap<string, string | undefined> {
-    return new Map([...this.translation.names].map(([name, group]) => [name, this.groups[group]]));
+  search(text: string): PyMatch | undefined {
+    return this.findAll(text, 1)[0];
   }
 
-  expand(template: string): string {
-    return parseReplacement(template, this.translation)(this.groups);
-  }
-}
-
-// JavaScript refuses an empty match of an optional group, so `filled` finds what else matches in the same place.
-const WAYS = {
-  search: ['', '', 'g'],
-  match: ['', '', 'y'],
-  whole: ['(?:', ')$', 'y'],
-  filled: ['(?:', ')?', 'y'],
-} as const;
-
-class Pattern implements PyPattern {
-  readonly #compiled = new Map<string, RegExp>();
-
-  constructor(private readonly translation: Translation) {}
-
-  search(text: string): Match | undefined {
-    return this.#run(this.#regExp('search', text), text, 0);
+  match(text: string): PyMatch | undefined {
+    return this.#matchAt(this.#first, attemptOn(text), 0);
   }
 
-  match(text: string): Match | undefined {
-    return this.#run(this.#regExp('match', text), text, 0);
+  fullmatch(text: string): PyMatch | undefined {
+    return this.#matchAt(this.#toTheEnd, attemptOn(text), 0);
   }
 
-  fullmatch(text: string): Match | undefined {
-    return this.#run(this.#regExp('whole', text), text, 0);
-  }
-
-  findAll(text: string, count = 0): Match[] {
-    const matches: Match[] = [];
-    const search = this.#regExp('search', text);
-    let filled: RegExp | undefined;
+  /** A count of 0 means all. */
+  findAll(text: string, count = 0): PyMatch[] {
+    const matches: PyMatch[] = [];
+    const attempt = attemptOn(text);
     for (let at = 0; at <= text.length && (count === 0 || matches.length < count);) {
-      const match = this.#run(search, text, at);
-      if (!match) break;
-      matches.push(match);
-      at = match.end;
-      if (match.end > match.start) continue;
-      const longer = this.#run((filled ??= this.#regExp('filled', text)), text, at);
-      if (longer && longer.end > at) {
-        matches.push(longer);
-        at = longer.end;
-      } else at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1;
+      const match = this.#matchAt(matches.at(-1)?.start === at ? this.#notEmpty : this.#first, attempt, at);
+      if (match) matches.push(match);
+      at = match ? match.end : after(text, at);
     }
-    return count > 0 ? matches.slice(0, count) : matches;
+    return matches;
   }
 
-  replace(...[text, replacement, count = 0]: Parameters<PyPattern['replace']>): { text: string; count: number } {
-    if (typeof replacement === 'string') {
-      const fill = parseReplacement(replacement, this.translation);
-      return this.replace(text, (match) => fill(match.groups), count);
-    }
+  /** Python's `subn`. */
+  replace(text: string, replacement: string, count = 0): { text: string; count: number } {
+    const fill = parseReplacement(replacement, this.parsed);
     const matches = this.findAll(text, count);
-    const parts = matches.map((match, i) => text.slice(matches[i - 1]?.end ?? 0, match.start) + replacement(match));
+    const parts = matches.map((match, i) => text.slice(matches[i - 1]?.end ?? 0, match.start) + fill(match.groups));
     return { text: parts.join('') + text.slice(matches.at(-1)?.end ?? 0), count: matches.length };
   }
 
-  #run(regExp: RegExp, text: string, at: number): Match | undefined {
-    regExp.lastIndex = at;
-    const found = regExp.exec(text);
-    if (!found) return undefined;
-    // V8 may find an empty match between the two halves of one character.
-    const inside = (text.codePointAt(found.index - 1) ?? 0) > 0xffff;
-    return inside ? this.#run(regExp, text, found.index + 1) : new Match(found, this.translation);
-  }
-
-  /** Unicode classes take milliseconds to compile, so ASCII text gets a pattern without them. */
-  #regExp(way: keyof typeof WAYS, text: string): RegExp {
-    let { source } = this.translation;
-    const narrow = source.includes('\\p{') && Buffer.byteLength(text) === text.length;
-    const key = `${way} ${narrow}`;
-    let regExp = this.#compiled.get(key);
-    if (!regExp) {
-      if (narrow) source = source.replaceAll(UNICODE_WORD, '\\w').replaceAll(UNICODE_DIGIT, '\\d');
-      const [before, after, flag] = WAYS[way];
-      regExp = new RegExp(before + source + after, `${flag}u${this.translation.ignoreCase ? 'i' : ''}`);
-      this.#compiled.set(key, regExp);
-    }
-    return regExp;
+  #matchAt(first: Step, attempt: Attempt, start: number): PyMatch | undefined {
+    if (!runFrom(start, first, attempt)) return undefined;
+    const groups: (string | undefined)[] = [attempt.text.slice(start, attempt.at)];
+    while (groups.length < this.parsed.groupCount) groups.push(captured(attempt, groups.length));
+    return { start, end: attempt.at, groups };
   }
 }
 
 const CACHED_PATTERNS = 512;
-const cache = new Map<string, Pattern>();
+const cache = new Map<string, PyPattern>();
 
 /** Python's `re.compile`. */
 export function compilePattern(pattern: string, flags = 0): PyPattern {
@@ -143,7 +78,7 @@ export function compilePattern(pattern: string, flags = 0): PyPattern {
   let compiled = cache.get(key);
   if (!compiled) {
     if (cache.size >= CACHED_PATTERNS) cache.clear();
-    cache.set(key, (compiled = new Pattern(translate(pattern, flags))));
+    cache.set(key, (compiled = new PyPattern(parsePattern(pattern, flags))));
   }
   return compiled;
 }

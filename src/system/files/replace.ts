@@ -1,7 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import { arg, type ArgValues } from '../../context/arg.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
 import { compilePattern, escapePattern, parseFlags, RE, type PyPattern } from '../../render/python/regex.ts';
+import { decodeText, encodeText } from '../../render/python/text.ts';
 import type { Value } from '../../render/python/value.ts';
 import { withLastNewline } from './lines.ts';
 import { backupSuffixArg, showChangesArg } from './plan-edit.ts';
@@ -29,10 +31,33 @@ export const replaceArgs = {
   backslash_literal: arg.flag('Take backslashes in `repl` as they are.'),
 };
 
-/** Salt matches bytes, where classes such as `\w` are ASCII. */
-export function filePattern(pattern: string, flags: Value, more = 0): PyPattern {
-  const parsed = parseFlags(flags) | more;
-  return compilePattern(pattern, parsed & RE.UNICODE ? parsed : parsed | RE.ASCII);
+interface FilePattern {
+  search(text: string): boolean;
+  replace(text: string, replacement: string, count: number): { text: string; count: number };
+}
+
+const byteByByte = (text: string): string => encodeText(text).toString('latin1');
+
+/**
+ * Salt matches a file's bytes: `.` is one byte, and `\w` is ASCII. Characters are matched instead where Salt fails: if the
+ * pattern asks for Unicode, or if a replacement would cut a character in two.
+ */
+export function filePattern(pattern: string, flags: Value, more = 0): FilePattern {
+  const given = parseFlags(flags) | more;
+  const characters = (): PyPattern => compilePattern(pattern, given & RE.UNICODE ? given : given | RE.ASCII);
+  const unicode = given & RE.UNICODE || /\\[uU]|\(\?[a-z]*u/.test(pattern.replace(/\\[^uU]/g, ''));
+  const bytes = unicode ? undefined : compilePattern(byteByByte(pattern), given | RE.ASCII);
+  return {
+    search: (text) => (bytes ? bytes.search(byteByByte(text)) : characters().search(text)) !== undefined,
+    replace(text, replacement, count) {
+      if (bytes) {
+        const replaced = bytes.replace(byteByByte(text), byteByByte(replacement), count);
+        const result = Buffer.from(replaced.text, 'latin1');
+        if (isUtf8(result) || !isUtf8(encodeText(text))) return { ...replaced, text: decodeText(result) };
+      }
+      return characters().replace(text, replacement, count);
+    },
+  };
 }
 
 /** The file that a pattern is to search. Only a pattern that names the carriage return sees it. */
@@ -51,7 +76,7 @@ export function replaceText(text: string, args: ArgValues<typeof replaceArgs>): 
   if (append && prepend) throw new QctlError('Only one of append and prepend_if_not_found is permitted');
   const replaced = filePattern(args.pattern, flags).replace(
     text,
-    args.backslash_literal ? () => repl : repl,
+    args.backslash_literal ? repl.replaceAll('\\', '\\\\') : repl,
     args.count,
   );
   if (replaced.count > 0 || !(append || prepend)) return replaced.text;

@@ -1,6 +1,6 @@
 import lexer from 'nunjucks/src/lexer.js';
 import { QctlError } from '../../../diagnostics/diagnostic.ts';
-import { CONTROL_ESCAPES } from '../../python/regex-syntax.ts';
+import { CONTROL_ESCAPES } from '../../python/re/characters.ts';
 import { repr } from '../../python/repr.ts';
 import { strip } from '../../python/strings.ts';
 import type { Source } from '../../source.ts';

@@ -1,11 +1,12 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { CONTROL_ESCAPES, type Translation } from './regex-syntax.ts';
-import { repr } from './repr.ts';
+import { QctlError } from '../../../diagnostics/diagnostic.ts';
+import { repr } from '../repr.ts';
+import { CONTROL_ESCAPES } from './characters.ts';
+import type { ParsedPattern } from './parser.ts';
 
 /** Reads a replacement such as `\1-\g<name>\n`, and gives the function that fills it in from a match's groups. */
 export function parseReplacement(
   template: string,
-  { groups, names }: Translation,
+  { groupCount, names }: ParsedPattern,
 ): (matched: readonly (string | undefined)[]) => string {
   function fail(why: string): never {
     throw new QctlError(`bad replacement ${repr(template)}: ${why}`, { hint: 'Write \\\\ for a plain backslash.' });
@@ -13,7 +14,7 @@ export function parseReplacement(
 
   function group(name: string): number {
     const index = /^\d+$/.test(name) ? Number(name) : (names.get(name) ?? fail(`unknown group name '${name}'`));
-    return index < groups.length ? index : fail(`invalid group reference ${index}`);
+    return index < groupCount ? index : fail(`invalid group reference ${index}`);
   }
 
   function unescape(escape: string): string | number {
