@@ -7,6 +7,8 @@ License:        LicenseRef-qctl AND MIT AND ISC AND BSD-2-Clause AND Apache-2.0 
 BuildArch:      noarch
 AutoReqProv:    no
 Requires:       nodejs >= 20
+# Node's ICU data, which Fedora only recommends.
+Requires:       nodejs-full-i18n
 # Fedora's nodejs has epoch 1, by which even an old one passes for 20.
 Conflicts:      (nodejs >= 1:0 with nodejs < 1:20)
 Recommends:     git

@@ -20,7 +20,7 @@ const FILES = {
 
 test('the package', needs('rpmbuild', 'namespaces', 'zsh', '/usr/bin/node'), async (t) => {
   const rpm = await build();
-  const box = await sandbox(t, { fleet: { qubes: { work: {} } }, files: FILES });
+  const box = await sandbox(t, { fleet: { node: false, qubes: { work: {} } }, files: FILES });
   const inDom0 = async (script) => {
     const result = await box.sh('dom0', script);
     assert.equal(result.exitCode, 0, result.all);
@@ -31,11 +31,11 @@ test('the package', needs('rpmbuild', 'namespaces', 'zsh', '/usr/bin/node'), asy
     assert.ok(fs.readFileSync(rpm).equals(fs.readFileSync(await build())));
   });
 
-  await t.test('needs only Node, and installs', async () => {
+  await t.test('needs only Node with its ICU data, and installs', async () => {
     const requires = (await inDom0(`rpm -qp --requires ${rpm}`))
       .split('\n')
       .filter((line) => !line.startsWith('rpmlib('));
-    assert.deepEqual(requires, ['nodejs >= 20']);
+    assert.deepEqual(requires, ['nodejs >= 20', 'nodejs-full-i18n']);
     assert.equal(await inDom0(`rpm -qp --qf '%{ARCH} %{RECOMMENDNAME}' ${rpm}`), 'noarch git');
     await inDom0(`rpm -i --nodeps ${rpm}`);
     assert.match(await inDom0('zcat /usr/share/man/man1/qctl.1.gz'), /\\-\\-targets/);

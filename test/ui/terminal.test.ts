@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { HELD, logOf, offline, release, strays } from '../support/fleet.ts';
 import { needs } from '../support/needs.ts';
+import { temporaryFolder, writeFiles } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { inTerminal } from '../support/terminal.ts';
 
@@ -140,3 +141,29 @@ test('a run on 50 qubes', NEEDS, async (t) => {
     assert.doesNotMatch(text, /hunter2|↑↓/);
   });
 });
+
+const GOES_ON = /the live view failed, and the run goes on[^]*work: OK/;
+const FAULTS = {
+  // As in a Node without ICU break data.
+  'a segmenter that crashes': [
+    "Intl.Segmenter.prototype.segment = () => process.kill(process.pid, 'SIGSEGV')",
+    /^(?![^]*live view failed)[^]*work: OK/,
+  ],
+  'a view that does not load': ['delete globalThis.WebAssembly', GOES_ON],
+  'a view that cannot draw': [
+    "Object.defineProperty(process.stdout, 'rows', { get() { if (/\\bApp\\b/.test(Error().stack)) throw Error('no') } })",
+    GOES_ON,
+  ],
+};
+
+for (const [name, [fault, expected]] of Object.entries(FAULTS)) {
+  test(`a run outlives ${name}`, NEEDS, async (t) => {
+    const folder = temporaryFolder();
+    writeFiles(folder, { 'fault.cjs': fault });
+    const args = ['--isolation=jail', '--targets=work', 'test.ping'];
+    const terminal = await open(t, args, [`NODE_OPTIONS=--require=${folder}/fault.cjs`]);
+    await assertCleanEnd(terminal, 0);
+    await terminal.shows(expected, '-J', '-S', '-');
+    assert.equal(await terminal.modes(), 'alternate=0 cursor=1');
+  });
+}
