@@ -9,7 +9,6 @@ import { Inventory } from '../fleet/inventory.ts';
 import { dispvmIsolation, jailIsolation, type Isolation } from '../fleet/isolation.ts';
 import { usesJail } from '../fleet/run-settings.ts';
 import { AdminClient } from '../qubesd/client.ts';
-import { OLDEST_NODE } from '../transport/worker-process.ts';
 import { examine, type Tell } from './finding.ts';
 
 /** Starts a worker just as a run would, and ends it again. */
@@ -44,7 +43,7 @@ async function checkDisposables(site: Site, inventory: Inventory, stop: AbortSig
           });
         }
         await tryWorker(dispvmIsolation(site, inventory), qubes[0]!, stop);
-        return `it starts, and has Node ${OLDEST_NODE} or later`;
+        return 'a worker starts in it';
       },
     );
   }

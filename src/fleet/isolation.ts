@@ -2,22 +2,13 @@ import { workerCode } from '../bundle/installed.ts';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
-import { getFeature } from '../qubesd/features.ts';
 import { setProperty } from '../qubesd/properties.ts';
-import { shellQuote } from '../render/python/shlex.ts';
+import { startInDisposable } from '../transport/disposable-worker.ts';
 import { startInJail } from '../transport/jail.ts';
 import type { Program } from '../transport/program.ts';
 import { callService } from '../transport/qrexec.ts';
 import { untilAborted } from '../transport/aborts.ts';
-import {
-  greetWorker,
-  loaderFor,
-  NO_NODE,
-  OLD_NODE,
-  OLDEST_NODE,
-  WorkerEndedError,
-  type Worker,
-} from '../transport/worker-process.ts';
+import { greetWorker, loaderFor, WorkerEndedError, type Worker } from '../transport/worker-process.ts';
 import type { Attempt } from './attempt.ts';
 import { createDisposable, DisposableNames, removeDisposable } from './disposable-lifecycle.ts';
 import type { Inventory } from './inventory.ts';
@@ -31,9 +22,9 @@ export interface Isolation {
   close(): Promise<void>;
 }
 
-function greet(program: Program, attempt: Attempt): Promise<Worker> {
+function endedWith(attempt: Attempt, program: Program): Program {
   attempt.defer('the worker did not end', () => program.end());
-  return untilAborted(greetWorker(program), attempt.signal);
+  return program;
 }
 
 /** The first jail starts at once, before any job asks for it. */
@@ -49,7 +40,8 @@ export function jailIsolation(code: Buffer = workerCode()): Isolation {
 
   async function startWorker(_target: string, attempt: Attempt): Promise<Worker> {
     try {
-      return await greet(await (unused.pop() ?? startJail()), attempt);
+      const jail = endedWith(attempt, await (unused.pop() ?? startJail()));
+      return await untilAborted(greetWorker(jail), attempt.signal);
     } catch (error) {
       if (!(error instanceof WorkerEndedError)) throw error;
       const hint = 'The jail needs util-linux, and root or unprivileged user namespaces. Or use --isolation=dispvm.';
@@ -60,23 +52,6 @@ export function jailIsolation(code: Buffer = workerCode()): Isolation {
     await Promise.allSettled(unused.splice(0).map(async (jail) => (await jail).end()));
   }
   return { startWorker, close };
-}
-
-async function withoutNode(inventory: Inventory, dispvmTemplate: string, status: number): Promise<QctlError> {
-  const template = (await inventory.chain(dispvmTemplate, 'template')).at(-1) ?? dispvmTemplate;
-  const features = ['os-distribution', 'os-distribution-like'].map((name) =>
-    getFeature(inventory.admin, template, name),
-  );
-  const usesApt = /debian|ubuntu|whonix|kali/i.test((await Promise.all(features)).join(' '));
-  const install = usesApt ? 'apt-get update && apt-get install -y nodejs' : 'dnf install -y nodejs';
-  const found = status === NO_NODE ? 'has no Node' : `has a Node older than ${OLDEST_NODE}`;
-  const hint = [
-    `Install Node ${OLDEST_NODE} or later there, and then halt that template:`,
-    `  qvm-run --user=root --pass-io ${template} '${install}'`,
-    `  qvm-shutdown --wait ${template}`,
-    `If its distribution has none that new, give ${dispvmTemplate} a newer template.`,
-  ];
-  return new QctlError(`${template}, the template of the management disposable, ${found}`, { hint: hint.join('\n') });
 }
 
 export function dispvmIsolation(site: Site, inventory: Inventory, code: Buffer = workerCode()): Isolation {
@@ -106,14 +81,11 @@ export function dispvmIsolation(site: Site, inventory: Inventory, code: Buffer =
       await removeDisposable(admin, name);
     });
     await untilAborted(booted, attempt.signal);
-    const shell = await callService(site, name, 'qubes.VMShell');
-    // One line that ends the shell, so that all that follows is Node's input.
-    shell.stdin.write(`command -v node >/dev/null || exit ${NO_NODE}; exec node -e ${shellQuote(loaderFor(code))}\n`);
-    shell.stdin.write(code);
-    return greet(shell, attempt).catch(async (error: unknown) => {
-      const status = error instanceof WorkerEndedError ? error.status : undefined;
-      throw status === NO_NODE || status === OLD_NODE ? await withoutNode(inventory, template, status) : error;
-    });
+    async function openShell(): Promise<Program> {
+      attempt.signal.throwIfAborted();
+      return endedWith(attempt, await callService(site, name, 'qubes.VMShell'));
+    }
+    return untilAborted(startInDisposable(openShell, code), attempt.signal);
   }
   return { startWorker, close: () => names.close() };
 }

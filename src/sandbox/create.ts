@@ -58,7 +58,7 @@ export async function createSandbox(folder: string, fleetFile?: string): Promise
   const real = claimFolder(folder);
   const why = plan.form === 'folders' ? 'the fleet file asks for that' : await whyNoNamespaces(real);
   if (why !== undefined && plan.form === 'namespaces') throw new QctlError(`the fleet needs namespaces, but ${why}`);
-  const layout = new Layout(real, why === undefined ? 'namespaces' : 'folders');
+  const layout = new Layout(real, why === undefined ? 'namespaces' : 'folders', plan.node);
   // The stock files have the modes that Qubes gives them, whatever the user's mask.
   const mask = process.umask(0o022);
   try {

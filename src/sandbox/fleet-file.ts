@@ -11,6 +11,8 @@ export interface FleetPlan {
   readonly state: State;
   readonly running: readonly string[];
   readonly form?: Form;
+  /** Whether the qubes have Node, as no stock template does. */
+  readonly node: boolean;
 }
 
 function readDevice(field: Field): PciDevice {
@@ -69,6 +71,7 @@ export function readFleetFile(file: string | undefined): FleetPlan {
     'boot_delay',
     'devices',
     'form',
+    'node',
   );
   keys.release?.oneOf(['4.3']);
   const state = newState({
@@ -80,5 +83,10 @@ export function readFleetFile(file: string | undefined): FleetPlan {
   if (keys.default_fleet?.flag() ?? true) addDefaultFleet(fleet);
   const running = (keys.qubes?.entries() ?? []).filter((field) => addQube(fleet, field)).map((field) => field.name);
   setProperties(fleet, undefined, keys.properties);
-  return { state, running, form: keys.form?.oneOf(['namespaces', 'folders'] as const) };
+  return {
+    state,
+    running,
+    node: keys.node?.flag() ?? false,
+    form: keys.form?.oneOf(['namespaces', 'folders'] as const),
+  };
 }

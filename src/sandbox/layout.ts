@@ -16,6 +16,7 @@ export class Layout {
   constructor(
     readonly folder: string,
     readonly form: Form,
+    readonly qubesHaveNode: boolean,
   ) {}
 
   /** A path in the part of the folder that only the sandbox itself writes. */
@@ -34,12 +35,15 @@ export class Layout {
 }
 
 export function markSandbox(layout: Layout): void {
-  fs.writeFileSync(layout.own('format.json'), `${JSON.stringify({ format: FORMAT, form: layout.form })}\n`);
+  const mark: Mark = { format: FORMAT, form: layout.form, node: layout.qubesHaveNode };
+  fs.writeFileSync(layout.own('format.json'), `${JSON.stringify(mark)}\n`);
 }
 
 interface Mark {
   readonly format: number;
   readonly form: Form;
+  /** A sandbox that does not say has Node in its qubes. */
+  readonly node?: boolean;
 }
 
 function readMark(folder: string): Mark {
@@ -52,12 +56,12 @@ function readMark(folder: string): Mark {
 }
 
 export function findSandbox(folder: string, { anyFormat = false } = {}): Layout {
-  const { format, form } = readMark(folder);
+  const { format, form, node = true } = readMark(folder);
   if (format !== FORMAT && !anyFormat) {
     const hint = "Use the qctl that made it, or save its srv and etc/salt, then 'qctl sandbox destroy' it.";
     throw new QctlError(`the sandbox ${folder} has format ${format}, and this qctl reads format ${FORMAT}`, { hint });
   }
-  const layout = new Layout(fs.realpathSync(folder), form);
+  const layout = new Layout(fs.realpathSync(folder), form, node);
   const owner = fs.statSync(layout.own()).uid;
   if (owner === process.getuid?.()) return layout;
   throw new QctlError(`the sandbox ${folder} belongs to ${owner === 0 ? 'root' : `the user with id ${owner}`}`, {

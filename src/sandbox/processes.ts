@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { readIfThere } from './files.ts';
 
-function processesWhere(file: string, matches: (text: string) => boolean): number[] {
-  const pids = fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name));
-  return pids.filter((pid) => matches(readIfThere(`/proc/${pid}/${file}`))).map(Number);
-}
+const allProcesses = (): number[] => fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
+
+const processesWhere = (file: string, matches: (text: string) => boolean): number[] =>
+  allProcesses().filter((pid) => matches(readIfThere(`/proc/${pid}/${file}`)));
 
 export function childrenOf(pid: number): number[] {
   return processesWhere('status', (text) => text.includes(`\nPPid:\t${pid}\n`));
@@ -13,6 +13,17 @@ export function childrenOf(pid: number): number[] {
 /** The processes that were started with this `NAME=value` in their environment. */
 export function processesWith(variable: string): number[] {
   return processesWhere('environ', (text) => text.split('\0').includes(variable));
+}
+
+/** The processes whose program lies in this folder. */
+export function processesFrom(folder: string): number[] {
+  return allProcesses().filter((pid) => {
+    try {
+      return fs.readlinkSync(`/proc/${pid}/exe`).startsWith(`${folder}/`);
+    } catch {
+      return false;
+    }
+  });
 }
 
 export function sendSignal(pids: readonly number[], signal: NodeJS.Signals): void {

@@ -1,32 +1,14 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { DEFAULT_PATH } from '../host/launch.ts';
 import { shellQuote } from '../render/python/shlex.ts';
 import { fstabOf } from './fstab.ts';
 import { JAIL_MEMORY_BYTES } from './limits.ts';
+import { ownNode } from './own-node.ts';
 import { startProgram, type Program } from './program.ts';
 
 /** Where the jail's root is built, in its own mount namespace. Every Linux has this folder, and no Node lies in it. */
 const ROOT = '/sys';
 const NOBODY = 65534;
-
-/** Distributions keep some of Node's built-in modules in files, without which it does not start. */
-function externalBuiltins(): string[] {
-  const defines = (process.config.target_defaults as { defines?: string[] } | undefined)?.defines ?? [];
-  return defines
-    .flatMap((define) => /^NODE_SHARED_BUILTIN_\w+_PATH=(\/.*)$/.exec(define)?.[1] ?? [])
-    .filter(existsSync);
-}
-
-/** The dynamic loader names the libraries, as it does for `ldd`. */
-function findLibraries(): string[] {
-  const env = { LD_TRACE_LOADED_OBJECTS: '1', LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH ?? '' };
-  const listing = spawnSync(process.execPath, ['--version'], { env, encoding: 'utf8' }).stdout ?? '';
-  return Array.from(listing.matchAll(/\s(\/.*) \(0x[\da-f]+\)$/gm), (match) => path.normalize(match[1]!));
-}
-
-let libraries: string[] | undefined;
 
 const words = (...list: readonly string[]): string => list.map(shellQuote).join(' ');
 
@@ -43,28 +25,25 @@ function buildRoot(files: readonly string[]): string[] {
   ];
 }
 
-/** V8 refuses compiled code that was made under other flags. The heap's limit is set by now, and stays. */
-const FORGET_HEAP_FLAG = 'require("v8").setFlagsFromString("--max-old-space-size=0");';
-
 /**
  * Runs a script in new namespaces, on a read-only root that holds only Node and its files. The shell stays as the first
  * process, outside that root and out of Node's reach, so that everything in the jail dies with it.
  */
-export function startInJail(source: string, ...scriptArgs: readonly string[]): Promise<Program> {
-  const found = (libraries ??= findLibraries());
+export async function startInJail(source: string, ...scriptArgs: readonly string[]): Promise<Program> {
+  const { files, libraryFolders, icuFolder } = await ownNode();
   const isRoot = process.getuid?.() === 0;
   // An ordinary user has one ID only. In a second user namespace that maps none, it keeps no capability.
   const drop = isRoot ? [`--setgid=${NOBODY}`, `--setuid=${NOBODY}`] : ['--user'];
   const limits = ['prlimit', `--data=${JAIL_MEMORY_BYTES}`, '--core=0'];
   const heap = `--max-old-space-size=${Math.floor((JAIL_MEMORY_BYTES / 2 ** 20) * 0.75)}`;
-  const libraryPath = [...new Set(found.map((file) => path.dirname(file)))].join(':');
-  const node = [process.execPath, heap, '-e', FORGET_HEAP_FLAG + source, ...scriptArgs];
+  const node = [process.execPath, heap, '-e', source, ...scriptArgs];
   const enter = words(...limits, 'unshare', `--root=${ROOT}`, '--wd=/', ...drop, ...node);
   const script = [
     'set -e',
     'umask 022',
-    ...buildRoot([...new Set([process.execPath, ...found, ...externalBuiltins()])]),
-    `LD_LIBRARY_PATH=${shellQuote(libraryPath)} ${enter}`,
+    ...buildRoot(files),
+    ...(icuFolder ? [`export NODE_ICU_DATA=${shellQuote(icuFolder)}`] : []),
+    `LD_LIBRARY_PATH=${shellQuote(libraryFolders.join(':'))} ${enter}`,
     'exit',
   ];
   const namespaces = [

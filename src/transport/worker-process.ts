@@ -5,10 +5,6 @@ import { within } from '../host/within.ts';
 import { MAX_PREAMBLE_BYTES, WORKER_START_SECONDS } from './limits.ts';
 import { complaintsOf, type Program } from './program.ts';
 
-export const OLDEST_NODE = 20;
-/** The exit statuses of a worker that never came to run. */
-export const [NO_NODE, OLD_NODE] = [90, 91];
-
 const GREETING = 'qctl worker\n';
 
 /** A worker that has greeted: from here on, its input and output are frames. */
@@ -37,12 +33,11 @@ export class WorkerEndedError extends QctlError {
 }
 
 /**
- * The script for `node -e` that takes the worker's code from stdin. It is one line, and any old Node can parse it.
+ * The script for `node -e` that takes the worker's code from stdin. It is one line.
  * A zero byte ends the code; what follows is for that code to read.
  */
 export function loaderFor(code: Buffer): string {
   return [
-    `if (parseInt(process.versions.node) < ${OLDEST_NODE}) process.exit(${OLD_NODE});`,
     `var fs = require("fs"), code = Buffer.allocUnsafe(${code.length}), got = 0;`,
     `fs.writeSync(1, ${JSON.stringify(GREETING)});`,
     // Several times as fast as a stream. The wait is for a stdin that does not block.
@@ -70,16 +65,16 @@ async function findGreeting(output: Readable): Promise<boolean> {
   return false;
 }
 
-/** Waits for a program that runs the loader, and has been sent the code. */
-export async function greetWorker(program: Program): Promise<Worker> {
+/** Waits for a program that runs the loader. */
+export async function greetWorker(program: Program, seconds = WORKER_START_SECONDS): Promise<Worker> {
   const complaints = complaintsOf(program.stderr);
   async function failure(): Promise<WorkerEndedError> {
     const [exited] = await Promise.all([within(1, program.exited), within(1, finished(program.stderr))]);
     return new WorkerEndedError(exited ? await program.exited : undefined, complaints());
   }
   const greeted = findGreeting(program.stdout);
-  if (!(await within(WORKER_START_SECONDS, greeted))) {
-    throw new QctlError(`the worker did not start within ${WORKER_START_SECONDS} s`);
+  if (!(await within(seconds, greeted))) {
+    throw new QctlError(`the worker did not start within ${seconds} s`);
   }
   if (!(await greeted)) throw await failure();
   return { program, failure };

@@ -122,24 +122,10 @@ test('with memory for one job at a time, the others wait their turn', async (t) 
   assert.deepEqual(await strays(small), []);
 });
 
-test('a template whose Node is too old is named, with the fix', needs('namespaces'), async (t) => {
-  const old = await sandbox(t, { fleet: { qubes: { work: offline() } } });
-  const install = `cd /etc; echo 'Object.defineProperty(process.versions, "node", { value: "18.19.0" })' >old-node.js
-    echo 'export NODE_OPTIONS=--require=/etc/old-node.js' >profile.d/old-node.sh`;
-  await old.sh('debian-12', install);
-  const run = await old.run('--skip-dom0', '--targets=work', 'test.ping');
-  assert.match(verdicts(run).work, /^ERROR \(debian-12, .* has a Node older than 20/);
-  assert.match(run.stderr, /qvm-run .* debian-12 '.*install -y nodejs'/);
-  assert.deepEqual([run.exitCode, await strays(old)], [1, []]);
-});
-
-test('a template without Node or Python is named, with the fix', needs('namespaces'), async (t) => {
-  const bare = await sandbox(t, { fleet: { qubes: { work: offline() } } });
-  for (const program of ['node', 'python3']) await removeProgram(bare, 'debian-12', program);
+test('a qube without Python is told apart', needs('namespaces'), async (t) => {
+  const bare = await sandbox(t, { fleet: { node: false, qubes: { work: offline() } } });
+  await removeProgram(bare, 'debian-12', 'python3');
   const run = await bare.run('--skip-dom0', '--targets=work', 'test.ping');
-  assert.match(verdicts(run).work, /^ERROR \(debian-12, the template of the management disposable, has no Node/);
-  assert.match(run.stderr, /qvm-run .* debian-12 '.*install -y nodejs'\n\s+qvm-shutdown --wait debian-12/);
-  const jailed = await bare.run('--skip-dom0', '--targets=work', '--isolation=jail', 'test.ping');
-  assert.match(verdicts(jailed).work, /^ERROR \(.*python3/i);
+  assert.match(verdicts(run).work, /^ERROR \(.*python3/i);
   assert.deepEqual(await strays(bare), []);
 });

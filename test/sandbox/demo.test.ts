@@ -15,6 +15,7 @@ for (const prefix of process.getuid() === 0 ? [[], AS_NOBODY] : [[]]) {
     const [, box] = /The sandbox stays in (\S+),/.exec(stdout);
     t.after(() => fs.existsSync(box) && run('node', 'dist/qctl.js', 'sandbox', 'destroy', box));
     const [, first, second] = stdout.split(/The (?:first|second) run/);
+    assert.equal(JSON.parse(fs.readFileSync(`${box}/.sandbox/format.json`, 'utf8')).node, false);
     assert.match(first, /^work: OK.*changed/m);
     assert.match(second, /^work: OK/m);
     assert.match(second, /^untrusted: SKIP/m);

@@ -81,7 +81,8 @@ test("the updates proxy logs in to the machine's own, whatever the password", ne
   const { port } = proxy.address();
   const box = `${temporaryFolder()}/box`;
   const env = { http_proxy: `http://me:50%off@127.0.0.1:${port}`, no_proxy: '', NO_PROXY: '' };
-  await qctl(['sandbox', 'create', box], { env });
+  fs.writeFileSync(`${box}.yaml`, 'node: true');
+  await qctl(['sandbox', 'create', box, '--fleet', `${box}.yaml`], { env });
   t.after(() => qctl(['sandbox', 'destroy', box]));
   const request = { host: '127.0.0.1', port: 8082, path: `http://127.0.0.2:${port}/` };
   const script = `http.get(${JSON.stringify(request)}, (r) => r.pipe(process.stdout))`;

@@ -11,6 +11,7 @@ import { qctl, writeFiles } from './qctl.ts';
 /**
  * A sandbox in a temporary folder, destroyed after the test `t`, or after the file where `t` is left out.
  * `fleet` is what a fleet file holds (docs/sandbox.md), and `files` are written below the sandbox's folder.
+ * Unless it says `node: false`, the qubes have Node, which spares each disposable the transfer of dom0's.
  */
 export async function sandbox(t, { fleet = {}, files = {}, name = 'box' } = {}) {
   const parent = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'qctl-test-')));
@@ -22,7 +23,7 @@ export async function sandbox(t, { fleet = {}, files = {}, name = 'box' } = {}) 
   if (t) t.after(cleanUp);
   else after(cleanUp);
 
-  writeFiles(parent, { 'fleet.yaml': stringify(fleet) });
+  writeFiles(parent, { 'fleet.yaml': stringify({ node: true, ...fleet }) });
   const created = await qctl(['sandbox', 'create', dir, '--fleet', path.join(parent, 'fleet.yaml')]);
   if (created.failed) throw new Error(created.all);
   writeFiles(dir, files);

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copyTree, fullPath, removeTree } from '../commands.ts';
-import { asPathEntry, crossesLink, putFolders } from '../files.ts';
+import { asPathEntry, crossesLink, putFile, putFolders, putLink } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import type { QubeRecord } from '../model/state.ts';
-import { processesWith, sendSignal } from '../processes.ts';
+import { processesFrom, processesWith, sendSignal } from '../processes.ts';
 import { writeAgent } from './agent-files.ts';
 import type { BootOptions, Entrance, Machine, Machines } from './machines.ts';
 import type { Storage } from './storage.ts';
@@ -16,7 +15,13 @@ const PRIVATE_PLACES = [
   ['usrlocal', 'usr/local'],
 ] as const;
 
-/** Each qube is a folder, and its processes are this user's own, known by the folder in their environment. */
+/** A folder cannot hide the machine's Node, so this comes before it in the PATH. */
+const NO_NODE = '#!/bin/sh\necho "node: command not found" >&2\nexit 127\n';
+
+/** They are known by the folder in their environment or, where they have cleared that, by a program that lies in it. */
+const processesOf = (root: string): number[] => [...processesWith(`QCTL_FOLDER_ROOT=${root}`), ...processesFrom(root)];
+
+/** Each qube is a folder, and its processes are this user's own. */
 export class Folders implements Machines {
   readonly layersAreWhole = true;
   private readonly searchPath: string;
@@ -26,7 +31,10 @@ export class Folders implements Machines {
     private readonly storage: Storage,
   ) {
     writeAgent(layout.own('agent'));
-    this.searchPath = `${path.dirname(process.execPath)}:${asPathEntry(layout.own('agent/usr/bin'))}:${fullPath()}`;
+    const node = layout.own('agent/usr/bin/node');
+    if (layout.qubesHaveNode) putLink(node, process.execPath);
+    else putFile(node, NO_NODE, 0o755);
+    this.searchPath = `${asPathEntry(layout.own('agent/usr/bin'))}:${fullPath()}`;
     putFolders(layout.folder, [...STOCK_FOLDERS, 'etc/qubes/policy.d', 'home/user', 'usr/local/bin']);
   }
 
@@ -64,7 +72,7 @@ export class Folders implements Machines {
       agent: () => ['env', '-i', ...words, 'sh', this.layout.own('agent/usr/lib/qubes/qrexec-agent')],
       entrance: () => ({ prefix: [], variables, root }),
       signal: (signal) => {
-        sendSignal(processesWith(`QCTL_FOLDER_ROOT=${root}`), signal);
+        sendSignal(processesOf(root), signal);
         if (signal === 'SIGKILL') end();
         return Promise.resolve();
       },
@@ -74,7 +82,7 @@ export class Folders implements Machines {
   async settle(qube: QubeRecord): Promise<string | undefined> {
     const root = this.storage.pathOf(qube, 'live', 'root');
     if (!fs.existsSync(root)) return undefined;
-    for (let left; (left = processesWith(`QCTL_FOLDER_ROOT=${root}`)).length > 0; await sleep(5)) {
+    for (let left; (left = processesOf(root)).length > 0; await sleep(5)) {
       sendSignal(left, 'SIGKILL');
     }
     for (const name of ['rw', 'usr']) if (crossesLink(root, name)) fs.unlinkSync(`${root}/${name}`);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { DEFAULT_PATH } from '../../host/launch.ts';
 import { isWithin } from '../../host/path.ts';
 import { copyTree, runProgram } from '../commands.ts';
 import { putFile, putFolders, putLink, readIfThere } from '../files.ts';
@@ -39,6 +40,13 @@ function provideNode(layer: string, canBeSeen: boolean): void {
   else fs.copyFileSync(process.execPath, `${layer}/usr/bin/node`, fs.constants.COPYFILE_FICLONE);
 }
 
+/** Where a qube would find this machine's Node by name. */
+function nodeCommands(): string[] {
+  const folders = DEFAULT_PATH.split(':').filter((folder) => fs.existsSync(folder));
+  const files = folders.flatMap((folder) => ['node', 'nodejs'].map((name) => `${fs.realpathSync(folder)}/${name}`));
+  return files.filter((file) => fs.existsSync(file));
+}
+
 /** A character device 0:0 in a layer hides whatever lies below it at that path. */
 async function writeMask(layer: string, hidden: readonly string[]): Promise<void> {
   const outermost = hidden.filter((one) => !hidden.some((other) => other !== one && isWithin(one, other)));
@@ -50,14 +58,15 @@ async function writeMask(layer: string, hidden: readonly string[]): Promise<void
   matchMachine(layer);
 }
 
-function writeTemplateSystem(layer: string, hidden: readonly string[]): void {
+function writeTemplateSystem(layer: string, hidden: readonly string[], withNode: boolean): void {
   putFolders(layer, ['srv', 'home', 'usr/local', 'usr/bin', 'tmp', 'run', 'rw', 'var/log/qubes']);
   putFolders(layer, STOCK_IN_TEMPLATES);
   writeAccounts(layer, false);
   writeAgent(layer);
   writeEntrance(layer);
   provideSudo(layer);
-  provideNode(layer, isOnRootFilesystem(process.execPath) && !hidden.some((one) => isWithin(process.execPath, one)));
+  const isNodeSeen = isOnRootFilesystem(process.execPath) && !hidden.some((one) => isWithin(process.execPath, one));
+  if (withNode) provideNode(layer, isNodeSeen);
   putFile(`${layer}/etc/resolv.conf`, readIfThere('/etc/resolv.conf'));
   putFile(`${layer}/etc/sudoers.d/qubes`, '%qubes ALL=(ALL) NOPASSWD: ALL\n', 0o440);
   // The second name sorts after any proxy setting of the machine's own.
@@ -101,8 +110,8 @@ function writeDevFolder(folder: string): void {
 /** Writes, once, what turns this machine's root into a dom0 and into a template. */
 export async function writeSystemLayers(layout: Layout): Promise<void> {
   if (fs.existsSync(layout.own('dev'))) return;
-  const hidden = [...new Set([...HIDDEN, layout.folder])];
-  writeTemplateSystem(layout.own('layers/system'), hidden);
+  const hidden = [...new Set([...HIDDEN, layout.folder, ...(layout.qubesHaveNode ? [] : nodeCommands())])];
+  writeTemplateSystem(layout.own('layers/system'), hidden, layout.qubesHaveNode);
   await Promise.all([writeMask(layout.own('layers/mask'), hidden), writeDom0System(layout)]);
   putFolders(layout.own('layers'), ['machine', 'empty']);
   writeDevFolder(layout.own('dev'));
