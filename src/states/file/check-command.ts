@@ -11,6 +11,8 @@ export const checkArgs = {
   tmp_ext: arg.string("The end of that copy's name, such as `.conf`.").default(''),
 };
 
+export class CheckError extends QctlError {}
+
 /** Throws unless `check_cmd` accepts the new contents. */
 export async function runCheckCommand(
   host: Host,
@@ -25,7 +27,7 @@ export async function runCheckCommand(
     for (const command of check_cmd) {
       const { status, stdout, stderr } = await host.run([...shellSplit(command), copy]);
       const said = [stdout, stderr].map((output) => output.toString().trimEnd()).filter(Boolean);
-      if (status !== 0) throw new QctlError(['check_cmd execution failed', ...said].join('\n'));
+      if (status !== 0) throw new CheckError(['check_cmd execution failed', ...said].join('\n'));
     }
   } finally {
     await host.remove(copy);

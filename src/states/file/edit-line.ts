@@ -10,6 +10,8 @@ export interface LineEdit {
   readonly before?: string;
   readonly after?: string;
   readonly indent: boolean;
+  /** The trimmed lines that other states add to this file. They may stand between the line and its place. */
+  readonly siblings: ReadonlySet<string>;
 }
 
 /** Where the lines are that hold `wanted`, as text or as a regular expression. */
@@ -38,18 +40,26 @@ function insert(lines: readonly string[], edit: LineEdit): readonly string[] {
   const content = linesOf(contentLike(undefined, edit));
   const standsAt = (start: number): boolean =>
     content.every((line, offset) => lines[start + offset]?.trim() === line.trim());
-  const putAbove = (index: number, model?: string): readonly string[] =>
-    standsAt(index - content.length) ? lines : lines.toSpliced(index, 0, contentLike(model, edit));
-  const putAt = (index: number, model?: string): readonly string[] =>
-    standsAt(index) ? lines : lines.toSpliced(index, 0, contentLike(model, edit));
+  const isSibling = (index: number): boolean => index in lines && edit.siblings.has(lines[index]!.trim());
+  const putAbove = (index: number, model?: string): readonly string[] => {
+    let end = index;
+    while (!standsAt(end - content.length) && isSibling(end - 1)) end--;
+    return standsAt(end - content.length) ? lines : lines.toSpliced(index, 0, contentLike(model, edit));
+  };
+  const putAt = (index: number, model?: string): readonly string[] => {
+    let start = index;
+    while (!standsAt(start) && isSibling(start)) start++;
+    return standsAt(start) ? lines : lines.toSpliced(index, 0, contentLike(model, edit));
+  };
 
   const ensure = edit.mode === 'ensure';
   if (!ensure && edit.location) return edit.location === 'start' ? putAt(0) : putAbove(lines.length, '');
   const [before, after] = [findNeighbour(lines, edit, 'before'), findNeighbour(lines, edit, 'after')];
   if (ensure && before !== undefined && after !== undefined) {
     if (lines.some((_, index) => index > after && index < before && standsAt(index))) return lines;
-    const between = before - after - 1;
-    if (between === 0 || between === 1) return lines.toSpliced(after + 1, between, contentLike(lines[after], edit));
+    const others = [...lines.keys()].slice(after + 1, before).filter((index) => !isSibling(index));
+    if (before > after && others.length <= 1)
+      return lines.toSpliced(others[0] ?? after + 1, others.length, contentLike(lines[after], edit));
     throw new QctlError('Found more than one line between boundaries "before" and "after".');
   }
   if (before !== undefined) return putAbove(before, lines[ensure ? before - 1 : before] ?? '');

@@ -1,10 +1,11 @@
 import { arg } from '../../context/arg.ts';
 import { caselessChoice } from '../../context/caseless-choice.ts';
-import { defineState } from '../../context/define-state.ts';
+import { defineState, type CurrentState } from '../../context/define-state.ts';
 import { change, failed, isEmpty, unchanged } from '../../context/plan.ts';
 import type { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import { strftime } from '../../render/python/strftime.ts';
+import { linesOf } from '../../system/files/lines.ts';
 import { absolutePath, requireParent } from '../../system/files/paths.ts';
 import { attributesOf, modeArg, ownerArgs, permissionChanges, resolveOwner } from '../../system/files/permissions.ts';
 import { EDIT_COMMENTS, editDiff, NO_EDIT, showChangesArg } from '../../system/files/plan-edit.ts';
@@ -15,6 +16,15 @@ const inMode =
   (...modes: string[]) =>
   (given: PyDict): boolean =>
     modes.includes(str(given.get('mode') ?? '').toLowerCase());
+
+/** The lines that the run's `file.line` states add to the same file as this one. */
+function siblingLines({ low, lowstate }: CurrentState): Set<string> {
+  const adding = lowstate.filter(
+    (other) => other.get('state') === 'file' && other.get('fun') === 'line' && other.get('name') === low.get('name'),
+  );
+  const texts = adding.filter(inMode('ensure', 'insert')).map((other) => str(other.get('content') ?? ''));
+  return new Set(texts.flatMap(linesOf).map((text) => text.trim()));
+}
 
 export const line = defineState({
   summary: 'Insert, replace or delete one line of a file.',
@@ -49,7 +59,7 @@ export const line = defineState({
     const [file, owner] = await Promise.all([readTextFile(host, name), resolveOwner(context, args)]);
     if (!file.found && !args.create) return failed(`${name}: file not found`);
     const permissions = { ...owner, mode: args.file_mode };
-    const text = editLine(file.text, args);
+    const text = editLine(file.text, { ...args, siblings: siblingLines(context.state) });
     const edited = text !== file.text;
     const changes = {
       ...(edited && { diff: editDiff(file, text, args.show_changes) }),

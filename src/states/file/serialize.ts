@@ -1,40 +1,71 @@
+import { isUtf8 } from 'node:buffer';
 import { arg } from '../../context/arg.ts';
 import { caselessChoice } from '../../context/caseless-choice.ts';
 import { defineState } from '../../context/define-state.ts';
-import { failed, type Plan } from '../../context/plan.ts';
-import { merge } from '../../render/merge.ts';
+import { failed, type Outcome, type Plan } from '../../context/plan.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { Host } from '../../host/host.ts';
+import { decode } from '../../render/python/codecs.ts';
 import { equals, truthy } from '../../render/python/compare.ts';
 import { toDict } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { traverse } from '../../render/python/traverse.ts';
 import { sourceOf } from '../../render/source.ts';
 import { backupArg } from '../../system/files/backup.ts';
-import { HIDDEN_DIFF } from '../../system/files/describe-change.ts';
+import { describeChange, HIDDEN_DIFF } from '../../system/files/describe-change.ts';
 import { encodeAs, encodingArgs } from '../../system/files/encoding.ts';
-import { absolutePath } from '../../system/files/paths.ts';
-import { memoryPayload } from '../../system/files/payload.ts';
-import { modeArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
+import { absolutePath, followLinks } from '../../system/files/paths.ts';
+import { assertFitsInMemory, memoryPayload, type Payload } from '../../system/files/payload.ts';
+import { attributesOf, modeArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
 import { showChangesArg } from '../../system/files/plan-edit.ts';
 import { planFile } from '../../system/files/plan-file.ts';
 import { SERIALIZER_NAMES, serializerOptions, SERIALIZERS } from '../../system/files/serializers.ts';
 import { readTextFile } from '../../system/files/text-file.ts';
+import { checkArgs, CheckError, runCheckCommand } from './check-command.ts';
 
-/** The keys that a merge set, each with its old and new value. */
-function mergeDiff(before: PyDict, after: PyDict): PyDict {
-  const diff = new PyDict();
-  for (const [key, value] of after) {
-    const old = before.has(key) ? (before.get(key) ?? null) : '<_null_>';
-    if (equals(old, value)) continue;
-    diff.set(
-      key,
-      old instanceof PyDict && value instanceof PyDict ? mergeDiff(old, value) : toDict({ new: value, old }),
-    );
+/** The part of the dataset that the file lacks, and each key of that with its old and new value. */
+function differences(before: PyDict, dataset: PyDict): { patch: PyDict; diff: PyDict } {
+  const [patch, diff] = [new PyDict(), new PyDict()];
+  for (const [key, value] of dataset) {
+    const old = before.get(key);
+    const inner = old instanceof PyDict && value instanceof PyDict ? differences(old, value) : undefined;
+    if (inner ? inner.patch.size === 0 : old !== undefined && equals(old, value)) continue;
+    patch.set(key, inner?.patch ?? value);
+    diff.set(key, inner?.diff ?? toDict({ new: value, old: old === undefined ? '<_null_>' : old }));
   }
-  return diff;
+  return { patch, diff };
 }
 
 function withDiff(plan: Plan, diff: PyDict | string): Plan {
   return plan.kind === 'change' ? { ...plan, changes: toDict(plan.changes).set('diff', diff) } : plan;
+}
+
+/** Salt reports the change that `check_cmd` refused. */
+function showingRefusal(plan: Plan, diffOfNewFile: string): Plan {
+  if (plan.kind !== 'change') return plan;
+  const planned = toDict(plan.changes);
+  const refused = (error: unknown): Outcome => {
+    if (!(error instanceof CheckError)) throw error;
+    return failed(error.message, planned.has('newfile') ? { diff: diffOfNewFile } : planned);
+  };
+  return { ...plan, apply: () => Promise.resolve(plan.apply()).catch(refused) };
+}
+
+/** The text of the file, and how to write one like it. */
+async function readExisting(
+  host: Host,
+  name: string,
+  { encoding, encoding_errors }: { encoding?: string; encoding_errors: string },
+): Promise<{ text: string; encode: (text: string) => Buffer | Promise<Buffer> }> {
+  if (encoding === undefined) {
+    const file = await readTextFile(host, name);
+    if (!isUtf8(file.bytes)) throw new QctlError(`${name} is not UTF-8`, { hint: 'Give its encoding in `encoding`.' });
+    return { text: file.text, encode: (text) => file.encode(text) };
+  }
+  const { file, found } = await followLinks(host, name);
+  assertFitsInMemory(name, found?.size ?? 0);
+  const text = found ? await decode(await host.read(file), encoding) : '';
+  return { text, encode: (text) => encodeAs(text, encoding, encoding_errors) };
 }
 
 export const serialize = defineState({
@@ -44,8 +75,13 @@ export const serialize = defineState({
     dataset_pillar: arg.string('Take the data from this pillar key.'),
     serializer: caselessChoice(SERIALIZER_NAMES, 'The format.').default('yaml').alias('formatter'),
     serializer_opts: arg.value("Options of Python's serializer, such as `indent`.").default(null),
-    deserializer_opts: arg.unsupported('The file is read with the default options.', []),
-    merge_if_exists: arg.flag('Merge the data into what the file holds. Only for YAML and JSON.'),
+    deserializer_opts: arg
+      .value("Options of Python's reader, such as `strict`.")
+      .default(null)
+      .needs('merge_if_exists'),
+    merge_if_exists: arg.flag(
+      'Merge the data into the file, whose other keys keep their meaning. Not for TOML or Python.',
+    ),
     ...ownerArgs,
     mode: modeArg("The file's permissions."),
     makedirs: arg.flag('Make missing parent folders.'),
@@ -53,6 +89,7 @@ export const serialize = defineState({
     show_changes: showChangesArg,
     backup: backupArg,
     ...encodingArgs,
+    ...checkArgs,
   },
   async plan(args, context) {
     const { host } = context;
@@ -69,26 +106,28 @@ export const serialize = defineState({
     }
     const name = await absolutePath(host, args.name);
     const serializer = SERIALIZERS[args.serializer];
-    if (args.merge_if_exists && !serializer.load)
-      return failed(`merge_if_exists is not supported for ${args.serializer}`);
-    const existing =
-      args.merge_if_exists && serializer.load
-        ? serializer.load(sourceOf((await readTextFile(host, name)).text, name))
-        : null;
-    const wanted = { options: args, name, permissions: { ...(await resolveOwner(context, args)), mode: args.mode } };
-    const planWriting = async (data: typeof dataset): Promise<Plan> => {
-      const text = serializer.dump(
-        data,
-        serializerOptions(serializer.defaults(Boolean(args.encoding)), args.serializer_opts),
-      );
-      const payload = memoryPayload(host, name, await encodeAs(text, args.encoding, args.encoding_errors));
-      return planFile(context, { ...wanted, open: () => Promise.resolve(payload) });
+    const options = serializerOptions(serializer.defaults(Boolean(args.encoding)), args.serializer_opts);
+    const permissions = { ...(await resolveOwner(context, args)), mode: args.mode };
+    const wanted = { options: args, name, permissions };
+    const planWriting = async (bytes: Buffer): Promise<Plan> => {
+      const open = (): Promise<Payload> => Promise.resolve(memoryPayload(host, name, bytes));
+      if (!args.check_cmd) return planFile(context, { ...wanted, open });
+      const vet = (payload: Payload): Promise<void> => runCheckCommand(host, args, payload, attributesOf(permissions));
+      const diff = args.show_changes ? describeChange(Buffer.alloc(0), bytes) : HIDDEN_DIFF;
+      return showingRefusal(await planFile(context, { ...wanted, open, vet }), diff);
     };
-    if (existing === null) return planWriting(dataset);
-    if (!(existing instanceof PyDict && dataset instanceof PyDict))
+
+    const file = args.merge_if_exists ? await readExisting(host, name, args) : undefined;
+    if (!file?.text.trim())
+      return planWriting(await encodeAs(serializer.dump(dataset, options), args.encoding, args.encoding_errors));
+    if (!serializer.open) return failed(`merge_if_exists is not supported for ${args.serializer}`);
+    const existing = await serializer.open(sourceOf(file.text, name), args.deserializer_opts);
+    const before = existing.data ?? new PyDict();
+    if (!(before instanceof PyDict && dataset instanceof PyDict))
       return failed(`merge_if_exists needs a mapping, both in ${name} and as the dataset`);
-    const merged = merge(existing, dataset, { strategy: 'recurse' });
-    if (equals(existing, merged)) return planFile(context, wanted);
-    return withDiff(await planWriting(merged), args.show_changes ? mergeDiff(existing, merged) : HIDDEN_DIFF);
+    const { patch, diff } = differences(before, (existing.asStored?.(dataset) ?? dataset) as PyDict);
+    if (patch.size === 0) return planFile(context, wanted);
+    const plan = await planWriting(await file.encode(existing.textWith(patch, options)));
+    return withDiff(plan, args.show_changes ? diff : HIDDEN_DIFF);
   },
 });

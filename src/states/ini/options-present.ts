@@ -33,10 +33,11 @@ function setOptions(
 
 export const optionsPresent = defineState({
   summary: 'Set options in an INI file.',
-  details: 'When something changes, the whole file is written with spaces around each separator, as Salt writes it.',
+  details: 'Other lines stay as they are. A new option is spaced and indented like its neighbour.',
   args: {
     sections: arg.dict('Each section with its options. A plain value is an option outside any section.').default({}),
     separator: separatorArg,
+    no_spaces: arg.flag('Write a new option with no spaces around the separator.'),
     strict: arg.flag('Remove other options from those sections, and from outside any section.'),
   },
   strictArgs: true,

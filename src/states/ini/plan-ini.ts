@@ -12,11 +12,11 @@ export const separatorArg = arg.string('What stands between a key and its value.
 /** `edit` changes the parsed file and says what it changed. The file is written only if that is something. */
 export async function planIni(
   host: Host,
-  args: { name: string; separator: string },
+  args: { name: string; separator: string; no_spaces?: boolean },
   edit: (ini: IniFile) => PyDict,
 ): Promise<Plan> {
   const file = await readTextFile(host, await absolutePath(host, args.name));
-  const ini = new IniFile(file.text, args.separator);
+  const ini = new IniFile(file.text, args.separator, args.no_spaces);
   const changes = edit(ini);
   if (changes.size === 0) return unchanged('No anomaly detected');
   const apply = async (): Promise<Outcome> => {
