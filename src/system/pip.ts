@@ -16,6 +16,10 @@ export const pipArgs = {
   user: arg.string('The user that runs pip.'),
   cwd: arg.string('The folder to run it in.'),
   env_vars: variablesArg('Variables for its environment.'),
+  env: variablesArg('More of them.'),
+  group: arg.string('The group that runs it.'),
+  clean_env: arg.unsupported('Set the variables that matter with env_vars.'),
+  prepend_path: arg.unsupported('Set PATH with env_vars.', null),
   index_url: arg.string('The package index to use.'),
   extra_index_url: arg.string('A further index.'),
   proxy: arg.string('The proxy to use.'),
@@ -118,7 +122,7 @@ export class Pip {
 
   /** Addresses may hold passwords, so they go in the environment. */
   async #call(args: readonly string[], more: Readonly<Record<string, string>> = {}, live = false): Promise<ToolResult> {
-    const { user, cwd = '/', env_vars, index_url, extra_index_url, proxy } = this.options;
+    const { user, group, cwd = '/', env_vars, index_url, extra_index_url, proxy } = this.options;
     const env = {
       PIP_NO_INPUT: '1',
       PIP_DISABLE_PIP_VERSION_CHECK: '1',
@@ -126,10 +130,11 @@ export class Pip {
       ...(index_url && { PIP_INDEX_URL: index_url }),
       ...(extra_index_url && { PIP_EXTRA_INDEX_URL: extra_index_url }),
       ...(proxy && { PIP_PROXY: proxy }),
+      ...this.options.env,
       ...env_vars,
       ...more,
     };
-    const how = { user, cwd, env, ...(live && liveOutput(this.context)) };
+    const how = { user, group, cwd, env, ...(live && liveOutput(this.context)) };
     const result = await runTool(this.context.host, [...(await this.#program()), ...args], how);
     return { ...result, argv: ['pip'], stderr: redact(result.stderr) };
   }

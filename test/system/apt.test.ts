@@ -17,6 +17,7 @@ deb() {
 }
 deb qa 1.0; deb qa 1.5; deb qa 2.0; deb qb 1.0 'Recommends: qc\n'; deb qc 1.0; deb qd 1.0 'Provides: qv\n'
 deb broken 1.0 'Depends: nowhere\n'
+mkdir -p /tmp/bad/DEBIAN; printf '#!/bin/sh\necho no such user; exit 3\n' | install /dev/stdin /tmp/bad/DEBIAN/postinst; deb bad 1.0
 cp qc_1.0.deb /srv/salt/qc
 echo '${SOURCE}' > /etc/apt/sources.list
 `;
@@ -63,7 +64,7 @@ test('apt installs, holds, upgrades, downgrades and purges', options, async (t) 
 
 test('apt is asked once, yet nothing is stale, and a failure names its cause', options, async (t) => {
   const programs = { 'apt-get': spy('apt-get'), 'dpkg-query': spy('dpkg-query') };
-  const { apply, sh, refuses } = await machine(t, { setUp: REPOSITORY, programs });
+  const { apply, sh, call, refuses } = await machine(t, { setUp: REPOSITORY, programs });
   const count = (pattern) => sh(`grep -c '${pattern}' /srv/calls; : > /srv/calls`);
   const { again } = await apply({
     qa: ['pkg.installed', { refresh: true }],
@@ -78,12 +79,14 @@ test('apt is asked once, yet nothing is stale, and a failure names its cause', o
   await apply({ qa: ['pkg.installed', { refresh: true }], qc: ['pkg.installed'], qb: ['pkg.removed'] });
   assert.equal(await count('.'), '1');
   await refuses({
-    nothing: ['pkg.installed', {}, /Unable to locate package nothing/],
-    broken: ['pkg.installed', {}, /Depends: nowhere/],
+    nothing: ['pkg.installed', {}, /^E: Unable to locate package nothing/],
+    broken: ['pkg.installed', {}, /^broken : Depends: nowhere/],
     qa: ['pkg.installed', { version: '>3' }, /available: 2.0, 1.5, 1.0/],
     qv: ['pkg.installed', {}, /provided by qd/],
     '--purge': ['pkg.installed', {}, /not a valid package name/],
+    bad: ['pkg.installed', {}, /^dpkg: error processing package bad .* exit status 3\n[^]*no such user/],
   });
+  assert.equal(await call('pkg.which', '/etc/qc.conf'), 'qc');
 });
 
 test('apt sees a hold on what is not installed, and a package that is half installed', options, async (t) => {
@@ -119,4 +122,48 @@ test('pkgrepo adds, disables and removes a signed apt source', needs('namespaces
   assert.deepEqual(off, { disabled: { old: false, new: true }, line: { old: name, new: `# ${name}` } });
   await converge({ gone: ['pkgrepo.absent', { name }] });
   assert.equal(await sh('ls /etc/apt/sources.list.d'), '');
+});
+
+test('pkgrepo reads and writes deb822 sources, and adds none twice', options, async (t) => {
+  const stock = `# Debian's own
+Types: deb deb-src
+URIs: https://example.org/debian/
+# A comment
+suites: trixie
+ trixie-updates
+Components: main non-free-firmware
+Signed-By: /usr/share/keyrings/debian.gpg
+X-Note: kept`;
+  const folder = '/etc/apt/sources.list.d';
+  const setUp = `${REPOSITORY}rm /etc/apt/sources.list; cp /srv/stock ${folder}/debian.sources`;
+  const { apply, converge, sh } = await machine(t, {
+    setUp,
+    files: { 'srv/stock': `${stock}\n`.replaceAll('\n', '\r\n') },
+  });
+  const debian = (rest, more) => ({ name: `deb https://example.org/debian ${rest}`, refresh: false, ...more });
+  const { known } = await apply({
+    known: ['pkgrepo.managed', debian('trixie-updates main', { file: `${folder}/a.list` })],
+  });
+  assert.deepEqual([known.result, known.changes], [true, {}]);
+
+  await converge({
+    more: ['pkgrepo.managed', debian('trixie main contrib')],
+    less: ['pkgrepo.absent', { name: 'deb-src https://example.org/debian trixie-updates main non-free-firmware' }],
+  });
+  const targets = "apt-get indextargets --no-release-info --format '$(TARGET_OF) $(RELEASE) $(COMPONENT)' | sort -u";
+  assert.deepEqual((await sh(targets)).split('\n'), [
+    ...['contrib', 'main', 'non-free-firmware'].map((component) => `deb trixie ${component}`),
+    ...['deb trixie-updates', 'deb-src trixie'].flatMap((place) => [`${place} main`, `${place} non-free-firmware`]),
+  ]);
+  assert.equal(await sh(`grep -c '^Signed-By\\|^X-Note' ${folder}/debian.sources; rm ${folder}/*`), '6');
+
+  const file = `${folder}/q.sources`;
+  const repo = { name: 'deb [arch=amd64,arm64] file:/srv/repo ./', file, trusted: true, comments: ['Local'] };
+  await converge({ repo: ['pkgrepo.managed', repo], qc: ['pkg.installed'] });
+  const written = '# Local\nTypes: deb\nURIs: file:/srv/repo\nSuites: ./\nArchitectures: amd64 arm64\nTrusted: yes';
+  assert.equal(await sh(`cat ${file}`), written);
+  await converge({ repo: ['pkgrepo.managed', { ...repo, enabled: false, clean_file: true }] });
+  assert.equal(await sh(`cat ${file}`), `${written}\nEnabled: no`);
+  await converge({ repo: ['pkgrepo.absent', { name: SOURCE }] });
+  assert.equal(await sh(`ls ${folder}`), '');
 });

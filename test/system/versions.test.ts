@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { debianScheme, rpmScheme, satisfies } from '../../src/system/packages/versions.ts';
+import { debianScheme, pacmanScheme, rpmScheme, satisfies } from '../../src/system/packages/versions.ts';
 import { needs } from '../support/needs.ts';
 
 function pairs(signs) {
@@ -25,6 +25,13 @@ test('rpm versions are ordered as rpm orders them', needs('rpm'), () => {
   const macros = sample.map(([a, b]) => `%{lua:print(rpm.vercmp('${a}', '${b}'))}`).join(' ');
   const { stdout } = spawnSync('rpm', ['--eval', macros], { encoding: 'utf8' });
   assert.equal(sample.map(([a, b]) => rpmScheme(a, b)).join(' '), stdout.trim());
+});
+
+test("pacman's versions are ordered as vercmp orders them", needs('vercmp'), () => {
+  const sample = pairs(['_', '..']);
+  const script = sample.map(([a, b]) => `vercmp '${a}' '${b}'`).join('\n');
+  const { stdout } = spawnSync('sh', ['-c', script], { encoding: 'utf8' });
+  assert.equal(sample.map(([a, b]) => pacmanScheme(a, b)).join('\n'), stdout.trim());
 });
 
 test('conditions on a version', () => {

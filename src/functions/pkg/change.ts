@@ -18,7 +18,7 @@ const name = arg.string('The package, or several with commas between them.');
 
 function requested(manager: PackageManager, given: RequestArgs): Request[] {
   const listed = given.name?.split(',').map((name) => ({ name, value: given.version }));
-  const requests = requestsOf(manager, { ...given, pkgs: given.pkgs ?? listed });
+  const requests = requestsOf(manager, { ...given, pkgs: given.pkgs ?? (given.sources ? undefined : listed) });
   if (requests.length === 0) throw new QctlError('no package was named', { hint: 'Give a name, or a list as pkgs.' });
   return requests;
 }
@@ -69,7 +69,9 @@ export const upgrade = defineFunction({
   summary: 'Upgrade all packages, and return the old and new version of each that changed.',
   args: { ...shared.upgradeArgs, name },
   positional: 0,
-  async run(given, context) {
+  keywords: shared.DNF_FLAGS,
+  async run(declared, context, { keywords }) {
+    const given = { ...declared, dnfFlags: shared.dnfFlagsOf(keywords) };
     const packages = await packagesOf(context);
     const names = (given.pkgs ?? given.name?.split(',') ?? []).map((one) => operand('package name', one));
     await packages.freshen(given);
@@ -81,7 +83,7 @@ export const refresh_db = defineFunction({
   effect: 'changes',
   summary: "Refresh the repositories' index.",
   details:
-    'With apt it returns, for each source, True if fetched, None if unchanged and False if not reached. With dnf, True if there are updates and None if not.',
+    'With apt it returns, for each source, True if fetched, None if unchanged and False if not reached. With dnf, True if there are updates and None if not. With pacman, whether each index was fetched.',
   args: {
     cache_valid_time: shared.refreshArgs.cache_valid_time,
     failhard: arg.unsupported('A source that was not reached has the value False in the result.'),
@@ -98,7 +100,7 @@ const holding = (hold: boolean, summary: string): FunctionDefinition =>
   defineFunction({
     effect: 'changes',
     summary,
-    args: { name, ...shared.selectionArgs },
+    args: { name, ...shared.selectionArgs, sources: shared.sourcesArg },
     positional: 2,
     async run(given, context) {
       const { manager } = await packagesOf(context);

@@ -7,6 +7,7 @@ import type { Versions } from '../../system/packages/manager.ts';
 import { packagesOf } from '../../system/packages/packages.ts';
 import { versionText } from '../../system/packages/transaction.ts';
 import { withoutEpoch } from '../../system/packages/versions.ts';
+import { operand } from '../../system/tool.ts';
 
 const versions_as_list = arg.flag('Give each version as a list, not as text with commas.');
 
@@ -75,4 +76,27 @@ export const normalize_name = defineFunction({
   summary: "A package's name without the machine's own architecture.",
   args: { name: arg.string('The name.').required() },
   run: async ({ name }, context) => (await packagesOf(context)).manager.normalize(name),
+});
+
+export const owner = defineFunction({
+  effect: 'reads',
+  summary: "The package that installed a file, or '' if none did. For several paths, a mapping.",
+  args: {},
+  rest: 'Paths.',
+  async run(_args, context, { rest }) {
+    const { manager } = await packagesOf(context);
+    const ownerOf = async (path: string) => [path, (await manager.owners(operand('path', path))).join(', ')] as const;
+    const found = await Promise.all(rest.map(str).map(ownerOf));
+    return found.length > 1 ? Object.fromEntries(found) : (found[0]?.[1] ?? '');
+  },
+});
+
+export const which = defineFunction({
+  effect: 'reads',
+  summary: 'The package that installed a file: None if none did, and False if there is no such file.',
+  args: { path: arg.string('An absolute path.').required() },
+  async run({ path }, context) {
+    if (!path.startsWith('/') || !(await context.host.stat(path, { follow: true }))) return false;
+    return (await (await packagesOf(context)).manager.owners(path)).join(', ') || null;
+  },
 });

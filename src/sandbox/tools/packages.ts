@@ -5,7 +5,7 @@ import { getFeature } from '../../qubesd/features.ts';
 import { getGlobalProperties } from '../../qubesd/properties.ts';
 import { findQube, listQubes } from '../../qubesd/qubes.ts';
 import { statusOf } from '../commands.ts';
-import { misuse, needQube, print, printTable, type Invocation, type Tool } from './tool.ts';
+import { misuse, needQube, print, printTable, runTool, type Invocation, type Tool } from './tool.ts';
 
 /** The families of templates in Qubes' repositories. */
 const IN_REPOSITORIES = /^(archlinux|centos|debian|fedora|focal|gentoo|jammy|kali|noble|ubuntu|whonix)\b/;
@@ -42,7 +42,8 @@ async function describeInstalled({ admin, has }: Invocation, names: readonly str
 
 export const qvmTemplate: Tool = {
   usage: 'install TEMPLATE... | (list|info) [--installed] [--machine-readable[-json]] [TEMPLATE...]',
-  flags: 'repoid= enablerepo= disablerepo= pool= yes|y refresh installed machine-readable machine-readable-json',
+  flags:
+    'repoid= enablerepo= disablerepo= pool= yes nogpgcheck refresh installed machine-readable machine-readable-json',
   async run(invocation) {
     const {
       admin,
@@ -67,9 +68,16 @@ const DNF_SWITCHES = [
   'assumeyes',
   'available',
   'showduplicates',
-  'upgrades',
+  'downloadonly',
+  'security',
+  'bugfix',
+  'enhancement',
+  'newpackage',
 ];
 const DNF_OPTIONS = ['enablerepo', 'disablerepo', 'exclude', 'setopt'];
+
+/** qvm-run colours what the update qube says. */
+const [RED, PLAIN] = ['\x1b[0;31m', '\x1b[0m'];
 
 export const qubesDom0Update: Tool = {
   usage: '[--action=ACTION] [-y] [--clean] [--enablerepo=REPO] [PACKAGE...]',
@@ -77,19 +85,23 @@ export const qubesDom0Update: Tool = {
   async run({ admin, site, words, has, value, values }) {
     if (!(await getGlobalProperties(admin)).get('updatevm')?.value) throw new QctlError('UpdateVM not set, exiting');
     const action = value('action') ?? (words.length > 0 ? 'install' : 'upgrade');
-    if (action === 'install' && words.some((word) => PACKAGE_PREFIX.test(word))) {
+    const options = DNF_OPTIONS.flatMap((name) => values(name).map((text) => `--${name}=${text}`));
+    if (words.some((word) => PACKAGE_PREFIX.test(word))) {
       if (words.length > 1) misuse('a template must be the only package');
-      return install(
-        admin,
-        words.map((word) => word.replace(PACKAGE_PREFIX, '')),
-      );
+      // As on Qubes, qvm-template gets dnf's flags too, and refuses those that it does not know.
+      const switches = DNF_SWITCHES.filter(has).map((name) => `--${name}`);
+      return runTool('qvm-template', qvmTemplate, [action, ...switches, ...options, ...words]);
     }
+    const file = words.find((word) => /\.(rpm|deb)$/.test(word));
+    if (file) throw new QctlError(`the update qube cannot open dom0's file ${file}`);
     if (site.folderRoot) throw new QctlError('this sandbox is made of plain folders, whose dom0 has no packages');
     // The sandbox's first process is still on the machine's network, which stands in for the update qube. A package's
     // scripts run there too, and must not change that network's routes or firewall.
-    const online = (...argv: string[]): Promise<number> =>
-      statusOf('nsenter', ['--net=/proc/1/ns/net', 'setpriv', '--bounding-set', '-net_admin', ...argv], 'inherit');
-    const options = DNF_OPTIONS.flatMap((name) => values(name).map((text) => `--${name}=${text}`));
+    const online = async (...argv: string[]): Promise<number> => {
+      process.stderr.write(RED);
+      const confined = ['--net=/proc/1/ns/net', 'setpriv', '--bounding-set', '-net_admin'];
+      return statusOf('nsenter', [...confined, ...argv], 'inherit').finally(() => process.stderr.write(PLAIN));
+    };
     // Debian has a dnf too, but no repositories for it.
     if (fs.existsSync('/usr/bin/dnf') && fs.existsSync('/etc/yum.repos.d')) {
       const switches = [...DNF_SWITCHES.filter(has), ...(has('clean') && action !== 'clean' ? ['refresh'] : [])];

@@ -31,6 +31,7 @@ const args = {
   cache_dir: arg.string("The folder of pip's cache."),
   no_cache_dir: arg.flag('Use no cache.'),
   extra_args: arg.custom('a list', 'More arguments for `pip install`.', words('=')),
+  repo: arg.harmless('Salt does not use it either.', null),
   install_options: goneFromPip,
   global_options: goneFromPip,
   mirrors: goneFromPip,

@@ -41,7 +41,7 @@ async function unmet(context: Context, requests: readonly Request[], given: Args
   const isMet = async ({ name, spec, source }: Request): Promise<boolean> => {
     const provider = given.resolve_capabilities && !installed.has(name) && (await manager.providers(name))[0];
     const versions = installed.get(provider || name);
-    if (!versions) return (await manager.installedElsewhere?.(name)) ?? false;
+    if (!versions) return !spec && ((await manager.installedElsewhere?.(name)) ?? false);
     if (spec === 'latest') return !(newer && newer.has(name));
     const wanted = source ? (await packageFile(context, manager, source, given)).version : spec;
     return !wanted || versions.some((version) => satisfies(manager.scheme, version, wanted, given));
@@ -63,7 +63,7 @@ async function explainMissing(context: Context, missing: readonly Request[]): Pr
 
 async function install(context: Context, targets: readonly Request[], given: Args): Promise<Outcome & Report> {
   const { changes, failure, after } = await installPackages(context, targets, given);
-  if (failure) return { failed: true, changes, comment: `Could not install ${describeRequests(targets)}: ${failure}` };
+  if (failure) return { failed: true, changes, comment: `${failure}\nCould not install ${describeRequests(targets)}.` };
   const missing = await unmet(context, targets, given);
   if (missing.length > 0) return { failed: true, changes, comment: await explainMissing(context, missing) };
   const { manager } = await packagesOf(context);
@@ -100,7 +100,8 @@ export const installed = defineState({
   summary: 'Keep packages installed, at a given version if there is one.',
   details:
     'The installed packages are read once a run, and again when their database changes. ' +
-    'Arguments marked apt or dnf have no effect with the other. In dom0, packages come through `qubes-dom0-update`.',
+    'An argument marked with a package manager has no effect with the others. ' +
+    'In dom0, packages come through `qubes-dom0-update`, and `qubes-template-*` through `qvm-template`.',
   args,
   async plan(given, context) {
     const { manager } = await packagesOf(context);

@@ -12,6 +12,7 @@ export const latest = defineState({
     ...installArgs,
     sources: arg.unsupported('A file has one version only: use pkg.installed.', null),
     resolve_capabilities: arg.unsupported('Name the package itself, or use pkg.installed.'),
+    downloadonly: arg.unsupported('Call pkg.install with downloadonly through module.run.'),
     watch_flags: arg.flag('Has no effect: it is for Gentoo.', true),
     report_reboot_exit_codes: arg.flag('Has no effect: it is for Windows.', true),
   },
@@ -36,7 +37,7 @@ export const latest = defineState({
     const apply = async (): Promise<Outcome> => {
       const requests = targets.map((name) => ({ name, spec: 'latest' }));
       const { changes, failure } = await installPackages(context, requests, given);
-      if (failure) return failed(`Could not install ${list}: ${failure}`, changes);
+      if (failure) return failed(`${failure}\nCould not install ${list}.`, changes);
       const stale = targets.filter((name) => !Object.hasOwn(changes, name));
       if (stale.length > 0) return failed(`The following packages failed to update: ${stale.join(', ')}`, changes);
       return { changes, comment: `The following packages were successfully installed/upgraded: ${list}` };

@@ -21,7 +21,7 @@ async function planRemoval(action: Removal, given: ArgValues<typeof removeArgs>,
   const names = [...new Set(namesOf(targets))].sort();
   const apply = async (): Promise<Outcome> => {
     const { changes, failure } = await removePackages(packages, action, targets, given);
-    if (failure) return failed(`Could not ${action} ${names.join(', ')}: ${failure}`, changes);
+    if (failure) return failed(`${failure}\nCould not ${action} ${names.join(', ')}.`, changes);
     const left = namesOf(await removable(packages, action, requests, given));
     if (left.length > 0) return failed(`The following packages failed to ${action}: ${left.join(', ')}.`, changes);
     return { changes, comment: `All targeted packages were ${action}d.` };
@@ -38,6 +38,7 @@ export const removed = defineState({
 
 export const purged = defineState({
   summary: 'Keep packages uninstalled and, with apt, their configuration files gone too.',
+  details: 'With pacman, as in Salt, what depends on them goes too, and so does what only they needed.',
   args: removeArgs,
   plan: (given, context) => planRemoval('purge', given, context),
 });

@@ -1,18 +1,30 @@
 import { arg } from '../../context/arg.ts';
+import { unknownArguments } from '../../context/bind-args.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
-import { upgradeArgs } from '../../system/packages/args.ts';
+import { ownArguments } from '../../context/runner-args.ts';
+import { nearName } from '../../diagnostics/near-name.ts';
+import { DNF_FLAGS, dnfFlagsOf, upgradeArgs } from '../../system/packages/args.ts';
 import { packagesOf } from '../../system/packages/packages.ts';
 import { transact, versionText } from '../../system/packages/transaction.ts';
 
+const args = {
+  ...upgradeArgs,
+  refresh: arg.flag('Refresh the index first. A run does so once, and again if a repository changed.'),
+  resolve_capabilities: arg.unsupported('Name the packages themselves.'),
+};
+
+const isOtherArg = (key: string): boolean => !/^(test|dry.?run)$/i.test(key) && !nearName(key, Object.keys(args));
+
 export const uptodate = defineState({
   summary: 'Keep all installed packages at their newest version. `name` is not used.',
-  args: {
-    ...upgradeArgs,
-    refresh: arg.flag('Refresh the index first. A run does so once, and again if a repository changed.'),
-    resolve_capabilities: arg.unsupported('Name the packages themselves.'),
-  },
-  async plan(given, context) {
+  args,
+  otherArgs: DNF_FLAGS,
+  isOtherArg,
+  async plan(declared, context) {
+    const own = ownArguments(context.state.low);
+    const others = unknownArguments(args, own).filter(isOtherArg);
+    const given = { ...declared, dnfFlags: dnfFlagsOf(others.map((key) => [key, own.get(key) ?? null])) };
     const packages = await packagesOf(context);
     const { manager } = packages;
     const chosen = given.pkgs?.map((name) => manager.normalize(name));
@@ -24,7 +36,7 @@ export const uptodate = defineState({
     const apply = async (): Promise<Outcome> => {
       const names = chosen ? upgrades.map(([name]) => name) : [];
       const { changes, failure } = await transact(packages, () => manager.upgrade(names, given));
-      if (failure) return failed(`Could not upgrade: ${failure}`, changes);
+      if (failure) return failed(`${failure}\nCould not upgrade.`, changes);
       const stale = given.downloadonly ? [] : names.filter((name) => !Object.hasOwn(changes, name));
       if (stale.length > 0) return failed(`The following package(s) failed to update: ${stale.join(', ')}`, changes);
       return { changes, comment: 'Upgrade ran successfully' };

@@ -2,17 +2,17 @@ import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../context/plan.ts';
 import { redact } from '../../system/files/download.ts';
-import { osFamily } from '../../system/packages/choose.ts';
+import { hasAptSources } from '../../system/packages/choose.ts';
 import { planAptRemoval } from './apt.ts';
-import { thirdPartyArgs } from './args.ts';
+import { commonArgs } from './args.ts';
 import { planYumRemoval } from './yum.ts';
 
 export const absent = defineState({
   summary: "Keep a package repository out of the configuration. `name` is apt's one-line source, or dnf's id.",
-  args: { keyid: arg.unsupported("Remove the key's file with file.absent.", null), ...thirdPartyArgs },
+  args: { keyid: arg.unsupported("Remove the key's file with file.absent.", null), ...commonArgs },
   async plan(given, context) {
     const name = redact(given.name);
-    const remove = await (osFamily(context) === 'Debian' ? planAptRemoval : planYumRemoval)(context.host, given.name);
+    const remove = await (hasAptSources(context) ? planAptRemoval : planYumRemoval)(context.host, given.name);
     if (!remove) return unchanged(`Package repo ${name} is absent`);
     const apply = async (): Promise<Outcome> => {
       await remove();

@@ -2,35 +2,47 @@ import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
 import type { Data } from '../../render/python/data.ts';
+import { str } from '../../render/python/repr.ts';
+import type { Value } from '../../render/python/value.ts';
 import { writeConfig } from '../../system/config-file.ts';
 import { redact } from '../../system/files/download.ts';
 import {
+  entriesOf,
   formatSource,
+  isDeb822,
   overlaps,
-  parseSource,
   readSources,
   requireSource,
   SOURCES_LIST,
+  withSource,
   type AptSource,
+  type SourcesFile,
 } from '../../system/packages/apt-sources.ts';
 import { planKey } from './apt-key.ts';
 import { isEnabled, type RepoArgs, type RepoChange } from './args.ts';
 
 const splitCommas = (items: readonly string[]): string[] => items.flatMap((item) => item.match(/[^\s,]+/g) ?? []);
 
-function wantedSource(given: RepoArgs): AptSource {
+/** Names that Salt takes for parts of an apt source, and that are plain options to dnf. */
+export const APT_OTHERS = ['type', 'uri', 'trusted', 'comment'];
+
+function wantedSource(given: RepoArgs, others: ReadonlyMap<string, Value>): AptSource {
   const named = requireSource(given.name);
+  const [type, uri, trusted, comment] = APT_OTHERS.map((key) => others.get(key) ?? undefined);
   const options = new Map(named.options);
   if (given.architectures) options.set('arch', splitCommas(given.architectures).join(','));
   if (given.signedby) options.set('signed-by', given.signedby);
-  return {
-    ...named,
+  if (trusted !== undefined) options.set('trusted', /^(true|yes|1)$/i.test(str(trusted)) ? 'yes' : 'no');
+  const wanted = {
+    type: str(type ?? named.type),
+    uri: str(uri ?? named.uri),
     options,
     disabled: named.disabled || !isEnabled(given),
     dist: given.dist ?? named.dist,
     comps: given.comps ? splitCommas(given.comps) : named.comps,
-    comment: given.comments?.join(' ').replace(/\s+/g, ' ').trim() ?? named.comment,
+    comment: (given.comments?.join(' ') ?? str(comment ?? named.comment)).replace(/\s+/g, ' ').trim(),
   };
+  return requireSource(formatSource(wanted));
 }
 
 /** What two lines that mean the same have in common. */
@@ -58,56 +70,71 @@ function differences(old: AptSource, wanted: AptSource): Record<string, Data> {
   return Object.fromEntries(changed.map(([key, now]) => [key, { old: before[key], new: now }]));
 }
 
-export async function planAptSource(context: Context, given: RepoArgs): Promise<RepoChange | undefined> {
+/**
+ * A stanza in a file that the state does not name, such as Debian's own, is the same repository in another form.
+ * It loses none of its components and options, so that its key still signs it.
+ */
+const addedTo = (old: AptSource, asked: AptSource): AptSource => ({
+  ...asked,
+  options: new Map([...old.options, ...asked.options]),
+  comps: [...new Set([...old.comps, ...asked.comps])],
+});
+
+export async function planAptSource(
+  context: Context,
+  given: RepoArgs,
+  others: ReadonlyMap<string, Value>,
+): Promise<RepoChange | undefined> {
   const { host } = context;
   const { file = SOURCES_LIST, clean_file } = given;
   if (!file.startsWith('/')) throw new QctlError(`file '${file}' is not an absolute path`);
   if (clean_file && !given.file) throw new QctlError('clean_file needs file');
-  const asked = wantedSource(given);
+  const asked = wantedSource(given, others);
   const files = (await readSources(host, file)).filter(({ path }) => !clean_file || path === file);
-  const matches = files.flatMap(({ path, lines }) =>
-    lines.flatMap((line, at) => {
-      const source = parseSource(line);
-      return source && overlaps(source, asked) ? [{ path, lines, at, source }] : [];
-    }),
-  );
+  const entries = files.flatMap((one) => entriesOf(one).map((entry) => ({ ...entry, path: one.path })));
+  const matches = entries.filter(({ source }) => overlaps(source, asked));
   const found = matches.find(({ source }) => !source.disabled) ?? matches[0];
-  const wanted = { ...asked, comment: asked.comment || (given.comments ? '' : (found?.source.comment ?? '')) };
-  const { path, lines } = found ?? files[0] ?? { path: file, lines: [] };
+  const wanted = {
+    ...(found && found.path !== file && isDeb822(found.path) ? addedTo(found.source, asked) : asked),
+    comment: asked.comment || (given.comments ? '' : (found?.source.comment ?? '')),
+  };
+  const lines = files[0]?.lines ?? [];
   const stale = !found || meaningOf(found.source) !== meaningOf(wanted);
-  const strays = clean_file && lines.filter((line) => line.trim()).length > 1;
-  const key = await planKey(context, given, wanted, stale);
+  const strays = clean_file && (isDeb822(file) ? entries : lines.filter((line) => line.trim())).length > 1;
+  const key = await planKey(context, given, { ...wanted, options: asked.options }, stale);
   if (!stale && !strays && !key) return undefined;
 
-  const line = formatSource(wanted);
+  const edited =
+    (!clean_file && found?.replacedBy(wanted)) || withSource({ path: file, lines: clean_file ? [] : lines }, wanted);
   const apply = async (): Promise<void> => {
     await key?.write();
-    if (stale || strays)
-      await writeConfig(host, path, clean_file ? [line] : lines.toSpliced(found?.at ?? lines.length, 1, line));
+    if (stale || strays) await writeConfig(host, found?.path ?? file, edited);
   };
   if (!found) return { changes: { repo: redact(given.name) }, apply };
   return {
-    changes: stale ? differences(found.source, wanted) : { key: key?.file, cleaned: strays ? path : undefined },
+    changes: stale ? differences(found.source, wanted) : { key: key?.file, cleaned: strays ? file : undefined },
     apply,
   };
 }
 
-/** Takes the named components out of every line that has them, and deletes a drop-in that is left empty. */
+function without(file: SourcesFile, unwanted: AptSource): SourcesFile {
+  const entry = entriesOf(file).find(({ source }) => overlaps(source, unwanted));
+  if (!entry) return file;
+  const comps = entry.source.comps.filter((comp) => !unwanted.comps.includes(comp));
+  const lines = entry.replacedBy(comps.length > 0 ? { ...entry.source, comps } : undefined);
+  return without({ ...file, lines }, unwanted);
+}
+
+/** Takes the named components out of every source that has them, and deletes a drop-in that is left empty. */
 export async function planAptRemoval(host: Host, name: string): Promise<(() => Promise<void>) | undefined> {
-  const unwanted = requireSource(name);
-  const edits = (await readSources(host)).flatMap(({ path, lines }) => {
-    const kept = lines.flatMap((line) => {
-      const source = parseSource(line);
-      if (!source || !overlaps(source, unwanted)) return [line];
-      const comps = source.comps.filter((comp) => !unwanted.comps.includes(comp));
-      return comps.length > 0 ? [formatSource({ ...source, comps })] : [];
-    });
-    return kept.join('\n') === lines.join('\n') ? [] : [{ path, kept }];
-  });
+  const [unwanted, files] = [requireSource(name), await readSources(host)];
+  const edits = files.map((file) => without(file, unwanted)).filter((file) => !files.includes(file));
   if (edits.length === 0) return undefined;
   return async () => {
-    for (const { path, kept } of edits) {
-      await (path !== SOURCES_LIST && kept.join('').trim() === '' ? host.remove(path) : writeConfig(host, path, kept));
+    for (const { path, lines } of edits) {
+      await (path !== SOURCES_LIST && lines.join('').trim() === ''
+        ? host.remove(path)
+        : writeConfig(host, path, lines));
     }
   };
 }

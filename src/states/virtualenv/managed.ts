@@ -16,6 +16,9 @@ const args = {
   extra_search_dir: arg.strings('`virtualenv`: folders with the wheels of pip and setuptools.'),
   never_download: arg.flag('Has no effect: nothing is downloaded to make it.'),
   distribute: arg.flag('Has no effect, as in Salt with any recent virtualenv.'),
+  pip: arg.harmless('It always gets pip.'),
+  symlinks: arg.flag('`venv`: link to the Python, and do not copy it.'),
+  upgrade: arg.unsupported('Use clear to make it afresh, or pip_upgrade for its packages.'),
   ...pipArgs,
   pip_pkgs: arg.strings('Requirements to install in it.'),
   pip_upgrade: arg.flag('Move them to the newest versions that fit.'),
@@ -32,9 +35,9 @@ async function create(host: Host, folder: string, given: ArgValues<typeof args>)
   const maker = given.venv_bin ?? (await host.which('virtualenv'));
   const program = maker
     ? [maker, ...flags({ '--python': python }), ...extra_search_dir.map((one) => `--extra-search-dir=${one}`)]
-    : [python ?? 'python3', '-m', 'venv'];
+    : [python ?? 'python3', '-m', 'venv', ...flags({ '--symlinks': given.symlinks })];
   const options = flags({ '--clear': clear, '--prompt': prompt, '--system-site-packages': system_site_packages });
-  await runChecked(host, [...program, ...options, folder], { user, cwd: '/' });
+  await runChecked(host, [...program, ...options, folder], { user, group: given.group, env: given.env, cwd: '/' });
 }
 
 export const managed = defineState({

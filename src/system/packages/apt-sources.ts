@@ -1,10 +1,11 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
 import { dropIns, readLines } from '../config-file.ts';
+import { formatStanza, stanzaEntries } from './deb822.ts';
 
 export const SOURCES_LIST = '/etc/apt/sources.list';
 
-/** One line of a sources.list. */
+/** One line of a sources.list, or what would be one of a `.sources` file. */
 export interface AptSource {
   readonly disabled: boolean;
   readonly type: string;
@@ -21,11 +22,19 @@ export interface SourcesFile {
   readonly lines: readonly string[];
 }
 
+export interface SourceEntry {
+  readonly source: AptSource;
+  /** The lines of its file with another source in its place, or with none. */
+  readonly replacedBy: (source: AptSource | undefined) => string[];
+}
+
+export const isDeb822 = (path: string): boolean => path.endsWith('.sources');
+
 const LINE = /^(#+\s*)?(deb(?:-src)?)\s+(?:\[([^\]]*)\]\s*)?([\w+-]+:\S+)\s+([^\s#]+)([^#]*)(?:#\s*(.*))?$/;
 
 const words = (text: string): string[] => text.match(/\S+/g) ?? [];
 
-export function parseSource(line: string): AptSource | undefined {
+function parseSource(line: string): AptSource | undefined {
   const [, hash, type, brackets = '', uri = '', dist = '', comps = '', comment = ''] = LINE.exec(line.trim()) ?? [];
   if (!type) return undefined;
   const options = new Map(words(brackets).map((word) => [word.replace(/=.*/, ''), word.replace(/^[^=]*=?/, '')]));
@@ -50,7 +59,24 @@ export function overlaps(a: AptSource, b: AptSource): boolean {
   return place(a) === place(b) && (a.comps.length === 0 || a.comps.some((comp) => b.comps.includes(comp)));
 }
 
+export function entriesOf({ path, lines }: SourcesFile): SourceEntry[] {
+  if (isDeb822(path)) return stanzaEntries(lines);
+  return lines.flatMap((line, at): SourceEntry[] => {
+    const source = parseSource(line);
+    const replacedBy = (next: AptSource | undefined): string[] =>
+      lines.toSpliced(at, 1, ...(next ? [formatSource(next)] : []));
+    return source ? [{ source, replacedBy }] : [];
+  });
+}
+
+/** The lines of a file with one more source at its end. */
+export function withSource({ path, lines }: SourcesFile, source: AptSource): string[] {
+  if (!isDeb822(path)) return [...lines, formatSource(source)];
+  return [...lines, ...(lines.at(-1)?.trim() ? [''] : []), ...formatStanza(source)];
+}
+
 export async function readSources(host: Host, also?: string): Promise<SourcesFile[]> {
-  const paths = new Set([also ?? SOURCES_LIST, SOURCES_LIST, ...(await dropIns(host, `${SOURCES_LIST}.d`, '.list'))]);
+  const found = await Promise.all(['.list', '.sources'].map((suffix) => dropIns(host, `${SOURCES_LIST}.d`, suffix)));
+  const paths = new Set([also ?? SOURCES_LIST, SOURCES_LIST, ...found.flat()]);
   return Promise.all([...paths].map(async (path) => ({ path, lines: await readLines(host, path) })));
 }

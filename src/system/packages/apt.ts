@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../context/context.ts';
 import type { Data } from '../../render/python/data.ts';
-import { checked, flags, liveOutput, outputLines, runChecked, runTool } from '../tool.ts';
-import type { InstallAction, Inventory, Offer, PackageManager, PackageOptions, Selection } from './manager.ts';
+import { flags, liveOutput, outputLines, runChecked, runTool } from '../tool.ts';
+import { managerOutput } from './failure.ts';
+import type { InstallAction, Inventory, PackageManager, PackageOptions, Selection, Versions } from './manager.ts';
 import { debianScheme } from './versions.ts';
 
 /** How long to wait for another program, such as the daily update timer, to let go of apt's locks. */
@@ -85,6 +86,12 @@ export class Apt implements PackageManager {
     return rows.filter(({ status, value }) => status === 'installed' && provides(value)).map(({ name }) => name);
   }
 
+  async owners(path: string): Promise<string[]> {
+    const { stdout } = await runTool(this.context.host, ['dpkg-query', '--search', path.replace(/[*?[\\]/g, '\\$&')]);
+    const names = /^(?!diversion |local diversion )(.*?): \//m.exec(stdout)?.[1];
+    return names?.split(', ').map((name) => this.normalize(name)) ?? [];
+  }
+
   async versionOfFile(path: string): Promise<string> {
     return (await runChecked(this.context.host, ['dpkg-deb', '--field', path, 'Version'])).trim();
   }
@@ -95,16 +102,13 @@ export class Apt implements PackageManager {
     return Object.fromEntries(fetches.map(([, verdict = '', source = '']) => [source, FETCH_VERDICTS[verdict]]));
   }
 
-  async offers(names: readonly string[], options: PackageOptions): Promise<Map<string, Offer>> {
-    const output = await runChecked(this.context.host, ['apt-cache', '-q', ...indexFlags(options), 'policy', ...names]);
-    const offers = new Map<string, Offer>();
-    for (const block of output.split(/^(?=\S)/m)) {
-      const name = /^(\S+):$/m.exec(block)?.[1];
-      const candidate = /^ {2}Candidate: ([^(\s]\S*)/m.exec(block)?.[1];
-      const versions = block.match(/(?<=^ (?:\*{3}| {3}) )\S+(?= -?\d+)/gm) ?? [];
-      if (name) offers.set(this.normalize(name), { candidate, versions });
-    }
-    return offers;
+  async candidates(names: readonly string[], options: PackageOptions): Promise<Map<string, string>> {
+    const found = await this.#policy(names, options, /(?<=^ {2}Candidate: )[^(\s]\S*/m);
+    return new Map(found.flatMap(([name, [candidate]]) => (candidate ? [[name, candidate]] : [])));
+  }
+
+  async versions(names: readonly string[], options: PackageOptions): Promise<Versions> {
+    return new Map(await this.#policy(names, options, /(?<=^ (?:\*{3}| {3}) )\S+(?= -?\d+)/gm));
   }
 
   async upgrades(options: PackageOptions): Promise<Map<string, string>> {
@@ -138,6 +142,14 @@ export class Apt implements PackageManager {
     await runChecked(this.context.host, ['apt-mark', hold ? 'hold' : 'unhold', ...names]);
   }
 
+  /** What a pattern matches in each package's part of `apt-cache policy`. */
+  async #policy(names: readonly string[], options: PackageOptions, wanted: RegExp): Promise<[string, string[]][]> {
+    const output = await runChecked(this.context.host, ['apt-cache', '-q', ...indexFlags(options), 'policy', ...names]);
+    return output
+      .split(/^(?=\S)/m)
+      .map((block) => [this.normalize(/^\S+(?=:$)/m.exec(block)?.[0] ?? ''), block.match(wanted) ?? []]);
+  }
+
   /** One field of every package that dpkg knows. */
   async #query(field: string): Promise<{ name: string; status: string; value: string }[]> {
     const format = `\${Package}:\${Architecture}\t\${db:Status-Status}\t\${${field}}\n`;
@@ -153,11 +165,7 @@ export class Apt implements PackageManager {
     for (let waited = 0; ; waited += LOCK_RETRY_SECONDS) {
       const result = await runTool(host, ['apt-get', '-q', ...args], options);
       const locked = result.status !== 0 && /Could not get lock.*(held by|temporarily unavailable)/.test(result.stderr);
-      if (!locked || waited >= APT_LOCK_WAIT_SECONDS || stop.aborted) {
-        // apt says on stdout which dependencies it could not meet.
-        const unmet = /^The following packages have unmet dependencies:[^]*/m.exec(result.stdout)?.[0] ?? '';
-        return checked({ ...result, stderr: unmet + result.stderr });
-      }
+      if (!locked || waited >= APT_LOCK_WAIT_SECONDS || stop.aborted) return managerOutput(result);
       emit({ type: 'output', line: 'Waiting for another program to release the package lock' });
       await sleep(LOCK_RETRY_SECONDS * 1000);
     }

@@ -24,6 +24,7 @@ export const selectionArgs = {
     entriesOf,
   ),
   normalize: arg.flag("Drop the machine's own architecture from names, so that `vim.x86_64` is `vim`.", true),
+  split_arch: arg.harmless('Only the name of a real architecture is taken for one.', true),
 };
 
 export const versionArgs = {
@@ -32,12 +33,16 @@ export const versionArgs = {
 };
 
 export const repositoryArgs = {
-  fromrepo: arg.string('With dnf, the only repository to use. With apt, the release to prefer.').alias('repo'),
+  fromrepo: arg
+    .string('With dnf and pacman, the only repository to use. With apt, the release to prefer.')
+    .alias('repo'),
   enablerepo: commaList('dnf: repositories to turn on for this call.'),
   disablerepo: commaList('dnf: repositories to turn off for this call.'),
   disableexcludes: arg.string('dnf: ignore the excludes of `all`, `main` or one repository.'),
   setopt: commaList('dnf: settings for this call, such as `install_weak_deps=False`.'),
   env: variablesArg("Variables for the package manager's environment."),
+  branch: arg.unsupported('It is a flag of yum that dnf does not have.', null),
+  root: arg.unsupported('Only the packages of the running system are managed.', null),
 };
 
 export const refreshArgs = {
@@ -48,7 +53,7 @@ export const refreshArgs = {
 const transactionArgs = {
   ...repositoryArgs,
   ...refreshArgs,
-  skip_verify: arg.flag('Accept packages without a valid signature.'),
+  skip_verify: arg.flag('apt, dnf: accept packages without a valid signature.'),
   force_yes: arg.flag('apt: go on even where apt calls it dangerous.'),
   force_conf_new: arg.flag("apt: replace changed configuration files with the package's."),
   diff_attr: arg.unsupported('`changes` holds versions only.', null),
@@ -60,6 +65,7 @@ export const installArgs = {
   install_recommends: arg.boolean('apt: whether to install recommended packages. For dnf, see `setopt`.'),
   only_upgrade: arg.flag('apt: upgrade packages that are there, and install no others.'),
   update_holds: arg.flag('dnf: lift the hold of a package to change it, then put it back. apt always does.'),
+  sysupgrade: arg.flag('pacman: upgrade the whole system in the same transaction.'),
   skip_suggestions: arg.flag('Has no effect, as in Salt with apt and dnf: no other names are suggested.'),
   debconf: arg.string('apt: a file of debconf answers to load first.'),
   verify_ssl: arg.flag('Check the certificate of an https source.', true),
@@ -84,5 +90,16 @@ export const upgradeArgs = {
   minimal: arg.flag('dnf: go only as far as the nearest version that fixes something.'),
   obsoletes: arg.flag('dnf: replace packages that others have made obsolete.', true),
   security: arg.flag('dnf: take security updates only.'),
-  exclude: commaList('dnf: packages to leave as they are.'),
+  exclude: commaList('dnf, pacman: packages to leave as they are.'),
 };
+
+export const DNF_FLAGS = 'dnf: any other flag of `dnf upgrade`, such as `advisory: ID` or `bugfix: True`.';
+
+/** As in Salt, True gives the flag alone and False nothing. */
+export function dnfFlagsOf(keywords: Iterable<readonly [Value, Value]>): string[] {
+  return Array.from(keywords).flatMap(([key, value]) =>
+    value === false || value === null
+      ? []
+      : `--${str(key)}${value === true ? '' : `=${[value].flat().map(str).join(',')}`}`,
+  );
+}

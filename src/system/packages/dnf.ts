@@ -1,13 +1,23 @@
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Data } from '../../render/python/data.ts';
-import { checked, flags, liveOutput, outputLines, runChecked, runTool, type ToolResult } from '../tool.ts';
-import type { InstallAction, Inventory, Offer, PackageManager, PackageOptions, Selection } from './manager.ts';
+import { flags, liveOutput, outputLines, runChecked, runTool, type ToolResult } from '../tool.ts';
+import { managerOutput } from './failure.ts';
+import type { InstallAction, Inventory, PackageManager, PackageOptions, Selection, Versions } from './manager.ts';
 import { rpmScheme } from './versions.ts';
 
 const ARCHITECTURE = /\.(noarch|x86_64|i[3-6]86|aarch64|armv7hl|ppc64le|s390x|riscv64)$/;
 const VERSION_FORMAT = '%|EPOCH?{%{EPOCH}:}|%{VERSION}-%{RELEASE}';
 const UPDATES_EXIST = 100;
+
+const ALL_ADVISORIES = ['--security', '--bugfix', '--enhancement', '--newpackage'];
+
+/** Whether a flag of `upgrade` bears on which upgrades there are. */
+const isFilter = (flag: string): boolean =>
+  /^--(advisor|bz|cve|sec-?severity|bugfix|enhancement|newpackage|releasever|repoid|excludepkgs)/.test(flag);
+
+const newest = (found: Versions): Map<string, string> =>
+  new Map(Array.from(found, ([name, versions]) => [name, versions.at(-1) ?? '']));
 
 const withoutZeroEpoch = (version: string): string => version.replace(/^0:/, '');
 
@@ -72,6 +82,11 @@ export class Dnf implements PackageManager {
     return result.status === 0 ? outputLines(result.stdout) : [];
   }
 
+  async owners(path: string): Promise<string[]> {
+    const result = await runTool(this.context.host, ['rpm', '-q', '--qf', '%{NAME}\n', '--file', path]);
+    return result.status === 0 ? outputLines(result.stdout) : [];
+  }
+
   async versionOfFile(path: string): Promise<string> {
     const argv = ['rpm', '-qp', '--nosignature', '--qf', VERSION_FORMAT, path];
     return withoutZeroEpoch(await runChecked(this.context.host, argv));
@@ -82,64 +97,81 @@ export class Dnf implements PackageManager {
     await this.withRepositories({ general, command: 'clean', flags, operands: ['expire-cache'] }, options);
     const result = await this.withRepositories({ general, command: 'check-update', flags }, options);
     if (result.status === UPDATES_EXIST) return true;
-    checked(result);
+    managerOutput(result);
     return null;
   }
 
-  async offers(names: readonly string[], options: PackageOptions): Promise<Map<string, Offer>> {
-    const offers = new Map<string, Offer>();
-    for (const [name, versions] of await this.#list(['--available', '--showduplicates'], names, options)) {
-      offers.set(name, { candidate: versions.at(-1), versions: versions.toReversed() });
-    }
-    return offers;
+  /** Only a list without duplicates obeys the repositories' priorities. */
+  async candidates(names: readonly string[], options: PackageOptions): Promise<Map<string, string>> {
+    return newest(await this.#available([], names, options));
   }
 
+  async versions(names: readonly string[], options: PackageOptions): Promise<Versions> {
+    const found = await this.#available(['--showduplicates'], names, options);
+    return new Map(Array.from(found, ([name, versions]) => [name, versions.toReversed()]));
+  }
+
+  /** dnf 5's `list --upgrades` would show held packages, and knows nothing of advisories. */
   async upgrades(options: PackageOptions): Promise<Map<string, string>> {
-    const found = await this.#list(['--upgrades', ...flags({ '--security': options.security })], [], options);
-    return new Map(Array.from(found, ([name, versions]) => [name, versions.at(-1) ?? '']));
+    const chosen = [...flags({ '--security': options.security }), ...(options.dnfFlags ?? []).filter(isFilter)];
+    const filters = options.minimal && chosen.length === 0 ? ALL_ADVISORIES : chosen;
+    const call = {
+      general: ['--quiet', '-y'],
+      command: 'check-update',
+      flags: [...filters, ...repositoryFlags(options)],
+    };
+    const result = await this.withRepositories(call, options);
+    const output = result.status === UPDATES_EXIST ? result.stdout : managerOutput(result);
+    const [upgrades = '', obsoleting = ''] = output.split(/^Obsoleting packages/im);
+    return newest(this.#parseList(options.obsoletes === false ? upgrades : upgrades + obsoleting));
   }
 
   async install(action: InstallAction, selections: readonly Selection[], options: PackageOptions): Promise<void> {
     const solver = action === 'install' ? ['--best', '--allowerasing'] : [];
     const call = { general: ['-y'], command: action, flags: [...solver, ...this.#transactionFlags(options)] };
-    checked(await this.withRepositories({ ...call, operands: selections.map(specOf) }, options));
+    managerOutput(await this.withRepositories({ ...call, operands: selections.map(specOf) }, options));
   }
 
   async remove(_action: 'remove' | 'purge', selections: readonly Selection[], options: PackageOptions): Promise<void> {
     const call = { general: ['-y'], command: 'remove', flags: repositoryFlags(options) };
-    checked(await this.#locally({ ...call, operands: selections.map(specOf) }, options));
+    managerOutput(await this.locally({ ...call, operands: selections.map(specOf) }, options));
   }
 
   async upgrade(names: readonly string[], options: PackageOptions): Promise<void> {
     const limits = flags({ '--security': options.security, '--setopt=obsoletes=False': options.obsoletes === false });
     const command = options.minimal ? 'upgrade-minimal' : 'upgrade';
-    const call = { general: ['-y'], command, flags: [...limits, ...this.#transactionFlags(options)], operands: names };
-    checked(await this.withRepositories(call, options));
+    const call = {
+      general: ['-y'],
+      command,
+      flags: [...limits, ...(options.dnfFlags ?? []), ...this.#transactionFlags(options)],
+      operands: names,
+    };
+    managerOutput(await this.withRepositories(call, options));
   }
 
   /** dnf 4 has no versionlock command without its plugin, and then nothing is held. */
   async holds(): Promise<Set<string>> {
-    const listed = await this.#locally({ general: ['--quiet'], command: 'versionlock', operands: ['list'] });
+    const listed = await this.locally({ general: ['--quiet'], command: 'versionlock', operands: ['list'] });
     if (lacksCommand(listed)) return new Set();
     const entry = this.program === 'dnf5' ? /(?<=^Package name: )\S+/gm : /^[^!\s]+(?=-\d+:\S+$)/gm;
-    return new Set(checked(listed).match(entry));
+    return new Set(managerOutput(listed).match(entry));
   }
 
   async setHold(names: readonly string[], hold: boolean): Promise<void> {
     const operands = [hold ? 'add' : 'delete', ...names];
-    const result = await this.#locally({ general: ['--quiet'], command: 'versionlock', operands });
+    const result = await this.locally({ general: ['--quiet'], command: 'versionlock', operands });
     if (lacksCommand(result)) {
       throw new QctlError('dnf cannot hold packages here', { hint: 'Install python3-dnf-plugin-versionlock first.' });
     }
-    checked(result);
+    managerOutput(result);
   }
 
   /** A call that needs the repositories. */
   protected withRepositories(call: DnfCall, options: PackageOptions): Promise<ToolResult> {
-    return this.#locally(call, options);
+    return this.locally(call, options);
   }
 
-  #locally(
+  protected locally(
     { general, command, flags = [], operands = [] }: DnfCall,
     { env }: PackageOptions = {},
   ): Promise<ToolResult> {
@@ -152,10 +184,14 @@ export class Dnf implements PackageManager {
     return [...repositoryFlags(options), ...more];
   }
 
-  async #list(which: string[], names: readonly string[], options: PackageOptions): Promise<Map<string, string[]>> {
-    const call = { general: ['--quiet', '-y'], command: 'list', flags: [...which, ...repositoryFlags(options)] };
+  async #available(which: string[], names: readonly string[], options: PackageOptions): Promise<Map<string, string[]>> {
+    const call = {
+      general: ['--quiet', '-y'],
+      command: 'list',
+      flags: ['--available', ...which, ...repositoryFlags(options)],
+    };
     const result = await this.withRepositories({ ...call, operands: names }, options);
-    return this.#parseList(/no matching packages/i.test(result.stdout + result.stderr) ? '' : checked(result));
+    return this.#parseList(/no matching packages/i.test(result.stdout + result.stderr) ? '' : managerOutput(result));
   }
 
   /** Reads rows of `name.arch version repository`, which dnf breaks over lines when a name is long. */

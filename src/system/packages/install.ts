@@ -24,17 +24,19 @@ async function select(context: Context, requests: readonly Request[], options: I
   const { manager } = packages;
   const { installed } = await packages.inventory();
   const versioned = namesOf(requests.filter(({ spec }) => spec));
-  const offers = versioned.length > 0 ? await manager.offers(versioned, options) : undefined;
+  const bounded = namesOf(requests.filter(({ spec }) => spec && spec !== 'latest'));
+  const candidates = versioned.length > 0 ? await manager.candidates(versioned, options) : undefined;
+  const offered = bounded.length > 0 ? await manager.versions(bounded, options) : undefined;
 
   const selectOne = async ({ name, spec, source }: Request): Promise<Selection> => {
     if (source) return { name, ...(await packageFile(context, manager, source, options)) };
     if (!spec) return { name };
-    const offer = offers?.get(name);
-    if (spec === 'latest') return { name, version: offer?.candidate };
-    const versions = [...new Set([...(offer?.versions ?? []), ...(installed.get(name) ?? [])])];
+    const candidate = candidates?.get(name);
+    if (spec === 'latest') return { name, version: candidate };
+    const versions = [...new Set([...(offered?.get(name) ?? []), ...(installed.get(name) ?? [])])];
     const matching = { ignore_epoch: options.ignore_epoch };
     // The manager's own choice comes first, so that a range does not pull in a backport.
-    const choices = offer?.candidate ? [offer.candidate, ...versions] : versions;
+    const choices = candidate ? [candidate, ...versions] : versions;
     const version = choices.find((choice) => satisfies(manager.scheme, choice, spec, matching));
     if (version) return { name, version };
     throw new QctlError(`no version of ${name} matches '${spec}' (available: ${versions.join(', ') || 'none'})`);
@@ -87,7 +89,7 @@ export async function installPackages(
   const reinstalled: string[] = [];
   const transaction = await transact(packages, async () => {
     const { installed } = await packages.inventory();
-    await packages.freshen(options);
+    if (!requests.every((request) => manager.bypassesIndex?.(request))) await packages.freshen(options);
     if (options.debconf && manager.format === 'deb') {
       const answers = await openUnhashed(context, options.debconf, options);
       await runChecked(context.host, ['debconf-set-selections'], { stdin: await answers.bytes() });

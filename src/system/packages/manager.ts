@@ -12,14 +12,6 @@ export interface Inventory {
   readonly residual: Versions;
 }
 
-/** What the repositories have of one package. */
-export interface Offer {
-  /** The version that the manager would choose. */
-  readonly candidate: string | undefined;
-  /** Newest first. */
-  readonly versions: readonly string[];
-}
-
 /** Salt's arguments, by their own names. Each manager reads those that it has a use for. */
 export interface PackageOptions {
   readonly fromrepo?: string;
@@ -38,6 +30,9 @@ export interface PackageOptions {
   readonly minimal?: boolean;
   readonly obsoletes?: boolean;
   readonly security?: boolean;
+  readonly sysupgrade?: boolean;
+  /** More of dnf's own flags, for an upgrade. */
+  readonly dnfFlags?: readonly string[];
   readonly exclude?: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
   /** Keep the repositories' index in this folder, and leave the system's own alone. */
@@ -56,7 +51,7 @@ export type InstallAction = 'install' | 'downgrade' | 'reinstall';
 
 /** One system's package programs. It keeps no state: `Packages` does the remembering. */
 export interface PackageManager {
-  readonly format: 'deb' | 'rpm';
+  readonly format: 'deb' | 'rpm' | 'pacman';
   readonly scheme: VersionScheme;
   /** The files and folders that say which repositories there are and which keys sign them. */
   readonly repositoryPaths: readonly string[];
@@ -70,11 +65,18 @@ export interface PackageManager {
   providers(name: string): Promise<string[]>;
   /** Whether a name that never shows in the inventory is installed all the same. */
   installedElsewhere?(name: string): Promise<boolean>;
+  /** The packages that installed a file. */
+  owners(path: string): Promise<string[]>;
   versionOfFile(path: string): Promise<string>;
 
   /** Returns what Salt's `pkg.refresh_db` does. */
   refresh(options: PackageOptions): Promise<Data>;
-  offers(names: readonly string[], options: PackageOptions): Promise<Map<string, Offer>>;
+  /** Whether the index has no bearing on installing this. */
+  bypassesIndex?(selection: { readonly name: string; readonly source?: string }): boolean;
+  /** The version that the manager would choose, by name. Pins and priorities may make it an older one. */
+  candidates(names: readonly string[], options: PackageOptions): Promise<Map<string, string>>;
+  /** All that the repositories have, newest first. */
+  versions(names: readonly string[], options: PackageOptions): Promise<Versions>;
   /** The version that an upgrade would bring, by name. */
   upgrades(options: PackageOptions): Promise<Map<string, string>>;
 

@@ -11,7 +11,7 @@ export async function packageFile(
 ): Promise<{ file: string; version: string }> {
   const { host } = context;
   let file = await (await openUnhashed(context, source, options)).onHost();
-  if (!file.startsWith('/') || !file.endsWith(`.${manager.format}`)) {
+  if (!file.startsWith('/') || (manager.format !== 'pacman' && !file.endsWith(`.${manager.format}`))) {
     const renamed = `${await host.temporaryFolder()}/package.${manager.format}`;
     await host.write(renamed, { copyOf: file });
     file = renamed;

@@ -74,10 +74,10 @@ export class Packages {
 
   /** The version that each package would be installed at or upgraded to. One that is up to date is left out. */
   async newer(names: readonly string[], options: PackageOptions): Promise<Map<string, string>> {
-    const [{ installed }, offers] = await Promise.all([this.inventory(), this.manager.offers(names, options)]);
+    const [{ installed }, candidates] = await Promise.all([this.inventory(), this.manager.candidates(names, options)]);
     const newer = new Map<string, string>();
     for (const name of names) {
-      const [have, candidate] = [installed.get(name)?.at(-1), offers.get(name)?.candidate];
+      const [have, candidate] = [installed.get(name)?.at(-1), candidates.get(name)];
       if (candidate && (!have || this.manager.scheme(candidate, have) > 0)) newer.set(name, candidate);
     }
     return newer;

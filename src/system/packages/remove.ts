@@ -37,7 +37,7 @@ export async function removePackages(
   const { manager } = packages;
   const { before, after, failure } = await transact(packages, () => manager.remove(action, selections, options));
   const changes = versionChanges(onDisk(before), onDisk(after));
-  if (action === 'remove' || manager.format === 'rpm') return { changes, failure };
+  if (action === 'remove' || manager.format !== 'deb') return { changes, failure };
   const removed = versionChanges(before.residual, after.residual);
   const anything = Object.keys({ ...removed, ...changes }).length > 0;
   return { changes: anything ? { removed, installed: changes } : {}, failure };

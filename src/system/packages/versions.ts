@@ -57,12 +57,34 @@ function orderRpmPart(a: string, b: string): number {
   return 0;
 }
 
+/** pacman counts the signs between segments, and takes letters at the end for a pre-release: 1.0rc < 1.0 < 1.0.a. */
+function orderPacmanPart(first: string, second: string): number {
+  const signsOf = (text: string): number => text.search(/[a-z\d]|$/i);
+  let [a, b] = [first, second];
+  while (a && b) {
+    const bySigns = order(signsOf(a), signsOf(b));
+    [a, b] = [a.slice(signsOf(a)), b.slice(signsOf(b))];
+    const [x, y] = [a, b].map((text) => /^(\d+|[a-z]+)/i.exec(text)?.[0]);
+    if (!x || !y) break;
+    const result = bySigns || orderRpmPart(x, y);
+    if (result) return result;
+    [a, b] = [a.slice(x.length), b.slice(y.length)];
+  }
+  if (!a && !b) return 0;
+  return (a ? /^[a-z]/i.test(a) : !/^[a-z]/i.test(b)) ? -1 : 1;
+}
+
 /** A version without a release stands for all its releases. */
-export const rpmScheme: VersionScheme = (first, second) => {
-  const [a, b] = [splitVersion(first), splitVersion(second)];
-  const byRelease = a.release && b.release ? orderRpmPart(a.release, b.release) : 0;
-  return orderDigits(a.epoch, b.epoch) || orderRpmPart(a.upstream, b.upstream) || byRelease;
-};
+const schemeOf =
+  (orderPart: VersionScheme): VersionScheme =>
+  (first, second) => {
+    const [a, b] = [splitVersion(first), splitVersion(second)];
+    const byRelease = a.release && b.release ? orderPart(a.release, b.release) : 0;
+    return orderDigits(a.epoch, b.epoch) || orderPart(a.upstream, b.upstream) || byRelease;
+  };
+
+export const rpmScheme = schemeOf(orderRpmPart);
+export const pacmanScheme = schemeOf(orderPacmanPart);
 
 /** The orderings that each operator accepts. */
 const OPERATORS: Readonly<Record<string, readonly number[]>> = {

@@ -1,0 +1,123 @@
+import type { Context } from '../../context/context.ts';
+import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { Data } from '../../render/python/data.ts';
+import { flags, liveOutput, outputLines, runTool } from '../tool.ts';
+import { managerOutput } from './failure.ts';
+import type { InstallAction, Inventory, PackageManager, PackageOptions, Selection, Versions } from './manager.ts';
+import { pacmanScheme } from './versions.ts';
+
+const INSTALLED = '/var/lib/pacman/local';
+
+const rowsOf = (output: string): string[][] => outputLines(output).map((line) => line.split(' '));
+
+const ignoring = ({ exclude = [] }: PackageOptions): string[] => exclude.map((name) => `--ignore=${name}`);
+
+export class Pacman implements PackageManager {
+  readonly format = 'pacman';
+  readonly scheme = pacmanScheme;
+  readonly repositoryPaths = ['/etc/pacman.conf', '/etc/pacman.d'];
+
+  constructor(private readonly context: Context) {}
+
+  databasePaths(): Promise<string[]> {
+    return Promise.resolve([INSTALLED]);
+  }
+
+  normalize(name: string): string {
+    return name;
+  }
+
+  async inventory(): Promise<Inventory> {
+    const result = await runTool(this.context.host, ['pacman', '--query']);
+    // It fails without a word where nothing is installed.
+    const rows = rowsOf(/^error/m.test(result.stderr) ? managerOutput(result) : result.stdout);
+    const installed = new Map(rows.map(([name = '', version = '']) => [name, [version]]));
+    return { installed, unfinished: new Map(), residual: new Map() };
+  }
+
+  async providers(name: string): Promise<string[]> {
+    return outputLines((await runTool(this.context.host, ['pacman', '--query', '--quiet', name])).stdout);
+  }
+
+  async owners(path: string): Promise<string[]> {
+    return outputLines((await runTool(this.context.host, ['pacman', '--query', '--quiet', '--owns', path])).stdout);
+  }
+
+  async versionOfFile(path: string): Promise<string> {
+    return rowsOf(await this.#pacman(['--query', '--file', path], {})).at(-1)?.[1] ?? '';
+  }
+
+  async refresh(options: PackageOptions): Promise<Data> {
+    const { indexFolder } = options;
+    if (indexFolder) {
+      // pacman keeps its index beside the installed packages, and downloads it as a user of its own.
+      await this.context.host.setAttributes(indexFolder, { mode: 0o755 });
+      await this.context.host.symlink(INSTALLED, `${indexFolder}/local`);
+    }
+    const output = await this.#pacman(['--sync', '--refresh', '--noprogressbar'], options);
+    const fetches = output.matchAll(/^ (\S+) (downloading|is up to date)/gm);
+    return Object.fromEntries(Array.from(fetches, ([, name = '', verdict]) => [name, verdict === 'downloading']));
+  }
+
+  /** The first repository that has a package wins, whatever the others have. */
+  async candidates(names: readonly string[], options: PackageOptions): Promise<Map<string, string>> {
+    return new Map((await this.#listed(names, options)).toReversed().map(({ name, version }) => [name, version]));
+  }
+
+  async versions(names: readonly string[], options: PackageOptions): Promise<Versions> {
+    const listed = (await this.#listed(names, options)).sort((a, b) => this.scheme(b.version, a.version));
+    return new Map(names.map((name) => [name, listed.flatMap((row) => (row.name === name ? [row.version] : []))]));
+  }
+
+  async upgrades(options: PackageOptions): Promise<Map<string, string>> {
+    const argv = ['--sync', '--sysupgrade', '--noconfirm', '--print-format=package %n %v', ...ignoring(options)];
+    const rows = rowsOf(await this.#pacman(argv, options)).filter(([kind]) => kind === 'package');
+    return new Map(rows.map(([, name = '', version = '']) => [name, version]));
+  }
+
+  async install(action: InstallAction, selections: readonly Selection[], options: PackageOptions): Promise<void> {
+    const from = options.fromrepo ? `${options.fromrepo}/` : '';
+    const targets = selections.map(({ name, version, file }) => file ?? from + (version ? `${name}=${version}` : name));
+    const how = selections.some(({ file }) => file)
+      ? ['--upgrade']
+      : ['--sync', ...flags({ '--sysupgrade': options.sysupgrade })];
+    await this.#transaction([...how, ...flags({ '--needed': action !== 'reinstall' }), ...targets], options);
+  }
+
+  async remove(action: 'remove' | 'purge', selections: readonly Selection[], options: PackageOptions): Promise<void> {
+    const how = action === 'purge' ? ['--recursive', '--cascade'] : [];
+    await this.#transaction(['--remove', ...how, ...selections.map(({ name }) => name)], options);
+  }
+
+  async upgrade(names: readonly string[], options: PackageOptions): Promise<void> {
+    const which = names.length > 0 ? ['--needed', ...names] : ['--sysupgrade'];
+    await this.#transaction(['--sync', ...ignoring(options), ...which], options);
+  }
+
+  holds(): Promise<Set<string>> {
+    return Promise.resolve(new Set());
+  }
+
+  setHold(): Promise<void> {
+    throw new QctlError('pacman has no holds', { hint: 'Name the package under IgnorePkg in /etc/pacman.conf.' });
+  }
+
+  async #listed(names: readonly string[], options: PackageOptions): Promise<{ name: string; version: string }[]> {
+    const rows = rowsOf(
+      await this.#pacman(['--sync', '--list', ...(options.fromrepo ? [options.fromrepo] : [])], options),
+    );
+    return rows.flatMap(([, name = '', version = '']) => (names.includes(name) ? [{ name, version }] : []));
+  }
+
+  #transaction(args: readonly string[], options: PackageOptions): Promise<string> {
+    const general = ['--noconfirm', '--noprogressbar', ...flags({ '--downloadonly': options.downloadonly })];
+    return this.#pacman([...general, ...args], options, liveOutput(this.context));
+  }
+
+  async #pacman(args: readonly string[], { env, indexFolder }: PackageOptions, live = {}): Promise<string> {
+    const elsewhere = indexFolder ? [`--dbpath=${indexFolder}`, '--logfile=/dev/null'] : [];
+    return managerOutput(
+      await runTool(this.context.host, ['pacman', '--color=never', ...elsewhere, ...args], { env, ...live }),
+    );
+  }
+}
