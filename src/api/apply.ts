@@ -1,4 +1,5 @@
-import { runFleet } from '../fleet/coordinator.ts';
+import { Run } from '../fleet/coordinator.ts';
+import { passesOfCall } from '../fleet/passes.ts';
 import { applyCall, runOptions, type CommonOptions, type StateOptions } from './options.ts';
 import { publicResult, type Result } from './results.ts';
 
@@ -19,7 +20,6 @@ export interface ApplyOptions extends CommonOptions, StateOptions {
 export async function apply(options: ApplyOptions = {}): Promise<Result> {
   const { targets, exclude, all, templates, standalones, app, skipDom0, dom0Only, keepGoing } = options;
   const selection = { targets, exclude, all, templates, standalones, app };
-  return publicResult(
-    await runFleet({ ...runOptions(options), call: applyCall(options), selection, skipDom0, dom0Only, keepGoing }),
-  );
+  const passes = passesOfCall(applyCall(options), { selection: dom0Only ? {} : selection, skipDom0 });
+  return publicResult(await Run.with({ ...runOptions(options), dom0Only, keepGoing }, (run) => run.perform(passes)));
 }

@@ -70,6 +70,7 @@ export function publicEvent(event: FleetEvent): ProgressEvent | undefined {
   const { target } = event;
   switch (event.type) {
     case 'queued':
+    case 'called':
     case 'log':
       return undefined;
     case 'state-ended': {

@@ -38,8 +38,8 @@ export async function reportedRun(
   line: CommandLine,
   kind: RunKind,
   run: (running: Running) => Promise<number>,
+  setup: Setup = setUp(line),
 ): Promise<number> {
-  const setup = setUp(line);
   const { site, settings, messages } = setup;
   const format = formatFor(line, setup);
   const indent = line.integer('out-indent', -1, 16);

@@ -1,20 +1,21 @@
 import type { Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
+import { Memo } from '../context/memo.ts';
 import { QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { InputCheck } from '../inputs/formula-context.ts';
 import { allInputsFiles, inputsOfSls } from '../inputs/read.ts';
-import { openDom0 } from '../minion/dom0.ts';
-import { AdminClient } from '../qubesd/client.ts';
 import { findSls, matchSls } from '../sls/names.ts';
 import type { Assignment } from '../top/assignment.ts';
 import { topPredictor } from '../top/predict.ts';
 import { untilAborted } from '../transport/aborts.ts';
-import { namedSls } from './calls.ts';
+import { appliesStates, namedSls } from './calls.ts';
+import type { Run } from './coordinator.ts';
 import { Inventory } from './inventory.ts';
-import { candidateOf, type QubesPass } from './plan.ts';
+import type { Passes, QubesPass } from './passes.ts';
+import { candidateOf } from './plan.ts';
 import { resultOf } from './result.ts';
-import { DOM0, type FleetEvent, type FleetResult, type RunOptions, type TargetOutcome } from './run.ts';
-import { selectQubes } from './select.ts';
+import { DOM0, type FleetEvent, type FleetResult, type TargetOutcome } from './run.ts';
+import { existingTargets } from './select.ts';
 import { TargetRecord } from './target-record.ts';
 
 /** The pillar is rendered only for a target that has inputs. */
@@ -32,23 +33,16 @@ async function faultsOf(dom0: Context, record: TargetRecord, assigned: readonly 
   return faults;
 }
 
-/** A qube that dom0's pass is yet to make cannot be checked, and is no error here. */
-async function existingTargets(inventory: Inventory, { selection }: QubesPass): Promise<string[]> {
-  const exclude = selection.exclude?.filter((word) => /[*?[@]/.test(word) || inventory.qubes.has(word));
-  const parts = [{ ...selection, targets: [] }, ...(selection.targets ?? []).map((word) => ({ targets: [word] }))];
-  const names = new Set<string>();
-  for (const part of parts) {
-    for (const { name } of await selectQubes(inventory, { ...part, exclude }).catch(() => [])) names.add(name);
-  }
-  return [...names];
-}
-
-async function refusals(options: RunOptions, dom0: Context, pass: QubesPass, last?: Call): Promise<TargetOutcome[]> {
-  if ((await allInputsFiles(dom0)).length === 0) return [];
-  const inventory = await Inventory.read(new AdminClient(options.site.qubesdSocket));
-  const predict = pass.tops && topPredictor(dom0, pass.tops);
+async function refusals(run: Run, pass: QubesPass, last?: Call): Promise<TargetOutcome[]> {
   // What a pillar has to say, it says in the run itself.
-  const onEvent = (event: FleetEvent): void => (event.type === 'done' ? options.onEvent(event) : undefined);
+  const dom0 = { ...(await run.dom0()).context, emit: () => undefined, memo: new Memo() };
+  const quiet = {
+    options: run.options,
+    emit: (event: FleetEvent) => (event.type === 'done' ? run.emit(event) : undefined),
+  };
+  if ((await allInputsFiles(dom0)).length === 0) return [];
+  const inventory = await Inventory.read(run.admin);
+  const predict = pass.tops && topPredictor(dom0, pass.tops);
   const outcomes: TargetOutcome[] = [];
 
   async function assignedTo(record: TargetRecord): Promise<readonly Assignment[]> {
@@ -57,35 +51,28 @@ async function refusals(options: RunOptions, dom0: Context, pass: QubesPass, las
     return (await predict(candidateOf(dom0, { qube, record }))).assignments;
   }
 
-  for (const target of [...(await existingTargets(inventory, pass)), ...(last ? [DOM0] : [])]) {
-    if (options.stop.aborted) break;
-    const record = new TargetRecord(target, last && target === DOM0 ? last : pass.call, { ...options, onEvent });
+  for (const target of [...(await existingTargets(inventory, pass.selection)), ...(last ? [DOM0] : [])]) {
+    if (run.options.stop.aborted) break;
+    const record = new TargetRecord(target, last && target === DOM0 ? last : pass.call, quiet);
     // A top or a pillar that does not render is left to the target's own turn: dom0's pass may mend it.
     const [first, ...rest] = await assignedTo(record)
       .then((assigned) => faultsOf(dom0, record, assigned))
       .catch(() => []);
     if (!first) continue;
-    options.onEvent({ target, type: 'queued', label: '', klass: inventory.qubes.get(target)?.klass ?? '' });
+    run.emit({ target, type: 'queued', label: '', klass: inventory.qubes.get(target)?.klass ?? '' });
     outcomes.push(record.finish(record.brokenOff(new QctlErrors([first, ...rest]))));
   }
   return outcomes;
 }
 
 /**
- * Before anything changes, checks the inputs of what the later passes are sure to apply: the qubes', and `last` in
- * dom0. Resolves to the result of the whole run if one is wrong.
+ * Before anything changes, checks the inputs of what the later passes are sure to apply. Resolves to the result of the
+ * whole run if one is wrong.
  */
-export async function refuseBadInputs(
-  options: RunOptions,
-  pass: QubesPass,
-  last?: Call,
-): Promise<FleetResult | undefined> {
-  const { site, settings, stop, kill } = options;
+export async function refuseBadInputs(run: Run, { qubes, last }: Passes): Promise<FleetResult | undefined> {
+  if (!qubes || !appliesStates(qubes.call)) return undefined;
   // Whatever keeps this check from being made is met again, and reported, by the passes themselves.
-  const dom0 = await openDom0(site, settings, () => undefined, stop).catch(() => undefined);
-  if (!dom0) return undefined;
-  const outcomes = await untilAborted(refusals(options, dom0.context, pass, last), kill).catch(() => []);
-  await dom0.context.host.close();
+  const outcomes = await untilAborted(refusals(run, qubes, last?.call), run.options.kill).catch(() => []);
   const errors = ['Nothing was applied, as the inputs of a formula are wrong'];
-  return outcomes.length > 0 ? resultOf({ outcomes, errors }, options) : undefined;
+  return outcomes.length > 0 ? resultOf({ outcomes, errors }, run.options) : undefined;
 }

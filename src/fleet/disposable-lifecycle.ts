@@ -1,13 +1,14 @@
 import type { Site } from '../config/site.ts';
 import { isQubesdError, type AdminClient } from '../qubesd/client.ts';
+import { OWN_PREFIX } from '../qubesd/named-disposables.ts';
 import { setProperty } from '../qubesd/properties.ts';
 import { Lock, newRunId } from './lock.ts';
-import { persistently } from './persist.ts';
+import { persistently } from '../qubesd/persist.ts';
 import { DOM0 } from './run.ts';
 
 /** The run that a disposable belongs to, if it is one of qctl's. */
 export function runOf(name: string): string | undefined {
-  return /^disp-qctl-([\da-f]{12})-\d+$/.exec(name)?.[1];
+  return new RegExp(`^${OWN_PREFIX}([\\da-f]{12})-\\d+$`).exec(name)?.[1];
 }
 
 export const runLock = (site: Site, run: string): Lock => new Lock(site, `run.${run}`);
@@ -43,7 +44,7 @@ export class DisposableNames {
 
   async next(): Promise<string> {
     const { id } = await (this.#run ??= this.begin());
-    return `disp-qctl-${id}-${++this.#count}`;
+    return `${OWN_PREFIX}${id}-${++this.#count}`;
   }
 
   async close(): Promise<void> {

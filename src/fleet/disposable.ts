@@ -2,18 +2,16 @@ import type { Call } from '../context/call.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
-import { AdminClient } from '../qubesd/client.ts';
-import { getGlobalProperties } from '../qubesd/properties.ts';
-import { waitForBoot } from '../transport/qrexec.ts';
+import { getFeature } from '../qubesd/features.ts';
+import { getGlobalProperties, getProperty } from '../qubesd/properties.ts';
+import { waitFor, waitForBoot } from '../transport/qrexec.ts';
 import { runCommand, type CommandStreams } from '../transport/qube-command.ts';
-import { topsOf } from './calls.ts';
-import { prepareFleet } from './coordinator.ts';
+import { Run } from './coordinator.ts';
 import { createDisposable, DisposableNames, removeDisposable } from './disposable-lifecycle.ts';
 import { Inventory } from './inventory.ts';
 import { haltNetvms } from './netvms.ts';
-import { Power } from './power.ts';
-import { runInQubes } from './qubes-pass.ts';
-import { resultOf, type Tally } from './result.ts';
+import { passesOfCall } from './passes.ts';
+import type { Lease } from './power.ts';
 import type { FleetResult, RunOptions } from './run.ts';
 
 export interface DisposableOptions extends RunOptions {
@@ -45,40 +43,63 @@ async function templateFor(inventory: Inventory, from: string | undefined): Prom
   });
 }
 
-/** Makes a disposable and starts it. If that fails, nothing is left behind. */
-export async function openDisposable(options: DisposableOptions): Promise<DisposableQube> {
-  const { site, stop, keep = false } = options;
-  await prepareFleet(options);
-  const inventory = await Inventory.read(new AdminClient(site.qubesdSocket));
-  const { admin } = inventory;
-  const template = await templateFor(inventory, options.from);
-  const [names, power] = [new DisposableNames(site), new Power(site, inventory)];
+/** A graphical program cannot start before the session has. */
+async function waitForSession({ admin, options }: Run, name: string): Promise<void> {
+  const hasGui = await getFeature(admin, name, 'gui', { withTemplate: true });
+  if (!hasGui || !(await getProperty(admin, name, 'guivm')).value) return;
+  const user = (await getProperty(admin, name, 'default_user')).value;
+  await waitFor(options.site, name, 'qubes.WaitForSession', options.stop, user);
+}
+
+async function open(run: Run, { from, keep = false }: DisposableOptions): Promise<DisposableQube> {
+  const { site, stop } = run.options;
+  const { admin } = run;
+  await run.tidy();
+  const inventory = await Inventory.read(admin);
+  const template = await templateFor(inventory, from);
+  const [names, power] = [new DisposableNames(site), await run.power()];
   // One that is kept must not have a name that the next run would take for a leftover.
   const name = keep ? await admin.call('admin.vm.CreateDisposable', template) : await names.next();
+  let lease: Lease | undefined;
 
   async function remove(): Promise<string[]> {
-    const faults = await removeDisposable(admin, name).then(
-      () => [],
-      (error: unknown) => [`${name} was not removed: ${describeError(error)}`],
-    );
+    const faults = await removeDisposable(admin, name)
+      .then(() => lease?.end())
+      .then(
+        () => [],
+        (error: unknown) => [`${name} was not removed: ${describeError(error)}`],
+      );
     await names.close();
-    return [...faults, ...(await haltNetvms(options, power))];
-  }
-
-  async function apply(call: Call): Promise<FleetResult> {
-    const tally: Tally = { outcomes: [], errors: [] };
-    await runInQubes(options, { call, selection: { targets: [name] }, tops: topsOf(call) }, tally);
-    return resultOf(tally, options);
+    return [...faults, ...(await haltNetvms(run, power))];
   }
 
   try {
     if (!keep) await createDisposable(admin, name, template, (await inventory.links(template)).label);
-    await power.start(name, stop);
+    lease = power.lease(inventory, name, stop);
+    await lease.started;
     await waitForBoot(site, name, stop);
   } catch (error) {
     const cause = stop.aborted ? 'interrupted' : describeError(error);
     throw new QctlError([`cannot use a disposable of ${template}: ${cause}`, ...(await remove())].join('\n'));
   }
-  const run: DisposableQube['run'] = (argv, streams) => runCommand(site, name, argv, streams, stop);
-  return { name, apply, run, close: () => (keep ? power.close().then(() => []) : remove()) };
+  return {
+    name,
+    apply: (call) => run.perform(passesOfCall(call, { selection: { targets: [name] }, skipDom0: true })),
+    async run(argv, streams) {
+      await waitForSession(run, name);
+      return runCommand(site, name, argv, streams, stop);
+    },
+    close: () => (keep ? Promise.resolve([]) : remove()).finally(() => run.close()),
+  };
+}
+
+/** Makes a disposable and starts it. If that fails, nothing is left behind. */
+export async function openDisposable(options: DisposableOptions): Promise<DisposableQube> {
+  const run = new Run(options);
+  try {
+    return await open(run, options);
+  } catch (error) {
+    await run.close();
+    throw error;
+  }
 }

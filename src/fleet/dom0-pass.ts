@@ -1,41 +1,38 @@
 import type { Call } from '../context/call.ts';
-import { openDom0 } from '../minion/dom0.ts';
+import { Memo } from '../context/memo.ts';
 import { runCall, type CallResult } from '../minion/run-call.ts';
 import { untilAborted } from '../transport/aborts.ts';
 import { appliesStates } from './calls.ts';
-import { DOM0, type FleetRun, type RunOptions, type TargetOutcome } from './run.ts';
+import type { Run } from './coordinator.ts';
+import { DOM0, type TargetOutcome } from './run.ts';
 import { TargetRecord } from './target-record.ts';
 import { matchedNoTop, NO_TOP } from './verdict.ts';
 
-type Dom0Options = RunOptions & Pick<FleetRun, 'dom0Only'>;
-
-async function callDom0({ site, settings, stop, kill }: RunOptions, record: TargetRecord): Promise<CallResult> {
-  const { context } = await openDom0(site, settings, record.emit, stop);
+async function callDom0(run: Run, record: TargetRecord): Promise<CallResult> {
+  const { dom0Emit } = run;
+  run.dom0Emit = record.emit;
   try {
+    const context = { ...(await run.dom0()).context, memo: new Memo() };
     const work = record.pillar(context).then((pillar) => runCall({ ...context, pillar }, record.call));
-    return await untilAborted(work, kill);
+    return await untilAborted(work, run.options.kill);
   } finally {
-    await context.host.close();
+    run.dom0Emit = dom0Emit;
   }
 }
 
 /** Two runs do not apply states to a Qubes dom0 at once, unless the call says `concurrent=True` as it would to Salt. */
-async function callInTurn(options: Dom0Options, record: TargetRecord): Promise<CallResult> {
+async function callInTurn(run: Run, record: TargetRecord): Promise<CallResult> {
   const { call } = record;
-  if (options.dom0Only || !appliesStates(call) || call.keywords.get('concurrent') === true)
-    return callDom0(options, record);
-  return (await import('./qube-lock.ts')).withQubeLock(options, DOM0, () => callDom0(options, record));
+  if (run.options.dom0Only || !appliesStates(call) || call.keywords.get('concurrent') === true)
+    return callDom0(run, record);
+  return (await import('./qube-lock.ts')).withQubeLock(run, DOM0, () => callDom0(run, record));
 }
 
 /** Runs a call in dom0, in this process. */
-export async function runInDom0(
-  options: Dom0Options,
-  call: Call,
-  { mayMatchNoTop = false } = {},
-): Promise<TargetOutcome> {
-  const record = new TargetRecord(DOM0, call, options);
-  options.onEvent({ target: DOM0, type: 'queued', label: 'black', klass: 'AdminVM' });
+export async function runInDom0(run: Run, call: Call, mayMatchNoTop: boolean): Promise<TargetOutcome> {
+  const record = new TargetRecord(DOM0, call, run);
+  run.emit({ target: DOM0, type: 'queued', label: 'black', klass: 'AdminVM' });
   record.phase('rendering');
-  const result = await callInTurn(options, record).catch((error: unknown) => record.brokenOff(error));
+  const result = await callInTurn(run, record).catch((error: unknown) => record.brokenOff(error));
   return mayMatchNoTop && matchedNoTop(result) ? record.skip(NO_TOP) : record.finish(result);
 }

@@ -10,6 +10,8 @@ export interface Links {
   readonly managementDispvm: string | undefined;
   readonly providesNetwork: boolean;
   readonly isDisposableTemplate: boolean;
+  /** It is deleted when it halts. */
+  readonly isTemporary: boolean;
 }
 
 /** The fleet as it was before any qube was dispatched. A qube's properties are read once, and only if needed. */
@@ -58,6 +60,7 @@ export class Inventory {
       managementDispvm: text('management_dispvm'),
       providesNetwork: text('provides_network') === 'True',
       isDisposableTemplate: text('template_for_dispvms') === 'True',
+      isTemporary: text('auto_cleanup') === 'True',
     };
   }
 }

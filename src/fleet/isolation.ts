@@ -4,6 +4,7 @@ import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
 import { setProperty } from '../qubesd/properties.ts';
 import { startInDisposable } from '../transport/disposable-worker.ts';
+import { startQube } from '../qubesd/start.ts';
 import { startInJail } from '../transport/jail.ts';
 import type { Program } from '../transport/program.ts';
 import { callService } from '../transport/qrexec.ts';
@@ -12,8 +13,7 @@ import { greetWorker, loaderFor, WorkerEndedError, type Worker } from '../transp
 import type { Attempt } from './attempt.ts';
 import { createDisposable, DisposableNames, removeDisposable } from './disposable-lifecycle.ts';
 import type { Inventory } from './inventory.ts';
-import { START_SETTLE_SECONDS } from './persist.ts';
-import { startQube } from './power.ts';
+import { START_SETTLE_SECONDS } from '../qubesd/persist.ts';
 
 /** Where the workers of a run are kept. */
 export interface Isolation {

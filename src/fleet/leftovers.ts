@@ -1,20 +1,12 @@
-import type { Site } from '../config/site.ts';
 import { describeError } from '../diagnostics/format.ts';
-import { AdminClient } from '../qubesd/client.ts';
 import { listQubes } from '../qubesd/qubes.ts';
+import type { Run } from './coordinator.ts';
 import { removeDisposable, runLock, runOf } from './disposable-lifecycle.ts';
 import { Lock, qubeLock } from './lock.ts';
-import { DOM0, type RunOptions } from './run.ts';
 import { bootOf, readStarted, startedLocks } from './started-qubes.ts';
 
 /** A qube that has been up for longer may have been put to use meanwhile, so its halting is left to the user. */
 export const RECENT_BOOT_SECONDS = 600;
-
-interface Sweep {
-  readonly site: Site;
-  readonly admin: AdminClient;
-  readonly warn: (message: string, hint?: string) => void;
-}
 
 /** A run's lock is free only once the run is dead. */
 async function ifOrphaned(lock: Lock, cleanUp: () => Promise<void>): Promise<void> {
@@ -29,20 +21,21 @@ async function ifOrphaned(lock: Lock, cleanUp: () => Promise<void>): Promise<voi
   }
 }
 
-async function removeDisposables({ site, admin, warn }: Sweep): Promise<void> {
+async function removeDisposables(run: Run): Promise<void> {
+  const { admin, options } = run;
   for (const { name, klass } of await listQubes(admin)) {
-    const run = klass === 'DispVM' ? runOf(name) : undefined;
-    if (!run) continue;
-    await ifOrphaned(runLock(site, run), async () => {
+    const id = klass === 'DispVM' ? runOf(name) : undefined;
+    if (!id) continue;
+    await ifOrphaned(runLock(options.site, id), async () => {
       await removeDisposable(admin, name);
-      warn(`removed ${name}, which a killed run left behind`);
+      run.warn(`removed ${name}, which a killed run left behind`);
     });
   }
 }
 
 /** It is only asked to halt. qubesd refuses for a netvm that has clients, and for a qube that is paused. */
-async function haltIfFree({ site, admin }: Sweep, name: string): Promise<boolean> {
-  const lock = qubeLock(site, name);
+async function haltIfFree({ options, admin }: Run, name: string): Promise<boolean> {
+  const lock = qubeLock(options.site, name);
   try {
     if (!(await lock.tryTake())) return false;
     await admin.call('admin.vm.Shutdown', name, 'wait');
@@ -54,29 +47,27 @@ async function haltIfFree({ site, admin }: Sweep, name: string): Promise<boolean
   }
 }
 
-async function haltStarted(sweep: Sweep, name: string, notedBoot: string): Promise<void> {
-  const boot = await bootOf(sweep.admin, name);
+async function haltStarted(run: Run, name: string, notedBoot: string): Promise<void> {
+  const boot = await bootOf(run.admin, name);
   if (boot === '' || (notedBoot !== '' && notedBoot !== boot)) return;
   const isSafe = notedBoot === boot && Date.now() / 1000 - Number(boot) < RECENT_BOOT_SECONDS;
-  if (isSafe && (await haltIfFree(sweep, name))) return sweep.warn(`halted ${name}, which a killed run left running`);
+  if (isSafe && (await haltIfFree(run, name))) return run.warn(`halted ${name}, which a killed run left running`);
   const hint = `It may be in use by now. If it is not, run 'qvm-shutdown ${name}'.`;
-  sweep.warn(`a killed run started ${name}, and it is left running`, hint);
+  run.warn(`a killed run started ${name}, and it is left running`, hint);
 }
 
 /** Undoes what killed runs left. A failure here is not this run's, and so only a warning. */
-export async function cleanUpLeftovers({ site, onEvent }: RunOptions): Promise<void> {
-  const warn: Sweep['warn'] = (message, hint) =>
-    onEvent({ target: DOM0, type: 'warning', diagnostic: { message, hint } });
-  const sweep = { site, warn, admin: new AdminClient(site.qubesdSocket) };
+export async function cleanUpLeftovers(run: Run): Promise<void> {
+  const { site } = run.options;
   try {
-    await removeDisposables(sweep);
+    await removeDisposables(run);
     for (const name of startedLocks(site)) {
       const lock = new Lock(site, name);
       await ifOrphaned(lock, async () => {
-        for (const [qube, boot] of readStarted(lock)) await haltStarted(sweep, qube, boot);
+        for (const [qube, boot] of readStarted(lock.file)) await haltStarted(run, qube, boot);
       });
     }
   } catch (error) {
-    warn(`cannot clean up after earlier runs: ${describeError(error)}`);
+    run.warn(`cannot clean up after earlier runs: ${describeError(error)}`);
   }
 }

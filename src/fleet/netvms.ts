@@ -1,25 +1,33 @@
 import { describeError } from '../diagnostics/format.ts';
-import { persistently } from './persist.ts';
+import type { Run } from './coordinator.ts';
+import { qubeLock } from './lock.ts';
 import type { Power } from './power.ts';
 import { withQubeLock } from './qube-lock.ts';
-import { DOM0, type RunOptions } from './run.ts';
 
-/** Halts the netvms that were started only for this run, which is its last use of `power`. Resolves to the faults. */
-export async function haltNetvms(options: RunOptions, power: Power): Promise<string[]> {
+/** Halts the netvms that were started only for work that has ended. Resolves to the faults. */
+export async function haltNetvms(run: Run, power: Power): Promise<string[]> {
   const faults: string[] = [];
-  const names = await persistently(() => power.netvmsToHalt()).catch((error: unknown) => {
-    faults.push(`netvms that were started for this run may still be running: ${describeError(error)}`);
-    return [];
-  });
-  for (const name of names) {
+  for (const name of power.idleNetvms()) {
     try {
-      if (await withQubeLock(options, name, () => power.haltNetvm(name))) continue;
-      const message = `${name} was started for this run, and is left running because other qubes use it now`;
-      options.onEvent({ target: DOM0, type: 'warning', diagnostic: { message } });
+      if (await withQubeLock(run, name, () => power.haltNetvm(name))) continue;
+      run.warn(`${name} was started for this run, and is left running because other qubes use it now`);
     } catch (error) {
       faults.push(`${name} did not halt cleanly: ${describeError(error)}`);
     }
   }
-  await power.close();
   return faults;
+}
+
+/** Halts such netvms at once, but for those in `spared` and those that a run is configuring. True if one has halted. */
+export async function freeMemory(run: Run, power: Power, spared: readonly string[]): Promise<boolean> {
+  const idle = power.idleNetvms().filter((name) => !spared.includes(name));
+  for (const name of idle) {
+    const lock = qubeLock(run.options.site, name);
+    try {
+      if (await lock.tryTake()) await power.haltNetvm(name);
+    } finally {
+      lock.release();
+    }
+  }
+  return idle.some((name) => !power.willHalt(name));
 }

@@ -1,82 +1,77 @@
 import PQueue from 'p-queue';
-import type { Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
+import { QctlErrors } from '../diagnostics/diagnostic.ts';
+import { unknownEnvironment } from '../fileserver/unknown-environment.ts';
 import { certainKeys } from '../pillar/qubes-keys.ts';
+import { getFeature } from '../qubesd/features.ts';
 import type { Qube } from '../qubesd/qubes.ts';
-import type { TopOptions } from '../top/assign.ts';
-import { topPredictor, type Candidate } from '../top/predict.ts';
+import { topPredictor, type Candidate, type Prediction } from '../top/predict.ts';
 import { pillarRequestOf } from './calls.ts';
+import type { Run } from './coordinator.ts';
 import { findDependencies, type Dependencies } from './dependencies.ts';
-import type { Inventory } from './inventory.ts';
-import type { RunOptions, Selection } from './run.ts';
+import { Inventory } from './inventory.ts';
+import type { QubesPass } from './passes.ts';
 import { selectQubes } from './select.ts';
 import { TargetRecord } from './target-record.ts';
+import { NO_TOP } from './verdict.ts';
 
 /** Enough to hide the wait for qubesd, and few enough for its socket's backlog. */
 export const PREDICTIONS_AT_ONCE = 8;
 
-/** One call for some of the qubes. */
-export interface QubesPass {
-  readonly call: Call;
-  readonly selection: Selection;
-  /** Set where the call applies only what these tops assign, so that a qube which they cannot match is not started. */
-  readonly tops?: TopOptions;
-  /** The tops themselves choose the targets: the qubes that they cannot match are not even reported. */
-  readonly topsChoose?: boolean;
-}
+const NO_AGENT = 'it has no qrexec agent: neither it nor its template has the feature qrexec';
 
-export interface Target {
+export interface SelectedQube {
   readonly qube: Qube;
   readonly record: TargetRecord;
+  /** What the tops assign, where the call applies that and dom0 can tell. */
+  readonly prediction?: Prediction;
 }
 
 export interface QubesPlan {
+  readonly inventory: Inventory;
   /** Templates first. */
-  readonly jobs: readonly (Target & Dependencies)[];
-  readonly unmatched: readonly Target[];
+  readonly jobs: readonly (SelectedQube & Dependencies)[];
+  readonly skipped: readonly (SelectedQube & { readonly reason: string })[];
 }
 
-export function candidateOf(dom0: Context, { qube, record }: Target): Candidate {
+export function candidateOf(dom0: Context, { qube, record }: SelectedQube): Candidate {
   const certain = certainKeys(dom0, qube, pillarRequestOf(record.call, dom0.settings).override);
   return { id: qube.name, pillar: () => record.pillar(dom0), ...certain };
 }
 
-async function findUnmatched(dom0: Context, tops: TopOptions, targets: readonly Target[]): Promise<Set<Target>> {
-  const predict = topPredictor(dom0, tops);
-  const unmatched = new Set<Target>();
-  const tasks = targets.map((target) => async () => {
-    if (dom0.stop.aborted) return;
-    try {
-      const { certain, assignments } = await predict(candidateOf(dom0, target));
-      if (certain && assignments.length === 0) unmatched.add(target);
-    } catch {
-      // A top or a pillar that fails here leaves the matter open. The qube's own job then reports the error.
-    }
-  });
-  await new PQueue({ concurrency: PREDICTIONS_AT_ONCE }).addAll(tasks);
-  return unmatched;
-}
-
 /** Which qubes have work to do, and who waits for whom. It starts and changes nothing. */
-export async function planQubes(
-  options: RunOptions,
-  pass: QubesPass,
-  dom0: Context,
-  inventory: Inventory,
-): Promise<QubesPlan> {
-  const qubes = await selectQubes(inventory, pass.selection);
-  const targets = qubes.map((qube) => ({ qube, record: new TargetRecord(qube.name, pass.call, options) }));
-  const unmatched = pass.tops && !options.skipTopCheck ? await findUnmatched(dom0, pass.tops, targets) : new Set();
-  const busy = targets.filter((target) => !unmatched.has(target));
+export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
+  const { skipTopCheck, stop } = run.options;
+  const [{ context: dom0 }, inventory] = await Promise.all([run.dom0(), Inventory.read(run.admin)]);
+  const predict = pass.tops && !skipTopCheck ? topPredictor(dom0, pass.tops) : undefined;
+  const saltenv = pass.tops?.saltenv;
+  const unknown = saltenv === undefined ? undefined : await unknownEnvironment(dom0.files, 'saltenv', saltenv);
+
+  async function examine(qube: Qube): Promise<SelectedQube & { reason?: string }> {
+    const selected = { qube, record: new TargetRecord(qube.name, pass.call, run) };
+    if (stop.aborted) return selected;
+    if (unknown)
+      return { ...selected, prediction: { assignments: [], certain: false, error: new QctlErrors([unknown]) } };
+    // A pillar that fails here leaves the matter open. The qube's own job then reports the error.
+    const prediction = await predict?.(candidateOf(dom0, selected)).catch(() => undefined);
+    if (prediction?.certain && prediction.assignments.length === 0) return { ...selected, reason: NO_TOP };
+    const hasAgent = await getFeature(run.admin, qube.name, 'qrexec', { withTemplate: true });
+    return { ...selected, prediction, reason: hasAgent ? undefined : NO_AGENT };
+  }
+
+  const tasks = (await selectQubes(inventory, pass.selection)).map((qube) => () => examine(qube));
+  const examined = await new PQueue({ concurrency: PREDICTIONS_AT_ONCE }).addAll(tasks);
+  const busy = examined.filter(({ reason }) => !reason);
   const dependencies = await findDependencies(
     inventory,
     busy.map(({ qube }) => qube.name),
   );
-  const rank = ({ qube }: Target): number => (qube.klass === 'TemplateVM' ? 0 : 1);
+  const rank = ({ qube }: SelectedQube): number => (qube.klass === 'TemplateVM' ? 0 : 1);
   return {
-    jobs: busy
-      .sort((a, b) => rank(a) - rank(b))
-      .map((target) => ({ ...target, ...dependencies.get(target.qube.name)! })),
-    unmatched: pass.topsChoose ? [] : targets.filter((target) => unmatched.has(target)),
+    inventory,
+    jobs: busy.sort((a, b) => rank(a) - rank(b)).map((job) => ({ ...job, ...dependencies.get(job.qube.name)! })),
+    skipped: examined.flatMap(({ reason, ...selected }) =>
+      reason && !(reason === NO_TOP && pass.topsChoose) ? [{ ...selected, reason }] : [],
+    ),
   };
 }

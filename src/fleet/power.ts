@@ -1,120 +1,167 @@
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
-import { isQubesdError, QubesdError, type AdminClient } from '../qubesd/client.ts';
-import { findQube, listQubes } from '../qubesd/qubes.ts';
+import { EMPTY_REPLY, isQubesdError, UNREACHABLE, type AdminClient } from '../qubesd/client.ts';
+import { followEvents, type QubesEvent } from '../qubesd/events.ts';
+import { persistently, START_SETTLE_SECONDS } from '../qubesd/persist.ts';
+import { findQube } from '../qubesd/qubes.ts';
+import { startQube } from '../qubesd/start.ts';
 import type { Inventory } from './inventory.ts';
-import { persistently, START_SETTLE_SECONDS } from './persist.ts';
 import { bootOf, StartedQubes } from './started-qubes.ts';
 
-export const NO_MEMORY = 'QubesMemoryError';
-const IN_USE = ['QubesVMInUseError', 'QubesVMError'];
-
-/** `what` names the qube in the message. The error keeps its kind, so that a lack of memory can be waited out. */
-export async function startQube(admin: AdminClient, name: string, what: string): Promise<void> {
-  try {
-    await admin.call('admin.vm.Start', name);
-  } catch (error) {
-    if (!(error instanceof QubesdError)) throw error;
-    const cause = error.kind === NO_MEMORY ? `too little memory: ${error.message}` : error.message;
-    throw new QubesdError(error.kind, `${what} did not start: ${cause}`, error.hint);
-  }
-}
+const GONE = ['QubesVMNotStartedError', 'QubesVMNotFoundError'];
 
 /** Shuts a qube down and waits until its volumes are saved. One that does not obey is killed, which is an error. */
-async function halt(admin: AdminClient, name: string): Promise<void> {
+async function shutDown(admin: AdminClient, name: string): Promise<void> {
   try {
     await persistently(() => admin.call('admin.vm.Shutdown', name, 'wait'));
   } catch (error) {
-    if (isQubesdError(error, 'QubesVMNotStartedError', 'QubesVMNotFoundError')) return;
+    if (isQubesdError(error, ...GONE)) return;
     if (!isQubesdError(error, 'QubesVMShutdownTimeoutError', 'QubesVMNotRunningError')) throw error;
     await persistently(() => admin.call('admin.vm.Kill', name)).catch((failure: unknown) => {
-      if (!isQubesdError(failure, 'QubesVMNotStartedError', 'QubesVMNotFoundError')) throw failure;
+      if (!isQubesdError(failure, ...GONE)) throw failure;
     });
     throw new QctlError('it would not shut down, and was killed');
   }
 }
 
-/** Starts qubes, and puts them back as the inventory found them. */
+/** A qube that is kept running for some work, with its netvms. */
+export interface Lease {
+  /** Resolves to whether the qube was still to boot. */
+  readonly started: Promise<boolean>;
+  /** Halts the qube if it is this run's to halt. A netvm may serve other work, and waits for `haltNetvm`. */
+  end(): Promise<void>;
+}
+
+/** Starts qubes, and halts the boots that it began and no others. */
 export class Power {
-  /** The starts that this run has asked for. */
-  readonly #starts = new Map<string, Promise<unknown>>();
-  /** Each qube that has been dispatched, with its netvms. */
-  readonly #netvms = new Map<string, readonly string[]>();
-  readonly #admin: AdminClient;
-  readonly #started: StartedQubes;
+  readonly listeners = new Set<(event: QubesEvent) => void>();
+  readonly #own: StartedQubes;
+  /** The qubes that each lease needs: its own, and the netvms. */
+  readonly #needed = new Set<string[]>();
+  /** The starts and halts that are under way. */
+  readonly #changes = new Map<string, Promise<unknown>>();
+  /** A qube still shows as halted while its start waits for netvms and memory. */
+  readonly #starting = new Set<string>();
+  readonly #following: Promise<() => void>;
 
   constructor(
     site: Site,
-    private readonly inventory: Inventory,
+    private readonly admin: AdminClient,
   ) {
-    this.#started = new StartedQubes(site);
-    this.#admin = inventory.admin;
+    this.#own = new StartedQubes(site);
+    this.#following = followEvents(admin, (event) => {
+      if (event.name === 'domain-pre-start') this.#starting.add(event.subject);
+      if (event.name === 'domain-start' || event.name === 'domain-start-failed') this.#starting.delete(event.subject);
+      for (const listener of this.listeners) listener(event);
+    });
   }
 
   /** True for a qube that will be halted by the end of the run. */
   willHalt(name: string): boolean {
-    return this.#starts.has(name) || this.inventory.qubes.get(name)?.state === 'Halted';
+    return this.#own.names.includes(name);
   }
 
-  /** Resolves to false if the qube was running already before this run. */
-  async start(name: string, signal: AbortSignal): Promise<boolean> {
-    const state = (await findQube(this.#admin, name))?.state;
-    if (state === undefined) throw new QctlError('it no longer exists');
-    if (state === 'Paused') throw new QctlError('it is paused', { hint: `Run 'qvm-unpause ${name}' first.` });
-    if (!['Halted', 'Running', 'Transient'].includes(state)) throw new QctlError(`it is ${state.toLowerCase()}`);
-    const netvms = await this.inventory.chain(name, 'netvm');
-    this.#netvms.set(name, netvms);
-    if (state === 'Running') return this.willHalt(name);
-    const woken = state === 'Halted' ? [...netvms.filter((netvm) => this.willHalt(netvm)).reverse(), name] : [];
-    for (const qube of woken) await this.#started.note(qube);
-    signal.throwIfAborted();
-    const start = startQube(this.#admin, name, 'it');
-    if (state === 'Halted') this.#starts.set(name, start);
-    await start;
-    for (const qube of woken) await this.#started.note(qube, await bootOf(this.#admin, qube).catch(() => ''));
-    return true;
+  /** The qubes that still run only because of this run, and that no lease needs. Clients come before their netvms. */
+  idleNetvms(): string[] {
+    return this.#own.names.filter((name) => !this.#isNeeded(name));
+  }
+
+  lease(inventory: Inventory, name: string, signal: AbortSignal): Lease {
+    const needed = [name];
+    this.#needed.add(needed);
+    const started = this.#start(inventory, needed, signal);
+    const end = async (): Promise<void> => {
+      await within(START_SETTLE_SECONDS, started);
+      this.#needed.delete(needed);
+      if (!this.willHalt(name)) return;
+      const { providesNetwork, isDisposableTemplate } = await inventory.links(name);
+      if (!providesNetwork) await this.#halt(name);
+      else if (isDisposableTemplate) await this.haltNetvm(name);
+    };
+    return { started, end };
+  }
+
+  /** False if a qube that is neither this run's nor another run's needs it, so that it is left running for good. */
+  async haltNetvm(name: string): Promise<boolean> {
+    try {
+      await this.#halt(name);
+      return true;
+    } catch (error) {
+      if (!isQubesdError(error, 'QubesVMInUseError')) throw error;
+      const boot = await bootOf(this.admin, name);
+      return boot === '' || this.#own.othersHave(name, boot);
+    }
   }
 
   /** Whatever runs from here on is meant to. */
-  close(): Promise<void> {
-    return this.#started.close();
+  async close(): Promise<void> {
+    (await this.#following)();
+    await this.#own.close();
   }
 
-  /** After a qube's job. A netvm may be serving other qubes' jobs, and waits for `netvmsToHalt`. */
-  async restore(name: string): Promise<void> {
-    if (!this.#netvms.has(name) || !this.willHalt(name)) return;
-    await within(START_SETTLE_SECONDS, this.#starts.get(name) ?? Promise.resolve());
-    const { providesNetwork, isDisposableTemplate } = await this.inventory.links(name);
-    if (!providesNetwork) await halt(this.#admin, name);
-    else if (isDisposableTemplate) await this.haltNetvm(name);
+  #isNeeded(name: string): boolean {
+    return [...this.#needed].some((names) => names.includes(name));
   }
 
-  /** The netvms that run only because of this run, each before the one that it is a client of. */
-  async netvmsToHalt(): Promise<string[]> {
-    const { inventory } = this;
-    const dispatched = [...this.#netvms.keys()];
-    if (dispatched.length === 0) return [];
-    const used = new Set([...this.#netvms].flat(2));
-    // A template starts its updates proxy by calling it, and only qrexec's policy knows which qube that is.
-    const anyMayBeProxy = dispatched.some((name) => inventory.qubes.get(name)?.klass === 'TemplateVM');
-    const depths = new Map<string, number>();
-    for (const { name, state } of await listQubes(this.#admin)) {
-      if (state === 'Halted' || !this.willHalt(name) || !(anyMayBeProxy || used.has(name))) continue;
-      if ((await inventory.links(name)).providesNetwork)
-        depths.set(name, (await inventory.chain(name, 'netvm')).length);
+  #inTurn<T>(name: string, change: () => Promise<T>): Promise<T> {
+    const turn = (this.#changes.get(name) ?? Promise.resolve()).then(change, change);
+    this.#changes.set(name, turn);
+    return turn;
+  }
+
+  async #start(inventory: Inventory, needed: string[], signal: AbortSignal): Promise<boolean> {
+    const name = needed[0]!;
+    needed.push(...(await inventory.chain(name, 'netvm')));
+    await this.#following;
+    const state = (await findQube(this.admin, name))?.state;
+    if (state === undefined) throw new QctlError('it no longer exists');
+    if (state === 'Paused') throw new QctlError('it is paused', { hint: `Run 'qvm-unpause ${name}' first.` });
+    if (!['Halted', 'Running', 'Transient'].includes(state)) throw new QctlError(`it is ${state.toLowerCase()}`);
+    if (state === 'Running' && !(await inventory.links(name)).providesNetwork) return false;
+    for (const qube of needed.toReversed()) {
+      await this.#inTurn(qube, () => this.#wake(qube, qube === name ? 'it' : `its netvm ${qube}`, signal));
     }
-    return [...depths.keys()].sort((a, b) => depths.get(b)! - depths.get(a)!);
+    // Had another run halted a netvm just now, qubesd has started it again for this qube.
+    for (const qube of needed.filter((each) => this.willHalt(each))) await this.#noteBoot(qube);
+    return state !== 'Running' || this.willHalt(name);
   }
 
-  /** False if a qube that has started meanwhile needs it. */
-  async haltNetvm(name: string): Promise<boolean> {
+  /** A netvm that another run has started becomes this one's as well, and the last to need it halts it. */
+  async #wake(name: string, what: string, signal: AbortSignal): Promise<void> {
+    const isTaken = this.#starting.has(name);
+    const boot = await bootOf(this.admin, name);
+    signal.throwIfAborted();
+    const isOwn =
+      (boot === '' && !isTaken && !this.#starting.has(name)) ||
+      this.#own.has(name, boot) ||
+      (await this.#own.othersHave(name, boot));
+    await (isOwn ? this.#own.note(name, boot) : this.#own.disown(name));
     try {
-      await halt(this.#admin, name);
-      return true;
+      if ((await findQube(this.admin, name))?.state !== 'Running') await startQube(this.admin, name, what);
     } catch (error) {
-      if (isQubesdError(error, ...IN_USE)) return false;
+      if (boot === '' && !isQubesdError(error, EMPTY_REPLY, UNREACHABLE)) await this.#own.disown(name);
       throw error;
     }
+    if (isOwn) await this.#noteBoot(name);
+  }
+
+  async #noteBoot(name: string): Promise<void> {
+    const boot = await bootOf(this.admin, name).catch(() => '');
+    if (boot !== '') await this.#own.note(name, boot);
+  }
+
+  #halt(name: string): Promise<void> {
+    return this.#inTurn(name, async () => {
+      if (this.#isNeeded(name)) return;
+      const boot = await persistently(() => bootOf(this.admin, name));
+      try {
+        if (this.#own.has(name, boot)) await shutDown(this.admin, name);
+      } catch (error) {
+        if (!isQubesdError(error, 'QubesVMInUseError')) await this.#own.disown(name);
+        throw error;
+      }
+      await this.#own.disown(name);
+    });
   }
 }

@@ -9,11 +9,12 @@ import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import { assignedStates } from '../top/assign.ts';
 import { topPredictor, type Prediction } from '../top/predict.ts';
+import type { Run } from './coordinator.ts';
 import type { Inventory } from './inventory.ts';
-import type { QubesPlan } from './plan.ts';
-import { passesOf, type Passes, type ProvisionRun } from './provision.ts';
-import { withPlan } from './qubes-pass.ts';
-import { DOM0, leavesOutDom0 } from './run.ts';
+import type { QubesPass } from './passes.ts';
+import { planQubes, type QubesPlan } from './plan.ts';
+import { passesOfProvision, type Provision } from './provision.ts';
+import { DOM0 } from './run.ts';
 import { TargetRecord } from './target-record.ts';
 
 export interface PlannedQube {
@@ -53,9 +54,8 @@ function createsItsQube({ state, fun, low }: Chunk): boolean {
   return state === 'qvm' && ['present', 'clone'].some((action) => fun === action || (fun === 'vm' && low.has(action)));
 }
 
-async function newQubes(dom0: Context, passes: Passes, inventory: Inventory): Promise<PlannedQube[]> {
-  const { tops, selection } = passes.qubes;
-  const chunks = (await highstateChunks(dom0, { topFiles: passes.topFiles })) ?? [];
+async function newQubes(dom0: Context, { tops, selection }: QubesPass, inventory: Inventory): Promise<PlannedQube[]> {
+  const chunks = (await highstateChunks(dom0, { topFiles: tops?.topFiles })) ?? [];
   const made = new Set(chunks.filter(createsItsQube).map(({ name }) => str(name)));
   const predict = topPredictor(dom0, tops);
   const planned: PlannedQube[] = [];
@@ -76,11 +76,10 @@ async function newQubes(dom0: Context, passes: Passes, inventory: Inventory): Pr
 
 async function existingQubes(
   dom0: Context,
-  passes: Passes,
-  { jobs }: QubesPlan,
-  inventory: Inventory,
+  { tops }: QubesPass,
+  { jobs, inventory }: QubesPlan,
 ): Promise<PlannedQube[]> {
-  const predict = topPredictor(dom0, passes.qubes.tops);
+  const predict = topPredictor(dom0, tops);
   const planned: PlannedQube[] = [];
   for (const { qube, record, templates, netvms } of jobs) {
     const { name } = qube;
@@ -107,17 +106,18 @@ function inOrder(qubes: readonly PlannedQube[]): PlannedQube[] {
 }
 
 /** What `provision` would do. It renders dom0's part to find the qubes that this would make, and runs no state. */
-export async function planProvision(run: ProvisionRun): Promise<ProvisionPlan> {
-  const passes = await passesOf(run);
-  const record = new TargetRecord(DOM0, passes.qubes.call, run);
-  return withPlan(run, passes.qubes, async (plan, { context }, inventory) => {
-    const qubes = await existingQubes(context, passes, plan, inventory);
-    const last = run.lastPass ?? [];
-    if (leavesOutDom0(run)) return { dom0: [], qubes: inOrder(qubes), last };
+export async function planProvision(run: Run, request: Provision): Promise<ProvisionPlan> {
+  const { first, qubes: pass } = await passesOfProvision(run, request);
+  const record = new TargetRecord(DOM0, pass.call, run);
+  const last = request.lastPass ?? [];
+  try {
+    const [{ context }, plan] = [await run.dom0(), await planQubes(run, pass)];
+    const qubes = await existingQubes(context, pass, plan);
+    if (!first) return { dom0: [], qubes: inOrder(qubes), last };
     const dom0 = { ...context, pillar: await record.pillar(context), emit: record.emit, test: true };
-    const states = (await assignedStates(dom0, passes.qubes.tops)).map(({ sls }) => sls);
-    return { dom0: states, qubes: inOrder([...qubes, ...(await newQubes(dom0, passes, inventory))]), last };
-  }).catch((error: unknown) => {
+    const states = (await assignedStates(dom0, pass.tops)).map(({ sls }) => sls);
+    return { dom0: states, qubes: inOrder([...qubes, ...(await newQubes(dom0, pass, plan.inventory))]), last };
+  } catch (error) {
     throw new QctlError(record.secrets.maskExcerpts(record.secrets.mask(describeError(error))));
-  });
+  }
 }

@@ -1,9 +1,9 @@
-import { QctlError } from '../diagnostics/diagnostic.ts';
 import { agentBootstrap } from '../host/agent/bootstrap.ts';
+import { timeLimit } from '../host/within.ts';
 import type { Dom0 } from '../minion/dom0.ts';
 import { isQubesdError } from '../qubesd/client.ts';
-import { getFeature } from '../qubesd/features.ts';
 import type { Qube } from '../qubesd/qubes.ts';
+import { NO_MEMORY } from '../qubesd/start.ts';
 import type { PyDict } from '../render/python/dict.ts';
 import { BOOT_SECONDS, HANG_UP_SECONDS } from '../transport/limits.ts';
 import type { Program } from '../transport/program.ts';
@@ -13,22 +13,24 @@ import { onAbort, untilAborted } from '../transport/aborts.ts';
 import type { Worker } from '../transport/worker-process.ts';
 import { Attempt } from './attempt.ts';
 import { withoutOverride } from './calls.ts';
+import type { Run } from './coordinator.ts';
 import type { Inventory } from './inventory.ts';
 import type { Isolation } from './isolation.ts';
-import type { MemoryGate } from './memory-gate.ts';
-import { NO_MEMORY, type Power } from './power.ts';
-import type { RunOptions } from './run.ts';
+import type { MemoryQueue } from './memory-queue.ts';
+import { freeMemory } from './netvms.ts';
+import type { Power } from './power.ts';
 import type { TargetRecord } from './target-record.ts';
-import { mishapOf, watchQube } from './watch-qube.ts';
+import { NotStartedError } from './verdict.ts';
+import { powerFailureOf, watchQube } from './watch-qube.ts';
 
 /** What the jobs of one pass share. */
 export interface Dispatch {
-  readonly options: RunOptions;
+  readonly run: Run;
   readonly dom0: Dom0;
   readonly inventory: Inventory;
   readonly power: Power;
   readonly isolation: Isolation;
-  readonly memory: MemoryGate;
+  readonly memory: MemoryQueue;
   readonly timeoutSeconds: number;
 }
 
@@ -36,6 +38,7 @@ export interface Dispatch {
 export interface Turn {
   readonly qube: Qube;
   readonly record: TargetRecord;
+  /** It rejects for any mistake that dom0 can see by itself. */
   readonly pillar: Promise<PyDict>;
 }
 
@@ -43,22 +46,20 @@ export interface JobEnd {
   readonly result: JobResult;
   /** What went wrong while cleaning up. */
   readonly faults: readonly string[];
-  readonly lackedMemory?: boolean;
+  /** What kept the job from coming to a result. */
+  readonly error?: unknown;
 }
 
-export const NOT_STARTED = 'interrupted; nothing was applied';
-
 async function reachTarget(
-  { options, inventory, power }: Dispatch,
+  { run: { options }, inventory, power }: Dispatch,
   record: TargetRecord,
   attempt: Attempt,
 ): Promise<Program> {
   const { target } = record;
-  if ((await getFeature(inventory.admin, target, 'os', { withTemplate: true })) === 'Windows') {
-    throw new QctlError('it runs Windows, and only a qube with python3 can be configured');
-  }
-  const started = await untilAborted(power.start(target, attempt.signal), attempt.signal);
-  if (started && !(await waitForBoot(options.site, target, attempt.signal))) {
+  const lease = power.lease(inventory, target, attempt.signal);
+  attempt.deferLast('it did not halt cleanly', () => lease.end());
+  const isFresh = await untilAborted(lease.started, attempt.signal);
+  if (isFresh && !(await waitForBoot(options.site, target, attempt.signal))) {
     const message = `it had not finished booting after ${BOOT_SECONDS} s, and is configured all the same`;
     record.emit({ type: 'warning', diagnostic: { message } });
   }
@@ -75,7 +76,7 @@ async function reachTarget(
  */
 async function startBoth(dispatch: Dispatch, turn: Turn, attempt: Attempt): Promise<[Program, Worker]> {
   const { qube, record, pillar } = turn;
-  const unlisten = onAbort(dispatch.options.stop, () => attempt.callOff(NOT_STARTED));
+  const unlisten = onAbort(dispatch.run.options.stop, () => attempt.callOff(new NotStartedError()));
   async function after<T>(awaited: Promise<unknown> | undefined, start: () => Promise<T>): Promise<T> {
     await awaited;
     attempt.signal.throwIfAborted();
@@ -95,46 +96,55 @@ async function startBoth(dispatch: Dispatch, turn: Turn, attempt: Attempt): Prom
 }
 
 async function configure(dispatch: Dispatch, turn: Turn, attempt: Attempt): Promise<JobResult> {
-  const { options, dom0, inventory } = dispatch;
+  const { run, dom0, power } = dispatch;
+  const { options } = run;
   const { record } = turn;
   const { name, klass } = turn.qube;
   const [target, worker] = await startBoth(dispatch, turn, attempt);
   const pillar = await turn.pillar;
   record.phase('rendering');
-  const unwatch = watchQube(inventory.admin, name, (cause) => attempt.callOff(cause));
+  const unwatch = watchQube(power, name, (cause) => attempt.callOff(cause));
   const job = { id: name, klass, call: withoutOverride(record.call), settings: options.settings, pillar };
   const session = runSession({ job, worker, target, files: dom0.filesForQubes, emit: record.emit, stop: options.stop });
   const result = await untilAborted(session, attempt.signal).finally(unwatch);
   if (result.exitCode === 0) return result;
-  const mishap = await mishapOf(inventory.admin, name);
-  return record.withAccount({ ...result, error: mishap ?? result.error });
+  return record.withAccount({ ...result, error: (await powerFailureOf(run.admin, name)) ?? result.error });
 }
 
 async function tryOnce(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
-  const { qube, record } = turn;
-  const { options, power, timeoutSeconds } = dispatch;
+  const { record } = turn;
+  const { run, timeoutSeconds } = dispatch;
   const attempt = new Attempt();
-  const timer = setTimeout(() => attempt.callOff(`timed out after ${timeoutSeconds} s`), timeoutSeconds * 1000);
   // The pillar has a limit of its own, and takes nothing from the qube's.
-  void Promise.allSettled([turn.pillar]).then(() => timer.refresh());
-  const unlisten = onAbort(options.kill, () => attempt.callOff('interrupted'));
+  let hasPillar = false;
+  void Promise.allSettled([turn.pillar]).then(() => (hasPillar = true));
+  const expire = (): void => attempt.callOff(`timed out after ${timeoutSeconds} s`);
+  const limit = timeLimit(timeoutSeconds, expire, () => hasPillar);
+  const unlisten = onAbort(run.options.kill, () => attempt.callOff('interrupted'));
   record.phase('starting');
   const end = await configure(dispatch, turn, attempt).then(
     (result) => ({ result }),
-    (error: unknown) => ({ result: record.brokenOff(error), lackedMemory: isQubesdError(error, NO_MEMORY) }),
+    (error: unknown) => ({ result: record.brokenOff(error), error }),
   );
-  clearTimeout(timer);
+  limit.cancel();
   unlisten();
   record.phase('halting');
-  attempt.deferLast('it did not halt cleanly', () => power.restore(qube.name));
   return { ...end, faults: await attempt.cleanUp() };
+}
+
+const lackedMemory = ({ error, faults }: JobEnd): boolean => isQubesdError(error, NO_MEMORY) && faults.length === 0;
+
+/** The netvms that were started for earlier jobs give way to this one. */
+async function tryWithRoom(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
+  const { run, power, inventory } = dispatch;
+  const end = await tryOnce(dispatch, turn);
+  if (!lackedMemory(end)) return end;
+  const own = [turn.qube.name, ...(await inventory.chain(turn.qube.name, 'netvm'))];
+  return (await freeMemory(run, power, own)) ? tryOnce(dispatch, turn) : end;
 }
 
 /** Starts a qube, runs the call there, and puts the qube back as it was, whatever happens in between. */
 export function runJob(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
-  return dispatch.memory.run(
-    () => tryOnce(dispatch, turn),
-    ({ lackedMemory = false, faults }) => lackedMemory && faults.length === 0,
-    () => turn.record.phase('waiting', 'for memory'),
-  );
+  const onWait = (): void => turn.record.phase('waiting', 'for memory');
+  return dispatch.memory.run(() => tryWithRoom(dispatch, turn), lackedMemory, onWait);
 }

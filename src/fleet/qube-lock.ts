@@ -1,22 +1,23 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import type { Run } from './coordinator.ts';
 import { qubeLock } from './lock.ts';
 import { timeoutOf } from './run-settings.ts';
-import type { RunOptions } from './run.ts';
+import { NotStartedError } from './verdict.ts';
 
 /** Does the work while no other run can configure or halt the qube. It waits as long as a qube's job may take. */
-export async function withQubeLock<T>(options: RunOptions, qube: string, work: () => Promise<T>): Promise<T> {
-  const { site, settings, stop, onEvent } = options;
+export async function withQubeLock<T>(run: Run, qube: string, work: () => Promise<T>): Promise<T> {
+  const { site, settings, stop } = run.options;
   const lock = qubeLock(site, qube);
   try {
     if (!(await lock.tryTake())) {
-      onEvent({
+      run.emit({
         target: qube,
         type: 'warning',
         diagnostic: { message: 'waiting: another qctl run is configuring it' },
       });
       const seconds = timeoutOf(settings);
       const taken = await lock.take(seconds, stop).catch((error: unknown) => {
-        throw stop.aborted ? new QctlError('interrupted while another qctl run was configuring it') : error;
+        throw stop.aborted ? new NotStartedError() : error;
       });
       if (!taken) throw new QctlError(`another qctl run was still configuring it after ${seconds} s`);
     }

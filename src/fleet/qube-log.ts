@@ -1,15 +1,12 @@
 import { closeSync, constants, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Site } from '../config/site.ts';
-import type { Call } from '../context/call.ts';
-import type { RunEvent } from '../context/events.ts';
 import { describeError, formatDiagnostic } from '../diagnostics/format.ts';
 import { printable, printableLine } from '../diagnostics/printable.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
-import type { TargetOutcome } from './run.ts';
-import type { Secrets } from './secrets.ts';
+import type { Run } from './coordinator.ts';
+import type { FleetEvent, TargetOutcome } from './run.ts';
 
 /** What one run adds to a log, so that a qube cannot fill dom0's disk. Its verdict is always written. */
 export const MAX_LOGGED_BYTES = 16 * 1024 * 1024;
@@ -37,30 +34,25 @@ function outline(value: Value, indent: string, add: (line: string) => void): voi
 }
 
 /** A qube's log, in qubesctl's line forms. Each line is written as it happens, so a run that is killed leaves them. */
-export class QubeLog {
-  readonly file: string;
+class QubeLog {
   #descriptor: number | undefined;
   #room = MAX_LOGGED_BYTES;
 
   constructor(
-    site: Site,
-    qube: string,
+    private readonly file: string,
     private readonly warn: (message: string) => void,
   ) {
-    this.file = site.path(`/var/log/qubes/mgmt-${qube}.log`);
     this.attempt(() => {
       mkdirSync(path.dirname(this.file), { recursive: true });
       this.#descriptor = openSync(this.file, APPEND, 0o660);
     });
   }
 
-  calling({ fn, args, keywords }: Call, secrets: Secrets): void {
-    const shown = (value: Value): string => str(secrets.maskValue(value));
-    const words = [fn, ...args.map(shown), ...[...keywords].map(([key, value]) => `${str(key)}=${shown(value)}`)];
-    this.write([`calling '${words.join(' ')}'...`]);
+  calling(command: string): void {
+    this.write([`calling '${command}'...`]);
   }
 
-  event(event: RunEvent): void {
+  event(event: FleetEvent): void {
     if (event.type === 'warning') this.output(linesIn(`warning: ${formatDiagnostic(event.diagnostic)}`));
     else if (event.type === 'log') this.output(linesIn(`${event.level}: ${event.message}`));
     else if (event.type === 'state-started') this.output([`running ${event.id} (${event.fn})`]);
@@ -108,4 +100,18 @@ export class QubeLog {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
   }
+}
+
+/** A listener that keeps the log of each qube, from its call to its verdict. */
+export function keepLogs(run: Run): (event: FleetEvent) => void {
+  const logs = new Map<string, QubeLog>();
+  return (event) => {
+    const { target } = event;
+    if (event.type === 'called') {
+      const warn = (message: string): void => run.emit({ target, type: 'warning', diagnostic: { message } });
+      logs.set(target, new QubeLog(event.logFile, warn));
+      logs.get(target)?.calling(event.command);
+    } else if (event.type === 'done') logs.get(target)?.close({ ...event.outcome, value: event.maskedValue });
+    else logs.get(target)?.event(event);
+  };
 }

@@ -1,79 +1,72 @@
 import { describeError } from '../diagnostics/format.ts';
-import { openDom0, type Dom0 } from '../minion/dom0.ts';
-import { AdminClient } from '../qubesd/client.ts';
 import { untilAborted } from '../transport/aborts.ts';
+import type { Run } from './coordinator.ts';
 import { Inventory } from './inventory.ts';
-import { dispvmIsolation, jailIsolation, type Isolation } from './isolation.ts';
-import { MemoryGate } from './memory-gate.ts';
+import { dispvmIsolation, jailIsolation } from './isolation.ts';
+import { MemoryQueue } from './memory-queue.ts';
 import { haltNetvms } from './netvms.ts';
-import { planQubes, type QubesPass, type QubesPlan } from './plan.ts';
-import { Power } from './power.ts';
-import type { Dispatch } from './qube-job.ts';
+import type { QubesPass } from './passes.ts';
+import { planQubes, type QubesPlan } from './plan.ts';
+import { keepLogs } from './qube-log.ts';
 import type { Tally } from './result.ts';
-import { concurrencyOf, timeoutOf, usesJail } from './run-settings.ts';
-import { DOM0, type RunOptions } from './run.ts';
+import { timeoutOf, usesJail } from './run-settings.ts';
+import type { TargetOutcome } from './run.ts';
 import { runJobs } from './schedule.ts';
-import { NO_TOP } from './verdict.ts';
+import { existingTargets } from './select.ts';
+import { TargetRecord } from './target-record.ts';
 
-function dispatchFor(options: RunOptions, dom0: Dom0, inventory: Inventory, jail?: Isolation): Dispatch {
-  const { site, settings } = options;
-  const timeoutSeconds = timeoutOf(settings);
-  const isolation = usesJail(settings) ? (jail ?? jailIsolation()) : dispvmIsolation(site, inventory);
-  return {
-    options,
-    dom0,
-    inventory,
-    isolation,
-    timeoutSeconds,
-    power: new Power(site, inventory),
-    memory: new MemoryGate(),
-  };
-}
-
-async function announce({ onEvent }: RunOptions, inventory: Inventory, { jobs, unmatched }: QubesPlan): Promise<void> {
+async function announce({ emit }: Run, { inventory, jobs, skipped }: QubesPlan): Promise<void> {
   for (const { qube } of jobs) {
-    onEvent({ target: qube.name, type: 'queued', label: (await inventory.links(qube.name)).label, klass: qube.klass });
+    emit({ target: qube.name, type: 'queued', label: (await inventory.links(qube.name)).label, klass: qube.klass });
   }
-  for (const { qube } of unmatched) onEvent({ target: qube.name, type: 'queued', label: '', klass: qube.klass });
+  for (const { qube } of skipped) emit({ target: qube.name, type: 'queued', label: '', klass: qube.klass });
 }
 
-/** Reads dom0 and the fleet afresh, since dom0's states may have changed both, and plans the pass. */
-export async function withPlan<T>(
-  options: RunOptions,
-  pass: QubesPass,
-  use: (plan: QubesPlan, dom0: Dom0, inventory: Inventory) => Promise<T>,
-): Promise<T> {
-  const { site, settings, stop, onEvent } = options;
-  const [dom0, inventory] = await Promise.all([
-    openDom0(site, settings, (event) => onEvent({ ...event, target: DOM0 }), stop),
-    Inventory.read(new AdminClient(site.qubesdSocket)),
-  ]);
+async function dispatch(run: Run, { inventory, jobs }: QubesPlan, tally: Tally): Promise<void> {
+  const { site, settings } = run.options;
+  const [dom0, power, timeoutSeconds] = [await run.dom0(), await run.power(), timeoutOf(settings)];
+  const isolation = usesJail(settings) ? jailIsolation() : dispvmIsolation(site, inventory);
+  const logs = keepLogs(run);
+  run.listeners.add(logs);
   try {
-    return await use(
-      await untilAborted(planQubes(options, pass, dom0.context, inventory), options.kill),
-      dom0,
-      inventory,
-    );
+    const shared = { run, dom0, inventory, power, isolation, timeoutSeconds, memory: new MemoryQueue() };
+    await runJobs(shared, jobs, (outcome) => tally.outcomes.push(outcome));
   } finally {
-    await dom0.context.host.close();
+    run.listeners.delete(logs);
+    await isolation.close();
+    tally.errors.push(...(await haltNetvms(run, power)));
   }
 }
 
 /**
- * Runs a call in the selected qubes. It never throws: whatever goes wrong is added to the tally.
- * `jail` is one that has a head start.
+ * Runs a call in the selected qubes, which are read afresh, since dom0's states may have made them. It never throws:
+ * whatever goes wrong is added to the tally. All that may start a qube runs inside `guard`.
  */
-export async function runInQubes(options: RunOptions, pass: QubesPass, tally: Tally, jail?: Isolation): Promise<void> {
-  await withPlan(options, pass, async (plan, dom0, inventory) => {
-    const concurrency = concurrencyOf(options.settings);
-    const dispatch = plan.jobs.length > 0 ? dispatchFor(options, dom0, inventory, jail) : undefined;
-    try {
-      await announce(options, inventory, plan);
-      for (const { record } of plan.unmatched) tally.outcomes.push(record.skip(NO_TOP));
-      if (dispatch) await runJobs(dispatch, plan.jobs, concurrency, (outcome) => tally.outcomes.push(outcome));
-    } finally {
-      await dispatch?.isolation.close();
-      if (dispatch) tally.errors.push(...(await haltNetvms(options, dispatch.power)));
-    }
-  }).catch((error: unknown) => tally.errors.push(`qctl: ${describeError(error)}`));
+export async function runInQubes(
+  run: Run,
+  pass: QubesPass,
+  tally: Tally,
+  guard: (work: () => Promise<void>) => Promise<void>,
+): Promise<void> {
+  try {
+    const plan = await untilAborted(planQubes(run, pass), run.options.kill);
+    await announce(run, plan);
+    for (const { record, reason } of plan.skipped) tally.outcomes.push(record.skip(reason));
+    if (plan.jobs.length > 0) await guard(() => dispatch(run, plan, tally));
+  } catch (error) {
+    tally.errors.push(`qctl: ${describeError(error)}`);
+  }
+}
+
+/** The outcomes of the qubes that would have come after a pass in dom0 that failed. */
+export async function skipQubes(run: Run, pass: QubesPass): Promise<TargetOutcome[]> {
+  async function names(): Promise<string[]> {
+    const targets = await existingTargets(await Inventory.read(run.admin), pass.selection);
+    if (!pass.topsChoose) return targets;
+    const { jobs } = await planQubes(run, { ...pass, selection: { targets } });
+    return jobs.filter(({ prediction }) => prediction && !prediction.error).map(({ qube }) => qube.name);
+  }
+  const reason = `not started, as dom0 ${run.options.stop.aborted ? 'was interrupted' : 'failed'}`;
+  const unreached = await untilAborted(names(), run.options.kill).catch(() => []);
+  return unreached.map((name) => new TargetRecord(name, pass.call, run).skip(reason));
 }

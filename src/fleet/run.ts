@@ -1,6 +1,5 @@
 import type { Settings } from '../config/settings.ts';
 import type { Site } from '../config/site.ts';
-import type { Call } from '../context/call.ts';
 import type { RunEvent } from '../context/events.ts';
 import type { Value } from '../render/python/value.ts';
 
@@ -20,6 +19,8 @@ export interface RunOptions {
   readonly site: Site;
   /** With the flags laid over them: `qctl_isolation`, `qctl_timeout`, `qctl_max_concurrency`, `id` and so on. */
   readonly settings: Settings;
+  /** As `salt-call --local`: no qube is touched, and qubesd is not needed. */
+  readonly dom0Only?: boolean;
   readonly keepGoing?: boolean;
   readonly skipTopCheck?: boolean;
   /** Start nothing new, let running states end, and clean up. */
@@ -27,14 +28,6 @@ export interface RunOptions {
   /** Stop now, and still clean up. */
   readonly kill: AbortSignal;
   readonly onEvent: (event: FleetEvent) => void;
-}
-
-export interface FleetRun extends RunOptions {
-  readonly call: Call;
-  readonly selection: Selection;
-  readonly skipDom0?: boolean;
-  /** As `salt-call --local`: no qube is touched, and qubesd is not needed. */
-  readonly dom0Only?: boolean;
 }
 
 export type Phase = 'waiting' | 'starting' | 'rendering' | 'applying' | 'halting';
@@ -62,7 +55,9 @@ export type FleetEvent = { readonly target: string } & (
   // The label is empty for a qube that is skipped, about which qubesd is asked as little as can be.
   | { readonly type: 'queued'; readonly label: string; readonly klass: string }
   | { readonly type: 'phase'; readonly phase: Phase; readonly detail?: string }
-  | { readonly type: 'done'; readonly outcome: TargetOutcome }
+  | { readonly type: 'called'; readonly command: string; readonly logFile: string }
+  // An outcome that shows the pillar on request has its secrets. `maskedValue` never has.
+  | { readonly type: 'done'; readonly outcome: TargetOutcome; readonly maskedValue: Value }
 );
 
 export interface FleetResult {
@@ -72,6 +67,3 @@ export interface FleetResult {
   readonly errors: readonly string[];
   readonly exitCode: number;
 }
-
-export const leavesOutDom0 = ({ skipDom0, selection }: { skipDom0?: boolean; selection?: Selection }): boolean =>
-  Boolean(skipDom0 || selection?.exclude?.includes(DOM0));

@@ -4,49 +4,54 @@ import { within } from '../host/within.ts';
 import type { PyDict } from '../render/python/dict.ts';
 import { untilAborted } from '../transport/aborts.ts';
 import { appliesStates } from './calls.ts';
-import type { QubesPlan, Target } from './plan.ts';
-import { NOT_STARTED, runJob, type Dispatch } from './qube-job.ts';
+import { persistenceNotes } from './persistence-notes.ts';
+import type { QubesPlan, SelectedQube } from './plan.ts';
+import { preflight } from './preflight.ts';
+import { runJob, type Dispatch } from './qube-job.ts';
 import { withQubeLock } from './qube-lock.ts';
-import { QubeLog } from './qube-log.ts';
-import { restartNotes } from './restart-notes.ts';
+import { concurrencyOf, usesJail } from './run-settings.ts';
 import type { TargetOutcome } from './run.ts';
-import { HELD_BACK, matchedNoTop, NO_TOP } from './verdict.ts';
+import { HELD_BACK, matchedNoTop, NO_TOP, NotStartedError } from './verdict.ts';
 
 type PlannedJob = QubesPlan['jobs'][number];
 
-/** Renders the pillar, and only then logs the call, with the pillar's secrets masked. */
-async function prepare({ options, dom0, timeoutSeconds }: Dispatch, { qube, record }: Target): Promise<PyDict> {
-  const warn = (message: string): void => record.emit({ type: 'warning', diagnostic: { message } });
-  const pillar = untilAborted(record.pillar(dom0.context), options.kill);
-  const settled = await within(timeoutSeconds, pillar);
-  if (!settled) throw new QctlError(`its pillar did not render within ${timeoutSeconds} s`);
-  record.log = new QubeLog(options.site, qube.name, warn);
-  record.log.calling(record.call, record.secrets);
+/** Renders the pillar, and only then tells of the call, with the pillar's secrets masked. */
+async function prepare(
+  { run, dom0, timeoutSeconds }: Dispatch,
+  { qube, record, prediction }: SelectedQube,
+): Promise<PyDict> {
+  const rendering = untilAborted(record.pillar(dom0.context), run.options.kill);
+  if (!(await within(timeoutSeconds, rendering)))
+    throw new QctlError(`its pillar did not render within ${timeoutSeconds} s`);
+  record.called();
+  const pillar = await rendering;
+  const boots = qube.state !== 'Running' || !usesJail(run.options.settings);
+  if (boots) await preflight(dom0, { qube, call: record.call, pillar, prediction });
   return pillar;
 }
 
-async function runLocked(dispatch: Dispatch, target: Target): Promise<TargetOutcome> {
+async function runLocked(dispatch: Dispatch, target: SelectedQube): Promise<TargetOutcome> {
   const { qube, record } = target;
-  const { result, faults } = await runJob(dispatch, { qube, record, pillar: prepare(dispatch, target) });
-  if (appliesStates(record.call) && matchedNoTop(result) && faults.length === 0) return record.skip(NO_TOP);
-  const restarts = await restartNotes(dispatch, qube.name, result.value).catch(() => []);
-  return record.finish({ ...result, notes: [...(result.notes ?? []), ...restarts] }, faults);
+  const { result, faults, error } = await runJob(dispatch, { qube, record, pillar: prepare(dispatch, target) });
+  if (faults.length === 0 && error instanceof NotStartedError) throw error;
+  if (faults.length === 0 && appliesStates(record.call) && matchedNoTop(result)) return record.skip(NO_TOP);
+  const notes = await persistenceNotes(dispatch, qube, result.value).catch(() => []);
+  return record.finish({ ...result, notes: [...(result.notes ?? []), ...notes] }, faults);
 }
 
-function runTarget(dispatch: Dispatch, target: Target): Promise<TargetOutcome> {
-  if (dispatch.options.stop.aborted) throw new QctlError(NOT_STARTED);
-  return withQubeLock(dispatch.options, target.qube.name, () => runLocked(dispatch, target));
+function runTarget(dispatch: Dispatch, target: SelectedQube): Promise<TargetOutcome> {
+  if (dispatch.run.options.stop.aborted) throw new NotStartedError();
+  return withQubeLock(dispatch.run, target.qube.name, () => runLocked(dispatch, target));
 }
 
 /** Runs each job as soon as those that it depends on have ended and the queue has room. */
 export async function runJobs(
   dispatch: Dispatch,
   jobs: QubesPlan['jobs'],
-  concurrency: number,
   onEnd: (outcome: TargetOutcome) => void,
 ): Promise<void> {
-  const { keepGoing, stop } = dispatch.options;
-  const queue = new PQueue({ concurrency });
+  const { keepGoing, stop, settings } = dispatch.run.options;
+  const queue = new PQueue({ concurrency: concurrencyOf(settings) });
   const byName = new Map(jobs.map((job) => [job.qube.name, job]));
   const outcomes = new Map<string, Promise<TargetOutcome>>();
   const awaited = new Set(jobs.flatMap(({ templates, netvms }) => [...templates, ...netvms]));
@@ -70,7 +75,10 @@ export async function runJobs(
   function outcomeOf(name: string): Promise<TargetOutcome> {
     const job = byName.get(name)!;
     if (!outcomes.has(name)) {
-      const outcome = schedule(job).catch((error: unknown) => job.record.finish(job.record.brokenOff(error)));
+      const { record } = job;
+      const outcome = schedule(job).catch((error: unknown) =>
+        error instanceof NotStartedError ? record.skip(error.message) : record.finish(record.brokenOff(error)),
+      );
       outcomes.set(name, outcome);
     }
     return outcomes.get(name)!;

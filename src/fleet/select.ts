@@ -59,3 +59,14 @@ export async function selectQubes(inventory: Inventory, selection: Selection): P
   for (const word of exclude) for (const qube of await matching(inventory, word, selected)) selected.delete(qube);
   return all.filter((qube) => selected.has(qube) && isConfigurable(qube));
 }
+
+/** A qube that dom0's pass is yet to make is left out, and is no error here. */
+export async function existingTargets(inventory: Inventory, selection: Selection): Promise<string[]> {
+  const exclude = selection.exclude?.filter((word) => /[*?[@]/.test(word) || inventory.qubes.has(word));
+  const parts = [{ ...selection, targets: [] }, ...(selection.targets ?? []).map((word) => ({ targets: [word] }))];
+  const names = new Set<string>();
+  for (const part of parts) {
+    for (const { name } of await selectQubes(inventory, { ...part, exclude }).catch(() => [])) names.add(name);
+  }
+  return [...names];
+}

@@ -6,14 +6,15 @@ import { allInputsFiles } from '../inputs/read.ts';
 import { errorResult } from '../minion/run-call.ts';
 import { renderPillar } from '../pillar/pillar.ts';
 import { PyDict } from '../render/python/dict.ts';
+import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import { mapText } from '../transport/map-text.ts';
 import type { JobResult } from '../transport/session.ts';
 import { pillarRequestOf, showsPillar, usesPillar } from './calls.ts';
+import type { Run } from './coordinator.ts';
 import { maskEvent } from './mask-event.ts';
 import { Progress } from './progress.ts';
-import type { QubeLog } from './qube-log.ts';
-import { DOM0, type Phase, type RunOptions, type TargetOutcome } from './run.ts';
+import { DOM0, type Phase, type TargetOutcome } from './run.ts';
 import { Secrets } from './secrets.ts';
 import { judge, type Verdict } from './verdict.ts';
 
@@ -22,20 +23,20 @@ export const MAX_REASON_LENGTH = 300;
 /** All that is told of one target passes through its record, which masks its secrets and gives its verdict. */
 export class TargetRecord {
   readonly secrets: Secrets;
-  log: QubeLog | undefined;
   readonly #progress = new Progress();
   readonly #phaseMs: Partial<Record<Phase, number>> = {};
   #phase: { readonly name: Phase; readonly since: number } | undefined;
   #pillar: Promise<PyDict> | undefined;
+  #logFile: string | undefined;
   #hasPillar = false;
   #ended = false;
 
   constructor(
     readonly target: string,
     readonly call: Call,
-    private readonly options: RunOptions,
+    private readonly run: Pick<Run, 'options' | 'emit'>,
   ) {
-    this.secrets = new Secrets(options.settings);
+    this.secrets = new Secrets(run.options.settings);
     this.secrets.learn([...call.args, call.keywords]);
   }
 
@@ -44,14 +45,23 @@ export class TargetRecord {
     const event = maskEvent(unmasked, this.secrets.mask);
     if (event.type === 'planned') this.phase('applying');
     this.#progress.hear(event);
-    this.log?.event(event);
-    this.options.onEvent({ ...event, target: this.target });
+    this.run.emit({ ...event, target: this.target });
   };
 
   phase(phase: Phase, detail?: string): void {
     this.endPhase();
     this.#phase = { name: phase, since: now() };
-    this.options.onEvent({ target: this.target, type: 'phase', phase, detail });
+    this.run.emit({ target: this.target, type: 'phase', phase, detail });
+  }
+
+  /** Tells that the qube's turn has come, and for what. */
+  called(): void {
+    const { target, call } = this;
+    const shown = (value: Value): string => str(this.secrets.maskValue(value));
+    const keywords = [...call.keywords].map(([key, value]) => `${str(key)}=${shown(value)}`);
+    const command = [call.fn, ...call.args.map(shown), ...keywords].join(' ');
+    this.#logFile = this.run.options.site.path(`/var/log/qubes/mgmt-${target}.log`);
+    this.run.emit({ target, type: 'called', command, logFile: this.#logFile });
   }
 
   /** The target's pillar, rendered once. */
@@ -74,18 +84,10 @@ export class TargetRecord {
 
   /** `faults` are those of cleaning up. They fail a target whose call succeeded. */
   finish(result: JobResult, faults: readonly string[] = []): TargetOutcome {
-    const verdict = judge(this.call, result, this.#progress.planned);
-    const notes = result.notes ?? [];
+    const verdict = judge(this.call, result, this.#progress.planned, faults);
+    const notes = [...(result.notes ?? []), ...faults.filter((fault) => fault !== verdict.reason)];
     const value = this.#hasPillar ? result.value : mapText(result.value, (text) => this.secrets.maskExcerpts(text));
-    const reveal = showsPillar(this.call) && result.error === undefined;
-    if (verdict.verdict === 'error' || faults.length === 0)
-      return this.end(verdict, value, [...notes, ...faults], reveal);
-    return this.end(
-      { verdict: 'error', reason: faults[0], exitCode: 1 },
-      value,
-      [...notes, ...faults.slice(1)],
-      reveal,
-    );
+    return this.end(verdict, value, notes, showsPillar(this.call) && result.error === undefined);
   }
 
   /** What pillar files say while they render is held back until their secrets are known. */
@@ -119,17 +121,17 @@ export class TargetRecord {
     this.endPhase();
     this.#ended = true;
     const { mask } = this.secrets;
+    const maskedValue = this.secrets.maskValue(value);
     const outcome: TargetOutcome = {
       ...verdict,
       target: this.target,
       reason: verdict.reason && mask(verdict.reason).slice(0, MAX_REASON_LENGTH),
-      value: reveal ? value : this.secrets.maskValue(value),
+      value: reveal ? value : maskedValue,
       notes: notes.map(mask),
-      logFile: this.log?.file,
+      logFile: this.#logFile,
       phaseMs: this.#phaseMs,
     };
-    this.log?.close(reveal ? { ...outcome, value: this.secrets.maskValue(value) } : outcome);
-    this.options.onEvent({ target: this.target, type: 'done', outcome });
+    this.run.emit({ target: this.target, type: 'done', outcome, maskedValue });
     return outcome;
   }
 }

@@ -1,5 +1,6 @@
 import type { Call } from '../context/call.ts';
 import { NOT_RUN, STATE_FAILED } from '../context/state-report.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
 import { failureIn } from '../diagnostics/sections.ts';
 import { counted } from '../diagnostics/wording.ts';
 import type { CallResult } from '../minion/run-call.ts';
@@ -13,6 +14,13 @@ export type Verdict = Pick<TargetOutcome, 'verdict' | 'reason' | 'exitCode'>;
 /** Begins the reason of a qube whose template failed. */
 export const HELD_BACK = 'held back';
 export const NO_TOP = 'no top file matches it';
+
+/** An interrupt came before anything was applied to the target. */
+export class NotStartedError extends QctlError {
+  constructor() {
+    super('interrupted; nothing was applied');
+  }
+}
 
 const error = (reason: string, exitCode: number): Verdict => ({ verdict: 'error', reason, exitCode });
 
@@ -28,15 +36,17 @@ function summary(states: readonly ReportedState[]): string {
 }
 
 function whyFailed(first: ReportedState, failed: readonly ReportedState[], total: number): string {
-  const cause = ({ comment }: ReportedState): string => failureIn(comment).split(/\r?\n/, 1)[0] ?? '';
+  const cause = ({ comment }: ReportedState): string =>
+    failureIn(comment)
+      .trim()
+      .replace(/([.:;,]?)\s*\n\s*/g, (_, mark: string) => `${mark || ';'} `);
   const notRun = failed.filter(({ comment }) => comment.startsWith(NOT_RUN));
   if (notRun[0])
     return `${cause(notRun[0]).slice(NOT_RUN.length)}; ${notRun.length} of ${counted(total, 'state')} not run`;
   return `${failed.length} of ${counted(total, 'state')} failed; ${first.id}: ${cause(first)}`;
 }
 
-/** Believes an exit code of 0 only where the report bears it out. `planned` is how many states the run announced. */
-export function judge(call: Call, result: CallResult, planned = 0): Verdict {
+function judgeCall(call: Call, result: CallResult, planned: number): Verdict {
   const { exitCode } = result;
   if (result.error !== undefined) return error(result.error, exitCode || 1);
   if (!reportsStates(call)) {
@@ -53,4 +63,13 @@ export function judge(call: Call, result: CallResult, planned = 0): Verdict {
     return error(`only ${states.length} of ${counted(total, 'state')} ran`, exitCode || STATE_FAILED);
   if (exitCode !== 0) return error(`${call.fn} ended with status ${exitCode}`, exitCode);
   return { verdict: 'ok', reason: summary(states), exitCode };
+}
+
+/**
+ * Believes an exit code of 0 only where the report bears it out. `planned` is how many states the run announced.
+ * `faults` are those of cleaning up, and fail a target whose call succeeded.
+ */
+export function judge(call: Call, result: CallResult, planned = 0, [fault]: readonly string[] = []): Verdict {
+  const verdict = judgeCall(call, result, planned);
+  return fault === undefined || verdict.verdict === 'error' ? verdict : error(fault, 1);
 }

@@ -17,16 +17,25 @@ export interface Dom0 {
   readonly filesForQubes: FileServer;
 }
 
-/** The machine that qctl runs on. Close `context.host` when done. */
-export async function openDom0(site: Site, settings: Settings, emit: Emit, stop: AbortSignal): Promise<Dom0> {
+type Machine = Pick<Context, 'id' | 'settings' | 'grains' | 'host' | 'emit' | 'stop'>;
+
+async function withTrees(site: Site, machine: Machine): Promise<Dom0> {
+  const { id, settings, grains, host, emit, stop } = machine;
   const { files, filesForQubes, pillarFiles } = openFileServers(site, settings, (diagnostic) =>
     emit({ type: 'warning', diagnostic }),
   );
-  const host = localHost(site.folderRoot);
-  const id = settings.string('id') ?? host.facts.hostname;
   const qubes = existsSync(site.qubesdSocket) ? new AdminClient(site.qubesdSocket) : undefined;
-  const grains = await collectGrains(host, id, settings);
   const dom0 = { site, pillarFiles, qubes };
   const context = await createContext({ id, settings, grains, pillar: new PyDict(), host, files, dom0, emit, stop });
   return { context, filesForQubes };
 }
+
+/** The machine that qctl runs on. Close `context.host` when done. */
+export async function openDom0(site: Site, settings: Settings, emit: Emit, stop: AbortSignal): Promise<Dom0> {
+  const host = localHost(site.folderRoot);
+  const id = settings.string('id') ?? host.facts.hostname;
+  return withTrees(site, { id, settings, host, emit, stop, grains: await collectGrains(host, id, settings) });
+}
+
+/** The same machine with its trees read afresh, once states may have changed them. */
+export const rereadTrees = ({ context }: Dom0): Promise<Dom0> => withTrees(context.dom0!.site, context);

@@ -1,10 +1,8 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
 import type { AdminClient } from './client.ts';
-import { allDevices } from './devices.ts';
-import { getFeatures, getTags } from './features.ts';
-import { getRules, setRules } from './firewall.ts';
-import { getGlobalProperties, getProperties, setProperty } from './properties.ts';
+import { getGlobalProperties, getProperties } from './properties.ts';
+import { readSettings, writeSettings } from './qube-settings.ts';
 import { linesOf, pairsOf, type Qube } from './qubes.ts';
 
 export interface NewQube {
@@ -16,8 +14,6 @@ export interface NewQube {
   /** The pool of each volume that is not to be in the default one. */
   readonly pools?: ReadonlyMap<string, string>;
 }
-
-const NOT_CLONED = new Set(['name', 'qid', 'uuid', 'dispid', 'template', 'label', 'installed_by_rpm']);
 
 /** Creates a qube and sets it up. qubesd has no transactions, so a qube that is only half set up is removed again. */
 export async function createQube(admin: AdminClient, qube: NewQube, setUp: () => Promise<void>): Promise<void> {
@@ -46,23 +42,6 @@ async function keptVolumes(admin: AdminClient, qube: string): Promise<Map<string
   return volumes;
 }
 
-async function copySettings(admin: AdminClient, source: string, name: string): Promise<void> {
-  for (const [key, { inherited, value }] of await getProperties(admin, source)) {
-    if (!inherited && !NOT_CLONED.has(key)) await setProperty(admin, name, key, value);
-  }
-  for (const tag of await getTags(admin, source)) {
-    if (!tag.startsWith('created-by-')) await admin.call('admin.vm.tag.Set', name, tag);
-  }
-  const isCloned = (feature: string): boolean =>
-    !feature.startsWith('preload-dispvm') || feature === 'preload-dispvm-max';
-  for (const [feature, value] of await getFeatures(admin, source, isCloned)) {
-    await admin.call('admin.vm.feature.Set', name, feature, value);
-  }
-  const notes = await admin.call('admin.vm.notes.Get', source);
-  if (notes) await admin.call('admin.vm.notes.Set', name, '', notes);
-  await setRules(admin, name, await getRules(admin, source));
-}
-
 export interface CloneOptions {
   /** Makes a standalone of a template, which leaves the private volume behind. */
   readonly standalone?: boolean;
@@ -88,14 +67,11 @@ export async function cloneQube(admin: AdminClient, source: Qube, name: string, 
   };
   if (options.standalone) volumes.delete('private');
   await createQube(admin, qube, async () => {
-    await copySettings(admin, source.name, name);
+    await writeSettings(admin, name, await readSettings(admin, source.name));
     await options.adjust();
     for (const volume of volumes.keys()) {
       const token = await admin.call('admin.vm.volume.CloneFrom', source.name, volume);
       await admin.call('admin.vm.volume.CloneTo', name, volume, token);
-    }
-    for (const devices of await allDevices(admin, source.name)) {
-      for (const assignment of devices.assigned) await devices.assign(assignment, name);
     }
   });
 }

@@ -16,6 +16,8 @@ export interface Prediction {
   readonly assignments: readonly Assignment[];
   /** False where more may match once the qube's own grains are known. */
   readonly certain: boolean;
+  /** Why the tops do not render for it, whatever its grains are. */
+  readonly error?: QctlError;
 }
 
 /** The pillar's `qubes:type` and `qubes:tags`, where those are known without rendering it. */
@@ -34,8 +36,7 @@ export interface Candidate extends CertainKeys {
 export type TopPredictor = (qube: Candidate) => Promise<Prediction>;
 
 interface Rendering {
-  /** Missing where the tops did not render. The qube's own run then says why. */
-  readonly entries: readonly TopEntry[] | undefined;
+  readonly entries: readonly TopEntry[] | QctlError;
   readonly read: ReadonlySet<Dependency>;
   readonly events: readonly RunEvent[];
 }
@@ -48,7 +49,7 @@ async function renderAs(dom0: Context, options: TopOptions, id: string, pillar =
     warnOfIgnored(context, top);
     return { entries: top.entries, read, events };
   } catch (error) {
-    if (error instanceof QctlError) return { entries: undefined, read, events };
+    if (error instanceof QctlError) return { entries: error, read, events };
     throw error;
   }
 }
@@ -83,7 +84,8 @@ export function topPredictor(dom0: Context, options: TopOptions = {}): TopPredic
     let top = await (first ??= renderAs(dom0, options, id));
     if (top.read.has('id')) top = await renderAs(dom0, options, id);
     if (top.read.has('pillar')) top = await renderAs(dom0, options, id, (pillar = await renderPillar()));
-    if (!top.entries || top.read.has('machine')) return { assignments: [], certain: false };
+    if (top.read.has('machine')) return { assignments: [], certain: false };
+    if (top.entries instanceof QctlError) return { assignments: [], certain: false, error: top.entries };
     top.events.forEach(emit);
 
     const certain = new PyDict(type ? [['type', type]] : []);

@@ -12,10 +12,16 @@ export async function callService(site: Site, qube: string, service: string, use
   return programOf(site.qrexecClient, client, () => client);
 }
 
-/** Waits for the qube's boot services, whatever they come to. False if they were still starting at the time limit. */
-export async function waitForBoot(site: Site, qube: string, signal: AbortSignal): Promise<boolean> {
-  const call = await callService(site, qube, 'qubes.WaitForRunningSystem');
-  call.stdin.end();
+/** Waits for a service to end, whatever it comes to. False if it had not at the time limit. */
+export async function waitFor(
+  site: Site,
+  qube: string,
+  service: string,
+  signal: AbortSignal,
+  input = '',
+): Promise<boolean> {
+  const call = await callService(site, qube, service);
+  call.stdin.end(input);
   call.stdout.resume();
   call.stderr.resume();
   try {
@@ -23,4 +29,8 @@ export async function waitForBoot(site: Site, qube: string, signal: AbortSignal)
   } finally {
     await call.end();
   }
+}
+
+export function waitForBoot(site: Site, qube: string, signal: AbortSignal): Promise<boolean> {
+  return waitFor(site, qube, 'qubes.WaitForRunningSystem', signal);
 }

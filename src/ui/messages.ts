@@ -36,6 +36,11 @@ export class Messages {
     this.write(`${level}${qube ? ` (${qube})` : ''}: ${text}\n`);
   }
 
+  /** What the user should know before a run, unless warnings are hidden. */
+  notice(message: string): void {
+    if (LOG_LEVELS.indexOf('warning') >= this.#least) this.write(`qctl: ${printable(message)}\n`);
+  }
+
   /** Many qubes read the same files, so each warning is given once. */
   warn(diagnostic: Diagnostic, qube?: string): void {
     const text = formatDiagnostic(diagnostic);

@@ -28,6 +28,7 @@ export function plainReport(options: ReportOptions): Report {
       print(`${asQubesctl ? qubesctlLine(outcome) : verdictLine(outcome, output.paint)}\n`);
     }
     if (!text) for (const cause of causesOf(outcome)) explain(isDom0 ? `qctl: ${cause}` : indented(cause));
+    if (outcome.verdict === 'error' && outcome.logFile && !asQubesctl) explain(indented(`Log: ${outcome.logFile}`));
     for (const note of outcome.notes) explain(indented(`note: ${printable(note)}`));
   }
 

@@ -3,6 +3,7 @@ import { printable, printableLine } from '../diagnostics/printable.ts';
 import { failureIn } from '../diagnostics/sections.ts';
 import { firstFew } from '../diagnostics/wording.ts';
 import type { TargetOutcome } from '../fleet/run.ts';
+import { NO_TOP } from '../fleet/verdict.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Colour, Paint } from './colour.ts';
 import { errorMessages } from './output/format.ts';
@@ -21,7 +22,7 @@ export function verdictLine({ target, verdict, reason }: TargetOutcome, paint: P
 /** The same in qubesctl's words, which scripts match. */
 export function qubesctlLine({ target, verdict, reason, exitCode, logFile }: TargetOutcome): string {
   if (verdict === 'ok') return `${target}: OK`;
-  if (verdict === 'skip' && exitCode === 0) return `${target}: SKIP (nothing to do)`;
+  if (verdict === 'skip') return `${target}: SKIP (${reason === NO_TOP ? 'nothing to do' : reason})`;
   const why = logFile ? `exit code ${exitCode}, details in ${logFile}` : `exception ${printableLine(reason ?? '')}`;
   return `${target}: ERROR (${why})`;
 }

@@ -6,7 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { loadSettings } from '../../src/config/load.ts';
 import { findSite } from '../../src/config/site.ts';
-import { runFleet } from '../../src/fleet/coordinator.ts';
+import { Run } from '../../src/fleet/coordinator.ts';
+import { passesOfCall } from '../../src/fleet/passes.ts';
 import { toDict } from '../../src/render/python/data.ts';
 import { readIfThere } from '../../src/sandbox/files.ts';
 import { findSandbox } from '../../src/sandbox/layout.ts';
@@ -106,7 +107,8 @@ async function openLane(t, qube) {
     run = { ...given, qube, stop, kill, jails, disposables: [], seen: { calls: 0, events: 0 } };
     const options = { site, settings, stop: stop.signal, kill: kill.signal, onEvent: () => step('events') };
     const call = { fn: 'state.apply', args: ['files'], keywords: toDict({ pillar: { version } }) };
-    const result = await runFleet({ ...options, call, skipDom0: true, selection: { targets: [qube] } });
+    const passes = passesOfCall(call, { skipDom0: true, selection: { targets: [qube] } });
+    const result = await Run.with(options, (started) => started.perform(passes));
     const interrupted = stop.signal.aborted;
     await run.injected;
     await until(() => fs.existsSync(site.qubesdSocket));
@@ -141,6 +143,7 @@ async function check({ qube, fault, running, disposables, jails, exitCode, outco
   const versions = versionsIn(qube, states[qube] === 'Running');
   const causes = [...errors, ...outcomes.flatMap(({ verdict, reason }) => (verdict === 'error' ? [reason] : []))];
   if (outcomes[0]?.verdict === 'ok') assert.deepEqual(versions, [version, version]);
+  else if (outcomes[0]?.verdict === 'skip') assert.ok(interrupted);
   else assert.ok(causes.length > 0 && causes.every(Boolean));
   assert.equal(exitCode === 0, causes.length === 0 && !interrupted);
   assert.equal(exitCode === 130, interrupted);

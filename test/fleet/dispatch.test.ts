@@ -96,6 +96,7 @@ test('a template halts before its qubes start, and netvms that were started for 
       'Start debian-12',
       'Shutdown debian-12',
       'Start sys-net',
+      'Start sys-firewall',
       'Start web',
       'Shutdown web',
       'Shutdown sys-firewall',

@@ -58,7 +58,9 @@ test('a qube that has been restarted since is left alone, and so are its netvms'
 
 test('a qube that has been up for long, or whose boot is not known, is only named', async (t) => {
   t.after(haltAll);
-  const fault = (request) => void (request.includes('+start_time') && run.kill('SIGKILL'));
+  const isUp = () => box.started().filter((name) => name === 'work').length > boots;
+  const boots = box.started().filter((name) => name === 'work').length;
+  const fault = (request) => void (request.includes('+start_time') && isUp() && run.kill('SIGKILL'));
   const run = start(ENDLESS, await faultyQubesd(t, box, fault));
   await run;
   assert.match((await start(['test.ping'])).stderr, /a killed run started work, and it is left running/);

@@ -6,14 +6,17 @@ import { test } from 'node:test';
 import { loadSettings } from '../../src/config/load.ts';
 import { findSite } from '../../src/config/site.ts';
 import { openDisposable } from '../../src/fleet/disposable.ts';
+import { Run } from '../../src/fleet/coordinator.ts';
 import { planProvision } from '../../src/fleet/provision-plan.ts';
-import { provision } from '../../src/fleet/provision.ts';
+import { passesOfProvision } from '../../src/fleet/provision.ts';
 import { PyDict } from '../../src/render/python/dict.ts';
 import { runCommand } from '../../src/transport/qube-command.ts';
 import { strays, variablesOf } from '../support/fleet.ts';
 import { needs } from '../support/needs.ts';
 import { qctl, temporaryFolder } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
+
+const provision = (request) => Run.with(request, async (run) => run.perform(await passesOfProvision(run, request)));
 
 const box = await sandbox(undefined, {
   fleet: { form: 'folders' },
@@ -44,7 +47,7 @@ const ended = ({ outcomes }) => outcomes.map(({ target, verdict }) => `${target}
 test('a plan has the qubes that dom0 would make, in order, and changes nothing', async () => {
   const before = await box.states();
   const step = { states: ['vault.install'], certain: true, isNew: true };
-  assert.deepEqual(await planProvision(vault), {
+  assert.deepEqual(await Run.with(vault, (run) => planProvision(run, vault)), {
     dom0: ['vault.create'],
     qubes: [
       { ...step, name: 'tpl-vault', waitsFor: [], starts: ['tpl-vault'] },

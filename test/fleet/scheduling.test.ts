@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { findDependencies } from '../../src/fleet/dependencies.ts';
-import { MemoryGate } from '../../src/fleet/memory-gate.ts';
+import { MemoryQueue } from '../../src/fleet/memory-queue.ts';
 
 const fleetOf = (chains) => ({ chain: async (name, link) => chains[name]?.[link] ?? [] });
 
@@ -24,7 +24,7 @@ test('a template does not wait for a netvm that is based on it', async () => {
 test('whatever the order, exactly the jobs that fit in memory alone succeed', async () => {
   const needs = fc.array(fc.tuple(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 3 })), { maxLength: 6 });
   const property = fc.asyncProperty(fc.scheduler(), needs, async (scheduler, jobs) => {
-    const gate = new MemoryGate();
+    const queue = new MemoryQueue();
     let free = 4;
     async function attempt(parts) {
       let held = 0;
@@ -40,7 +40,7 @@ test('whatever the order, exactly the jobs that fit in memory alone succeed', as
       }
     }
     const ends = jobs.map((parts) =>
-      gate.run(
+      queue.run(
         () => attempt(parts),
         (fitted) => !fitted,
         Function.prototype,

@@ -22,6 +22,8 @@ export async function faultyQubesd(t, box, fault, awaySeconds = 1) {
       if (awaySeconds < Infinity) comeback = setTimeout(() => server.listen(socket), awaySeconds * 1000);
     }
     const qubesd = net.connect(box.socket).end(request);
+    // Only a write would show that the caller has stopped following the events.
+    if (request.includes('admin.Events')) [client, qubesd].forEach((socket) => socket.unref());
     if (kind === 'empty') qubesd.resume().on('end', () => client.end());
     else qubesd.pipe(client);
   });

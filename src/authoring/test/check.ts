@@ -1,14 +1,15 @@
 import { describeError } from '../../diagnostics/format.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
+import { Run } from '../../fleet/coordinator.ts';
 import { Inventory } from '../../fleet/inventory.ts';
-import { Power } from '../../fleet/power.ts';
+import type { Lease } from '../../fleet/power.ts';
 import { DOM0 } from '../../fleet/run.ts';
 import { connectAgent } from '../../host/agent.ts';
 import type { Host } from '../../host/host.ts';
 import { localHost } from '../../host/local.ts';
-import { AdminClient } from '../../qubesd/client.ts';
+import type { AdminClient } from '../../qubesd/client.ts';
 import { callService, waitForBoot } from '../../transport/qrexec.ts';
-import { recordOf, withContext, type TrialRun } from './apply.ts';
+import { contextOf, recordOf, type TrialRun } from './apply.ts';
 import type { Problem } from './events.ts';
 import type { Expectation } from './expectation.ts';
 import { lookAtCommand, lookAtFile, lookAtSetting, type Miss, type Quote } from './look.ts';
@@ -22,9 +23,8 @@ interface Examined {
   readonly mask: (text: string) => string;
 }
 
-async function reach(qube: string, power: Power, { site, stop }: TrialRun): Promise<Host> {
-  if (qube === DOM0) return localHost(site.folderRoot);
-  if (await power.start(qube, stop)) await waitForBoot(site, qube, stop);
+async function reach(qube: string, lease: Lease, { site, stop }: TrialRun): Promise<Host> {
+  if (await lease.started) await waitForBoot(site, qube, stop);
   const shell = await callService(site, qube, 'qubes.VMShell');
   return connectAgent({ ...shell, write: (bytes) => void shell.stdin.write(bytes), end: () => void shell.stdin.end() });
 }
@@ -64,33 +64,45 @@ async function problemsOf(expectation: Expectation, examined: Examined, { site }
   }
 }
 
-async function checkQube(qube: string, own: readonly Expectation[], fleet: Inventory, run: TrialRun): Promise<void> {
-  const record = recordOf(qube, run);
-  await withContext(run, (dom0) => record.pillar(dom0));
-  const power = new Power(run.site, fleet);
+async function checkQube(
+  run: Run,
+  qube: string,
+  own: readonly Expectation[],
+  fleet: Inventory,
+  trial: TrialRun,
+): Promise<void> {
+  const record = recordOf(qube, trial);
+  await record.pillar(await contextOf(run));
+  const power = await run.power();
+  let lease: Lease | undefined;
   let reached: Promise<Host> | undefined;
-  const examined = { admin: fleet.admin, host: () => (reached ??= reach(qube, power, run)), mask: record.secrets.mask };
+  const host = (): Promise<Host> =>
+    (reached ??=
+      qube === DOM0
+        ? Promise.resolve(localHost(trial.site.folderRoot))
+        : reach(qube, (lease = power.lease(fleet, qube, trial.stop)), trial));
   for (const expectation of own) {
-    const problems = await problemsOf(expectation, examined, run);
-    for (const problem of problems) run.tell({ type: 'problem', problem });
-    if (problems.length === 0) run.tell({ type: 'met' });
+    const problems = await problemsOf(expectation, { admin: run.admin, host, mask: record.secrets.mask }, trial);
+    for (const problem of problems) trial.tell({ type: 'problem', problem });
+    if (problems.length === 0) trial.tell({ type: 'met' });
   }
   await (await reached?.catch(() => undefined))?.close();
-  await power.restore(qube);
-  await power.close();
+  await lease?.end();
 }
 
 /** Checks every expectation, qube by qube. */
-export async function checkExpectations(expectations: readonly Expectation[], run: TrialRun): Promise<void> {
-  const fleet = await Inventory.read(new AdminClient(run.site.qubesdSocket));
-  for (const qube of new Set(expectations.map((expectation) => expectation.qube))) {
-    const own = expectations.filter((expectation) => expectation.qube === qube);
-    if (fleet.qubes.has(qube)) {
-      await checkQube(qube, own, fleet, run);
-      continue;
+export function checkExpectations(expectations: readonly Expectation[], trial: TrialRun): Promise<void> {
+  return Run.with(trial, async (run) => {
+    const fleet = await Inventory.read(run.admin);
+    for (const qube of new Set(expectations.map((expectation) => expectation.qube))) {
+      const own = expectations.filter((expectation) => expectation.qube === qube);
+      if (fleet.qubes.has(qube)) {
+        await checkQube(run, qube, own, fleet, trial);
+        continue;
+      }
+      const detail = didYouMean(qube, fleet.qubes.keys()) ?? `The qubes are: ${[...fleet.qubes.keys()].join(', ')}.`;
+      const message = `there is no qube '${qube}'`;
+      trial.tell({ type: 'problem', problem: { kind: 'expectation', location: own[0]?.location, message, detail } });
     }
-    const detail = didYouMean(qube, fleet.qubes.keys()) ?? `The qubes are: ${[...fleet.qubes.keys()].join(', ')}.`;
-    const message = `there is no qube '${qube}'`;
-    run.tell({ type: 'problem', problem: { kind: 'expectation', location: own[0]?.location, message, detail } });
-  }
+  });
 }

@@ -1,11 +1,14 @@
-import { runFleet } from '../../fleet/coordinator.ts';
+import { effectOf } from '../../fleet/calls.ts';
+import { requireQubesd, Run } from '../../fleet/coordinator.ts';
+import { passesOfCall, type Passes } from '../../fleet/passes.ts';
 import { DOM0 } from '../../fleet/run.ts';
 import { builtInFunctions } from '../../minion/create-context.ts';
 import { parseCall } from '../call-arguments.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { DISPATCH_FLAGS, SELECTION_FLAGS } from '../flags.ts';
-import { reportedRun } from '../reported-run.ts';
+import { reportedRun, type Running } from '../reported-run.ts';
 import { selectionFor, selectsQubes } from '../selection.ts';
+import { setUp, type Setup } from '../set-up.ts';
 
 /** What is amiss with the flags of a run that selects no qube. */
 function slipWithoutQubes(line: CommandLine): string | undefined {
@@ -14,7 +17,19 @@ function slipWithoutQubes(line: CommandLine): string | undefined {
   return line.has('exclude') ? '--exclude has no effect, as no qube is selected' : undefined;
 }
 
-export function run(line: CommandLine): Promise<number> {
+/** As with qubesctl, a call for some qubes runs in dom0 first. That is easily overlooked where no top chooses. */
+async function withDom0Agreed(passes: Passes, setup: Setup): Promise<Passes> {
+  const { first: call, qubes } = passes;
+  if (!call || !qubes || qubes.selection.targets?.includes(DOM0)) return passes;
+  if (effectOf(call) === 'reads' || qubes.tops || call.keywords.get('test') === true) return passes;
+  requireQubesd(setup.site);
+  setup.messages.notice(`${call.fn} runs in dom0 first, and then in the qubes; --skip-dom0 leaves dom0 out`);
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return passes;
+  const isWanted = await (await import('../dom0-too.ts')).confirmDom0(setup, call, qubes.selection);
+  return isWanted ? passes : { qubes };
+}
+
+export async function run(line: CommandLine): Promise<number> {
   const [fn = '', ...words] = [...line.words, ...line.tail];
   const call = parseCall(fn, words);
   const selection = selectionFor(line);
@@ -24,13 +39,15 @@ export function run(line: CommandLine): Promise<number> {
 
   const title = [fn, ...words.filter((word) => !word.includes('='))].join(' ');
   const defaultFormat = builtInFunctions.get(fn)?.outputter ?? 'nested';
-  return reportedRun(line, { title, defaultFormat, hasQubes }, async ({ options, messages, finish }) => {
-    for (const name of [...DISPATCH_FLAGS, 'skip-top-check' as const]) {
-      if (dom0Only && line.has(name))
-        messages.warn({ message: `--${name} is for qubes, and has no effect with --dom0-only` });
-    }
-    const message = (!hasQubes || selection.targets?.every((name) => name === DOM0)) && slipWithoutQubes(line);
-    if (message) messages.warn({ message, hint: 'Select qubes with --targets or --all.' });
-    return finish(await runFleet({ ...options, call, selection, skipDom0, dom0Only }));
-  });
+  const setup = setUp(line);
+  for (const name of [...DISPATCH_FLAGS, 'skip-top-check' as const]) {
+    if (dom0Only && line.has(name))
+      setup.messages.warn({ message: `--${name} is for qubes, and has no effect with --dom0-only` });
+  }
+  const message = (!hasQubes || selection.targets?.every((name) => name === DOM0)) && slipWithoutQubes(line);
+  if (message) setup.messages.warn({ message, hint: 'Select qubes with --targets or --all.' });
+  const passes = await withDom0Agreed(passesOfCall(call, { selection, skipDom0 }), setup);
+  const perform = async ({ options, finish }: Running): Promise<number> =>
+    finish(await Run.with({ ...options, dom0Only }, (run) => run.perform(passes)));
+  return reportedRun(line, { title, defaultFormat, hasQubes }, perform, setup);
 }

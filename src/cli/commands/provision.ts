@@ -1,8 +1,9 @@
 import { argumentNames, bindArguments, unknownArguments } from '../../context/bind-args.ts';
 import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
+import { Run } from '../../fleet/coordinator.ts';
 import { planProvision } from '../../fleet/provision-plan.ts';
-import { provision } from '../../fleet/provision.ts';
+import { passesOfProvision } from '../../fleet/provision.ts';
 import { top } from '../../functions/state/apply.ts';
 import type { PyDict } from '../../render/python/dict.ts';
 import { planText } from '../../ui/plan.ts';
@@ -44,9 +45,10 @@ export function run(line: CommandLine): Promise<number> {
 
   const kind = { title: `provision ${formulas.join(' ')}`, defaultFormat: 'highstate', hasQubes: !onlyPlan } as const;
   return reportedRun(line, kind, async ({ options, messages, finish }) => {
-    if (!onlyPlan) return finish(await provision({ ...options, ...request }));
+    if (!onlyPlan)
+      return finish(await Run.with(options, async (run) => run.perform(await passesOfProvision(run, request))));
     for (const refusal of refusalsOf(keywords)) messages.warn(refusal);
-    const plan = await planProvision({ ...options, ...request });
+    const plan = await Run.with(options, (run) => planProvision(run, request));
     process.stdout.write(format ? `${JSON.stringify(plan, undefined, 4)}\n` : planText(plan));
     return 0;
   });

@@ -1,14 +1,8 @@
 import { didYouMean } from '../../diagnostics/near-name.ts';
+import type { QubesEvent } from '../../qubesd/events.ts';
 import { MAX_NAME_LENGTH } from '../../qubesd/qubes.ts';
 import { raise } from './errors.ts';
 import type { QubeRecord, State } from './state.ts';
-
-export interface QubesEvent {
-  /** Empty for an event of the whole system. */
-  readonly subject: string;
-  readonly name: string;
-  readonly details: Readonly<Record<string, string>>;
-}
 
 export function checkName(name: string): void {
   const invalid = (why: string): never => raise('QubesValueError', `VM name ${why}`);

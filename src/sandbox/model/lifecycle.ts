@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { QubesdError } from '../../qubesd/client.ts';
 import { raise, refuse } from './errors.ts';
 import { checkName, type Fleet } from './fleet.ts';
 import { checkLabel, checkTemplate, deriveTags, propertyNames, ruleOf, valueOf, type Holder } from './properties.ts';
@@ -52,19 +53,37 @@ export function createQube(fleet: Fleet, wanted: NewQube): QubeRecord {
   return qube;
 }
 
+/** The holder's properties that are set to the qube. */
+function referencesTo(fleet: Fleet, qube: QubeRecord, holder: Holder): string[] {
+  return [...(holder ?? fleet.state).properties].flatMap(([name, value]) =>
+    value === qube.name && ruleOf(holder, name).type === 'vm' ? [name] : [],
+  );
+}
+
 function isInUse(fleet: Fleet, qube: QubeRecord): boolean {
   const refersToIt = (holder: Holder): boolean =>
-    [...(holder ?? fleet.state).properties].some(
-      ([name, value]) => value === qube.name && ruleOf(holder, name).type === 'vm',
-    ) || !!holder?.devices.some(({ backend }) => backend === qube.name);
+    referencesTo(fleet, qube, holder).length > 0 || !!holder?.devices.some(({ backend }) => backend === qube.name);
   return [undefined, ...fleet.all].some((holder) => holder !== qube && refersToIt(holder));
 }
+
+/** What referred to a deleted qube goes back to its default. */
+export function dropReferences(fleet: Fleet, qube: QubeRecord): void {
+  for (const holder of [undefined, ...fleet.all]) {
+    for (const name of referencesTo(fleet, qube, holder)) (holder ?? fleet.state).properties.delete(name);
+  }
+}
+
+export const inUse = ({ name }: QubeRecord): QubesdError =>
+  new QubesdError(
+    'QubesVMInUseError',
+    `Domain is in use: '${name}';  see 'journalctl -u qubesd -e' in dom0 for details`,
+  );
 
 export function checkRemovable(fleet: Fleet, qube: QubeRecord): void {
   if (qube.klass !== 'AdminVM' && qube.power !== 'Halted') {
     raise('QubesVMNotHaltedError', `Domain is not powered off: '${qube.name}'`);
   }
   if (qube.klass === 'AdminVM' || qube.properties.get('installed_by_rpm') === 'True' || isInUse(fleet, qube)) {
-    raise('QubesVMInUseError', `Domain is in use: '${qube.name}';  see 'journalctl -u qubesd -e' in dom0 for details`);
+    throw inUse(qube);
   }
 }

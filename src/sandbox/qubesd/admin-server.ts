@@ -1,7 +1,8 @@
 import { createServer, type Server, type Socket } from 'node:net';
 import { EMPTY_REPLY, MAX_REQUEST_BYTES, QubesdError } from '../../qubesd/client.ts';
+import type { QubesEvent } from '../../qubesd/events.ts';
 import { refuse } from '../model/errors.ts';
-import { checkName, type Fleet, type QubesEvent } from '../model/fleet.ts';
+import { checkName, type Fleet } from '../model/fleet.ts';
 import type { QubeRecord } from '../model/state.ts';
 import type { Method, System } from './call.ts';
 import { annotationMethods } from './calls/annotations.ts';

@@ -7,6 +7,7 @@ import type { Storage } from '../machines/storage.ts';
 import { raise } from '../model/errors.ts';
 import { featureWithTemplate } from '../model/features.ts';
 import type { Fleet } from '../model/fleet.ts';
+import { dropReferences, inUse } from '../model/lifecycle.ts';
 import { netvmOf, valueOf } from '../model/properties.ts';
 import type { QubeRecord } from '../model/state.ts';
 
@@ -42,7 +43,8 @@ export class Power {
 
   private openDoor(qube: QubeRecord): void {
     const machine = this.running.get(qube);
-    if (machine && qube.power !== 'Transient') this.infoOf(qube).openDoor(machine);
+    const hasAgent = featureWithTemplate(this.fleet, qube, 'qrexec');
+    if (machine && hasAgent && qube.power !== 'Transient') this.infoOf(qube).openDoor(machine);
   }
 
   entranceOf(qube: QubeRecord): Entrance {
@@ -89,6 +91,15 @@ export class Power {
     this.fleet.emit(qube, 'domain-start');
   }
 
+  /** Where the netvm is a disposable that is deleted for failing, the cause is lost. */
+  private async startNetvmOf(qube: QubeRecord, atOnce: boolean): Promise<void> {
+    const netvm = netvmOf(this.fleet, qube);
+    if (!netvm) return;
+    await this.start(netvm, { atOnce }).catch((error: unknown) => {
+      throw this.fleet.find(netvm.name) ? error : inUse(netvm);
+    });
+  }
+
   /** Starts its netvms first. `atOnce` leaves out the boot delay. */
   start(qube: QubeRecord, { atOnce = false } = {}): Promise<void> {
     const { fleet } = this;
@@ -97,8 +108,8 @@ export class Power {
       try {
         const reason = qube.features.get('prohibit-start');
         if (reason) raise('QubesException', `Qube start is prohibited. Rationale: ${reason}`);
-        const netvm = netvmOf(fleet, qube);
-        if (netvm) await this.start(netvm, { atOnce });
+        fleet.emit(qube, 'domain-pre-start');
+        await this.startNetvmOf(qube, atOnce);
         const delay = Number(qube.features.get('sandbox.boot-delay') ?? fleet.state.bootDelay) || 0;
         await this.boot(qube, atOnce ? 0 : delay);
       } catch (error) {
@@ -130,6 +141,7 @@ export class Power {
   private async forget(qube: QubeRecord): Promise<void> {
     await this.storage.remove(qube);
     this.fleet.state.qubes.delete(qube.name);
+    dropReferences(this.fleet, qube);
     this.fleet.emit(undefined, 'domain-delete', { vm: qube.name });
   }
 

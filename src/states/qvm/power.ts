@@ -4,6 +4,7 @@ import { defineState, type StateDefinition } from '../../context/define-state.ts
 import { change, unchanged, type Plan } from '../../context/plan.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { findQube, listQubes, type Qube } from '../../qubesd/qubes.ts';
+import { startWithNetvms } from '../../qubesd/start.ts';
 import { flagsArg } from '../../qvm/args.ts';
 import { haltQube, isPreloaded } from '../../qvm/halt.ts';
 import { foresee, subjectOf, type Subject } from '../../qvm/subject.ts';
@@ -37,9 +38,8 @@ export const start = defineState({
     if (qube.state === 'Running') return leftAlone(qube);
     return powerChange(context, qube, 'Running', () => {
       if (qube.state === 'Paused') return qube.admin.call('admin.vm.Unpause', name);
-      return options.length > 0
-        ? runQubesToolOrFail(context, ['qvm-start', ...options, name])
-        : qube.admin.call('admin.vm.Start', name);
+      const withTool = (): Promise<unknown> => runQubesToolOrFail(context, ['qvm-start', ...options, name]);
+      return startWithNetvms(qube.admin, name, options.length > 0 ? withTool : undefined);
     });
   },
 });

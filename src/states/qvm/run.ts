@@ -1,6 +1,7 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change } from '../../context/plan.ts';
+import { startWithNetvms } from '../../qubesd/start.ts';
 import { flagsArg } from '../../qvm/args.ts';
 import { foresee, subjectOf } from '../../qvm/subject.ts';
 import { runQubesTool, type ToolOutcome } from '../../qvm/tools.ts';
@@ -45,6 +46,7 @@ export const run = defineState({
     ];
     foresee(context, name, { ...qube, state: 'Running' });
     const apply = async (): Promise<ToolOutcome> => {
+      if (qube.state === 'Halted' && !switches.includes('all')) await startWithNetvms(qube.admin, name);
       const tool = await runQubesTool(context, argv);
       const { status, stdout, stderr } = tool;
       const heading = status === 0 ? argv.join(' ') : `${argv.join(' ')} exited with ${status}`;

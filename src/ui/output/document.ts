@@ -1,6 +1,9 @@
+import { KEY_SEPARATOR } from '../../context/state-report.ts';
 import { DOM0, type TargetOutcome } from '../../fleet/run.ts';
 import { PyDict } from '../../render/python/dict.ts';
+import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
+import { reportedStates } from '../../transport/report.ts';
 
 /** Salt calls the machine that it runs on `local`. */
 export const nameOf = ({ target }: TargetOutcome): string => (target === DOM0 ? 'local' : target);
@@ -15,13 +18,24 @@ export function documentOf(outcomes: readonly TargetOutcome[]): PyDict {
   return targets;
 }
 
+/** A state that both passes hold keeps both results. The second gets its own key, by a mark after its ID. */
 function joinPasses(first: Value, second: Value): Value {
-  if (!(first instanceof PyDict && second instanceof PyDict)) return second;
+  if (!(first instanceof PyDict && second instanceof PyDict)) {
+    const changed = (reportedStates(first) ?? []).filter((state) => state.changed).map(({ id }) => id);
+    const account = `The first pass had changed: ${changed.join(', ')}`;
+    return Array.isArray(second) && changed.length > 0 ? [...second, account] : second;
+  }
   const joined = first.copy();
   for (const [key, state] of second) {
     const number = state instanceof PyDict ? state.get('__run_num__') : undefined;
     const renumber = state instanceof PyDict && typeof number === 'number';
-    joined.set(key, renumber ? state.copy().set('__run_num__', first.size + number) : state);
+    const marked = str(key)
+      .split(KEY_SEPARATOR)
+      .map((part, index) => (index === 1 ? `${part} (last pass)` : part));
+    joined.set(
+      first.has(key) ? marked.join(KEY_SEPARATOR) : key,
+      renumber ? state.copy().set('__run_num__', first.size + number) : state,
+    );
   }
   return joined;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EMPTY_REPLY, isQubesdError, UNREACHABLE } from '../qubesd/client.ts';
+import { EMPTY_REPLY, isQubesdError, UNREACHABLE } from './client.ts';
 
 /** The pauses between tries at cleaning up. Together they outlast a restart of qubesd. */
 export const RETRY_SECONDS = [0.1, 0.5, 1, 2, 4];

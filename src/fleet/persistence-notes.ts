@@ -1,5 +1,5 @@
 import { getFeature } from '../qubesd/features.ts';
-import { listQubes } from '../qubesd/qubes.ts';
+import { findQube, listQubes, type Qube } from '../qubesd/qubes.ts';
 import type { Value } from '../render/python/value.ts';
 import { reportedStates } from '../transport/report.ts';
 import type { Dispatch } from './qube-job.ts';
@@ -14,17 +14,22 @@ async function runningOn({ inventory, power }: Dispatch, template: string): Prom
   return found;
 }
 
-/** Who will not see what has just changed in a template or a disposable template. */
-export async function restartNotes(dispatch: Dispatch, name: string, report: Value): Promise<string[]> {
+/** Who will not see what has just changed in a template, and that a disposable's changes go with it. */
+export async function persistenceNotes(dispatch: Dispatch, { name, klass }: Qube, report: Value): Promise<string[]> {
   const { inventory, power } = dispatch;
-  if (inventory.qubes.get(name)?.klass !== 'TemplateVM' && !(await inventory.links(name)).isDisposableTemplate)
-    return [];
   if (!reportedStates(report)?.some(({ changed, result }) => changed && result !== null)) return [];
+  const { template, isDisposableTemplate, isTemporary } = await inventory.links(name);
+  if (klass !== 'DispVM' && klass !== 'TemplateVM' && !isDisposableTemplate) return [];
+  const state = (await findQube(inventory.admin, name))?.state ?? 'Halted';
+  if (klass === 'DispVM') {
+    if (isTemporary && state !== 'Halted') return [];
+    const when = state === 'Halted' ? 'has halted again, and its changes are lost' : 'loses its changes when it halts';
+    return [`this disposable ${when}; make them in ${template}, or in the template of that`];
+  }
+  const isLeft = state !== 'Halted' && !power.willHalt(name);
   const running = await runningOn(dispatch, name);
   return [
-    ...(power.willHalt(name)
-      ? []
-      : [`${name} is left running, and the qubes on it see its changes only after it halts`]),
+    ...(isLeft ? [`${name} is left running, and the qubes on it see its changes only after it halts`] : []),
     ...(running.length === 0 ? [] : [`restart to see the changes in ${name}: ${running.join(', ')}`]),
   ];
 }

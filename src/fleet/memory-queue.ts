@@ -2,7 +2,7 @@
  * Lets jobs that find too little memory wait for a running one. Such a job has let go of all that it had started,
  * so two of them never hold each other up. It fails only once it has tried alone.
  */
-export class MemoryGate {
+export class MemoryQueue {
   #running = 0;
   #begun = 0;
   readonly #waiting: (() => void)[] = [];

@@ -1,0 +1,57 @@
+import { createInterface } from 'node:readline/promises';
+import { Desk, type Target } from '../authoring/desk/desk.ts';
+import { compileHigh, renderHigh } from '../compile/compile.ts';
+import type { Call } from '../context/call.ts';
+import { QctlError } from '../diagnostics/diagnostic.ts';
+import { printableLine } from '../diagnostics/printable.ts';
+import { namedSls, pillarRequestOf } from '../fleet/calls.ts';
+import type { Selection } from '../fleet/run.ts';
+import { existingTargets } from '../fleet/select.ts';
+import { openDom0 } from '../minion/dom0.ts';
+import { assignedStates } from '../top/assign.ts';
+import type { Setup } from './set-up.ts';
+
+/** Enough to meet each kind of qube in a selection, and few enough not to keep the user waiting. */
+const QUBES_COMPARED = 8;
+
+async function statesOf({ context }: Target, call: Call): Promise<string> {
+  const chunks = compileHigh(context, await renderHigh(context, namedSls(call, context)));
+  return chunks.map(({ id, state, fun }) => `${state}.${fun} ${id}`).join('\n');
+}
+
+/** The named SLS files that no top gives to dom0, if they would give it the same states as a selected qube. */
+async function meantForQubes({ site, settings }: Setup, call: Call, selection: Selection): Promise<string[]> {
+  const dom0 = await openDom0(site, settings, () => undefined, new AbortController().signal);
+  try {
+    const { pillarenv, override } = pillarRequestOf(call, settings);
+    const desk = await Desk.open(dom0, { pillarenv, pillar: override });
+    const local = await desk.local();
+    const assigned = (await assignedStates(local.context).catch(() => [])).map(({ sls }) => sls);
+    const strays = namedSls(call, local.context).flatMap(({ sls }) => (assigned.includes(sls) ? [] : [sls]));
+    const states = strays.length > 0 && (await statesOf(local, call));
+    if (!states || !desk.inventory) return [];
+    for (const name of (await existingTargets(desk.inventory, selection)).slice(0, QUBES_COMPARED)) {
+      if ((await statesOf(await desk.target(name), call).catch(() => '')) === states) return strays;
+    }
+    return [];
+  } finally {
+    await dom0.context.host.close();
+  }
+}
+
+/** Asks on the terminal before dom0 gets states that seem to be for the qubes alone. False to leave dom0 out. */
+export async function confirmDom0(setup: Setup, call: Call, selection: Selection): Promise<boolean> {
+  // What does not render here is reported by the run itself.
+  const strays = await meantForQubes(setup, call, selection).catch(() => []);
+  if (strays.length === 0) return true;
+  const names = printableLine(strays.join(', '));
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string | undefined>((resolve) => {
+    terminal.on('SIGINT', () => terminal.close()).on('close', () => resolve(undefined));
+    const question = `No top gives ${names} to dom0, and dom0 would get the same states as the qubes.\nApply them to dom0 too? [y/N] `;
+    terminal.question(question).then(resolve, () => resolve(undefined));
+  });
+  terminal.close();
+  if (answer === undefined) throw new QctlError('interrupted; nothing was applied');
+  return /^y(es)?$/i.test(answer.trim());
+}
