@@ -10,39 +10,29 @@ import json
 import os
 import select
 import signal
-import stat
 import sys
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from subprocess import DEVNULL, PIPE, STDOUT, Popen
+
+import agent_files as files
+from agent_files import PIECE_BYTES, making, write_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, Iterator, NoReturn
+    from typing import Any, Callable, Iterable, NoReturn
     Request = dict[str, Any]
 
 GREETING = b"\n\0qctl-agent\0"
 HEARTBEAT_SECONDS = 5
 KILL_GRACE_SECONDS = 1
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.0001, 0.05  # Between two looks at a quiet command.
-PIECE_BYTES = 1 << 20
-UMASK = os.umask(0o077)
-os.umask(UMASK)
 
 leaving = threading.Event()
 sending = threading.Lock()
-# Held while making anything that `leave` must undo, so that nothing is made after it has begun.
-making = threading.Lock()
 commands: set[Popen[bytes]] = set()
-leftovers: set[str] = set()
-drafts: dict[int, Draft] = {}
-
-
-def write_all(descriptor: int, data: bytes) -> None:
-    left = memoryview(data)
-    while left:
-        left = left[os.write(descriptor, left):]
+drafts: dict[int, files.Draft] = {}
 
 
 def send(header: Request, body: bytes = b"") -> None:
@@ -61,9 +51,9 @@ def leave() -> NoReturn:
     making.acquire()
     try:
         end_groups(list(commands))
-        for path in list(leftovers):
+        for path in list(files.leftovers):
             with suppress(OSError):
-                remove(path)
+                files.remove(path)
     finally:
         os._exit(0)
 
@@ -76,152 +66,6 @@ def end_groups(leaders: list[Popen[bytes]]) -> None:
                 os.killpg(leader.pid, number)
         while time.monotonic() < deadline and any(leader.poll() is None for leader in leaders):
             time.sleep(0.01)
-
-
-def describe(path: str, follow: bool = False) -> Request | None:
-    try:
-        found = os.stat(path, follow_symlinks=follow)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    kinds = {stat.S_IFREG: "file", stat.S_IFDIR: "directory", stat.S_IFLNK: "link"}
-    kind = kinds.get(stat.S_IFMT(found.st_mode), "other")
-    return {"kind": kind, "mode": stat.S_IMODE(found.st_mode), "uid": found.st_uid, "gid": found.st_gid,
-            "size": found.st_size, "atime": found.st_atime, "mtime": found.st_mtime, "ctime": found.st_ctime,
-            "linkTarget": os.readlink(path) if kind == "link" else None}
-
-
-def list_folder(path: str, most: int) -> list[Request]:
-    names = os.listdir(path)
-    if len(names) > most:
-        raise OSError(errno.E2BIG, f"it has more than {most} entries")
-    return [{**info, "name": name} for name in names if (info := describe(f"{path}/{name}"))]
-
-
-def pieces_of(path: str, offset: int = 0, length: int = PIECE_BYTES) -> Iterator[bytes]:
-    """A named pipe is never waited for."""
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
-        if offset:
-            file.seek(offset)
-        while piece := file.read(length):
-            yield piece
-
-
-def peek(path: str, most: int, follow: bool = False) -> tuple[Request | None, bytes]:
-    """Describes a path, and reads it too if it is a small file. A later read tells why this one failed."""
-    found = describe(path, follow)
-    if found and found["kind"] == "file" and 0 < found["size"] <= most:
-        with suppress(OSError):
-            return found, next(pieces_of(path, length=found["size"] + 1), b"")
-    return found, b""
-
-
-def hash_file(path: str, algorithm: str) -> str:
-    import hashlib
-    digest = hashlib.new(algorithm, usedforsecurity=False)
-    for piece in pieces_of(path):
-        digest.update(piece)
-    return digest.hexdigest()
-
-
-def remove(path: str) -> None:
-    if os.path.isdir(path) and not os.path.islink(path):
-        import shutil
-        shutil.rmtree(path)
-    elif describe(path):
-        os.unlink(path)
-    leftovers.discard(path)
-
-
-def make_leftover(prefix: str, make: Callable[[str], object]) -> str:
-    path = prefix + os.urandom(8).hex()
-    with making:
-        make(path)
-        leftovers.add(path)
-    return path
-
-
-def replace(path: str, make: Callable[[str], object]) -> None:
-    """Has `make` build the new entry under another name, so that the path is either as it was or whole."""
-    name = make_leftover(os.path.join(os.path.dirname(path), ".qctl-"), make)
-    try:
-        os.rename(name, path)
-    finally:
-        remove(name)
-
-
-def link(target: str, path: str, hard: bool) -> None:
-    replace(path, lambda name: os.link(target, name, follow_symlinks=False) if hard else os.symlink(target, name))
-
-
-def set_attributes(path: str, uid: int = -1, gid: int = -1, mode: int | None = None,
-                   atime: float | None = None, mtime: float | None = None) -> None:
-    before = os.lstat(path)
-    if (uid, gid) != (-1, -1):
-        os.lchown(path, uid, gid)
-    if mode is not None and not stat.S_ISLNK(before.st_mode):
-        os.chmod(path, mode)
-    if (atime, mtime) != (None, None):
-        times = (before.st_atime if atime is None else atime, before.st_mtime if mtime is None else mtime)
-        os.utime(path, times, follow_symlinks=False)
-
-
-def make_folder(path: str, **attributes: int) -> None:
-    os.mkdir(path, attributes.get("mode", 0o777))
-    try:
-        set_attributes(path, **attributes)
-    except OSError:
-        os.rmdir(path)
-        raise
-
-
-def copy_extended_attributes(path: str, descriptor: int) -> None:
-    """Among them are the SELinux label and the ACL. Not every file system has them, and only root may set all."""
-    try:
-        for key in set(os.listxattr(path)) - {"security.ima", "security.evm"}:
-            os.setxattr(descriptor, key, os.getxattr(path, key))
-    except OSError as error:
-        if error.errno not in (errno.ENOTSUP, errno.EPERM, errno.EACCES):
-            raise
-
-
-class Draft:
-    """A file that has no name until it is whole, so that a qube which dies while writing keeps nothing of it."""
-
-    def __init__(self, path: str) -> None:
-        self.path, self.name, folder = path, "", os.path.dirname(path) or "."
-        try:
-            self.descriptor = os.open(folder, os.O_WRONLY | os.O_TMPFILE, 0o600)
-        except OSError:  # Some file systems, such as FAT and NFS, have no such files.
-            self.name = make_leftover(f"{folder}/.qctl-", self.create)
-
-    def create(self, name: str) -> None:
-        self.descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-
-    def commit(self, attributes: Request) -> None:
-        found = describe(self.path)
-        old = found if found and found["kind"] == "file" else {}
-        wanted = {"uid": -1, "gid": -1, "mode": 0o666 & ~UMASK, **old, **attributes}
-        os.fchown(self.descriptor, wanted["uid"], wanted["gid"])
-        if old:
-            copy_extended_attributes(self.path, self.descriptor)
-        os.fchmod(self.descriptor, wanted["mode"])
-        if old:
-            os.fdatasync(self.descriptor)
-        if self.name:
-            return os.rename(self.name, self.path)
-        # Python follows the link in /proc only where it is given a descriptor, which an absolute path leaves unused.
-        replace(self.path, lambda name: os.link(f"/proc/self/fd/{self.descriptor}", name, src_dir_fd=self.descriptor))
-
-    def close(self) -> None:
-        os.close(self.descriptor)
-        remove(self.name)
-
-
-def write(path: str, pieces: Iterable[bytes], attributes: Request) -> None:
-    with closing(Draft(path)) as draft:
-        for piece in pieces:
-            write_all(draft.descriptor, piece)
-        draft.commit(attributes)
 
 
 def download(url: str, path: str, proxy: str | None, verify: bool, authorization: str | None, seconds: int) -> None:
@@ -245,7 +89,7 @@ def download(url: str, path: str, proxy: str | None, verify: bool, authorization
                 yield piece
             if response.length:
                 raise OSError("the server sent less than it announced")
-    write(path, pieces(), {})
+    files.write(path, pieces(), {})
 
 
 def relay(call: int, child: Popen[bytes], stdin: bytes, deadline: float, most: int) -> str | None:
@@ -277,8 +121,8 @@ def relay(call: int, child: Popen[bytes], stdin: bytes, deadline: float, most: i
 
 def run(call: int, stdin: bytes, argv: list[str], environment: dict[str, str], most: int, cwd: str | None = None,
         identity: Request | None = None, umask: int = -1, seconds: float = 0, merge: bool = False,
-        background: bool = False) -> Request:
-    who, output = identity or {}, DEVNULL if background else PIPE
+        background: bool = False, discard: bool = False) -> Request:
+    who, output = identity or {}, DEVNULL if background or discard else PIPE
     groups = os.getgrouplist(who["groupsOf"], who["gid"]) if "groupsOf" in who else None
     if cwd is not None and not os.path.isdir(cwd):
         raise OSError(errno.ENOENT, f"there is no folder {cwd} to run it in")
@@ -319,24 +163,25 @@ def facts() -> Request:
     system = os.uname()
     return {"hostname": system.nodename, "machine": system.machine, "cpus": len(os.sched_getaffinity(0)),
             "kernel": {"name": system.sysname, "release": system.release, "version": system.version},
-            "uid": os.geteuid(), "gid": os.getegid(), "umask": UMASK, "environment": dict(os.environ)}
+            "uid": os.geteuid(), "gid": os.getegid(), "umask": files.UMASK, "environment": dict(os.environ)}
 
 
 def answer(request: Request, body: bytes) -> None:
     call = request["id"]
     operations: dict[str, Callable[..., object]] = {
-        "facts": facts, "stat": describe, "list": list_folder, "hash": hash_file, "realpath": os.path.realpath,
-        "mkdir": make_folder, "link": link, "remove": remove, "attributes": set_attributes, "rename": os.rename,
-        "peek": peek, "user": find_user, "group": find_group, "download": download,
-        "read": lambda **part: (None, next(pieces_of(**part), b"")),
-        "copy": lambda source, path, attributes: write(path, pieces_of(source), attributes),
-        "write": lambda path, attributes: write(path, [body], attributes),
-        "begin": lambda draft, path: drafts.update({draft: Draft(path)}),
+        "facts": facts, "user": find_user, "group": find_group, "download": download,
+        "stat": files.describe, "peek": files.peek, "list": files.list_folder, "hash": files.hash_file,
+        "realpath": os.path.realpath, "rename": os.rename, "remove": files.remove, "link": files.link,
+        "mkdir": files.make_folder, "attributes": files.set_attributes,
+        "read": lambda **part: (None, next(files.pieces_of(**part), b"")),
+        "copy": lambda source, **given: files.write(pieces=files.pieces_of(source), **given),
+        "write": lambda **given: files.write(pieces=[body], **given),
+        "append": lambda path: files.append(path, [body]),
+        "begin": lambda draft, path: drafts.update({draft: files.Draft(path)}),
         "add": lambda draft: write_all(drafts[draft].descriptor, body),
-        "commit": lambda draft, attributes: drafts[draft].commit(attributes),
+        "commit": lambda draft, **given: drafts[draft].commit(**given),
         "close": lambda draft: drafts.pop(draft).close(),
-        "temporary": lambda: make_leftover(
-            os.path.join(os.environ.get("TMPDIR") or "/tmp", "qctl-"), lambda name: os.mkdir(name, 0o700)),
+        "temporary": lambda parent: files.make_leftover(parent, lambda name: os.mkdir(name, 0o700)),
         "run": lambda **given: run(call, body, **given),
     }
     try:

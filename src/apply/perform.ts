@@ -11,6 +11,7 @@ import { formulaContext } from '../inputs/formula-context.ts';
 import { toDict } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
+import { retryEdit } from '../system/files/retry-edit.ts';
 import { definitionOf, ignoredArguments } from './check.ts';
 import { functionOf } from './chunk-index.ts';
 import { checkAfterwards, skippedByCondition } from './conditions.ts';
@@ -101,7 +102,10 @@ export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) 
     const ofFormula = await formulaContext(outer, chunk.saltenv, chunk.sls);
     const saltenv = given.saltenv ?? chunk.saltenv;
     const context = saltenv === ofFormula.saltenv ? ofFormula : { ...ofFormula, saltenv };
-    const once = (): Promise<StateResult> => contained(chunk, () => attempt(context, definition, given, turn));
+    const once = (): Promise<StateResult> =>
+      contained(chunk, () =>
+        retryEdit(() => attempt(context, definition, given, turn)).finally(() => context.host.endState()),
+      );
     const policy = retryPolicy(given.retry);
     return policy ? withRetry(context, policy, once) : once();
   });

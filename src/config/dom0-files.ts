@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { nameOf, native } from '../host/local/system-call.ts';
 import { fnmatch, isGlob } from '../render/python/fnmatch.ts';
 import type { Site } from './site.ts';
 
@@ -27,8 +28,8 @@ function followByHand(site: Site, dom0Path: string): string {
   let hops = 0;
   for (let name = ahead.shift(); name !== undefined && hops <= MAX_LINK_HOPS; name = ahead.shift()) {
     const next = path.join(reached, name);
-    if (fs.lstatSync(site.path(next), { throwIfNoEntry: false })?.isSymbolicLink()) {
-      const target = fs.readlinkSync(site.path(next));
+    if (fs.lstatSync(native(site.path(next)), { throwIfNoEntry: false })?.isSymbolicLink()) {
+      const target = nameOf(fs.readlinkSync(native(site.path(next)), 'buffer'));
       ahead.unshift(...target.split('/'));
       if (path.isAbsolute(target)) reached = '/';
       hops++;
@@ -46,15 +47,15 @@ export interface Found {
 /** What an absolute path of dom0's leads to. */
 export function follow(site: Site, dom0Path: string): Found | undefined {
   return ifPresent(dom0Path, () => {
-    const mapped = site.folderRoot ? followByHand(site, dom0Path) : dom0Path;
+    const mapped = native(site.folderRoot ? followByHand(site, dom0Path) : dom0Path);
     const stats = fs.statSync(mapped, { throwIfNoEntry: false });
-    return stats && { realPath: fs.realpathSync.native(mapped), stats };
+    return stats && { realPath: nameOf(fs.realpathSync.native(mapped, 'buffer')), stats };
   });
 }
 
 function namesMatching(site: Site, folder: string, glob: string): string[] {
   const found = follow(site, folder);
-  const names = found && ifPresent(folder, () => fs.readdirSync(found.realPath));
+  const names = found && ifPresent(folder, () => fs.readdirSync(native(found.realPath), 'buffer').map(nameOf));
   return (names ?? []).filter((name) => (glob.startsWith('.') || !name.startsWith('.')) && fnmatch(name, glob));
 }
 

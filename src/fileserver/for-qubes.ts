@@ -3,6 +3,7 @@ import path from 'node:path';
 import { follow } from '../config/dom0-files.ts';
 import type { Warn } from '../config/read-files.ts';
 import type { Site } from '../config/site.ts';
+import { native } from '../host/local/system-call.ts';
 import type { Place } from './backend.ts';
 import type { Roots } from './roots.ts';
 import type { Filter } from './server.ts';
@@ -40,7 +41,7 @@ class PillarReach {
 
   isCurrent(roots: readonly string[]): boolean {
     const unchanged = ([folder, time]: [string, number | undefined]): boolean =>
-      fs.statSync(folder, { throwIfNoEntry: false })?.ctimeMs === time;
+      fs.statSync(native(folder), { throwIfNoEntry: false })?.ctimeMs === time;
     return roots.join('\0') === this.roots.join('\0') && [...this.#folders].every(unchanged);
   }
 

@@ -4,6 +4,7 @@ import { expandGlob, follow, ifPresent } from '../config/dom0-files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { native } from '../host/local/system-call.ts';
 import { isGlob } from '../render/python/fnmatch.ts';
 import { repr, str } from '../render/python/repr.ts';
 import type { Backend, ListedEntry, StoredFile } from './backend.ts';
@@ -49,8 +50,8 @@ export class Roots implements Backend {
         source,
         size: found.stats.size,
         mode: found.stats.mode & 0o7777,
-        read: () => ifPresent(source, () => fs.readFileSync(found.realPath)) ?? vanished(source),
-        stream: () => fs.createReadStream(found.realPath, { highWaterMark: 256 * 1024 }),
+        read: () => ifPresent(source, () => fs.readFileSync(native(found.realPath))) ?? vanished(source),
+        stream: () => fs.createReadStream(native(found.realPath), { highWaterMark: 256 * 1024 }),
       };
     }
     return undefined;

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { follow, ifPresent, type Found } from '../config/dom0-files.ts';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { nameOf, native } from '../host/local/system-call.ts';
 import type { ListedEntry } from './backend.ts';
 
 export const MAX_LISTED_ENTRIES = 500_000;
@@ -14,20 +15,15 @@ export interface WalkOptions {
 }
 
 function plainEntry(realPath: string): Found | undefined {
-  const stats = ifPresent(realPath, () => fs.lstatSync(realPath));
+  const stats = ifPresent(realPath, () => fs.lstatSync(native(realPath)));
   return stats && { realPath, stats };
 }
 
-function describeEntry(
-  site: Site,
-  root: string,
-  below: string,
-  onDisk: string,
-  isLink: boolean,
-): ListedEntry | undefined {
-  const found = isLink ? follow(site, path.join(root, below)) : plainEntry(onDisk);
-  const target = isLink ? fs.readlinkSync(onDisk) : undefined;
-  if (!found) return isLink ? { path: below, kind: 'broken link', realPath: onDisk, linkTarget: target } : undefined;
+function describeEntry(site: Site, root: string, below: string, itself: Found): ListedEntry | undefined {
+  const [isLink, onDisk] = [itself.stats.isSymbolicLink(), itself.realPath];
+  const found = isLink ? follow(site, path.join(root, below)) : itself;
+  const target = isLink ? nameOf(fs.readlinkSync(native(onDisk), 'buffer')) : undefined;
+  if (!found) return { path: below, kind: 'broken link', realPath: onDisk, linkTarget: target };
   if (!found.stats.isFile() && !found.stats.isDirectory()) return undefined;
   const staysInside = target !== undefined && `${path.resolve(root, below, '..', target)}/`.startsWith(`${root}/`);
   const kind = found.stats.isFile() ? 'file' : 'folder';
@@ -39,11 +35,12 @@ export function walk(site: Site, root: string, folder: string, options: WalkOpti
   const entries: ListedEntry[] = [];
 
   function visit(below: string, realPath: string, above: readonly string[]): void {
-    for (const child of ifPresent(realPath, () => fs.readdirSync(realPath, { withFileTypes: true })) ?? []) {
-      const isLink = child.isSymbolicLink();
-      if (isLink && options.ignoreLinks) continue;
-      const name = below ? `${below}/${child.name}` : child.name;
-      const entry = describeEntry(site, root, name, path.join(realPath, child.name), isLink);
+    for (const child of ifPresent(realPath, () => fs.readdirSync(native(realPath), 'buffer').map(nameOf)) ?? []) {
+      const itself = plainEntry(path.join(realPath, child));
+      const isLink = itself?.stats.isSymbolicLink();
+      if (!itself || (isLink && options.ignoreLinks)) continue;
+      const name = below ? `${below}/${child}` : child;
+      const entry = describeEntry(site, root, name, itself);
       if (!entry || !options.keep(entry)) continue;
       if (entries.push(entry) > MAX_LISTED_ENTRIES) {
         throw new QctlError(`${path.join(root, folder)} holds more than ${MAX_LISTED_ENTRIES} files and folders`, {

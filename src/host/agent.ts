@@ -2,13 +2,14 @@ import { agentBootstrap } from './agent/bootstrap.ts';
 import { AgentConnection, type AgentChannel } from './agent/connection.ts';
 import { MAX_FOLDER_ENTRIES, PATIENCE, type Patience } from './agent/limits.ts';
 import { describe, download, readFile, writeFile } from './agent/transfer.ts';
-import { cannot, TOO_MUCH_OUTPUT } from './errors.ts';
+import { tooMuchOutput } from './errors.ts';
 import { confineToFolder } from './folder.ts';
 import { HostError, type Attributes, type FileInfo, type Host, type RunOptions, type RunResult } from './host.ts';
 import { changeVariables, prepareLaunch, placesOf } from './launch.ts';
-import { MAX_OUTPUT_BYTES } from './limits.ts';
+import { withSelinuxLabels } from './selinux.ts';
+import { temporaryFolders } from './temporary.ts';
 import { CommandOutput } from './output.ts';
-import { withoutLastSlash } from './path.ts';
+import { entryPath } from './path.ts';
 
 export type { AgentChannel };
 
@@ -21,17 +22,25 @@ async function run(
   argv: readonly string[],
   options: RunOptions,
 ): Promise<RunResult> {
-  const { cwd, umask, background, stdin = '', timeoutSeconds: seconds, mergeStderr: merge } = options;
+  const {
+    cwd,
+    umask,
+    background,
+    stdin = '',
+    timeoutSeconds: seconds,
+    mergeStderr: merge,
+    discardOutput: discard,
+  } = options;
   const [program = ''] = argv;
   const launch = await prepareLaunch(host, program, options);
-  const output = new CommandOutput(options.onOutput);
-  const args = { argv, ...launch, cwd, umask, seconds, merge, background, most: MAX_OUTPUT_BYTES };
+  const output = new CommandOutput(options);
+  const args = { argv, ...launch, cwd, umask, seconds, merge, background, discard, most: output.limit };
   const { value } = await agent.call('run', `run ${program}`, args, {
     body: Buffer.from(stdin),
     output,
     seconds: seconds || undefined,
   });
-  if (value.ended === 'flood') throw cannot(`run ${program}`, TOO_MUCH_OUTPUT);
+  if (value.ended === 'flood') throw tooMuchOutput(program, output.limit);
   return { pid: value.pid, status: value.status, timedOut: value.ended === 'timeout', ...output.result() };
 }
 
@@ -55,7 +64,7 @@ export function connectAgent(channel: AgentChannel, patience: Patience = PATIENC
 export async function attachAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
   const host = await hostBehind(new AgentConnection(channel, patience));
   const root = host.facts.environment.QCTL_FOLDER_ROOT;
-  return root ? confineToFolder(host, root) : host;
+  return root ? confineToFolder(host, root) : withSelinuxLabels(host);
 }
 
 async function hostBehind(agent: AgentConnection): Promise<Host> {
@@ -73,17 +82,22 @@ async function hostBehind(agent: AgentConnection): Promise<Host> {
     read: (path, range) => readFile(agent, path, range),
     hash: async (path, algorithm) => (await agent.call('hash', `read ${path}`, { path, algorithm })).value,
 
-    write: (path, content, attributes) => writeFile(agent, path, content, only(attributes)),
+    write: (path, content, options) => writeFile(agent, path, content, only(options), options?.basedOn),
+    append: async (path, body) => void (await agent.call('append', `write ${path}`, { path }, { body })),
     mkdir: async (path, attributes) =>
       void (await agent.call('mkdir', `make the folder ${path}`, { path, ...only(attributes) })),
     symlink: async (target, path) => void (await agent.call('link', `link ${path}`, { target, path, hard: false })),
     hardlink: async (target, path) => void (await agent.call('link', `link ${path}`, { target, path, hard: true })),
     rename: async (src, dst) => void (await agent.call('rename', `rename ${src} to ${dst}`, { src, dst })),
-    remove: async (path) => void (await agent.call('remove', `remove ${path}`, { path: withoutLastSlash(path) })),
+    remove: async (path) => void (await agent.call('remove', `remove ${path}`, { path: entryPath(path) })),
     async setAttributes(path, { atime, mtime, ...attributes }) {
       await agent.call('attributes', `change ${path}`, { path, atime, mtime, ...only(attributes) });
     },
-    temporaryFolder: async () => (await agent.call('temporary', 'make a temporary folder', {})).value,
+    ...temporaryFolders(
+      environment,
+      async (parent) => (await agent.call('temporary', `make a temporary folder in ${parent}`, { parent })).value,
+      (folder) => host.remove(folder),
+    ),
     download: (url, path, options = {}) => download(agent, url, path, options),
 
     run: (argv, options = {}) => run(agent, host, argv, options),

@@ -3,6 +3,7 @@ import { cannot } from './errors.ts';
 import { FOLDER_GROUPS, FOLDER_USERS, FolderOwners, OWNERS_FILE } from './folder/owners.ts';
 import { FolderPaths } from './folder/paths.ts';
 import { HostError, type Host } from './host.ts';
+import { entryPath } from './path.ts';
 
 /** What describes the system, and is read from the machine where the folder has none of its own. */
 const MACHINE_FILE = /^\/(etc\/(os-release|machine-id|debian_version)|usr\/lib\/os-release|proc\/(meminfo|cpuinfo))$/;
@@ -51,9 +52,10 @@ export function confineToFolder(machine: Host, folder: string): Host {
     write: (path, content, attributes) =>
       at(path, false, async (real, inside) => {
         const source = 'copyOf' in content ? { copyOf: await at(content.copyOf, true, readable) } : content;
-        await machine.write(real, source, { mode: attributes?.mode });
+        await machine.write(real, source, { mode: attributes?.mode, basedOn: attributes?.basedOn });
         await owners.set(inside, attributes);
       }),
+    append: (path, bytes) => at(path, true, (real) => machine.append(real, bytes)),
     mkdir: (path, attributes) =>
       at(path, false, async (real, inside) => {
         await machine.mkdir(real, { mode: attributes?.mode });
@@ -68,8 +70,8 @@ export function confineToFolder(machine: Host, folder: string): Host {
           await owners.move(insideFrom, insideTo);
         }),
       ),
-    remove: (path) =>
-      at(path, false, async (real, inside) => {
+    remove: async (path) =>
+      at(entryPath(path), false, async (real, inside) => {
         await machine.remove(real);
         await owners.move(inside);
       }),
@@ -78,10 +80,16 @@ export function confineToFolder(machine: Host, folder: string): Host {
         await machine.setAttributes(real, others);
         await owners.set(inside, { uid, gid });
       }),
-    async temporaryFolder() {
-      paths.temporary.push(await machine.temporaryFolder());
+    async temporaryFolder(options) {
+      if (options?.parent !== undefined) {
+        return at(options.parent, true, async (parent, inside) =>
+          posix.join(inside, posix.basename(await machine.temporaryFolder({ ...options, parent }))),
+        );
+      }
+      paths.temporary.push(await machine.temporaryFolder(options));
       return paths.temporary.at(-1)!;
     },
+    endState: () => machine.endState(),
     download: (url, path, options) => at(path, false, (real) => machine.download(url, real, options)),
 
     run: (argv) => Promise.reject(cannot(`run ${argv[0]}`, NO_COMMANDS)),

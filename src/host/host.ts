@@ -28,6 +28,23 @@ export interface Attributes {
   readonly gid?: number;
 }
 
+export interface WriteOptions extends Attributes {
+  /**
+   * Makes the write an edit: these are the bytes that were read, or `null` if there was no file. What others have appended
+   * since is kept after the new bytes. After any other change the write fails with `ESTALE`.
+   */
+  readonly basedOn?: Uint8Array | null;
+}
+
+export interface TemporaryOptions {
+  /** For what may be large. A qube's /tmp is in memory. */
+  readonly onDisk?: boolean;
+  /** Make it in this folder, for what is to be renamed into place there. */
+  readonly parent?: string;
+  /** `endState` removes it. */
+  readonly forState?: boolean;
+}
+
 /** Bytes to write: whole, as a stream, or those of another file on the same host. */
 export type Content = Uint8Array | AsyncIterable<Uint8Array> | { readonly copyOf: string };
 
@@ -47,7 +64,9 @@ export interface RunOptions {
   readonly timeoutSeconds?: number;
   /** Send stderr to stdout. */
   readonly mergeStderr?: boolean;
-  /** Only the status is wanted, so the host need not collect the output. */
+  /** The output is only for people to read, so too much of it loses its middle where it would fail the call. */
+  readonly mayShorten?: boolean;
+  /** Only the status is wanted. */
   readonly discardOutput?: boolean;
   /** Start the program and leave it running. */
   readonly background?: boolean;
@@ -115,9 +134,12 @@ export interface Host {
 
   /**
    * Replaces the path itself in one step. A file that was there passes on its owner, mode and SELinux label,
-   * unless `attributes` gives others.
+   * unless `options` gives others. It is written in place instead if it is a mount point or has other hard links,
+   * or if this is an edit and another process is writing to it.
    */
-  write(path: string, content: Content, attributes?: Attributes): Promise<void>;
+  write(path: string, content: Content, options?: WriteOptions): Promise<void>;
+  /** Adds up to `PIECE_BYTES` to a file that exists, as `>>` does. */
+  append(path: string, bytes: Uint8Array): Promise<void>;
   /** Makes one folder, whose parent must exist. */
   mkdir(path: string, attributes?: Attributes): Promise<void>;
   /** Makes a link in one step, in place of any file or link at `path`. */
@@ -132,7 +154,9 @@ export interface Host {
     attributes: Attributes & { readonly atime?: number; readonly mtime?: number },
   ): Promise<void>;
   /** A new private folder, removed at the latest when the run ends. */
-  temporaryFolder(): Promise<string>;
+  temporaryFolder(options?: TemporaryOptions): Promise<string>;
+  /** Removes the temporary folders that were made for a state. */
+  endState(): Promise<void>;
   /** Fetches an http(s) URL on the host itself, into `path`. */
   download(url: string, path: string, options?: DownloadOptions): Promise<void>;
 

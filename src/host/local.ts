@@ -1,17 +1,19 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import { shownUrl } from './errors.ts';
 import { confineToFolder } from './folder.ts';
 import type { Host } from './host.ts';
 import { changeVariables } from './launch.ts';
 import { findGroup, findUser } from './local/accounts.ts';
 import { LocalCommands } from './local/commands.ts';
+import { changeAttributes, draftIn, makeFolder, removeTree, removeUnfinished, replace } from './local/entries.ts';
 import { localFacts } from './local/facts.ts';
 import { findProgram } from './local/programs.ts';
 import { describe, hashFile, listFolder, peek, readFile, resolveLinks } from './local/read.ts';
 import { attempt, native } from './local/system-call.ts';
-import { changeAttributes, makeFolder, removeTree, removeUnfinished, replace, writeFile } from './local/write.ts';
-import { withoutLastSlash } from './path.ts';
+import { append, writeFile } from './local/write.ts';
+import { entryPath } from './path.ts';
+import { withSelinuxLabels } from './selinux.ts';
+import { temporaryFolders } from './temporary.ts';
 
 /** What each open host must undo should the process end. One listener serves them all. */
 const cleanUps = new Set<() => void>();
@@ -34,19 +36,26 @@ export function localHost(folderRoot?: string): Host {
 
     write: (path, content, attributes = {}) =>
       attempt(`write ${path}`, () => writeFile(path, content, attributes, facts.umask)),
+    append: (path, bytes) => attempt(`write ${path}`, () => append(path, bytes)),
     mkdir: (path, attributes = {}) => attempt(`make the folder ${path}`, () => makeFolder(path, attributes)),
     symlink: (target, path) =>
       attempt(`link ${path}`, () => replace(path, (draft) => fs.symlinkSync(native(target), native(draft)))),
     hardlink: (target, path) =>
       attempt(`link ${path}`, () => replace(path, (draft) => fs.linkSync(native(target), native(draft)))),
     rename: (from, to) => attempt(`rename ${from} to ${to}`, () => fs.renameSync(native(from), native(to))),
-    remove: (path) => attempt(`remove ${path}`, () => removeTree(withoutLastSlash(path))),
+    remove: (path) => attempt(`remove ${path}`, () => removeTree(entryPath(path))),
     setAttributes: (path, attributes) => attempt(`change ${path}`, () => changeAttributes(path, attributes)),
-    temporaryFolder: () =>
-      attempt('make a temporary folder', () => {
-        temporary.push(fs.mkdtempSync(`${os.tmpdir()}/qctl-`));
-        return temporary.at(-1)!;
-      }),
+    ...temporaryFolders(
+      environment,
+      (parent) =>
+        attempt(`make a temporary folder in ${parent}`, () => {
+          const folder = draftIn(parent);
+          fs.mkdirSync(native(folder), 0o700);
+          temporary.push(folder);
+          return folder;
+        }),
+      (folder) => host.remove(folder),
+    ),
     download: (url, path, options = {}) =>
       attempt(`download ${shownUrl(url)}`, async () => {
         const { openUrl } = await import('./local/download.ts');
@@ -75,5 +84,5 @@ export function localHost(folderRoot?: string): Host {
   }
   if (cleanUps.add(leaveNothing).size === 1) process.on('exit', cleanUpAll);
 
-  return folderRoot === undefined ? host : confineToFolder(host, folderRoot);
+  return folderRoot === undefined ? withSelinuxLabels(host) : confineToFolder(host, folderRoot);
 }

@@ -1,10 +1,11 @@
-import { KEPT_OUTPUT_BYTES } from './limits.ts';
+import type { RunOptions } from './host.ts';
+import { KEPT_OUTPUT_BYTES, MAX_OUTPUT_BYTES, MAX_SHORTENED_OUTPUT_BYTES } from './limits.ts';
 
 const HALF = KEPT_OUTPUT_BYTES / 2;
 const LINE_INTERVAL_MS = 100;
 const LONGEST_LINE = 4096;
 
-/** What a command wrote to one stream. Of a very long text it keeps the start and the end, and says so between them. */
+/** What a command wrote to one stream. Past `MAX_OUTPUT_BYTES` it keeps the start and the end, and says so between them. */
 class KeptOutput {
   #kept = Buffer.alloc(0);
   #length = 0;
@@ -15,7 +16,7 @@ class KeptOutput {
     if (needed > this.#kept.length) this.#kept = Buffer.concat([this.#kept], needed * 2);
     this.#kept.set(piece, this.#length);
     this.#length = needed;
-    if (needed > KEPT_OUTPUT_BYTES + HALF) this.#dropMiddle();
+    if (needed > MAX_OUTPUT_BYTES) this.#dropMiddle();
   }
 
   /** The last whole line. Part of one could hold part of a secret, which would not be recognised and masked. */
@@ -26,15 +27,14 @@ class KeptOutput {
   }
 
   bytes(): Buffer {
+    if (this.#leftOut === 0) return this.#kept.subarray(0, this.#length);
     this.#dropMiddle();
     const kept = this.#kept.subarray(0, this.#length);
-    if (this.#leftOut === 0) return kept;
     const notice = Buffer.from(`\n[qctl left out ${this.#leftOut} bytes of output here]\n`);
     return Buffer.concat([kept.subarray(0, HALF), notice, kept.subarray(HALF)]);
   }
 
   #dropMiddle(): void {
-    if (this.#length <= KEPT_OUTPUT_BYTES) return;
     this.#kept.copyWithin(HALF, this.#length - HALF, this.#length);
     this.#leftOut += this.#length - KEPT_OUTPUT_BYTES;
     this.#length = KEPT_OUTPUT_BYTES;
@@ -48,8 +48,14 @@ export class CommandOutput {
   #pause: NodeJS.Timeout | undefined;
   /** Every byte so far, kept or not. */
   total = 0;
+  /** The total past which the command must be ended. */
+  readonly limit: number;
+  readonly #onLine: RunOptions['onOutput'];
 
-  constructor(private readonly onLine?: (line: string) => void) {}
+  constructor({ mayShorten, onOutput }: RunOptions) {
+    this.limit = mayShorten ? MAX_SHORTENED_OUTPUT_BYTES : MAX_OUTPUT_BYTES;
+    this.#onLine = onOutput;
+  }
 
   add(stream: 'stdout' | 'stderr', piece: Buffer): void {
     this.#streams[stream].add(piece);
@@ -65,9 +71,9 @@ export class CommandOutput {
 
   /** What comes during a pause is told after it, since the command may then be silent for long. */
   #tell(): void {
-    const line = this.onLine && this.#unheard?.latestLine();
+    const line = this.#onLine && this.#unheard?.latestLine();
     this.#unheard = undefined;
     this.#pause = line === undefined ? undefined : setTimeout(() => this.#tell(), LINE_INTERVAL_MS).unref();
-    if (line !== undefined) this.onLine?.(line);
+    if (line !== undefined) this.#onLine?.(line);
   }
 }

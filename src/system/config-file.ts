@@ -1,27 +1,42 @@
 import path from 'node:path';
+import { changedMeanwhile } from '../host/errors.ts';
 import type { Attributes, Host } from '../host/host.ts';
 import { decodeText, encodeText } from '../render/python/text.ts';
 import { withoutByteOrderMark } from '../render/source.ts';
 import { bareLinesOf, joinLines } from './files/lines.ts';
 import { followLinks, isFolder, makeFolders } from './files/paths.ts';
 
+const linesIn = (bytes: Buffer | null): string[] => (bytes ? bareLinesOf(withoutByteOrderMark(decodeText(bytes))) : []);
+
 /** The lines of a system file, without their endings. A missing file has none. */
 export async function readLines(host: Host, file: string): Promise<string[]> {
-  if (!(await host.stat(file, { follow: true }))) return [];
-  return bareLinesOf(withoutByteOrderMark(decodeText(await host.read(file))));
+  return linesIn((await host.stat(file, { follow: true })) ? await host.read(file) : null);
 }
 
 /** Writes through a link. `ifNew` is for a file that is not there yet; one that is keeps its owner and mode. */
 export async function writeConfig(
   host: Host,
   name: string,
-  content: readonly string[] | Uint8Array,
+  bytes: Uint8Array,
   ifNew: Attributes = { mode: 0o644 },
+  basedOn?: Uint8Array | null,
 ): Promise<void> {
   const { file, found } = await followLinks(host, name);
   await makeFolders(host, path.dirname(file), { mode: 0o755 });
-  const bytes = content instanceof Uint8Array ? content : encodeText(joinLines(content));
-  await host.write(file, bytes, found ? undefined : ifNew);
+  await host.write(file, bytes, { ...(!found && ifNew), basedOn });
+}
+
+/** Writes the lines that were made from those that `readLines` gave, unless the file has changed since. */
+export async function editConfig(
+  host: Host,
+  name: string,
+  before: readonly string[],
+  after: readonly string[],
+  ifNew?: Attributes,
+): Promise<void> {
+  const present = (await host.stat(name, { follow: true })) ? await host.read(name) : null;
+  if (joinLines(linesIn(present)) !== joinLines(before)) throw changedMeanwhile(name);
+  await writeConfig(host, name, encodeText(joinLines(after)), ifNew, present);
 }
 
 /** The files of a drop-in folder, in the order in which they are read. */

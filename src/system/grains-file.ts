@@ -8,34 +8,41 @@ import { typeName } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import { dumpYaml } from '../render/yaml/dump.ts';
 import { makeFolders } from './files/paths.ts';
+import { retryEdit } from './files/retry-edit.ts';
 import { lookUpPath } from './lookup.ts';
 
 const folderOf = ({ dom0, settings }: Context): string => (dom0 && settings.string('config_dir')) ?? CONFIG_DIR;
 const fileOf = (context: Context): string => `${folderOf(context)}/grains`;
 
-async function storedGrains(context: Context): Promise<PyDict> {
+async function readGrainsFile(context: Context): Promise<{ bytes: Buffer | null; stored: PyDict }> {
   const [{ host }, file] = [context, fileOf(context)];
-  return (await host.stat(file, { follow: true })) ? parseMapping(await host.read(file), file) : new PyDict();
+  const bytes = (await host.stat(file, { follow: true })) ? await host.read(file) : null;
+  return { bytes, stored: bytes ? parseMapping(bytes, file) : new PyDict() };
 }
 
 /** Changes this run's grains, and the target's grains file for later runs. */
 export async function storeGrains(context: Context, changes: PyDict, removeNone = false): Promise<PyDict> {
   const { host, grains } = context;
-  const stored = await storedGrains(context);
-  for (const dict of [stored, grains]) {
+  function change(dict: PyDict): PyDict {
     for (const [name, value] of changes) {
       if (value === null && removeNone) dict.delete(name);
       else dict.set(name, value);
     }
+    return dict;
   }
-  await makeFolders(host, folderOf(context));
-  await host.write(await host.realpath(fileOf(context)), Buffer.from(dumpYaml(stored, { flow: false })));
+  await retryEdit(async () => {
+    const { bytes, stored } = await readGrainsFile(context);
+    await makeFolders(host, folderOf(context));
+    const text = dumpYaml(change(stored), { flow: false });
+    await host.write(await host.realpath(fileOf(context)), Buffer.from(text), { basedOn: bytes });
+  });
+  change(grains);
   return changes;
 }
 
 /** Takes in what the grains file holds now. The setting `grains` still wins over it. */
 export async function rereadGrains(context: Context): Promise<void> {
-  const stored = await storedGrains(context);
+  const { stored } = await readGrainsFile(context);
   const configured = context.settings.dict('grains');
   for (const [name, value] of stored) {
     const setIn = configured.originOf(name)?.file;

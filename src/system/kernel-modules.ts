@@ -1,5 +1,5 @@
 import type { Host } from '../host/host.ts';
-import { readLines, writeConfig } from './config-file.ts';
+import { editConfig, readLines } from './config-file.ts';
 import { outputLines, runChecked, runTool } from './tool.ts';
 
 /** Salt's own file, so that what it has listed there is found. */
@@ -28,13 +28,14 @@ export async function bootModules(host: Host): Promise<Set<string>> {
 export async function addToBoot(host: Host, module: string): Promise<void> {
   const lines = await readLines(host, BOOT_LIST);
   const at = lines.findIndex((line) => line.replace(/^#\s*/, '') === module);
-  await writeConfig(host, BOOT_LIST, at < 0 ? [...lines, module] : lines.with(at, module));
+  await editConfig(host, BOOT_LIST, lines, at < 0 ? [...lines, module] : lines.with(at, module));
 }
 
 export async function removeFromBoot(host: Host, module: string, keepAsComment: boolean): Promise<void> {
-  const lines = (await readLines(host, BOOT_LIST)).flatMap((line) => {
+  const lines = await readLines(host, BOOT_LIST);
+  const kept = lines.flatMap((line) => {
     if (moduleName(line) !== moduleName(module)) return [line];
     return keepAsComment ? [`#${line}`] : [];
   });
-  await writeConfig(host, BOOT_LIST, lines);
+  await editConfig(host, BOOT_LIST, lines, kept);
 }

@@ -18,7 +18,10 @@ export function openUnhashed(
 export async function readableBy(context: Context, source: string, user: string | undefined): Promise<string> {
   if (!source.startsWith('salt://')) return source;
   const { host } = context;
-  const [file, folder] = await Promise.all([openUnhashed(context, source), host.temporaryFolder()]);
+  const [file, folder] = await Promise.all([
+    openUnhashed(context, source),
+    host.temporaryFolder({ onDisk: true, forState: true }),
+  ]);
   const account = user === undefined ? undefined : await host.user(user);
   const owner = { uid: account?.uid, gid: account?.gid };
   await host.write(`${folder}/copy`, await file.content(), { ...owner, mode: 0o600 });

@@ -1,5 +1,7 @@
 import type { RunEvent } from '../context/events.ts';
+import { KEY_SEPARATOR } from '../context/state-report.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { PyDict } from '../render/python/dict.ts';
 import { MAX_MESSAGE_BYTES, MAX_SHOWN_BYTES } from '../transport/limits.ts';
 import { mapText } from '../transport/map-text.ts';
 import type { JobResult } from '../transport/session.ts';
@@ -23,9 +25,11 @@ export function shortenEvent(event: RunEvent): RunEvent {
   return { ...event, state: { ...event.state, comment: shorten(event.state.comment, MAX_EVENT_TEXT) } };
 }
 
-/** The message that holds a result. Long output is cut short sooner than have dom0 refuse it all. */
+/** The message that holds a result. A report of states is shortened to fit. Any other result is data: whole, or refused. */
 export function encodeResult({ value, exitCode, error, notes = [] }: JobResult): Buffer {
-  for (const longest of TEXT_LENGTHS) {
+  const isReport =
+    value instanceof PyDict && [...value].every(([key]) => typeof key === 'string' && key.includes(KEY_SEPARATOR));
+  for (const longest of isReport ? TEXT_LENGTHS : [Infinity]) {
     const shortened = mapText(value, (text) => shorten(text, longest));
     if (shownSize(shortened) > MAX_SHOWN_BYTES) continue;
     const wire = encodeValue(shortened);

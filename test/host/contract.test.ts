@@ -10,7 +10,7 @@ import { pipeline } from 'node:stream';
 import { after, before, describe, test } from 'node:test';
 import { connectAgent } from '../../src/host/agent.ts';
 import { HostError } from '../../src/host/host.ts';
-import { KEPT_OUTPUT_BYTES, MAX_READ_BYTES, PIECE_BYTES } from '../../src/host/limits.ts';
+import { KEPT_OUTPUT_BYTES, MAX_OUTPUT_BYTES, MAX_READ_BYTES, PIECE_BYTES } from '../../src/host/limits.ts';
 import { localHost } from '../../src/host/local.ts';
 import { channelTo, eventually, isAlive } from '../support/agent.ts';
 import { needs } from '../support/needs.ts';
@@ -126,6 +126,56 @@ for (const [kind, open] of Object.entries(HOSTS)) {
       if (labelled) assert.match(String(python('print(os.getxattr(f, "user.label"))').stdout), /kept/);
     });
 
+    test('writes a file with several names in place', async () => {
+      const dir = temporaryFolder();
+      fs.writeFileSync(`${dir}/f`, 'old');
+      fs.linkSync(`${dir}/f`, `${dir}/twin`);
+      for (const bytes of [randomBytes(PIECE_BYTES * 2 + 1), Buffer.from('short')]) {
+        await host.write(`${dir}/f`, bytes, { mode: 0o600 });
+        assert.ok(bytes.equals(fs.readFileSync(`${dir}/twin`)));
+      }
+      assert.deepEqual([fs.readdirSync(dir), fs.statSync(`${dir}/twin`).mode & 0o777], [['f', 'twin'], 0o600]);
+    });
+
+    test('an edit keeps what was appended since the read, and refuses after any other change', async () => {
+      const file = `${temporaryFolder()}/f`;
+      const edit = (from, to) =>
+        host.write(file, Buffer.from(to), { basedOn: from === null ? null : Buffer.from(from) });
+      await assert.rejects(edit('', 'new'), failsWith('ESTALE'));
+      await edit(null, 'one\n');
+      await assert.rejects(edit(null, 'new'), failsWith('ESTALE', /another program is changing it/));
+      await assert.rejects(edit('two\n', 'new'), failsWith('ESTALE'));
+      await host.append(file, Buffer.from('added\n'));
+      await edit('one\n', 'a longer one\n');
+      assert.equal(fs.readFileSync(file, 'utf8'), 'a longer one\nadded\n');
+      await edit('a longer one\n', '1\n');
+      assert.equal(fs.readFileSync(file, 'utf8'), '1\nadded\n');
+    });
+
+    test('an edit is a rename, unless another process has the file open for writing', async () => {
+      const file = `${temporaryFolder()}/f`;
+      fs.writeFileSync(file, 'old\n');
+      const reader = fs.openSync(file, 'r');
+      await host.write(file, Buffer.from('next\n'), { basedOn: Buffer.from('old\n') });
+      const writer = fs.openSync(file, 'a');
+      await host.write(file, Buffer.from('last\n'), { basedOn: Buffer.from('next\n') });
+      fs.writeSync(writer, 'later\n');
+      assert.deepEqual([fs.readFileSync(reader, 'utf8'), fs.readFileSync(file, 'utf8')], ['old\n', 'last\nlater\n']);
+      [reader, writer].forEach((descriptor) => fs.closeSync(descriptor));
+    });
+
+    test("removes a state's temporary folders when it ends, and those of a killed run", async () => {
+      const parent = temporaryFolder();
+      fs.mkdirSync(`${parent}/.qctl-99999999-old/half`, { recursive: true });
+      const lasting = await host.temporaryFolder({ parent });
+      await host.temporaryFolder({ parent, forState: true });
+      await host.endState();
+      assert.deepEqual(
+        fs.readdirSync(parent).map((name) => `${parent}/${name}`),
+        [lasting],
+      );
+    });
+
     test('runs commands with their input, folder, environment and umask', async () => {
       const cwd = temporaryFolder();
       await host.setEnvironment({ KEPT: 'kept', GONE: 'x' });
@@ -163,8 +213,12 @@ for (const [kind, open] of Object.entries(HOSTS)) {
       await eventually(() => !isAlive(Number(ran.stdout)));
     });
 
-    test('keeps the start and the end of a very long output', async () => {
-      const { stdout } = await sh(`echo first; head -c ${KEPT_OUTPUT_BYTES * 3} /dev/zero; echo last`);
+    test('gives long output whole, or refuses it, unless it may be shortened', async () => {
+      assert.equal((await sh(`head -c ${KEPT_OUTPUT_BYTES * 2} /dev/zero`)).stdout.length, KEPT_OUTPUT_BYTES * 2);
+      const flood = `echo first; head -c ${MAX_OUTPUT_BYTES + PIECE_BYTES} /dev/zero; echo last`;
+      await assert.rejects(sh(flood), /printed more than 64 MiB/);
+      assert.equal((await sh(flood, { discardOutput: true })).status, 0);
+      const { stdout } = await sh(flood, { mayShorten: true });
       assert.ok(stdout.length < KEPT_OUTPUT_BYTES + 100);
       assert.match(String(stdout).replaceAll('\0', ''), /^first\n\n\[qctl left out \d+ bytes.*\]\nlast\n$/);
     });

@@ -39,7 +39,7 @@ test("in dom0, the next write to a folder removes a killed run's draft, and not 
 });
 
 test('an extraction removes the staging folder of one that was cut off', async () => {
-  const { root, run } = tree({ 'packed/file': 'whole', 'out/.qctl-staging-old/0': 'half' });
+  const { root, run } = tree({ 'packed/file': 'whole', 'out/.qctl-99999999-old/0': 'half' });
   await execa('tar', ['-cf', `${root}/srv/salt/a.tar`, '-C', root, 'packed']);
   const { all } = await run('state.single', 'archive.extracted', `${root}/out`, 'source=salt://a.tar');
   assert.deepEqual(fs.readdirSync(`${root}/out`), ['packed'], all);

@@ -152,9 +152,11 @@ test('values that would cost dom0 dearly are refused', () => {
   assert.throws(() => parse(resultOf(['dict', [['tuple', [['tuple', []]]], 1]])), /malformed dict/);
 });
 
-test('a result that is too long is cut between lines, with a note', () => {
-  const result = parseWorkerMessage(encodeResult({ value: 'a line\n'.repeat(MAX_MESSAGE_BYTES / 7), exitCode: 0 }));
-  assert.match(result.value.slice(-60), /\na line\n\[\d+ more characters\]$/);
+test('a report that is too long is cut between lines, with a note, and any other result is refused', () => {
+  const [key, text] = ['cmd_|-a_|-a_|-run', 'a line\n'.repeat(MAX_MESSAGE_BYTES / 7)];
+  assert.throws(() => encodeResult({ value: text, exitCode: 0 }), /its result is larger than/);
+  const result = parseWorkerMessage(encodeResult({ value: toDict({ [key]: text }), exitCode: 0 }));
+  assert.match(result.value.get(key).slice(-60), /\na line\n\[\d+ more characters\]$/);
   assert.match(result.notes[0], /cut short/);
 });
 

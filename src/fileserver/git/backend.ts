@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { MAX_LINK_HOPS } from '../../config/dom0-files.ts';
+import { decodeText } from '../../render/python/text.ts';
 import { pathBelowRoots } from '../address.ts';
 import type { Backend, ListedEntry, StoredFile } from '../backend.ts';
 import type { RefChooser } from './ref-chooser.ts';
@@ -109,7 +110,7 @@ export class GitBackend implements Backend {
   }
 
   private async linkTarget(link: TreeEntry): Promise<string> {
-    return (await this.repository.read(link.object)).toString();
+    return decodeText(await this.repository.read(link.object));
   }
 
   /** Follows links, but only within the commit. */

@@ -3,6 +3,7 @@ import { execa, type ExecaError } from 'execa';
 import { follow } from '../../config/dom0-files.ts';
 import type { Site } from '../../config/site.ts';
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
+import { decodeText } from '../../render/python/text.ts';
 import { shownUrl } from '../../host/errors.ts';
 
 export const GIT_SECONDS = 120;
@@ -71,7 +72,7 @@ export class Repository {
 
   /** Every path of a commit. Submodules are left out. */
   async tree(commit: string): Promise<Map<string, TreeEntry>> {
-    const rows = (await this.output('ls-tree', '-r', '-t', '-l', '-z', '--full-tree', commit)).toString();
+    const rows = decodeText(await this.output('ls-tree', '-r', '-t', '-l', '-z', '--full-tree', commit));
     const tree = new Map<string, TreeEntry>();
     for (const row of rows.split('\0')) {
       const [, mode = '', type, object = '', size, name] = /^(\d+) (blob|tree) (\w+) +(\S+)\t(.+)$/s.exec(row) ?? [];

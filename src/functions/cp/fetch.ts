@@ -150,9 +150,10 @@ export const cacheFile = defineFunction({
   summary: 'Put a file on the target for the length of this run. Gives its path, or False where there is no such file.',
   args: { path, saltenv, source_hash: arg.unsupported('Use file.managed to check a download.') },
   async run({ path, saltenv }, context) {
+    if (isUrl(path)) return download(context, path, true, false);
     const file = await locate(context, path, saltenv);
     if (!file || 'onHost' in file) return file?.onHost ?? false;
-    const copy = posix.join(await context.host.temporaryFolder(), posix.basename(file.served.path));
+    const copy = posix.join(await context.host.temporaryFolder({ onDisk: true }), posix.basename(file.served.path));
     return put(context, contentOf(context, file), copy, false);
   },
 });

@@ -2,7 +2,9 @@ import { posix } from 'node:path';
 import { arg } from '../../context/arg.ts';
 import { defineFunction } from '../../context/define-function.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { assertApart, copyTree, move as moveTree } from '../../system/files/copy.ts';
+import { entryPath } from '../../host/path.ts';
+import { assertApart, leadsInto, linkedPath } from '../../system/files/apart.ts';
+import { copyTree, mergeTree, move as moveTree } from '../../system/files/copy.ts';
 import { absolutePath, followLinks, isFolder, makeFolders } from '../../system/files/paths.ts';
 import { attributesOf, formatMode, modeArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
 import { existing, pathArg } from './path-args.ts';
@@ -15,8 +17,8 @@ export const remove = defineFunction({
   summary: 'Remove a file, a link or a whole folder, and say whether there was one.',
   args: { path: pathArg, force: arg.flag('Has no effect on Linux.') },
   async run({ path }, { host }) {
-    const file = posix.resolve(await absolutePath(host, path));
-    if (file === '/') throw new QctlError('Refusing to remove "/"');
+    const file = entryPath(await absolutePath(host, path));
+    if (posix.resolve(file) === '/') throw new QctlError('Refusing to remove "/"');
     const found = await host.stat(file);
     await host.remove(file);
     return found !== undefined;
@@ -60,8 +62,8 @@ export const copy = defineFunction({
     if (found.kind === 'directory' && !recurse)
       throw new QctlError(`${src} is a folder`, { hint: 'Pass recurse=True.' });
     await assertApart(host, from, to.file);
-    if (found.kind === 'directory' && remove_existing) await host.remove(to.file);
-    await copyTree(host, from, found, to.file);
+    const replaces = !to.found || (found.kind === 'directory' && remove_existing);
+    await (replaces ? copyTree : mergeTree)(host, from, found, to.file);
     return true;
   },
 });
@@ -71,7 +73,9 @@ export const rename = defineFunction({
   summary: 'Rename a file or a folder within one file system.',
   args: fromTo,
   async run({ src, dst }, { host }) {
-    await host.rename(await absolutePath(host, src), await absolutePath(host, dst));
+    const [from, to] = [await absolutePath(host, src), await absolutePath(host, dst)];
+    if (from !== to) await assertApart(host, from, to);
+    await host.rename(from, to);
     return true;
   },
 });
@@ -82,7 +86,11 @@ export const move = defineFunction({
   args: fromTo,
   async run({ src, dst }, { host }) {
     const [from, to] = [await absolutePath(host, src), await absolutePath(host, dst)];
-    await moveTree(host, from, (await isFolder(host, to)) ? posix.join(to, posix.basename(from)) : to);
+    const place = (await isFolder(host, to)) ? posix.join(to, posix.basename(from)) : to;
+    const [moved, found] = await Promise.all([existing(host, from, false), host.stat(place)]);
+    await assertApart(host, from, place);
+    if (found && [moved.kind, found.kind].includes('directory')) throw new QctlError(`${place} exists already`);
+    await moveTree(host, from, place);
     return { result: true, comment: `'${from}' moved to '${to}'` };
   },
 });
@@ -102,6 +110,8 @@ export const symlink = defineFunction({
     if (found?.linkTarget === src) return true;
     if (found && !force && !atomic)
       throw new QctlError(`${link} exists already`, { hint: 'Pass force=True to replace it.' });
+    if (found && (await leadsInto(host, linkedPath(link, src), link)))
+      throw new QctlError(`${link} would lead to itself`);
     await host.symlink(src, link);
     return true;
   },

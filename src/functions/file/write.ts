@@ -2,11 +2,12 @@ import { arg } from '../../context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../context/define-function.ts';
 import { str } from '../../render/python/repr.ts';
 import { encodeText } from '../../render/python/text.ts';
-import { joinLines, withLastNewline } from '../../system/files/lines.ts';
+import { joinLines } from '../../system/files/lines.ts';
 import { expandHome, followLinks } from '../../system/files/paths.ts';
 import { editDiff } from '../../system/files/plan-edit.ts';
 import { readForPattern, replaceArgs, replaceText } from '../../system/files/replace.ts';
 import { readExistingTextFile, readTextFile } from '../../system/files/text-file.ts';
+import { retryEdit } from '../../system/files/retry-edit.ts';
 import { timeArgs, touchFile } from '../../system/files/touch.ts';
 import type { Host } from '../../host/host.ts';
 import { pathArg } from './path-args.ts';
@@ -25,7 +26,7 @@ function lineWriter(
     async run({ path, args }, { host }, { rest }) {
       const lines = args ?? rest.map(str);
       const file = await expandHome(host, path);
-      await save(host, file, joinLines(lines));
+      await retryEdit(() => save(host, file, joinLines(lines)));
       return `${verb} ${lines.length} lines to "${file}"`;
     },
   });
@@ -36,8 +37,7 @@ export const write = lineWriter('Replace the contents of a file with lines.', 'W
 });
 
 export const append = lineWriter('Add lines at the end of a file that exists.', 'Wrote', async (host, path, text) => {
-  const file = await readExistingTextFile(host, path);
-  await file.save(withLastNewline(file.text) + text);
+  await (await readExistingTextFile(host, path)).append(text);
 });
 
 export const prepend = lineWriter('Add lines at the start of a file.', 'Prepended', async (host, path, text) => {
@@ -50,14 +50,15 @@ export const replace = defineFunction({
   summary: 'Replace what a regular expression matches in a file, and give the diff.',
   args: { path: pathArg, ...replaceArgs, dry_run: arg.flag('Change nothing.') },
   positional: 10,
-  async run(args, { host }) {
-    const file = await readForPattern(host, await expandHome(host, args.path), args);
-    if (!file) return false;
-    const text = replaceText(file.text, args);
-    if (text === file.text) return args.show_changes && '';
-    if (!args.dry_run) await file.save(text, args.backup);
-    return editDiff(file, text, args.show_changes);
-  },
+  run: (args, { host }) =>
+    retryEdit(async () => {
+      const file = await readForPattern(host, await expandHome(host, args.path), args);
+      if (!file) return false;
+      const text = replaceText(file.text, args);
+      if (text === file.text) return args.show_changes && '';
+      if (!args.dry_run) await file.save(text, args.backup);
+      return editDiff(file, text, args.show_changes);
+    }),
 });
 
 export const touch = defineFunction({
@@ -65,7 +66,8 @@ export const touch = defineFunction({
   summary: 'Make an empty file, or set the times of one that exists.',
   args: { name: pathArg, ...timeArgs },
   async run(args, { host }) {
-    await touchFile(host, await followLinks(host, await expandHome(host, args.name)), args);
+    const name = await expandHome(host, args.name);
+    await retryEdit(async () => touchFile(host, await followLinks(host, name), args));
     return true;
   },
 });

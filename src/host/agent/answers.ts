@@ -50,6 +50,7 @@ export const ANSWERS = {
   read: nothing,
   hash: string(128, /^[\da-f]{32,}$/),
   write: nothing,
+  append: nothing,
   copy: nothing,
   begin: nothing,
   add: nothing,

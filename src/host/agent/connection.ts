@@ -3,7 +3,6 @@ import { check, UntrustedError, type Checked, type Schema } from '../../diagnost
 import { now } from '../clock.ts';
 import { cannot } from '../errors.ts';
 import { HostLostError } from '../host.ts';
-import { MAX_OUTPUT_BYTES } from '../limits.ts';
 import type { CommandOutput } from '../output.ts';
 import { timeLimit, within, type TimeLimit } from '../within.ts';
 import { ANSWERS, HARMLESS, MESSAGE, SLOW, type Operation } from './answers.ts';
@@ -174,7 +173,7 @@ export class AgentConnection {
     if (!call) throw new UntrustedError('an answer to a call that was not made');
     if (message.type === 'output') {
       if (!call.output || body.length === 0) throw new UntrustedError('output that no command wrote');
-      if (call.output.total + body.length > MAX_OUTPUT_BYTES) throw new UntrustedError('output without end');
+      if (call.output.total + body.length > call.output.limit) throw new UntrustedError('output without end');
       call.output.add(message.stream, body);
       return this.#signOfLife();
     }

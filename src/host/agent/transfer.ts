@@ -1,5 +1,5 @@
 import { cannot, shownUrl, TOO_LARGE_TO_READ } from '../errors.ts';
-import type { Attributes, Content, DownloadOptions, FileInfo, StatOptions } from '../host.ts';
+import type { Attributes, Content, DownloadOptions, FileInfo, StatOptions, WriteOptions } from '../host.ts';
 import { DOWNLOAD_SILENCE_SECONDS, MAX_PEEK_BYTES, MAX_READ_BYTES, PIECE_BYTES } from '../limits.ts';
 import { basicAuthorization, proxyUrl } from '../web.ts';
 import type { AgentConnection } from './connection.ts';
@@ -45,7 +45,7 @@ async function stream(
   agent: AgentConnection,
   path: string,
   content: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
-  attributes: Attributes,
+  how: object,
 ): Promise<void> {
   const [action, draft] = [`write ${path}`, ++lastDraft];
   await agent.call('begin', action, { draft, path });
@@ -60,10 +60,16 @@ async function stream(
       }
     }
     await Promise.all(sent);
-    await agent.call('commit', action, { draft, attributes });
+    await agent.call('commit', action, { draft, ...how });
   } finally {
     await agent.call('close', action, { draft });
   }
+}
+
+/** What the agent needs to tell whether a file still starts with these bytes. Empty where there was no file. */
+async function fingerprint(bytes: Uint8Array | null): Promise<object> {
+  const { createHash } = await import('node:crypto');
+  return bytes ? { size: bytes.length, sha256: createHash('sha256').update(bytes).digest('hex') } : {};
 }
 
 export async function writeFile(
@@ -71,12 +77,14 @@ export async function writeFile(
   path: string,
   content: Content,
   attributes: Attributes,
+  basedOn: WriteOptions['basedOn'],
 ): Promise<void> {
   const action = `write ${path}`;
-  if ('copyOf' in content) await agent.call('copy', action, { source: content.copyOf, path, attributes });
-  else if (!(content instanceof Uint8Array)) await stream(agent, path, content, attributes);
-  else if (content.length > PIECE_BYTES) await stream(agent, path, [content], attributes);
-  else await agent.call('write', action, { path, attributes }, { body: content });
+  const how = basedOn === undefined ? { attributes } : { attributes, based_on: await fingerprint(basedOn) };
+  if ('copyOf' in content) await agent.call('copy', action, { source: content.copyOf, path, ...how });
+  else if (!(content instanceof Uint8Array)) await stream(agent, path, content, how);
+  else if (content.length > PIECE_BYTES) await stream(agent, path, [content], how);
+  else await agent.call('write', action, { path, ...how }, { body: content });
 }
 
 export async function download(

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import { cannot } from '../errors.ts';
 import type { Host } from '../host.ts';
+import { MAX_LINKS } from '../limits.ts';
 import { isWithin, withoutLastSlash } from '../path.ts';
-
-const MAX_LINKS = 40;
 
 /** Resolves paths as the kernel would if the folder were the root, so that no link and no `..` leads out of it. */
 export class FolderPaths {

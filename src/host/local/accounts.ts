@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import type { Group, User } from '../host.ts';
 
@@ -11,12 +10,13 @@ function table(database: Database): string[][] {
   return fs.existsSync(`/etc/${database}`) ? rowsOf(fs.readFileSync(`/etc/${database}`, 'utf8')) : [];
 }
 
-function find(database: Database, key: string | number): string[] | undefined {
+async function find(database: Database, key: string | number): Promise<string[] | undefined> {
   const matches = (row: string[]): boolean => row.length > 3 && row[typeof key === 'number' ? 2 : 0] === String(key);
   const listed = table(database).find(matches);
   if (listed || key === '') return listed;
   // Accounts may also come from systemd or a directory service.
-  const { stdout } = spawnSync('getent', [database, '--', String(key)], { encoding: 'utf8' });
+  const { execa } = await import('execa');
+  const { stdout } = await execa('getent', [database, '--', String(key)], { stdin: 'ignore', reject: false });
   return stdout ? rowsOf(stdout).find(matches) : undefined;
 }
 
@@ -24,16 +24,16 @@ function groupOf([name = '', , gid, members = '']: string[]): Group {
   return { name, gid: Number(gid), members: members.split(',').filter(Boolean) };
 }
 
-export function findGroup(key: string | number): Group | undefined {
-  const row = find('group', key);
+export async function findGroup(key: string | number): Promise<Group | undefined> {
+  const row = await find('group', key);
   return row && groupOf(row);
 }
 
-export function findUser(key: string | number): User | undefined {
-  const row = find('passwd', key);
+export async function findUser(key: string | number): Promise<User | undefined> {
+  const row = await find('passwd', key);
   if (!row) return undefined;
   const [name = '', , uid, gid, gecos = '', home = '', shell = ''] = row;
-  const primary = findGroup(Number(gid));
+  const primary = await findGroup(Number(gid));
   const others = table('group').filter((group) => group[3]?.split(',').includes(name));
   const groups = [...new Set([...(primary ? [primary] : []), ...others.map(groupOf)].map((group) => group.name))];
   return { name, uid: Number(uid), gid: Number(gid), gecos, home, shell, groups };

@@ -1,11 +1,11 @@
-import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
-import { cannot, TOO_MUCH_OUTPUT } from '../errors.ts';
+import type { Options, ResultPromise } from 'execa';
+import { tooMuchOutput } from '../errors.ts';
 import type { Host, RunOptions, RunResult } from '../host.ts';
 import { prepareLaunch, type Identity } from '../launch.ts';
-import { KILL_GRACE_SECONDS, MAX_OUTPUT_BYTES } from '../limits.ts';
+import { KILL_GRACE_SECONDS } from '../limits.ts';
 import { CommandOutput } from '../output.ts';
 import { signalGroup } from '../process-group.ts';
 import { within } from '../within.ts';
@@ -21,18 +21,20 @@ function becoming({ uid, gid, groupsOf }: Identity): string[] {
   return [findProgram('setpriv') ?? 'setpriv', `--reuid=${uid}`, `--regid=${gid}`, groups, '--'];
 }
 
-/** Not through execa, whose loading alone takes as long as twenty states. */
 function start(
+  { execa }: typeof import('execa'),
   [file = '', ...args]: string[],
   env: Record<string, string>,
   options: RunOptions,
   pipes: Pipe[],
-): ChildProcess {
+): ResultPromise {
   const [stdout = 'ignore', stderr = stdout] = pipes.map((pipe) => pipe.writer);
   const stdin = options.stdin?.length ? 'pipe' : 'ignore';
   const umask = options.umask === undefined ? undefined : process.umask(options.umask);
   try {
-    return spawn(file, args, { cwd: options.cwd, env, detached: true, stdio: [stdin, stdout, stderr] });
+    // execa takes any descriptor, though its types list only the first ten.
+    const stdio = [stdin, stdout, stderr] as Options['stdio'];
+    return execa(file, args, { cwd: options.cwd, env, extendEnv: false, detached: true, reject: false, stdio });
   } finally {
     if (umask !== undefined) process.umask(umask);
     for (const pipe of pipes) fs.closeSync(pipe.writer);
@@ -53,19 +55,17 @@ export class LocalCommands {
     const { environment, identity } = await prepareLaunch(this.host, program, options);
     checkStartable(program, options.cwd, environment.PATH);
     const wrapped = [...(identity ? becoming(identity) : []), ...(options.stdin?.length ? FEEDING : []), ...argv];
-    const pipes = Array.from(
-      { length: options.background || options.discardOutput ? 0 : options.mergeStderr ? 1 : 2 },
-      () => this.#pipes.open(),
-    );
-    const output = new CommandOutput(options.onOutput);
+    const library = await import('execa');
+    const pipes = await this.#pipes.open(options.background || options.discardOutput ? 0 : options.mergeStderr ? 1 : 2);
+    const output = new CommandOutput(options);
     try {
-      const child = start(wrapped, environment, options, pipes);
+      const child = start(library, wrapped, environment, options, pipes);
       const { pid } = child;
-      if (pid === undefined) throw (await once(child, 'error'))[0];
+      if (pid === undefined) throw (await child).cause;
       child.stdin?.on('error', () => undefined).end(options.stdin);
       if (options.background) child.unref();
       const timedOut = !options.background && (await this.#attend(child, pid, pipes, output, options.timeoutSeconds));
-      if (output.total > MAX_OUTPUT_BYTES) throw cannot(`run ${program}`, TOO_MUCH_OUTPUT);
+      if (output.total > output.limit) throw tooMuchOutput(program, output.limit);
       const status = child.signalCode ? -os.constants.signals[child.signalCode] : (child.exitCode ?? 0);
       return { status, pid, timedOut, ...output.result() };
     } finally {
@@ -75,7 +75,7 @@ export class LocalCommands {
 
   /** Collects the output until the command has ended, and says whether it ran out of time. */
   async #attend(
-    child: ChildProcess,
+    child: ResultPromise,
     pid: number,
     pipes: Pipe[],
     output: CommandOutput,
@@ -94,7 +94,7 @@ export class LocalCommands {
     for (const [index, { reader }] of pipes.entries()) {
       reader.on('data', (piece: Buffer) => {
         output.add(index === 0 ? 'stdout' : 'stderr', piece);
-        if (output.total > MAX_OUTPUT_BYTES) void end();
+        if (output.total > output.limit) void end();
       });
     }
     this.#running.set(pid, end);

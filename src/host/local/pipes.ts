@@ -1,11 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
-import { mayAccess } from './system-call.ts';
+import { mayAccess, O_PATH } from './system-call.ts';
 
-/** Linux's flag for a handle on a file that is neither read nor written through it. */
-const O_PATH = 0o10000000;
 const BATCH = ['a', 'b', 'c', 'd'];
 
 export interface Pipe {
@@ -21,8 +18,12 @@ export interface Pipe {
 export class Pipes {
   readonly #free: number[] = [];
 
-  open(): Pipe {
-    if (this.#free.length === 0) this.#makeMore();
+  async open(count: number): Promise<Pipe[]> {
+    while (this.#free.length < count) await this.#makeMore();
+    return Array.from({ length: count }, () => this.#take());
+  }
+
+  #take(): Pipe {
     const handle = this.#free.pop()!;
     const path = `/proc/self/fd/${handle}`;
     const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
@@ -36,12 +37,12 @@ export class Pipes {
     for (const handle of this.#free.splice(0)) fs.closeSync(handle);
   }
 
-  #makeMore(): void {
+  async #makeMore(): Promise<void> {
+    const { execa } = await import('execa');
     // In memory where possible, so that commands still run when the disk is full.
     const folder = fs.mkdtempSync(`${mayAccess('/dev/shm', fs.constants.W_OK) ? '/dev/shm' : os.tmpdir()}/qctl-`);
     try {
-      const { error } = spawnSync('/usr/bin/mkfifo', ['-m', '666', ...BATCH], { cwd: folder, stdio: 'ignore' });
-      if (error) throw error;
+      await execa('/usr/bin/mkfifo', ['-m', '666', ...BATCH], { cwd: folder, stdio: 'ignore' });
       this.#free.push(...BATCH.map((name) => fs.openSync(`${folder}/${name}`, O_PATH)));
     } finally {
       fs.rmSync(folder, { recursive: true });

@@ -4,6 +4,9 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { decodeText, encodeText } from '../../render/python/text.ts';
 import { cannot } from '../errors.ts';
 
+/** Linux's flag for a handle on a file that is neither read nor written through it. */
+export const O_PATH = 0o10000000;
+
 /** A path as the kernel wants it. A lone surrogate stands for a byte that is not UTF-8. */
 export function native(path: string): string | Buffer {
   return /[\ud800-\udfff]/u.test(path) ? encodeText(path) : path;
@@ -38,5 +41,14 @@ export async function attempt<T>(action: string, work: () => T | Promise<T>): Pr
     const { errno, code } = error as NodeJS.ErrnoException;
     const reason = (reasons ??= getSystemErrorMap()).get(errno ?? 0)?.[1] ?? error.message;
     throw cannot(action, reason.charAt(0).toUpperCase() + reason.slice(1), code);
+  }
+}
+
+export function withFile<T>(path: string, flags: number, work: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(native(path), flags);
+  try {
+    return work(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
   }
 }

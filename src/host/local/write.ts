@@ -1,96 +1,90 @@
-import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
-import type { Attributes, Content, Host } from '../host.ts';
-import { describe, listFolder, piecesOf } from './read.ts';
-import { native } from './system-call.ts';
+import { changedMeanwhile } from '../errors.ts';
+import type { Attributes, Content, WriteOptions } from '../host.ts';
+import { withDraft } from './entries.ts';
+import { appendPieces, isOpenForWriting, overwrite } from './in-place.ts';
+import { describe, piecesOf } from './read.ts';
+import { codeOf, native, O_PATH, withFile } from './system-call.ts';
 
-/** Entries that are being made beside the paths that they will replace. */
-const unfinished = new Set<string>();
-
-export function removeUnfinished(): void {
-  for (const draft of unfinished) removeTree(draft);
-}
-
-/** The folders that have been searched for the drafts of killed runs. */
-const swept = new Set<string>();
-
-function removeAbandoned(folder: string): void {
-  if (swept.has(folder)) return;
-  swept.add(folder);
+/** Keeps other runs from editing in the file's folder meanwhile. Node has no flock, but a socket's name has one holder. */
+async function exclusively(file: string, work: () => void): Promise<void> {
+  const { dev, ino } = fs.statSync(native(path.dirname(file)));
+  const lock = net.createServer().listen(`\0qctl-edit-${dev}-${ino}`);
+  await once(lock, 'listening').catch((error: unknown) => {
+    throw codeOf(error) === 'EADDRINUSE' ? changedMeanwhile(file) : error;
+  });
   try {
-    for (const name of fs.readdirSync(native(folder))) {
-      const writer = /^\.qctl-(\d+)-[\da-z]+$/.exec(name)?.[1];
-      if (writer && !fs.existsSync(`/proc/${writer}`)) fs.unlinkSync(native(`${folder}/${name}`));
-    }
-  } catch {
-    // A folder may be open to writing and not to reading. What else is wrong with it, the write will say.
-  }
-}
-
-/** Has `make` build the new entry under another name, so that the path is either as it was or whole. */
-export async function replace(file: string, make: (draft: string) => Promise<void> | void): Promise<void> {
-  removeAbandoned(path.dirname(file));
-  const draft = `${path.dirname(file)}/.qctl-${process.pid}-${Math.random().toString(36).slice(2)}`;
-  unfinished.add(draft);
-  try {
-    await make(draft);
-    fs.renameSync(native(draft), native(file));
+    work();
   } finally {
-    unfinished.delete(draft);
-    removeTree(draft);
+    lock.close();
   }
 }
 
-/** Node cannot reach extended attributes, among which are the SELinux label and the ACL. Not every file system has them. */
-function copyExtendedAttributes(from: string, to: string): void {
+export const append = (file: string, bytes: Uint8Array): Promise<void> =>
+  exclusively(file, () => appendPieces(file, [bytes]));
+
+/**
+ * Node cannot reach extended attributes, among which are the SELinux label and the ACL. Not every file system has them.
+ * Nor can it give a program a name that is not UTF-8, so `cp` gets both files through /proc.
+ */
+async function copyExtendedAttributes(file: string, to: number): Promise<void> {
+  const { execaSync } = await import('execa');
   const preserve = fs.existsSync('/sys/fs/selinux/enforce') ? 'mode,xattr,context' : 'mode,xattr';
-  spawnSync('/bin/cp', ['--attributes-only', `--preserve=${preserve}`, '--', from, to], { stdio: 'ignore' });
+  withFile(file, O_PATH, (from) => {
+    const files = [from, to].map((descriptor) => `/proc/${process.pid}/fd/${descriptor}`);
+    execaSync('/bin/cp', ['--attributes-only', `--preserve=${preserve}`, ...files], { stdio: 'ignore', reject: false });
+  });
 }
 
-export function writeFile(file: string, content: Content, attributes: Attributes, umask: number): Promise<void> {
-  return replace(file, async (draft) => {
+/** False where the file is a mount point. */
+function rename(draft: string, file: string): boolean {
+  try {
+    fs.renameSync(native(draft), native(file));
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'EBUSY') return false;
+    throw error;
+  }
+}
+
+function landEdit(draft: string, file: string, wanted: Attributes, basedOn: Uint8Array | null): void {
+  if ((describe(file, true)?.kind === 'file') !== (basedOn !== null)) throw changedMeanwhile(file);
+  if (!basedOn) return fs.renameSync(native(draft), native(file));
+  withFile(file, fs.constants.O_RDONLY, (old) => {
+    const shared = fs.fstatSync(old).nlink > 1 || isOpenForWriting(old);
+    const present = fs.readFileSync(old);
+    if (!present.subarray(0, basedOn.length).equals(basedOn)) throw changedMeanwhile(file);
+    if (shared || present.length > basedOn.length || !rename(draft, file))
+      return overwrite(file, draft, wanted, basedOn.length);
+    // A line may have gone to the old file in the moment before that lost its name.
+    if (fs.fstatSync(old).size > present.length) appendPieces(file, [fs.readFileSync(old)]);
+  });
+}
+
+export function writeFile(file: string, content: Content, options: WriteOptions, umask: number): Promise<void> {
+  return withDraft(file, async (draft) => {
     const found = describe(file);
     const old = found?.kind === 'file' ? found : undefined;
+    const { uid = old?.uid ?? -1, gid = old?.gid ?? -1, mode = old?.mode ?? 0o666 & ~umask, basedOn } = options;
     const descriptor = fs.openSync(native(draft), 'wx', 0o600);
     try {
       const pieces =
         content instanceof Uint8Array ? [content] : 'copyOf' in content ? piecesOf(content.copyOf) : content;
       for await (const piece of pieces) fs.writeFileSync(descriptor, piece);
       // The owner comes first: changing it clears setuid, and the old mode must not apply to the wrong group.
-      fs.fchownSync(descriptor, attributes.uid ?? old?.uid ?? -1, attributes.gid ?? old?.gid ?? -1);
-      if (old) copyExtendedAttributes(file, draft);
-      fs.fchmodSync(descriptor, attributes.mode ?? old?.mode ?? 0o666 & ~umask);
+      fs.fchownSync(descriptor, uid, gid);
+      if (old) await copyExtendedAttributes(file, descriptor);
+      fs.fchmodSync(descriptor, mode);
       // Without this, a power cut could leave an empty file where a whole one was.
       if (old) fs.fdatasyncSync(descriptor);
     } finally {
       fs.closeSync(descriptor);
     }
+    const wanted = { uid, gid, mode };
+    if (basedOn !== undefined) await exclusively(file, () => landEdit(draft, file, wanted, basedOn));
+    else if ((old && fs.lstatSync(native(file)).nlink > 1) || !rename(draft, file)) overwrite(file, draft, wanted);
   });
-}
-
-export function changeAttributes(file: string, attributes: Parameters<Host['setAttributes']>[1]): void {
-  const { uid, gid, mode, atime, mtime } = attributes;
-  const before = fs.lstatSync(native(file));
-  if (uid !== undefined || gid !== undefined) fs.lchownSync(native(file), uid ?? -1, gid ?? -1);
-  if (mode !== undefined && !before.isSymbolicLink()) fs.chmodSync(native(file), mode);
-  if (atime === undefined && mtime === undefined) return;
-  fs.lutimesSync(native(file), atime ?? before.atimeMs / 1e3, mtime ?? before.mtimeMs / 1e3);
-}
-
-export function makeFolder(folder: string, attributes: Attributes): void {
-  fs.mkdirSync(native(folder), attributes.mode ?? 0o777);
-  try {
-    changeAttributes(folder, attributes);
-  } catch (error) {
-    fs.rmdirSync(native(folder));
-    throw error;
-  }
-}
-
-export function removeTree(file: string, kind = describe(file)?.kind): void {
-  if (kind === undefined) return;
-  if (kind !== 'directory') return fs.unlinkSync(native(file));
-  for (const entry of listFolder(file)) removeTree(`${file}/${entry.name}`, entry.kind);
-  fs.rmdirSync(native(file));
 }

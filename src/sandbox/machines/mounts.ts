@@ -13,7 +13,12 @@ export const bind = (source: string, target: string, ...options: string[]): Moun
   ['bind', 'X-mount.mkdir', ...options].join(','),
 ];
 
-export const tmpfs = (target: string, mode: string): Mount => ['tmpfs', target, 'tmpfs', `mode=${mode},X-mount.mkdir`];
+export const tmpfs = (target: string, mode: string, ...options: string[]): Mount => [
+  'tmpfs',
+  target,
+  'tmpfs',
+  [`mode=${mode}`, 'X-mount.mkdir', ...options].join(','),
+];
 
 /** The folders are named from the sandbox's `layers`, which keeps the list short and free of the user's commas. */
 export function overlay(layout: Layout, target: string, lower: readonly string[], folder: string): Mount {

@@ -56,7 +56,7 @@ export class Namespaces implements Machines {
       overlay(layout, root, [...layers.toReversed(), 'system', 'mask', machine.lower], storage.pathOf(qube, 'live')),
       ...kernelMounts(layout, root),
       ['devpts', `${root}/dev/pts`, 'devpts', 'newinstance,ptmxmode=666'],
-      tmpfs(`${root}/tmp`, '1777'),
+      tmpfs(`${root}/tmp`, '1777', 'size=1G'),
       bind(layout.own('run/qubes', qube.name), `${root}/run/qubes`, 'ro'),
       bind(kept, `${root}/rw`),
       bind(`${kept}/home`, `${root}/home`),

@@ -10,7 +10,7 @@ import { layOut, topLevel, type Layout } from '../../system/files/archive/layout
 import { readArchive, type Archive } from '../../system/files/archive/members.ts';
 import { parseOptions } from '../../system/files/archive/options.ts';
 import { survey } from '../../system/files/archive/survey.ts';
-import { absolutePath, isFolder, makeFolders } from '../../system/files/paths.ts';
+import { absolutePath, isFolder } from '../../system/files/paths.ts';
 import { resolveOwner } from '../../system/files/permissions.ts';
 import { isUrl, openSource, type SourceFile } from '../../system/files/source.ts';
 import { extractedArgs, type ExtractedArgs } from './arguments.ts';
@@ -99,18 +99,33 @@ async function planExtraction(
   const apply = async (): Promise<Outcome> => {
     const cleaned = await pathsToClean(host, args, folder, tops);
     const clear = cleaned.length > 0 ? cleaned : wrongType;
-    const extraction = { archive, layout, options, folder, clear, keepModes: format === 'tar' || args.extract_perms };
-    await makeFolders(host, folder, { uid: owner.uid });
+    let ownershipChanged = false;
+    const giveOwner = async (at: (file: string) => string): Promise<void> => {
+      const pending = await pendingOwnership(host, at(folder), owned.map(at), owner);
+      await pending.apply();
+      ownershipChanged ||= !isEmpty(pending.byPath);
+    };
+    const keepModes = format === 'tar' || args.extract_perms;
+    const extraction = {
+      archive,
+      layout,
+      options,
+      folder,
+      clear,
+      keepModes,
+      folderOwner: { uid: owner.uid },
+      last: args.if_missing,
+      finish: giveOwner,
+    };
     await extract(host, extraction);
-    const pending = await pendingOwnership(host, folder, owned, owner);
-    await pending.apply();
+    await giveOwner((file) => file);
     await last?.note();
     const removed = args.clean_parent
       ? `Directory ${folder}/ was removed prior to the extraction`
       : clear.map(asListed);
     const changes = {
       removed: clear.length > 0 ? removed : undefined,
-      'updated ownership': !isEmpty(pending.byPath) || undefined,
+      'updated ownership': ownershipChanged || undefined,
       directories_created: exists ? undefined : [`${folder}/`],
       extracted_files: listedNames(extraction, args),
     };

@@ -11,7 +11,7 @@ const args = { ...commandStateArgs, template: arg.string('Render the command and
 function plan(given: ArgValues<typeof args> & { name: string }, context: Context): Promise<Plan> {
   return planCommand(given, context, async (name) => {
     const { command, cwd } = await renderCommand(context, name, given);
-    return runCommand(context, command, { ...given, cwd, python_shell: true });
+    return runCommand(context, command, { ...given, cwd, python_shell: true, mayShorten: !given.stateful });
   });
 }
 

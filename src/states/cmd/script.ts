@@ -23,7 +23,12 @@ async function plan(given: ArgValues<typeof args> & { name: string }, context: S
   const planned = await planCommand(given, context, async (name) => {
     const [first = '', rest] = name.split(/ (.*)/s);
     const script = await openScript(context, given.source ?? first, given, extraVariables(args, context.state.low));
-    return runScript(context, script, { ...given, args: given.args || rest, python_shell: true });
+    return runScript(context, script, {
+      ...given,
+      args: given.args || rest,
+      python_shell: true,
+      mayShorten: !given.stateful,
+    });
   });
   return planned.kind === 'change'
     ? { ...planned, apply: () => Promise.resolve(planned.apply()).catch(missingScript) }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged } from '../../context/plan.ts';
-import { withoutLastSlash } from '../../host/path.ts';
+import { entryPath } from '../../host/path.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 
 export const absent = defineState({
@@ -11,7 +11,7 @@ export const absent = defineState({
   async plan(args, { host }) {
     const name = await absolutePath(host, args.name);
     if (path.resolve(name) === '/') return failed('Refusing to make "/" absent');
-    const file = withoutLastSlash(name);
+    const file = entryPath(name);
     const found = await host.stat(file);
     if (!found) return unchanged(`File ${name} is not present`);
     const kind = found.kind === 'directory' ? 'Directory' : 'File';

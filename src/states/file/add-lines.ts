@@ -4,7 +4,7 @@ import { change, unchanged, type Outcome, type Plan } from '../../context/plan.t
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { describeChange, type DiffStyle } from '../../system/files/describe-change.ts';
 import { absolutePath, requireParent } from '../../system/files/paths.ts';
-import { readTextFile } from '../../system/files/text-file.ts';
+import { readTextFile, type TextFile } from '../../system/files/text-file.ts';
 import { sourceTextArgs, sourceTexts } from './source-texts.ts';
 
 export const addLinesArgs = {
@@ -29,7 +29,13 @@ export function hasWords(text: string, chunk: string): boolean {
     return lineEnd.test(text);
   }
   if (words.length === 0) return true;
-  for (const { index } of text.matchAll(/(?<=^|\n)[^\S\n]*\S/g)) if (saysFrom(index)) return true;
+  // A file is searched once for each state that adds to it, so the search is left to `indexOf` where it can be.
+  if (!words.every((word) => text.includes(word))) return false;
+  for (let at = text.indexOf(words[0]!); at >= 0; at = text.indexOf(words[0]!, at)) {
+    const indent = text.slice(text.lastIndexOf('\n', at) + 1, at);
+    if (indent.trim() === '' && saysFrom(at)) return true;
+    if ((at = text.indexOf('\n', at)) < 0) break;
+  }
   return false;
 }
 
@@ -39,6 +45,8 @@ export interface Adding {
   readonly diffStyle?: DiffStyle;
   missingLines(text: string, chunks: readonly string[]): string[];
   add(text: string, lines: readonly string[]): string;
+  /** Writes the lines, where there is a better way than to save the whole text. */
+  write?(file: TextFile, lines: readonly string[]): Promise<void>;
 }
 
 export async function planAddLines(
@@ -59,7 +67,7 @@ export async function planAddLines(
     lines.length > 0 ? { diff: describeChange(file.bytes, file.encode(text), adding.diffStyle) } : { new: name };
   const apply = async (): Promise<Outcome> => {
     if (!file.found) await requireParent(host, file.path, args.makedirs);
-    await file.save(text);
+    await (adding.write?.(file, lines) ?? file.save(text));
     return { changes };
   };
   return change(file.found ? changes : { new: name }, apply, {

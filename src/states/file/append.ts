@@ -7,6 +7,17 @@ import { addLinesArgs, hasWords, planAddLines } from './add-lines.ts';
 const hasExactly = (text: string, chunk: string): boolean =>
   withLastNewline(text).includes(chunk.replaceAll('\r\n', '\n'));
 
+/** Only the end of the file shows in the diff, so only that is compared. */
+function diffStyle(before: string[], after: string[]): string {
+  const skipped = Math.max(0, before.length - 4);
+  const [old, now] = [before, after].map((lines) => lines.slice(skipped).map(withoutEnding));
+  const renumber = (header: string): string =>
+    header.replace(/(?<=[-+])\d+/g, (line) => String(Number(line) + skipped));
+  return unifiedDiff(old!, now!)
+    .map((line) => (line.startsWith('@@') ? renumber(line) : line))
+    .join('\n');
+}
+
 export const append = defineState({
   summary: 'Add text at the end of a file, unless it is somewhere in it.',
   args: {
@@ -20,7 +31,8 @@ export const append = defineState({
       verb: 'Appended',
       missingLines: (text, chunks) => chunks.filter((chunk) => !has(text, chunk)).flatMap(bareLinesOf),
       add: (text, lines) => withLastNewline(text) + joinLines(lines),
-      diffStyle: (before, after) => unifiedDiff(before.map(withoutEnding), after.map(withoutEnding)).join('\n'),
+      write: (file, lines) => file.append(joinLines(lines)),
+      diffStyle,
     });
   },
 });

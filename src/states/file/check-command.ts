@@ -20,7 +20,7 @@ export async function runCheckCommand(
   payload: Payload,
   attributes: Attributes,
 ): Promise<void> {
-  const folder = await host.temporaryFolder();
+  const folder = await host.temporaryFolder({ onDisk: true, forState: true });
   const copy = path.join(tmp_dir || folder, `check-${path.basename(folder)}${tmp_ext}`);
   await host.write(copy, await payload.content(), attributes);
   try {

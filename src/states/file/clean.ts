@@ -50,7 +50,7 @@ export async function findStrays(
   exclude_pat: string[] | undefined,
   managed: readonly string[] = [],
 ): Promise<Strays> {
-  if (path.resolve(folder) === '/') throw new QctlError('Refusing to clean "/"');
+  if ((await context.host.realpath(folder)) === '/') throw new QctlError('Refusing to clean "/"');
   const present = (await walk(context.host, folder)).map((entry) => entry.path);
   const excluded = present.filter((file) => !passes(path.relative(folder, file), { exclude_pat }));
   const kept = new Set<string>();

@@ -4,7 +4,8 @@ import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
 import type { Attributes, FileInfo, Host } from '../../host/host.ts';
 import { withoutLastSlash } from '../../host/path.ts';
-import { assertApart, copyTree } from '../../system/files/copy.ts';
+import { assertApart } from '../../system/files/apart.ts';
+import { copyTree } from '../../system/files/copy.ts';
 import { absolutePath, expandHome, followLinks, isFolder, requireParent } from '../../system/files/paths.ts';
 import { holds, hostPayload } from '../../system/files/payload.ts';
 import {
@@ -80,7 +81,6 @@ export const copy = defineState({
     await assertApart(host, file, to);
     const apply = async (): Promise<Outcome> => {
       await requireParent(host, to, args.makedirs, { uid, gid, mode: args.dir_mode ?? folderModeFor(mode) });
-      if (found?.kind === 'directory' || original.kind === 'directory') await host.remove(to);
       await copyTree(host, file, { ...original, mode }, to, { uid, gid });
       return {
         changes: {

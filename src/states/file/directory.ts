@@ -4,7 +4,8 @@ import { change, failed, isEmpty, type Outcome, type Plan } from '../../context/
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { FileInfo, Host } from '../../host/host.ts';
 import { withoutLastSlash } from '../../host/path.ts';
-import { assertApart, move } from '../../system/files/copy.ts';
+import { assertApart } from '../../system/files/apart.ts';
+import { move } from '../../system/files/copy.ts';
 import { absolutePath } from '../../system/files/paths.ts';
 import { modeArg, ownerArgs, resolveOwner, type Permissions } from '../../system/files/permissions.ts';
 import {
@@ -68,8 +69,8 @@ async function planCreation(host: Host, args: Args, wanted: Permissions, obstacl
   const forced = (verb: string): string | undefined =>
     obstacle && !backup ? `${kind} ${verb} forcibly replaced` : undefined;
   const apply = async (): Promise<Outcome> => {
-    if (obstacle) await host.remove(backup ?? name);
     if (backup) await move(host, name, backup);
+    else if (obstacle) await host.remove(name);
     await createFolder(host, name, args.makedirs, wanted);
     return { changes: { forced: forced('was'), ...made } };
   };

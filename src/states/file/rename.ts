@@ -3,7 +3,8 @@ import { defineState } from '../../context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../context/plan.ts';
 import type { Host } from '../../host/host.ts';
 import { withoutLastSlash } from '../../host/path.ts';
-import { assertApart, move } from '../../system/files/copy.ts';
+import { assertApart } from '../../system/files/apart.ts';
+import { move } from '../../system/files/copy.ts';
 import { absolutePath, expandHome, requireParent } from '../../system/files/paths.ts';
 
 function expandVariables({ facts: { environment } }: Host, text: string): string {
@@ -31,7 +32,6 @@ export const rename = defineState({
     await assertApart(host, from, to);
     const apply = async (): Promise<Outcome> => {
       await requireParent(host, to, args.makedirs);
-      if (found?.kind === 'directory' || original.kind === 'directory') await host.remove(to);
       await move(host, from, to);
       return { changes: { [name]: source } };
     };

@@ -2,7 +2,7 @@ import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
-import { readLines, writeConfig } from '../../system/config-file.ts';
+import { editConfig, readLines } from '../../system/config-file.ts';
 import { outputLines, runChecked } from '../../system/tool.ts';
 import { normalLocale, parseLocale } from './name.ts';
 
@@ -19,7 +19,7 @@ async function generateFromList(host: Host, name: string): Promise<void> {
   if (!entry) throw new QctlError(`the locale ${name} is not in ${SUPPORTED}`);
   const lines = await readLines(host, WANTED);
   const at = lines.findIndex((line) => line.replace(/^#\s*/, '').trim() === entry.trim());
-  await writeConfig(host, WANTED, at < 0 ? [...lines, entry] : lines.with(at, entry));
+  await editConfig(host, WANTED, lines, at < 0 ? [...lines, entry] : lines.with(at, entry));
   await runChecked(host, ['locale-gen', '--keep-existing']);
 }
 

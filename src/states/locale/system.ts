@@ -1,6 +1,6 @@
 import { defineState } from '../../context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../context/plan.ts';
-import { readLines, writeConfig } from '../../system/config-file.ts';
+import { editConfig, readLines } from '../../system/config-file.ts';
 import { parseLocale } from './name.ts';
 
 export const system = defineState({
@@ -16,7 +16,7 @@ export const system = defineState({
     if (lines[at]?.replace(/^\s*LANG=|["'\s]/g, '') === locale) return unchanged(`System locale ${name} already set`);
     const apply = async (): Promise<Outcome> => {
       const setting = `LANG=${locale}`;
-      await writeConfig(host, file, at < 0 ? [...lines, setting] : lines.with(at, setting));
+      await editConfig(host, file, lines, at < 0 ? [...lines, setting] : lines.with(at, setting));
       return { changes: { locale: name }, comment: `Set system locale ${name}` };
     };
     return change({}, apply, { would: `System locale ${name} needs to be set` });

@@ -4,7 +4,7 @@ import type { Host } from '../../host/host.ts';
 import type { Data } from '../../render/python/data.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
-import { writeConfig } from '../../system/config-file.ts';
+import { editConfig } from '../../system/config-file.ts';
 import { redact } from '../../system/files/download.ts';
 import {
   entriesOf,
@@ -108,7 +108,8 @@ export async function planAptSource(
     (!clean_file && found?.replacedBy(wanted)) || withSource({ path: file, lines: clean_file ? [] : lines }, wanted);
   const apply = async (): Promise<void> => {
     await key?.write();
-    if (stale || strays) await writeConfig(host, found?.path ?? file, edited);
+    const path = found?.path ?? file;
+    if (stale || strays) await editConfig(host, path, files.find((one) => one.path === path)?.lines ?? [], edited);
   };
   if (!found) return { changes: { repo: redact(given.name) }, apply };
   return {
@@ -128,13 +129,13 @@ function without(file: SourcesFile, unwanted: AptSource): SourcesFile {
 /** Takes the named components out of every source that has them, and deletes a drop-in that is left empty. */
 export async function planAptRemoval(host: Host, name: string): Promise<(() => Promise<void>) | undefined> {
   const [unwanted, files] = [requireSource(name), await readSources(host)];
-  const edits = files.map((file) => without(file, unwanted)).filter((file) => !files.includes(file));
+  const edits = files.map((old) => [old, without(old, unwanted)] as const).filter(([old, now]) => old !== now);
   if (edits.length === 0) return undefined;
   return async () => {
-    for (const { path, lines } of edits) {
+    for (const [old, { path, lines }] of edits) {
       await (path !== SOURCES_LIST && lines.join('').trim() === ''
         ? host.remove(path)
-        : writeConfig(host, path, lines));
+        : editConfig(host, path, old.lines, lines));
     }
   };
 }

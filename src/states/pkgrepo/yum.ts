@@ -3,7 +3,7 @@ import type { Host } from '../../host/host.ts';
 import type { Data } from '../../render/python/data.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
-import { readLines, writeConfig } from '../../system/config-file.ts';
+import { editConfig, readLines } from '../../system/config-file.ts';
 import { redact } from '../../system/files/download.ts';
 import { findRepo, isHeading, optionOf, REPOS_FOLDER, withOption } from '../../system/packages/yum-repos.ts';
 import { isEnabled, type RepoArgs, type RepoChange } from './args.ts';
@@ -76,13 +76,15 @@ export async function planYumRepo(
   const { before, after } = found ?? { before: await readLines(host, path), after: [] };
   return {
     changes: found ? changes : { repo: name },
-    apply: () => writeConfig(host, path, [...before, ...lines, ...after]),
+    apply: () =>
+      editConfig(host, path, [...before, ...(found?.lines ?? []), ...after], [...before, ...lines, ...after]),
   };
 }
 
 export async function planYumRemoval(host: Host, name: string): Promise<(() => Promise<void>) | undefined> {
   const found = await findRepo(host, name);
   if (!found) return undefined;
+  const all = [...found.before, ...found.lines, ...found.after];
   const kept = [...found.before, ...found.after];
-  return () => (kept.some(isHeading) ? writeConfig(host, found.path, kept) : host.remove(found.path));
+  return () => (kept.some(isHeading) ? editConfig(host, found.path, all, kept) : host.remove(found.path));
 }

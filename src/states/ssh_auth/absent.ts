@@ -1,6 +1,6 @@
 import { defineState } from '../../context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../context/plan.ts';
-import { readLines, writeConfig } from '../../system/config-file.ts';
+import { editConfig, readLines } from '../../system/config-file.ts';
 import { keyArgs, keyFile, namedKeys, parseKey } from './keys.ts';
 
 export const absent = defineState({
@@ -19,7 +19,7 @@ export const absent = defineState({
 
     const label = given.source ? given.name : (keys[0]?.blob ?? '');
     const apply = async (): Promise<Outcome> => {
-      await writeConfig(host, file, kept);
+      await editConfig(host, file, lines, kept);
       return { changes: { [label]: 'Removed' }, comment: 'Key removed' };
     };
     return change({}, apply, { would: `Key ${label} for user ${user.name} is set for removal` });

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
-import { readLines, writeConfig } from '../../system/config-file.ts';
+import { editConfig, readLines } from '../../system/config-file.ts';
 import { isFolder, makeFolders } from '../../system/files/paths.ts';
 import { formatKey, keyArgs, keyFile, namedKeys, parseKey } from './keys.ts';
 
@@ -18,7 +18,8 @@ export const present = defineState({
       return context.test ? change({}, () => missing, { would: `Key ${subject} is set to be added` }) : missing;
     }
     const file = keyFile(user, given.config);
-    const lines = await readLines(host, file);
+    const before = await readLines(host, file);
+    const lines = [...before];
     const known = lines.map(parseKey);
     let verdict: 'New' | 'Updated' | undefined;
     for (const key of new Map(keys.map((one) => [one.blob, one])).values()) {
@@ -37,7 +38,7 @@ export const present = defineState({
       }
       const owner = { uid: user.uid, gid: user.gid };
       await makeFolders(host, path.dirname(file), { ...owner, mode: 0o700 });
-      await writeConfig(host, file, lines, { ...owner, mode: 0o600 });
+      await editConfig(host, file, before, lines, { ...owner, mode: 0o600 });
       return { changes: { [label]: verdict }, comment: `The authorized host key ${subject} was ${done}` };
     };
     return change({}, apply, { would: `Key ${subject} is set to be ${done}` });

@@ -60,4 +60,6 @@ export const commandArgs = {
 export interface CommandOptions extends Partial<ArgValues<typeof commandArgs>> {
   /** Hand the command to the shell. Otherwise it is split into words and run as it is. */
   readonly python_shell?: boolean;
+  /** See `RunOptions`. */
+  readonly mayShorten?: boolean;
 }

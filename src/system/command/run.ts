@@ -70,6 +70,7 @@ export async function runCommand(
     timeoutSeconds: timeout,
     mergeStderr: options.redirect_stderr,
     discardOutput: hide_output && success_stdout.length + success_stderr.length === 0,
+    mayShorten: options.mayShorten,
     background: options.bg,
     onOutput: quiet ? undefined : (line) => emit({ type: 'output', line }),
   };

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { HostError, type Attributes, type FileInfo, type Host } from '../../host/host.ts';
-import { isWithin } from '../../host/path.ts';
+import { entryPath } from '../../host/path.ts';
 import { overlap } from '../overlap.ts';
 import { makeFolders } from './paths.ts';
 import { attributesOf } from './permissions.ts';
@@ -18,8 +18,8 @@ async function copyEntry(host: Host, from: string, found: FileInfo, to: string, 
   return host.write(to, { copyOf: from }, attributes);
 }
 
-/** Copies a file, a link or a whole folder, with modes. Owners are kept too, unless `owner` gives others. */
-export async function copyTree(
+/** Copies over what is there, entry by entry, with modes. Owners are kept too, unless `owner` gives others. */
+export async function mergeTree(
   host: Host,
   from: string,
   found: FileInfo,
@@ -38,24 +38,73 @@ export async function copyTree(
   await overlap(folders, (folder) => host.setAttributes(copyOf(folder), attributesFor(folder)));
 }
 
-/** Renames, or copies and removes where the two paths are on different file systems, as / and /home are in a qube. */
-export async function move(host: Host, from: string, to: string): Promise<void> {
+const hasCode = (error: unknown, code: string): boolean => error instanceof HostError && error.code === code;
+
+/** Gives `work` a private folder beside a path, from which a rename can reach it. */
+async function beside(host: Host, file: string, work: (folder: string) => Promise<void>): Promise<void> {
+  const folder = await host.temporaryFolder({ parent: path.dirname(file) });
   try {
-    await host.rename(from, to);
-  } catch (error) {
-    const found = error instanceof HostError && error.code === 'EXDEV' && (await host.stat(from));
-    if (!found) throw error;
-    await copyTree(host, from, found, to);
-    await host.setAttributes(to, { atime: found.atime, mtime: found.mtime });
-    await host.remove(from);
+    await work(folder);
+  } finally {
+    await host.remove(folder);
   }
 }
 
-/** Throws where writing `name` from `source` would destroy the source, because one lies within the other. */
-export async function assertApart(host: Host, source: string, name: string): Promise<void> {
-  const resolve = async (file: string): Promise<string> =>
-    path.join(await host.realpath(path.dirname(file)), path.basename(file));
-  const [from, to] = await Promise.all([resolve(source), resolve(name)]);
-  if (isWithin(from, to) || isWithin(to, from))
-    throw new QctlError(`${source} and ${name} are the same, or one holds the other`);
+/** Renames onto anything. What is there is put back if that fails. */
+async function swap(host: Host, from: string, to: string): Promise<void> {
+  const [moved, found] = await Promise.all([host.stat(from), host.stat(to)]);
+  if (!found || (found.kind !== 'directory' && moved?.kind !== 'directory')) {
+    await host.rename(from, to);
+    // Between two hard links to one file, a rename does nothing.
+    if (!found || !(await host.stat(from))) return;
+  }
+  await beside(host, to, async (aside) => {
+    await host.rename(to, `${aside}/old`);
+    await host.rename(from, to).catch(async (error: unknown) => {
+      await host.rename(`${aside}/old`, to);
+      throw error;
+    });
+  });
+}
+
+/** Puts a whole copy in the place of what is there, or changes nothing. */
+export async function copyTree(
+  host: Host,
+  from: string,
+  found: FileInfo,
+  to: string,
+  owner: Attributes = {},
+): Promise<void> {
+  const isFolder = found.kind === 'directory';
+  if (!isFolder && (await host.stat(to))?.kind !== 'directory') return mergeTree(host, from, found, to, owner);
+  await beside(host, entryPath(to), async (folder) => {
+    const copy = isFolder ? folder : `${folder}/new`;
+    await mergeTree(host, from, found, copy, owner);
+    await swap(host, copy, to).catch(async (error: unknown) => {
+      // An overlay file system cannot rename a folder of its lower layer.
+      if (!hasCode(error, 'EXDEV')) throw error;
+      await host.remove(to);
+      await host.rename(copy, to);
+    });
+  });
+}
+
+/**
+ * Moves onto anything. It copies and removes where the two paths are on different file systems, as / and /home are in
+ * a qube, and onto a file that is a mount point.
+ */
+export async function move(host: Host, from: string, to: string): Promise<void> {
+  try {
+    await swap(host, entryPath(from), entryPath(to));
+  } catch (error) {
+    const found = (hasCode(error, 'EXDEV') || hasCode(error, 'EBUSY')) && (await host.stat(from));
+    if (!found || (hasCode(error, 'EBUSY') && found.kind !== 'file')) throw error;
+    await copyTree(host, from, found, to);
+    await host.setAttributes(to, { atime: found.atime, mtime: found.mtime });
+    // The source goes in one step where it can, or a later run would move what is left of it over the whole copy.
+    await beside(host, from, (aside) => host.rename(from, `${aside}/old`)).catch((failure: unknown) => {
+      if (!(failure instanceof HostError)) throw failure;
+      return host.remove(from);
+    });
+  }
 }

@@ -33,11 +33,12 @@ function proxyFor(context: Context, url: string): string | undefined {
   return `http://${login}${host.replace(/^http:\/\//, '')}:${port}`;
 }
 
-/** Has the host fetch a URL into a temporary folder, and gives the file's path. */
-export async function download(context: Context, url: string, verifyTls = true): Promise<string> {
+/** Has the host fetch a URL, and gives the file's path. It is there until the state ends, or else the run. */
+export async function download(context: Context, url: string, verifyTls = true, forState = true): Promise<string> {
   if (!URL.canParse(url)) throw new QctlError(`${redact(url)} is not a valid URL`);
   const proxy = proxyFor(context, url);
-  const file = path.join(await context.host.temporaryFolder(), path.basename(new URL(url).pathname) || 'download');
+  const folder = await context.host.temporaryFolder({ onDisk: true, forState });
+  const file = path.join(folder, path.basename(new URL(url).pathname) || 'download');
   try {
     await context.host.download(url, file, { proxy, verifyTls });
     return file;

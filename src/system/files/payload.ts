@@ -39,7 +39,7 @@ export function once<T>(make: () => Promise<T>): () => Promise<T> {
 }
 
 async function copyToHost(host: Host, name: string, content: Content): Promise<string> {
-  const copy = path.join(await host.temporaryFolder(), path.basename(name) || 'file');
+  const copy = path.join(await host.temporaryFolder({ onDisk: true, forState: true }), path.basename(name) || 'file');
   await host.write(copy, content);
   return copy;
 }

@@ -36,6 +36,8 @@ export interface WantedFile {
   /** Take the mode from the source. */
   readonly keepMode?: boolean;
   readonly options: FileOptions;
+  /** What the file held when the contents were made from it. See `WriteOptions`. */
+  readonly basedOn?: Uint8Array | null;
   /** Sees the new contents before they land, and throws to refuse them. */
   readonly vet?: (payload: Payload) => Promise<void>;
 }
@@ -66,7 +68,9 @@ async function planNewFile({ host }: Context, wanted: WantedFile, file: string):
         ...attributesOf(permissions),
         mode: options.dir_mode ?? folderModeFor(permissions.mode),
       });
-      await host.write(file, content, { ...attributesOf(permissions), mode });
+      // A file that another program has made meanwhile may be one that the state is to leave alone.
+      const basedOn = payload && options.replace !== false ? wanted.basedOn : null;
+      await host.write(file, content, { ...attributesOf(permissions), mode, basedOn });
       // Salt starts a file as its own and private, and reports how the result differs from that.
       const start = { kind: 'file', mode: 0o600, uid: host.facts.uid, gid: host.facts.gid } as const;
       const differences = permissionChanges(start, fromSource ? { ...permissions, mode } : permissions);
@@ -119,7 +123,7 @@ async function planUpdate(
       await wanted.vet?.(payload);
       await backUp(context, file, found, options.backup);
       const { uid = found.uid, gid = found.gid, mode = found.mode } = permissions;
-      await host.write(unlink ? name : file, content, { uid, gid, mode });
+      await host.write(unlink ? name : file, content, { uid, gid, mode, basedOn: wanted.basedOn });
     },
     commentsFor(name),
   );

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { change, failed, isEmpty, unchanged, type Plan } from '../../context/plan.ts';
 import type { FileInfo, Host } from '../../host/host.ts';
 import { isWithin, withoutLastSlash } from '../../host/path.ts';
+import { leadsInto, linkedPath } from './apart.ts';
 import { makeLink, move } from './copy.ts';
 import { requireParent } from './paths.ts';
 import { ownerNames, permissionChanges, type Permissions } from './permissions.ts';
@@ -41,6 +42,8 @@ async function planOwnership(host: Host, { name, owner }: WantedLink, found: Fil
 async function wayToClear(host: Host, wanted: WantedLink, found: FileInfo): Promise<string | (() => Promise<void>)> {
   const { name, backupname, force } = wanted;
   const isFolder = found.kind === 'directory';
+  if (await leadsInto(host, linkedPath(name, wanted.target), name))
+    return `The link ${name} would lead to itself, and take the place of what it is meant to lead to`;
   if (backupname === undefined) {
     if (force || (wanted.atomic && !isFolder)) return () => (isFolder ? host.remove(name) : Promise.resolve());
     return `${isFolder ? 'Directory' : 'File'} exists where the symlink ${name} should be. Set force or backupname to replace it.`;
@@ -51,8 +54,9 @@ async function wayToClear(host: Host, wanted: WantedLink, found: FileInfo): Prom
   if (!force && (await host.stat(backup)))
     return `The backup ${backup} of ${name} exists already. Set force to replace it.`;
   return async () => {
+    if (!wanted.disallow_copy_and_unlink) return move(host, name, backup);
     await host.remove(backup);
-    await (wanted.disallow_copy_and_unlink ? host.rename(name, backup) : move(host, name, backup));
+    await host.rename(name, backup);
   };
 }
 

@@ -1,5 +1,6 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Attributes, FileInfo, Host } from '../../host/host.ts';
+import { PIECE_BYTES } from '../../host/limits.ts';
 import { decodeText, encodeText } from '../../render/python/text.ts';
 import { isText } from './describe-change.ts';
 import { followLinks } from './paths.ts';
@@ -31,13 +32,26 @@ export class TextFile {
 
   encode(text: string): Buffer {
     if (text === this.text) return this.bytes;
-    return encodeText(this.#bom + (this.#crlf ? text.replace(/\r?\n/g, '\r\n') : text));
+    return this.#bytesOf(this.#bom + text);
   }
 
-  /** With a `backup` suffix, the old contents are kept beside the file. */
+  /** With a `backup` suffix, the old contents are kept beside the file. See `retryEdit` for when the file has changed. */
   async save(text: string, backup?: string, attributes?: Attributes): Promise<void> {
     if (backup && this.found) await this.host.write(this.path + backup, this.bytes, attributesOf(this.found));
-    await this.host.write(this.path, this.encode(text), attributes);
+    await this.host.write(this.path, this.encode(text), { ...attributes, basedOn: this.found ? this.bytes : null });
+  }
+
+  /** Adds whole lines, and leaves what the file holds by now untouched. */
+  async append(lines: string): Promise<void> {
+    const added = this.text === '' || this.text.endsWith('\n') ? lines : `\n${lines}`;
+    const bytes = this.#bytesOf(added);
+    await (this.found && bytes.length <= PIECE_BYTES
+      ? this.host.append(this.path, bytes)
+      : this.save(this.text + added));
+  }
+
+  #bytesOf(text: string): Buffer {
+    return encodeText(this.#crlf ? text.replace(/\r?\n/g, '\r\n') : text);
   }
 }
 

@@ -12,7 +12,7 @@ export async function touchFile(
   { file, found }: Destination,
   times: { atime?: number; mtime?: number },
 ): Promise<void> {
-  if (!found) await host.write(file, new Uint8Array());
+  if (!found) await host.write(file, new Uint8Array(), { basedOn: null });
   const now = Date.now() / 1000;
   await host.setAttributes(file, { atime: times.atime ?? now, mtime: times.mtime ?? now });
 }

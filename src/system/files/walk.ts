@@ -20,6 +20,9 @@ export async function walk(
   top: string,
   enter: (entry: Entry) => boolean | Promise<boolean> = isRealFolder,
 ): Promise<Entry[]> {
+  // The paths of the entries are tidied by name, which must not turn them into those of other files.
+  if (top.includes('..') && (await host.realpath(top)) !== (await host.realpath(path.normalize(top))))
+    throw new QctlError(`${top} has '..' after a link`, { hint: 'Name the folder itself.' });
   let entries: Entry[] = [];
   for (let folders = [top], depth = 1; folders.length > 0; depth++) {
     const listings = await overlap(folders, async (folder) =>

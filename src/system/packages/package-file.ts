@@ -12,7 +12,7 @@ export async function packageFile(
   const { host } = context;
   let file = await (await openUnhashed(context, source, options)).onHost();
   if (!file.startsWith('/') || (manager.format !== 'pacman' && !file.endsWith(`.${manager.format}`))) {
-    const renamed = `${await host.temporaryFolder()}/package.${manager.format}`;
+    const renamed = `${await host.temporaryFolder({ onDisk: true, forState: true })}/package.${manager.format}`;
     await host.write(renamed, { copyOf: file });
     file = renamed;
   }

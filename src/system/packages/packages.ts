@@ -60,7 +60,7 @@ export class Packages {
     // dom0's index lives in the update qube, where there is no folder of ours.
     if (!dryRun || this.manager instanceof Dom0Update) return options;
     if (this.#preview?.refreshedFor !== repositories) {
-      const indexFolder = await this.host.temporaryFolder();
+      const indexFolder = await this.host.temporaryFolder({ onDisk: true });
       await this.manager.refresh({ ...options, indexFolder });
       this.#preview = { refreshedFor: repositories, indexFolder };
     }
