@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { loadSettings } from '../config/load.ts';
 import { findSite } from '../config/site.ts';
 import type { Call } from '../context/call.ts';
+import { showStacksAt } from '../diagnostics/internal-error.ts';
 import { DOM0, type FleetEvent, type RunOptions } from '../fleet/run.ts';
 import { toDict, type Json } from '../render/python/data.ts';
 import { publicEvent, type ProgressEvent } from './results.ts';
@@ -52,6 +53,7 @@ export function runOptions(given: CommonOptions): RunOptions {
     qctl_timeout: given.timeoutSeconds,
     qctl_max_concurrency: given.maxConcurrency,
   });
+  showStacksAt(settings.string('log_level'));
   // Every qube at work listens to both. The caller's own signal keeps its limit.
   const [stop, kill] = [AbortSignal.any(given.signal ? [given.signal] : []), new AbortController().signal];
   setMaxListeners(0, stop, kill);

@@ -3,6 +3,7 @@ import { argumentNames, bindArguments, idleArguments, unknownArguments } from '.
 import { lookUp } from '../context/call.ts';
 import type { Catalogue } from '../context/context.ts';
 import { readsOther, type StateDefinition } from '../context/define-state.ts';
+import { DRY_RUN } from '../context/dry-run.ts';
 import { bindRunnerArguments, isRunnersKey, runnerArgs } from '../context/runner-args.ts';
 import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
@@ -32,8 +33,6 @@ export function definitionOf(chunk: Chunk, { states, inDom0 }: Destination): Sta
     throw error;
   }
 }
-
-const DRY_RUN = /^(test|dry[-_]?run)$/i;
 
 /** A warning for each argument that is passed over. It throws for an unknown one that must not be. */
 export function ignoredArguments(chunk: Chunk, definition: StateDefinition): Diagnostic[] {
@@ -67,6 +66,7 @@ export function checkArguments(
     try {
       return check();
     } catch (error) {
+      if (!(error instanceof QctlError)) throw error;
       for (const { message, hint, location = chunk.location } of diagnosticsOf(error))
         errors.push({ message, hint, location });
       return undefined;

@@ -48,12 +48,16 @@ async function stops(
   options: PyDict,
 ): Promise<boolean> {
   const location = low.originOf(kind);
-  const warn = (message: string, hint?: string): void =>
-    context.emit({ type: 'warning', diagnostic: { message: `${kind}: ${message}`, location, hint } });
   let stopping = false;
   for (const entry of entries) {
     if (typeof entry !== 'string' && !(entry instanceof PyDict && entry.has('fun'))) {
-      warn(`${repr(entry)} is neither a command nor a function, so the state runs`, 'Put a command in quotes.');
+      const [message, hint] = [
+        `${kind}: ${repr(entry)} is neither a command nor a function`,
+        'Put a command in quotes.',
+      ];
+      // Salt runs the state. That is right only for `onlyif: True`, `unless: False` and an empty entry.
+      if (entry !== null && entry !== (kind === 'onlyif')) throw new QctlError(message, { location, hint });
+      context.emit({ type: 'warning', diagnostic: { message: `${message}, so the state runs`, location, hint } });
       return false;
     }
     try {
@@ -64,8 +68,10 @@ async function stops(
     } catch (error) {
       if (error instanceof QctlError) error.location ??= location;
       if (!(error instanceof CommandSetUpError) || typeof entry !== 'string') throw error;
-      warn(`${error.message}, so the state is skipped`);
-      if (kind === 'onlyif') return true;
+      // An earlier state may be about to make what is missing.
+      if (context.test) return false;
+      const hint = 'To run it without the cwd, runas or shell of its state, name that under cmd_opts_exclude.';
+      throw new QctlError(`${kind} could not be run: ${error.message}`, { location, hint });
     }
     stopping = kind === 'unless';
   }

@@ -25,7 +25,8 @@ function targetsOf(node: StateNode, progress: Progress, ...requisites: Requisite
   const targets: Target[] = [];
   requisites.forEach((requisite) =>
     node.targets[requisite]?.forEach((target) => {
-      const ended = (requisite === 'prereq' ? progress.trial : progress.real).get(target);
+      // A trial may need a state that has only been tried so far.
+      const ended = (requisite === 'prereq' ? undefined : progress.real.get(target)) ?? progress.trial.get(target);
       if (ended) targets.push({ node: target, ...ended });
     }),
   );

@@ -15,6 +15,7 @@ import { retryEdit } from '../system/files/retry-edit.ts';
 import { definitionOf, ignoredArguments } from './check.ts';
 import { functionOf } from './chunk-index.ts';
 import { checkAfterwards, skippedByCondition } from './conditions.ts';
+import { planningHost, whilePlanning } from '../context/planning-host.ts';
 import { failure, hasChanges, type StateResult } from './result.ts';
 import { retryPolicy, withRetry } from './retry.ts';
 import { fillSlots } from './slots.ts';
@@ -58,14 +59,16 @@ async function planAndApply(
   const name = str(low.get('name') ?? chunk.name);
   const args = Object.assign(bindArguments(functionOf(chunk), definition.args, low), { name });
   const state = { id: chunk.id, sls: chunk.sls, location: chunk.location, low, lowstate, changedWatches };
-  const stateContext: StateContext = Object.assign({}, context, { host, state });
+  const stateContext: StateContext = Object.assign({}, context, { host: planningHost(host, context), state });
+  const follow = async (plan: () => Plan | Promise<Plan>): Promise<StateResult> =>
+    carryOut(await whilePlanning(context, plan), name, context.test);
 
   const ended = listening
     ? { ...failure(`${functionOf(chunk)} cannot react to a change, so it cannot listen`), name }
-    : await carryOut(await definition.plan(args, stateContext), name, context.test);
+    : await follow(() => definition.plan(args, stateContext));
   const reacts = listening ?? (changedWatches.length > 0 && !hasChanges(ended));
   if (!reacts || !definition.onWatch) return ended;
-  return carryOut(await definition.onWatch(args, stateContext), name, context.test);
+  return follow(() => definition.onWatch!(args, stateContext));
 }
 
 /** Whatever is thrown fails the state alone, unless the host is lost. */
@@ -89,7 +92,9 @@ async function attempt(
 ): Promise<StateResult> {
   const skipped = await skippedByCondition(context, given, turn.chunk.low);
   const ended = skipped ?? (await planAndApply(context, hostForState(context.host, given), definition, turn));
-  return given.check_cmd ? checkAfterwards(context, given.check_cmd, ended) : ended;
+  const { check_cmd } = given;
+  if (!check_cmd) return ended;
+  return { ...(await contained(turn.chunk, () => checkAfterwards(context, check_cmd, ended))), changes: ended.changes };
 }
 
 /** Runs one state whose requisites allow it, under its conditions, checks and retries. */
@@ -100,7 +105,7 @@ export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) 
     ignoredArguments(chunk, definition).forEach(warn);
     const given = bindRunnerArguments(functionOf(chunk), definition.args, chunk.low);
     const ofFormula = await formulaContext(outer, chunk.saltenv, chunk.sls);
-    const saltenv = given.saltenv ?? chunk.saltenv;
+    const saltenv = given.saltenv ?? str(chunk.low.get('__env__') ?? chunk.saltenv);
     const context = saltenv === ofFormula.saltenv ? ofFormula : { ...ofFormula, saltenv };
     const once = (): Promise<StateResult> =>
       contained(chunk, () =>

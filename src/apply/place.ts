@@ -1,3 +1,4 @@
+import type { StateSummary } from '../context/events.ts';
 import { truthy } from '../render/python/compare.ts';
 import type { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
@@ -5,16 +6,19 @@ import type { Value } from '../render/python/value.ts';
 /** The root volume, at no one path. */
 export const THE_SYSTEM = '/';
 
-function firstPath(low: PyDict, ...keys: string[]): string | undefined {
-  const isPath = (value: Value | undefined): value is string => typeof value === 'string' && value.startsWith('/');
-  return keys.map((key) => low.get(key)).find(isPath);
-}
+/** Every state that a target has ended, those of nested runs too. */
+export const endedStates = (): StateSummary[] => [];
 
-/** Where a state makes its changes, as far as its arguments tell: a path, or `THE_SYSTEM`. */
-export function placeOf(fn: string, low: PyDict): string | undefined {
-  if (/^(file|ini|archive|virtualenv)\./.test(fn)) return firstPath(low, 'name');
+const isPath = (value: Value | undefined): value is string => typeof value === 'string' && /^[/~]/.test(value);
+const firstPath = (low: PyDict, ...keys: string[]): string | undefined =>
+  keys.flatMap((key) => low.get(key)).find(isPath);
+
+/** Where a state makes its changes, as far as its arguments tell: a path, which may start with `~`, or `THE_SYSTEM`. */
+export function placeOf(fn: string, name: string, low: PyDict): string | undefined {
+  if (/^(file|ini|archive|virtualenv)\./.test(fn)) return isPath(name) ? name : undefined;
   const user = low.get('user') ?? 'root';
-  const home = user === 'root' ? '/root' : typeof user === 'string' ? `/home/${user}` : undefined;
+  const home = typeof user === 'string' ? `~${user}` : undefined;
+  if (fn.startsWith('grains.')) return '/etc/salt/grains';
   if (/^(pkg|pkgrepo|user|group|locale|alternatives)\./.test(fn)) return THE_SYSTEM;
   if (/^service\.(enabled|disabled|masked|unmasked)$/.test(fn)) return THE_SYSTEM;
   if (fn.startsWith('kmod.')) return truthy(low.get('persist') ?? false) ? THE_SYSTEM : undefined;

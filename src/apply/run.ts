@@ -12,7 +12,7 @@ import { changedWatches, heldBack, type Progress } from './gate.ts';
 import { awakenedListeners, deafListeners, ignoredListens, reactionOf } from './listeners.ts';
 import { contained, perform, type Turn } from './perform.ts';
 import { asksForReload, reloaded } from './reload.ts';
-import { placeOf } from './place.ts';
+import { endedStates, placeOf } from './place.ts';
 import { resolveRequisites, type StateNode } from './requisites.ts';
 import { failure, hasChanges, saltReturn, type StateResult } from './result.ts';
 import { cyclesIn, schedule, type Step } from './schedule.ts';
@@ -125,10 +125,10 @@ class Run implements RunReport {
     const { result, comment } = ended;
     this.results.set(tagOf(chunk), saltReturn(chunk, ended, this.results.size, { started, durationMs }));
     this.failed ||= result === false;
-    this.context.emit({
-      type: 'state-ended',
-      state: { id, fn, result, changed: hasChanges(ended), comment, durationMs, place: placeOf(fn, chunk.low) },
-    });
+    const place = placeOf(fn, ended.name ?? chunk.name, chunk.low);
+    const state = { id, fn, result, changed: hasChanges(ended), comment, durationMs, place };
+    this.context.memo.of(endedStates).push(state);
+    this.context.emit({ type: 'state-ended', state });
     return ended;
   }
 

@@ -19,20 +19,39 @@ export interface Step {
 interface Waiting {
   readonly step: Step;
   readonly needs: Iterator<Need, unknown>;
+  /** For a trial: the states whose `prereq` waits for it. */
+  readonly asking: ReadonlySet<StateNode>;
   through?: Requisite;
 }
 
-type Need = readonly [Requisite, StateNode];
+type Need = readonly [through: Requisite, node: StateNode, trial: boolean];
 
 const FOLLOWED: readonly Requisite[] = [...ORDERING, 'prerequired'];
 
-function needsOf({ node, trial }: Step): Need[] {
-  const needs: Need[] = [];
-  if (node.missing.some(({ requisite }) => !isListening(requisite))) return needs;
-  (trial ? ORDERING : FOLLOWED).forEach((requisite) =>
-    node.targets[requisite]?.forEach((target) => needs.push([requisite, target])),
+/** Whether a state must run after one of these. What has its turn already runs before them. */
+function waitsFor(node: StateNode, others: ReadonlySet<StateNode>, hasTurn: (node: StateNode) => boolean): boolean {
+  const reached = new Set([node]);
+  for (const next of reached) {
+    if (others.has(next)) return true;
+    if (hasTurn(next)) continue;
+    for (const requisite of FOLLOWED)
+      if (requisite !== 'prereq') next.targets[requisite]?.forEach((target) => reached.add(target));
+  }
+  return false;
+}
+
+/** A trial comes before the states that are `asking` for it. So what has to wait for those is only tried too. */
+function needsOf({ node, trial }: Step, asking: ReadonlySet<StateNode>, hasTurn: (node: StateNode) => boolean): Need[] {
+  if (node.missing.some(({ requisite }) => !isListening(requisite))) return [];
+  return (trial ? ORDERING : FOLLOWED).flatMap((requisite) =>
+    (node.targets[requisite] ?? [])
+      .filter((target) => requisite === 'prereq' || !asking.has(target))
+      .map((target): Need => [
+        requisite,
+        target,
+        requisite === 'prereq' || (trial && waitsFor(target, asking, hasTurn)),
+      ]),
   );
-  return needs;
 }
 
 function cycleOf(path: readonly Waiting[]): Cycle {
@@ -54,6 +73,7 @@ export function schedule(wanted: readonly StateNode[]): Step[] {
   const steps = { real: new Map<StateNode, Step>(), trial: new Map<StateNode, Step>() };
   const path: Waiting[] = [];
   const depths = new Map<Step, number>();
+  const hasTurn = (node: StateNode): boolean => steps.real.has(node) && !depths.has(steps.real.get(node)!);
 
   function visit(node: StateNode, trial: boolean): void {
     const known = trial ? steps.trial : steps.real;
@@ -62,7 +82,8 @@ export function schedule(wanted: readonly StateNode[]): Step[] {
       const step = { node, trial };
       known.set(node, step);
       depths.set(step, path.length);
-      path.push({ step, needs: needsOf(step).values() });
+      const asking = new Set(trial ? [...(path.at(-1)?.asking ?? []), ...(node.targets.prerequired ?? [])] : []);
+      path.push({ step, asking, needs: needsOf(step, asking, hasTurn).values() });
     } else if (depths.has(seen) && !path.at(-1)?.step.cycle) {
       const members = path.slice(depths.get(seen));
       const cycle = cycleOf(members);
@@ -79,7 +100,7 @@ export function schedule(wanted: readonly StateNode[]): Step[] {
         order.push(path.pop()!.step);
       } else {
         waiting.through = next.value[0];
-        visit(next.value[1], waiting.through === 'prereq');
+        visit(next.value[1], next.value[2]);
       }
     }
   }

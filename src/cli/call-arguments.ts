@@ -1,5 +1,7 @@
 import type { Call } from '../context/call.ts';
+import { takeDryRun } from '../context/dry-run.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { builtInFunctions } from '../minion/create-context.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import { sourceOf } from '../render/source.ts';
@@ -38,7 +40,10 @@ export function splitKeywords(words: readonly string[]): { positional: string[];
   return { positional, keywords };
 }
 
+/** A dry run that a built-in function cannot honour is refused here, before any qube is started for it. */
 export function parseCall(fn: string, words: readonly string[]): Call {
   const { positional, keywords } = splitKeywords(words);
+  const definition = builtInFunctions.get(fn);
+  if (definition) takeDryRun(fn, definition, keywords);
   return { fn, args: positional.map(readArgument), keywords };
 }

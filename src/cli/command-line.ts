@@ -1,3 +1,4 @@
+import { DRY_RUN } from '../context/dry-run.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { nearName } from '../diagnostics/near-name.ts';
 import { flag, FLAG_NAMES, QUBESCTL_FLAG_NAMES, type FlagName } from './flags.ts';
@@ -78,6 +79,7 @@ function longFlag(typed: string): FlagName {
     starting(QUBESCTL_FLAG_NAMES).length > 0 ? starting(QUBESCTL_FLAG_NAMES) : starting(FLAG_NAMES);
   if (only && others.length === 0) return only;
   if (only) throw new UsageError(`--${typed} is ambiguous`, `It could be --${[only, ...others].join(' or --')}.`);
+  if (DRY_RUN.test(typed)) throw new UsageError(`there is no flag --${typed}`, 'For a dry run, write test=True.');
   const near = nearName(typed, FLAG_NAMES);
   throw new UsageError(`there is no flag --${typed}`, near && `Did you mean --${near}?`);
 }

@@ -1,4 +1,5 @@
 import manifest from '../../package.json' with { type: 'json' };
+import { showStacksAt } from '../diagnostics/internal-error.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { parseCommandLine, UsageError, type CommandLine } from './command-line.ts';
 import { CALL, COMMANDS, type Command } from './commands.ts';
@@ -28,6 +29,7 @@ const sandboxCommand = async (words: readonly string[]): Promise<number> =>
 export async function dispatch(argv: readonly string[]): Promise<number> {
   if (argv[0] === 'sandbox') return sandboxCommand(argv.slice(1));
   const line = parseCommandLine(argv);
+  showStacksAt(line.value('log-level'));
   if (line.has('version')) return say(`qctl ${manifest.version}\n`);
   const wantsHelp = line.has('help') || line.words[0] === 'help';
   if (wantsHelp && line.words.slice(0, 2).includes('sandbox')) return sandboxCommand(['--help']);

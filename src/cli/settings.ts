@@ -5,6 +5,7 @@ import { loadSettings } from '../config/load.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Site } from '../config/site.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { showStacksAt } from '../diagnostics/internal-error.ts';
 import { LARGEST_SETTING } from '../fleet/run-settings.ts';
 import { LOG_LEVEL_NAMES } from '../ui/messages.ts';
 import { STATE_OUTPUTS } from '../ui/output/highstate.ts';
@@ -42,5 +43,7 @@ export function settingsFor(line: CommandLine, site: Site, warn: (diagnostic: Di
     qctl_timeout: line.integer('timeout', 1, LARGEST_SETTING),
   };
   const configDir = folder(line, 'config-dir', site);
-  return loadSettings(site, configDir && site.path(configDir), warn).with(overrides);
+  const settings = loadSettings(site, configDir && site.path(configDir), warn).with(overrides);
+  showStacksAt(settings.string('log_level'));
+  return settings;
 }

@@ -6,6 +6,7 @@ import type { Value } from '../render/python/value.ts';
 import { argumentNames, bindArguments, unknownArguments } from './bind-args.ts';
 import type { Catalogue, Context } from './context.ts';
 import type { FunctionDefinition } from './define-function.ts';
+import { hasDryRun, isDryRunUnasked, takeDryRun } from './dry-run.ts';
 
 /** A call of an execution function, as on the command line or in a template. */
 export interface Call {
@@ -36,10 +37,12 @@ export function argumentOf(definition: FunctionDefinition, { args, keywords }: C
 
 export async function callFunction(
   context: Context,
-  { fn, args, keywords, fromCommandLine = false }: Call,
+  call: Call,
   setExitCode: (code: number) => void = () => undefined,
 ): Promise<Value> {
+  const { fn, args, fromCommandLine = false } = call;
   const definition = lookUp(context.functions, 'function', fn);
+  const { keywords, test: asked } = takeDryRun(fn, definition, call.keywords);
   const names = positionalNames(definition);
   if (args.length > names.length && !definition.rest) {
     const hint = `Usage: ${[fn, ...names].join(' ')}`;
@@ -60,11 +63,12 @@ export async function callFunction(
     rest: args.slice(names.length),
     keywords: new PyDict(unknown.map((name) => [name, keywords.get(name) ?? null])),
   };
+  const bound = bindArguments(fn, definition.args, given);
+  const own = hasDryRun(definition) ? (bound.test as boolean | undefined) : undefined;
+  const wanted = asked === true || (own ?? asked);
+  // Only the command line can call a dry run off. What a template or a state calls stays within it.
+  const test = fromCommandLine ? (wanted ?? isDryRunUnasked(context, definition)) : context.test || wanted === true;
   return toValue(
-    await definition.run(
-      bindArguments(fn, definition.args, given),
-      Object.assign({}, context, { setExitCode, fromCommandLine }),
-      extras,
-    ),
+    await definition.run(bound, Object.assign({}, context, { setExitCode, fromCommandLine, test }), extras),
   );
 }

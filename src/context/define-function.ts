@@ -22,6 +22,10 @@ export type Effect = 'reads' | 'changes' | 'states';
 
 export interface FunctionDefinition<Shape extends ArgShape = ArgShape> {
   readonly effect: Effect;
+  /** It changes nothing where `context.test` is set. Any other function that `changes` refuses `test=True`. */
+  readonly honoursTest?: true;
+  /** Whether it changes anything depends on its arguments, as with a command, so a plan may call it. */
+  readonly mayOnlyRead?: true;
   /** `shown`: the result is the pillar, so its secrets are not masked. `unused`: the function needs no pillar. */
   readonly pillar?: 'shown' | 'unused';
   /** Unless `mods` names SLS files, the function applies what the enabled tops assign. */

@@ -1,3 +1,5 @@
+import { InternalError, isSystemError } from './internal-error.ts';
+
 /** A place in a file that the user wrote. Lines and columns count from 1. */
 export interface SourceLocation {
   readonly file: string;
@@ -44,9 +46,11 @@ export class QctlErrors extends QctlError {
   }
 }
 
-/** Whatever was thrown, as things to tell the user. */
+/** Whatever was thrown, as things to tell the user. What is neither the user's nor the system's doing is a bug. */
 export function diagnosticsOf(thrown: unknown): readonly Diagnostic[] {
   if (thrown instanceof QctlErrors) return thrown.errors;
   if (thrown instanceof QctlError) return [thrown];
-  return [{ message: thrown instanceof Error ? thrown.message : String(thrown) }];
+  if (isSystemError(thrown)) return [{ message: thrown.message }];
+  const { message, hint, headline } = InternalError.of(thrown);
+  return [{ message, hint, headline }];
 }

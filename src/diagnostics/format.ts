@@ -24,7 +24,7 @@ export function formatDiagnostic({ message, location, hint, trail = [] }: Diagno
   ].join('\n');
 }
 
-/** The full text of whatever was thrown, with no stack trace. */
+/** The full text of whatever was thrown. */
 export function describeError(thrown: unknown): string {
   return diagnosticsOf(thrown).map(formatDiagnostic).join('\n');
 }

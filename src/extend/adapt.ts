@@ -96,5 +96,15 @@ export function adaptFunction(exported: unknown, loading: Entry): FunctionDefini
   };
   const { summary, details, rest, positional, keywords, effect = 'changes' } = fn;
   if (effect !== 'reads' && effect !== 'changes') throw new QctlError("its 'effect' must be 'reads' or 'changes'");
-  return { effect, summary, details, args: declaredArgs(fn, loading), rest, positional, keywords, run };
+  return {
+    effect,
+    mayOnlyRead: true,
+    summary,
+    details,
+    args: declaredArgs(fn, loading),
+    rest,
+    positional,
+    keywords,
+    run,
+  };
 }

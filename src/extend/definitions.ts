@@ -72,7 +72,7 @@ export interface TreeState<Shape extends ArgShape = ArgShape> extends Omit<State
 
 export interface TreeFunction<Shape extends ArgShape = ArgShape> extends Omit<
   FunctionDefinition<Shape>,
-  'run' | 'outputter' | 'effect' | 'pillar' | 'appliesTops'
+  'run' | 'outputter' | 'effect' | 'honoursTest' | 'mayOnlyRead' | 'pillar' | 'appliesTops'
 > {
   /** `reads` for a function that changes nothing. It is `changes` unless set. */
   readonly effect?: 'reads' | 'changes';

@@ -5,6 +5,7 @@ import { createContext, Script } from 'node:vm';
 import type { Emit } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
+import { InternalError } from '../diagnostics/internal-error.ts';
 import { HostLostError } from '../host/host.ts';
 import { placesIn } from './script.ts';
 
@@ -41,8 +42,13 @@ export function ownTimer(timer: NodeJS.Timeout): NodeJS.Timeout {
 }
 
 /** Whatever was thrown, as an error at the user's line and with no stack trace. */
-export function located(thrown: unknown, file: string, stack = thrown instanceof Error ? thrown.stack : ''): QctlError {
-  if (thrown instanceof HostLostError || (thrown instanceof QctlError && thrown.location)) return thrown;
+export function located(thrown: unknown, file: string, stack = thrown instanceof Error ? thrown.stack : ''): Error {
+  if (
+    thrown instanceof InternalError ||
+    thrown instanceof HostLostError ||
+    (thrown instanceof QctlError && thrown.location)
+  )
+    return thrown;
   const error = thrown instanceof QctlError ? thrown : new QctlError(messageOf(thrown));
   const [location = { file }, ...callers] = placesIn(stack);
   error.location = location;

@@ -19,10 +19,25 @@ export type TreeModules = Readonly<Record<ModuleFolder, readonly TreeModule[]>>;
 
 const TYPESCRIPT_MODULE = /^_\w+\/([^_./][^./]*)\.ts$/;
 
-function exportedNames(text: string): string[] {
-  const declared = Array.from(text.matchAll(/^\s*export\s+(?:const|let|var)\s+([\w$]+)/gm), (match) => match[1]!);
-  const lists = Array.from(text.matchAll(/^\s*export\s*\{([^}]*)\}/gm), (match) => match[1]!.split(','));
-  return [...declared, ...lists.flat().flatMap((item) => /([\w$]+)\s*$/.exec(item)?.[1] ?? [])];
+const textOf = ({ source }: CodeFile): string => (source instanceof QctlError ? '' : source.text);
+
+/** Those of `export *` are the names of the file that it imports. */
+function exportedNames(module: CodeFile): string[] {
+  const files = new Set([module]);
+  const names: string[] = [];
+  for (const file of files) {
+    const all = (pattern: RegExp): string[] => Array.from(textOf(file).matchAll(pattern), (match) => match[1]!);
+    const lists = all(/(?:^|[;}])[ \t]*export\s*(?:(?:const|let|var)\s*)?\{([^}]*)\}/gm).flatMap((list) =>
+      list.replace(/\/\/.*|\/\*[^]*?\*\//g, '').split(','),
+    );
+    names.push(
+      ...all(/(?:^|[;}])[ \t]*export\s+(?:const|let|var)\s+([\w$]+)/gm),
+      ...lists.flatMap((item) => /([\w$]+)\s*$/.exec(item)?.[1] ?? []),
+    );
+    for (const specifier of all(/(?:^|[;}])[ \t]*export\s*\*\s*from\s*['"]([^'"\n]*)/gm))
+      files.add(file.imports.get(specifier) ?? file);
+  }
+  return names;
 }
 
 async function fetchModule(files: FileServer, saltenv: string, path: string): Promise<TreeModule[]> {
@@ -31,8 +46,8 @@ async function fetchModule(files: FileServer, saltenv: string, path: string): Pr
   const served = name && (await files.find(saltenv, path));
   if (!served) return [];
   const file = await fetchCode(files, served);
-  const text = file.source instanceof QctlError ? '' : file.source.text;
-  if (typescript) return [{ family: name, language: 'typescript', file, members: exportedNames(text) }];
+  const text = textOf(file);
+  if (typescript) return [{ family: name, language: 'typescript', file, members: exportedNames(file) }];
   const family = /^__virtualname__\s*=\s*["'](\w+)["']/m.exec(text)?.[1] ?? name;
   const members = Array.from(text.matchAll(/^def ([a-zA-Z]\w*)/gm), (match) => match[1]!);
   return [{ family, language: 'python', file, members }];

@@ -1,20 +1,32 @@
-import { callFunction } from '../context/call.ts';
+import { isPlanning, PLAN_HINT } from '../context/planning-host.ts';
+import { callFunction, lookUp } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { InternalError, isSystemError } from '../diagnostics/internal-error.ts';
 import type { Host } from '../host/host.ts';
 import { toPlain, type Json } from '../render/python/data.ts';
 import type { Mapping, ModuleContext, Target } from './definitions.ts';
 import { dictFromPlain, fromPlain } from './from-plain.ts';
 import { onBehalf } from './guard.ts';
 
-async function callPlainly(context: Context, fn: string, given: unknown = [], named: unknown = {}): Promise<Json> {
+async function callPlainly(context: Context, fn: unknown, given: unknown = [], named: unknown = {}): Promise<Json> {
+  if (typeof fn !== 'string') throw new QctlError('call() takes the name of a function first');
   const args = fromPlain(given, `the arguments of ${fn}`);
   if (!Array.isArray(args)) {
     throw new QctlError(`the arguments of ${fn} must be an array`, {
       hint: "As in call('cmd.run', ['ls'], { cwd: '/' }).",
     });
   }
-  return toPlain(await callFunction(context, { fn, args, keywords: dictFromPlain(named, `the keywords of ${fn}`) }));
+  const definition = lookUp(context.functions, 'function', fn);
+  if (isPlanning(context) && definition.effect === 'changes' && !definition.mayOnlyRead && !definition.honoursTest)
+    throw new QctlError(`${fn} changes the machine, so a plan cannot call it`, { hint: PLAN_HINT });
+  const keywords = dictFromPlain(named, `the keywords of ${fn}`);
+  try {
+    return toPlain(await callFunction(context, { fn, args, keywords }));
+  } catch (error) {
+    // On its way through the tree's code, a bug in qctl would be taken for one of the tree's.
+    throw error instanceof QctlError || isSystemError(error) ? error : InternalError.of(error);
+  }
 }
 
 /** Grains and pillar are copied only if the code reads them, which a top's prediction also watches for. */

@@ -2,7 +2,10 @@ import { callFunction, type Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { diagnosticsOf } from '../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
+import { deepCopy } from '../render/python/data.ts';
+import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
+import { WatchedDict } from '../top/watched-dict.ts';
 
 export interface CallResult {
   /** What Salt returns, or a list of messages for an error. */
@@ -28,4 +31,21 @@ export async function runCall(context: Context, call: Call): Promise<CallResult>
   } catch (error) {
     return errorResult(error);
   }
+}
+
+/**
+ * Runs a call although the pillar did not render, so that `top.disable` or `file.remove` can repair it. A function
+ * that reads the pillar fails with that error.
+ */
+export async function runWithoutPillar(context: Context, call: Call, error: unknown): Promise<CallResult> {
+  const definition = context.functions.get(call.fn);
+  if (definition?.pillar === 'shown' || definition?.args.pillarenv) return errorResult(error);
+  const pillar = new WatchedDict(new PyDict(), (key) => {
+    // Every call looks whether it is a dry run.
+    if (key !== 'test') throw error;
+  });
+  // The copy finds a pillar that is part of the answer.
+  return runCall({ ...context, pillar }, call)
+    .then((result) => ({ ...result, value: deepCopy(result.value) }))
+    .catch(errorResult);
 }

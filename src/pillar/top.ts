@@ -1,9 +1,10 @@
 import type { Context } from '../context/context.ts';
 import { unknownEnvironment } from '../fileserver/unknown-environment.ts';
 import type { Assignment } from '../top/assignment.ts';
+import { enabledSections } from '../top/enabled.ts';
 import { matchEntry, type TopEntry } from '../top/entries.ts';
 import { subjectOf } from '../top/match/matchers.ts';
-import { combine, sectionsOf } from '../top/merge.ts';
+import { combine, sectionsOf, withSections } from '../top/merge.ts';
 import { findTop, readTop, warnIn, type TopFile } from '../top/read.ts';
 import { warnOfIgnored } from '../top/state-top.ts';
 
@@ -44,10 +45,11 @@ export async function assignedPillar(context: Context): Promise<Map<string, Pill
     if (file) tops.push(...(await readTop(context, file)));
   }
   const pillarenv = context.settings.string('pillarenv');
-  const top = combine(
+  const own = combine(
     sectionsOf(tops).filter(({ saltenv }) => !pillarenv || saltenv === pillarenv),
     'replace',
   );
+  const top = pillarenv ? withSections(own, await enabledSections(context, pillarenv)) : own;
   warnOfIgnored(context, top);
 
   const subject = subjectOf(context);

@@ -1,3 +1,4 @@
+import { hostForTemplate } from '../context/planning-host.ts';
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { PyDict } from '../render/python/dict.ts';
@@ -7,7 +8,9 @@ import { PyFunction, PyObject, PyTuple, type Value } from '../render/python/valu
 function saltFunction(context: Context, fn: string): PyFunction | undefined {
   // One that only a tree's Python module defines counts as there, so that calling it says why it cannot run.
   if (!context.functions.get(fn) && !context.functions.whyMissing?.(fn)) return undefined;
-  return new PyFunction(fn, (args, keywords) => callFunction(context, { fn, args, keywords: new PyDict(keywords) }));
+  return new PyFunction(fn, (args, keywords) =>
+    callFunction({ ...context, host: hostForTemplate(context) }, { fn, args, keywords: new PyDict(keywords) }),
+  );
 }
 
 /** What `salt.pillar` is in `salt.pillar.get(...)`. */

@@ -3,9 +3,10 @@ import type { ServedFile } from '../fileserver/file-server.ts';
 import { mergeInto } from '../render/merge.ts';
 import { deepCopy } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
-import { entriesOf } from './entries.ts';
+import { linkFolderName } from './dot-tops.ts';
+import { entriesOf, type TopSection } from './entries.ts';
 import { sectionsOf } from './merge.ts';
-import { mergedByTopd, readTop, warnIn } from './read.ts';
+import { mergedByTopd, readTop, warnIn, type TopFile } from './read.ts';
 
 /** The links in `folder`, such as `_tops/user/mail.top`, of every environment's roots, in the order of their names. */
 async function enabledFiles(context: Context, folder: string): Promise<ServedFile[]> {
@@ -41,4 +42,16 @@ export async function mergeEnabledTops(context: Context, folder: string): Promis
     sorted.set(saltenv, merged.get(saltenv) ?? null, merged.originOf(saltenv));
   context.memo.of(mergedByTopd).push(sorted);
   return deepCopy(sorted);
+}
+
+/**
+ * The enabled tops' sections for one environment. On Qubes it is base's top file that merges them, and `saltenv=` or
+ * `pillarenv=` keeps that one from being read.
+ */
+export async function enabledSections(context: Context, saltenv: string): Promise<TopSection[]> {
+  if (saltenv === 'base') return [];
+  const tops: TopFile[] = [];
+  for (const file of await enabledFiles(context, linkFolderName(context.settings)))
+    tops.push(...(await readTop(context, file)));
+  return sectionsOf(tops).filter((section) => section.saltenv === saltenv);
 }

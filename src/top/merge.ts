@@ -47,11 +47,11 @@ function replaced(first: TopEntry, second: TopEntry): Ignored {
   };
 }
 
-/** Where two sections of an environment have the same target, the later one replaces the earlier or adds to it. */
-export function combine(sections: readonly TopSection[], sameTarget: 'replace' | 'join'): MergedTop {
+/** Where two entries of an environment have the same target, the later one replaces the earlier or adds to it. */
+function combineEntries(entries: readonly TopEntry[], sameTarget: 'replace' | 'join'): MergedTop {
   const environments = new Map<string, Map<string, TopEntry>>();
   const ignored: Ignored[] = [];
-  for (const entry of sections.flatMap(entriesOf)) {
+  for (const entry of entries) {
     const targets = environments.get(entry.saltenv) ?? new Map<string, TopEntry>();
     const earlier = targets.get(entry.target);
     if (earlier && sameTarget === 'replace') ignored.push(replaced(earlier, entry));
@@ -61,6 +61,14 @@ export function combine(sections: readonly TopSection[], sameTarget: 'replace' |
     );
   }
   return { entries: [...environments.values()].flatMap((targets) => [...targets.values()]), ignored };
+}
+
+export const combine = (sections: readonly TopSection[], sameTarget: 'replace' | 'join'): MergedTop =>
+  combineEntries(sections.flatMap(entriesOf), sameTarget);
+
+/** A top with more sections, whose names add to those of equal targets. */
+export function withSections({ entries, ignored }: MergedTop, more: readonly TopSection[]): MergedTop {
+  return { entries: combineEntries([...entries, ...more.flatMap(entriesOf)], 'join').entries, ignored };
 }
 
 export const sectionsOf = (tops: readonly TopFile[] = []): TopSection[] => tops.flatMap((top) => top.sections);

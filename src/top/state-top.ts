@@ -3,11 +3,13 @@ import { QctlError } from '../diagnostics/diagnostic.ts';
 import { formatLocation } from '../diagnostics/format.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { unknownEnvironment } from '../fileserver/unknown-environment.ts';
+import { enabledSections } from './enabled.ts';
 import { entriesOf } from './entries.ts';
 import {
   mergeTops,
   sectionsOf,
   STRATEGIES,
+  withSections,
   type Ignored,
   type MergedTop,
   type Strategy,
@@ -104,7 +106,8 @@ async function fromOneTop(context: Context, saltenv: string): Promise<MergedTop>
     file,
     sections: sections.filter((each) => each.saltenv === saltenv),
   }));
-  const top = mergeTops(new Map([[saltenv, own]]), strategyOf(context), saltenv);
+  const merged = mergeTops(new Map([[saltenv, own]]), strategyOf(context), saltenv);
+  const top = withSections(merged, await enabledSections(context, saltenv));
   const unknown = await unknownEnvironment(context.files, 'saltenv', saltenv);
   return unknown ? { ...top, ignored: [{ ...unknown, harmless: false }] } : top;
 }

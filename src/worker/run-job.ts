@@ -1,4 +1,6 @@
-import type { Emit, StateSummary } from '../context/events.ts';
+import { endedStates } from '../apply/place.ts';
+import type { Emit } from '../context/events.ts';
+import { showStacksAt } from '../diagnostics/internal-error.ts';
 import { findModules } from '../extend/modules.ts';
 import { attachAgent } from '../host/agent.ts';
 import type { Host } from '../host/host.ts';
@@ -17,11 +19,7 @@ async function callTarget(
   host: Host,
   link: CoordinatorLink,
 ): Promise<JobResult> {
-  const ended: StateSummary[] = [];
-  const emit: Emit = (event) => {
-    if (event.type === 'state-ended') ended.push(event.state);
-    link.report(shortenEvent(event));
-  };
+  const emit: Emit = (event) => link.report(shortenEvent(event));
   const files = remoteFiles(link);
   const [grains, modules] = await Promise.all([collectGrains(host, id, settings), findModules(files)]);
   const context = await createContext(
@@ -39,11 +37,12 @@ async function callTarget(
     modules,
   );
   const result = await runCall(context, call);
-  return { ...result, notes: await whatQubesUndoes(host, klass, ended).catch(() => []) };
+  return { ...result, notes: await whatQubesUndoes(host, klass, context.memo.of(endedStates)).catch(() => []) };
 }
 
 /** Runs the job's call against the target, and reports its result whatever happens. */
 export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
+  showStacksAt(job.settings.string('log_level'));
   let host: Host | undefined;
   let message: Buffer;
   try {

@@ -1,7 +1,9 @@
+import { posix } from 'node:path';
 import { THE_SYSTEM } from '../apply/place.ts';
 import type { StateSummary } from '../context/events.ts';
 import { firstFew } from '../diagnostics/wording.ts';
 import type { Host } from '../host/host.ts';
+import { expandHome } from '../system/files/paths.ts';
 
 const NAMED_IN_A_NOTE = 5;
 const PRIVATE_VOLUME = /^\/(rw|home|usr\/local|var\/spool\/cron)(\/|$)/;
@@ -13,16 +15,16 @@ const twinOf = (path: string): string =>
   path.replace(/^\/(home\/user|etc\/skel)(?=\/|$)/, (folder) => (folder === '/etc/skel' ? '/home/user' : '/etc/skel'));
 
 /** The paths that these states act on, each once. */
-function pathsOf(states: readonly StateSummary[]): Set<string> {
-  return new Set(states.flatMap(({ place }) => (place && place !== THE_SYSTEM ? [place.replace(/\/$/, '')] : [])));
+async function pathsOf(host: Host, states: readonly StateSummary[]): Promise<Set<string>> {
+  const places = states.flatMap(({ place }) => (place && place !== THE_SYSTEM ? [place] : []));
+  const paths = await Promise.all([...new Set(places)].map((place) => expandHome(host, place)));
+  return new Set(paths.filter((path) => path.startsWith('/')).map((path) => posix.resolve(path)));
 }
 
 async function isLost(host: Host, path: string): Promise<boolean> {
-  if (PRIVATE_VOLUME.test(path) || TEMPORARY.test(path)) return false;
   // The last part stays as it is: a link that a state made lies where its name says.
-  const cut = path.lastIndexOf('/');
-  const real = (await host.realpath(path.slice(0, cut) || '/')).replace(/\/$/, '') + path.slice(cut);
-  return !PRIVATE_VOLUME.test(real) && !(await host.stat(`/rw/bind-dirs${real}`));
+  const real = posix.join(await host.realpath(posix.dirname(path)), posix.basename(path));
+  return !PRIVATE_VOLUME.test(real) && !TEMPORARY.test(real) && !(await host.stat(`/rw/bind-dirs${real}`));
 }
 
 async function lostAtHalt(host: Host, states: readonly StateSummary[], paths: readonly string[]): Promise<string[]> {
@@ -45,10 +47,12 @@ function hiddenInTemplate(paths: readonly string[]): string[] {
 
 /** Notes on the changes of a state run, made or planned, that will not last or not reach the qubes they seem to be for. */
 export async function whatQubesUndoes(host: Host, klass: string, ended: readonly StateSummary[]): Promise<string[]> {
+  if (klass !== 'TemplateVM' && klass !== 'AppVM') return [];
   const states = ended.filter(({ changed, result }) => result === null || (changed && result));
-  const managed = pathsOf(ended);
+  const managed = await pathsOf(host, ended);
   // A tree that keeps a file both in the home and in /etc/skel is written for templates and app qubes alike.
-  const paths = [...pathsOf(states)].filter((path) => twinOf(path) === path || !managed.has(twinOf(path)));
-  if (klass === 'TemplateVM') return hiddenInTemplate(paths);
-  return klass === 'AppVM' ? lostAtHalt(host, states, paths) : [];
+  const paths = [...(await pathsOf(host, states))].filter(
+    (path) => twinOf(path) === path || !managed.has(twinOf(path)),
+  );
+  return klass === 'TemplateVM' ? hiddenInTemplate(paths) : lostAtHalt(host, states, paths);
 }

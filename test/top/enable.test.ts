@@ -38,7 +38,7 @@ test('tops are enabled and disabled as on Qubes', async () => {
     'my.deep.two.top': { status: 'enabled' },
   });
   assert.equal(fs.readlinkSync(`${root}/srv/salt/_tops/user/my.deep.two.top`), '/srv/user_salt/my/deep/two.top');
-  assert.deepEqual(await call('top.disable', ['my']), { disabled: ['my.top'], unchanged: ['my.top'] });
+  assert.deepEqual(await call('top.disable', ['my']), { disabled: ['my.top'], unchanged: [] });
   assert.deepEqual(await call('top.disable', ['my']), { unchanged: ['my.top'] });
   assert.deepEqual(await call('top.enabled'), { user: ['/srv/salt/_tops/user/my.deep.two.top'] });
   await call('top.enable', ['secrets'], { pillar: true });

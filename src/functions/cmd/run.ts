@@ -49,6 +49,7 @@ function commandFunction(
 ): FunctionDefinition {
   return defineFunction({
     effect: 'changes',
+    mayOnlyRead: true,
     summary,
     args,
     positional: 6,

@@ -13,6 +13,7 @@ function scriptFunction(summary: string, pick: (result: CommandResult) => Data):
   const source = arg.string('The script: a salt:// or http(s) address, or a path on the target.').required();
   return defineFunction({
     effect: 'changes',
+    mayOnlyRead: true,
     summary,
     args: { source, args, ...commandArgs, python_shell: pythonShell, ...others },
     positional: 7,

@@ -86,6 +86,7 @@ export const getFile = defineFunction({
 
 export const getUrl = defineFunction({
   effect: 'changes',
+  mayOnlyRead: true,
   summary:
     'Copy a file to the target and give its path or, with `dest=None`, give its text. False where there is none.',
   args: {

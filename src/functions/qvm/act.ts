@@ -26,6 +26,7 @@ async function act(
 function asFunction(action: ActionName): FunctionDefinition {
   return defineFunction({
     effect: 'changes',
+    honoursTest: true,
     summary: ACTIONS[action].summary,
     args: { vmname: qubeArg },
     rest: 'One argument as bare words, such as `add office` for `qvm.tags`.',
@@ -36,6 +37,7 @@ function asFunction(action: ActionName): FunctionDefinition {
 
 export const clone = defineFunction({
   effect: 'changes',
+  honoursTest: true,
   summary: ACTIONS.clone.summary,
   args: { vmname: qubeArg, clone: arg.string('The name of the copy.').required() },
   keywords: 'The other arguments of the state `qvm.clone`.',

@@ -4,6 +4,7 @@ import { arg, type ArgValues } from '../../context/arg.ts';
 import { commaList } from '../../context/comma-list.ts';
 import type { Context } from '../../context/context.ts';
 import { defineFunction, type FunctionContext } from '../../context/define-function.ts';
+import type { Emit } from '../../context/events.ts';
 import { STATE_FAILED } from '../../context/state-report.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
@@ -36,13 +37,24 @@ const applyArgs = {
   cache: arg.unsupported('qctl always renders the states anew.'),
 };
 
+/** The states of a run that a template or a state starts are not in the command's report, so they do not count. */
+function nested(context: Context): Context {
+  const emit: Emit = (event) => {
+    if (event.type === 'state-ended') {
+      const { id, fn, comment } = event.state;
+      context.emit({ type: 'log', level: 'info', message: `${id} (${fn}): ${comment}` });
+    } else if (event.type !== 'planned' && event.type !== 'state-started') context.emit(event);
+  };
+  return { ...context, emit };
+}
+
 async function run(
   caller: FunctionContext,
   context: Context,
   chunks: Chunk[],
   wanted?: (chunk: Chunk) => boolean,
 ): Promise<PyDict> {
-  const { results, failed } = await applyChunks(context, chunks, wanted);
+  const { results, failed } = await applyChunks(caller.fromCommandLine ? context : nested(context), chunks, wanted);
   // Having nothing to run is a failure for salt-call in dom0, but not for salt-ssh in a qube.
   const idle = results.size === 0;
   if (idle) context.emit({ type: 'warning', diagnostic: { message: `the SLS files hold no state for ${context.id}` } });
@@ -81,7 +93,7 @@ export const apply = defineFunction({
 export const test = defineFunction({
   ...apply,
   summary: 'As `state.apply`, but only report what would change.',
-  run: (args, context, extras) => apply.run({ ...args, test: true }, context, extras),
+  run: (args, context, extras) => apply.run(args, { ...context, test: true }, extras),
 });
 
 export const sls = defineFunction({

@@ -3,10 +3,11 @@ import { appendSection } from '../../compile/high.ts';
 import { arg, type ArgValues } from '../../context/arg.ts';
 import { commaList, splitCommas } from '../../context/comma-list.ts';
 import type { Context } from '../../context/context.ts';
+import { testArg } from '../../context/dry-run.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { renderPillar, requestOf } from '../../pillar/pillar.ts';
 import { merge } from '../../render/merge.ts';
-import { equals, truthy } from '../../render/python/compare.ts';
+import { equals } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
@@ -23,10 +24,7 @@ export const excludeArg = arg.custom(
 
 /** The arguments of every function that renders states. */
 export const requestArgs = {
-  // As in Python, any word would be true, so `test=Flase` would apply nothing and succeed.
-  test: arg.custom('True or False', 'Only report what would change.', (value) =>
-    typeof value === 'string' && !/^(true)?$/i.test(value) ? undefined : truthy(value),
-  ),
+  test: testArg,
   queue: arg.value('Accepted for compatibility. The lock on each target decides whether a run waits.'),
   saltenv: arg.string('The environment to read the states from.'),
   pillarenv: arg.string('Read the pillar from this environment alone.'),
@@ -52,7 +50,8 @@ async function pillarFor(context: Context, pillarenv: string | undefined, overri
 
 /** The context for one call: its environment, its pillar and whether it is a dry run. */
 export async function requestContext(context: Context, args: RequestArgs): Promise<Context> {
-  const { saltenv, test = context.test } = args;
+  const { saltenv } = args;
+  const test = context.test || args.test === true;
   if (saltenv !== undefined && context.settings.flag('lock_saltenv') && saltenv !== context.settings.get('saltenv')) {
     const location = context.settings.values.originOf('lock_saltenv');
     throw new QctlError('lock_saltenv is enabled, saltenv cannot be changed', { location });
@@ -60,7 +59,7 @@ export async function requestContext(context: Context, args: RequestArgs): Promi
   const pillarenv = args.pillarenv ?? (context.settings.flag('pillarenv_from_saltenv') ? saltenv : undefined);
   return {
     ...context,
-    settings: context.settings.with({ saltenv, pillarenv, test: args.test ?? (test || undefined) }),
+    settings: context.settings.with({ saltenv, pillarenv, test }),
     pillar: await pillarFor(context, pillarenv, args.pillar),
     saltenv: saltenv ?? context.saltenv,
     test,

@@ -16,6 +16,7 @@ async function freshPath(host: Host, { suffix, prefix, parent }: ArgValues<typeo
 
 export const dir = defineFunction({
   effect: 'changes',
+  mayOnlyRead: true,
   summary: 'Make a private temporary folder, and return its path.',
   args,
   async run(given, { host }) {
@@ -27,6 +28,7 @@ export const dir = defineFunction({
 
 export const file = defineFunction({
   effect: 'changes',
+  mayOnlyRead: true,
   summary: 'Make a private, empty temporary file, and return its path.',
   args,
   async run(given, { host }) {

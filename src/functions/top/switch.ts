@@ -101,7 +101,10 @@ export const disable = defineFunction({
         hint: 'Move it out of that folder.',
       });
     for (const link of links.keys()) changing(link, () => fs.unlinkSync(site.path(link)));
-    // Qubes lists a top that it has just disabled under both keys.
-    return { disabled: links.size > 0 ? [...new Set(links.values())] : undefined, unchanged: names };
+    const disabled = [...new Set(links.values())];
+    return {
+      disabled: disabled.length > 0 ? disabled : undefined,
+      unchanged: names.filter((name) => !disabled.includes(name)),
+    };
   },
 });

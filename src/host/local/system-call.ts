@@ -37,7 +37,9 @@ export async function attempt<T>(action: string, work: () => T | Promise<T>): Pr
   try {
     return await work();
   } catch (error) {
-    if (error instanceof QctlError || !(error instanceof Error)) throw error;
+    // A TypeError that has a code is Node's refusal of a name or an address. One that has none is a bug.
+    const isBug = (error instanceof TypeError || error instanceof ReferenceError) && codeOf(error) === undefined;
+    if (isBug || error instanceof QctlError || !(error instanceof Error)) throw error;
     const { errno, code } = error as NodeJS.ErrnoException;
     const reason = (reasons ??= getSystemErrorMap()).get(errno ?? 0)?.[1] ?? error.message;
     throw cannot(action, reason.charAt(0).toUpperCase() + reason.slice(1), code);

@@ -1,6 +1,7 @@
 import { argumentNames } from '../../context/bind-args.ts';
 import { lookUp, type Call } from '../../context/call.ts';
 import type { StateContext } from '../../context/define-state.ts';
+import { DRY_RUN } from '../../context/dry-run.ts';
 import { ownArguments } from '../../context/runner-args.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
@@ -28,7 +29,8 @@ function callByName(fn: string, given: PyDict, { functions, emit }: StateContext
   const call = { key: 'ret', fn, args: [] as Value[], keywords: new PyDict() };
   for (const [key, value] of given) {
     const name = str(key).replace(/^m_(?=(names?|fun|state|saltenv)$)/, '');
-    if (known.includes(name)) call.keywords.set(name, value, given.originOf(key));
+    if (known.includes(name) || (DRY_RUN.test(name) && definition.effect !== 'reads'))
+      call.keywords.set(name, value, given.originOf(key));
     else if (name === 'kwargs' && value instanceof PyDict) for (const pair of value) call.keywords.set(...pair);
     else if (definition.rest && Array.isArray(value)) call.args.push(...value);
     else {
