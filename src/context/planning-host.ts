@@ -25,6 +25,7 @@ type Harmless =
   | 'group'
   | 'run'
   | 'setEnvironment'
+  | 'endState'
   | 'close';
 
 const lockOfRun = (): WriteLock => ({ plans: 0, dryRun: false, temporaryFolders: [] });
@@ -60,6 +61,7 @@ export function planningHost(host: Host, { memo }: Context): Host {
   const guarded: Host = {
     ...(host as Pick<Host, Harmless>),
     write: (path, ...rest) => changing([path], () => host.write(path, ...rest)),
+    append: (path, bytes) => changing([path], () => host.append(path, bytes)),
     mkdir: (path, ...rest) => changing([path], () => host.mkdir(path, ...rest)),
     symlink: (target, path) => changing([path], () => host.symlink(target, path)),
     hardlink: (target, path) => changing([path, target], () => host.hardlink(target, path)),
@@ -67,8 +69,9 @@ export function planningHost(host: Host, { memo }: Context): Host {
     remove: (path) => changing([path], () => host.remove(path)),
     setAttributes: (path, ...rest) => changing([path], () => host.setAttributes(path, ...rest)),
     download: (url, path, ...rest) => changing([path], () => host.download(url, path, ...rest)),
-    async temporaryFolder(...options) {
-      const folder = await host.temporaryFolder(...options);
+    async temporaryFolder(options) {
+      await changing(options?.parent === undefined ? [] : [options.parent], () => Promise.resolve());
+      const folder = await host.temporaryFolder(options);
       lock.temporaryFolders.push(folder);
       return folder;
     },

@@ -56,16 +56,17 @@ async function readExisting(
   host: Host,
   name: string,
   { encoding, encoding_errors }: { encoding?: string; encoding_errors: string },
-): Promise<{ text: string; encode: (text: string) => Buffer | Promise<Buffer> }> {
+): Promise<{ bytes: Buffer | null; text: string; encode: (text: string) => Buffer | Promise<Buffer> }> {
   if (encoding === undefined) {
     const file = await readTextFile(host, name);
     if (!isUtf8(file.bytes)) throw new QctlError(`${name} is not UTF-8`, { hint: 'Give its encoding in `encoding`.' });
-    return { text: file.text, encode: (text) => file.encode(text) };
+    return { bytes: file.found ? file.bytes : null, text: file.text, encode: (text) => file.encode(text) };
   }
   const { file, found } = await followLinks(host, name);
   assertFitsInMemory(name, found?.size ?? 0);
-  const text = found ? await decode(await host.read(file), encoding) : '';
-  return { text, encode: (text) => encodeAs(text, encoding, encoding_errors) };
+  const bytes = found ? await host.read(file) : null;
+  const text = bytes ? await decode(bytes, encoding) : '';
+  return { bytes, text, encode: (text) => encodeAs(text, encoding, encoding_errors) };
 }
 
 export const serialize = defineState({
@@ -108,7 +109,8 @@ export const serialize = defineState({
     const serializer = SERIALIZERS[args.serializer];
     const options = serializerOptions(serializer.defaults(Boolean(args.encoding)), args.serializer_opts);
     const permissions = { ...(await resolveOwner(context, args)), mode: args.mode };
-    const wanted = { options: args, name, permissions };
+    const file = args.merge_if_exists ? await readExisting(host, name, args) : undefined;
+    const wanted = { options: args, name, permissions, basedOn: file?.bytes };
     const planWriting = async (bytes: Buffer): Promise<Plan> => {
       const open = (): Promise<Payload> => Promise.resolve(memoryPayload(host, name, bytes));
       if (!args.check_cmd) return planFile(context, { ...wanted, open });
@@ -117,7 +119,6 @@ export const serialize = defineState({
       return showingRefusal(await planFile(context, { ...wanted, open, vet }), diff);
     };
 
-    const file = args.merge_if_exists ? await readExisting(host, name, args) : undefined;
     if (!file?.text.trim())
       return planWriting(await encodeAs(serializer.dump(dataset, options), args.encoding, args.encoding_errors));
     if (!serializer.open) return failed(`merge_if_exists is not supported for ${args.serializer}`);

@@ -76,7 +76,7 @@ export async function verifySignature(
 ): Promise<Payload> {
   if (!(await host.which('gpg')))
     throw new MissingKeyError(`gpg is needed to verify the signature of ${name}`, { hint: IMPORT_HINT });
-  const scratch = await host.temporaryFolder();
+  const scratch = await host.temporaryFolder({ onDisk: true, forState: true });
   const signedText = path.join(scratch, 'signed');
   const { stdout: status, stderr } = await runTool(host, [
     ...['gpg', '--batch', '--no-tty', '--status-fd', '1', '--no-auto-key-retrieve', '--no-auto-key-import'],
