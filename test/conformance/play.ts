@@ -15,22 +15,23 @@ const VARYING = new Set([
   'skip_watch',
 ]);
 
-/** The cases of one file, each a list of steps. A run's `want` section is folded into the run. */
-export function readCases(name) {
+/** The cases of a file's text, each a list of steps. A run's `want` section is folded into the run. */
+export function parseCases(text) {
   const cases = [];
-  for (const line of fs
-    .readFileSync(path.join(import.meta.dirname, 'cases', `${name}.cases`), 'utf8')
-    .split(/(?<=\n)/)) {
+  for (const [index, line] of text.split(/(?<=\n)/).entries()) {
     const caseName = /^=== (\S+)\n$/.exec(line)?.[1];
     const title = /^-- (.+) --\n$/.exec(line)?.[1];
     const steps = cases.at(-1)?.steps;
     if (caseName) cases.push({ name: caseName, steps: [] });
     else if (title === 'want') steps.at(-1).want = '';
-    else if (title) steps?.push({ title, body: '' });
+    else if (title) steps?.push({ title, body: '', index });
     else if (steps?.length) steps.at(-1)['want' in steps.at(-1) ? 'want' : 'body'] += line;
   }
   return cases;
 }
+
+export const readCases = (name) =>
+  parseCases(fs.readFileSync(path.join(import.meta.dirname, 'cases', `${name}.cases`), 'utf8'));
 
 /** The `out` of a recording: states as a list in run order, without what varies; other data as it is. */
 export function comparable(value) {
@@ -62,22 +63,24 @@ function withoutTimes(text) {
     .replace(/(?<=pid:\n +)\d+/g, 'N');
 }
 
-async function play(steps) {
+/** Takes a case's steps with `program`, the start of a shell command. Yields each run, with what came of it. */
+export async function* play(steps, program) {
   const { root } = tree();
   const env = { ROOT: root, LC_ALL: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', NODE_EXTRA_CA_CERTS: undefined };
   const options = { cwd: root, env, reject: false, stripFinalNewline: false, stdin: 'ignore', timeout: 60_000 };
   const sh = (script) => execa('sh', ['-ec', script.replaceAll('@ROOT@', root)], options);
   const unrooted = (text) => text.replaceAll(root, '@ROOT@');
 
-  for (const { title, body, want } of steps) {
+  for (const step of steps) {
+    const { title, body } = step;
     const [, kind, args] = /^(run(?:-text|-fails)?) (.*)/.exec(title) ?? [];
     if (title === 'sh') assert.equal((await sh(body)).exitCode, 0, 'the set-up failed');
     else if (!kind) writeFiles(root, { [title]: body });
     if (!kind) continue;
 
     const format = kind === 'run-text' ? '--no-color' : '--out=json';
-    const flags = `--dom0-only --config-dir="$ROOT/etc/salt" --retcode-passthrough ${format}`;
-    const { exitCode, stdout, stderr } = await sh(`'${process.execPath}' '${QCTL}' ${flags} ${args}`);
+    const flags = `--config-dir="$ROOT/etc/salt" --retcode-passthrough ${format}`;
+    const { exitCode, stdout, stderr } = await sh(`${program} ${flags} ${args}`);
     const said = unrooted(stdout + stderr);
     for (const [, rule, text] of body.matchAll(/^(says|never): (.*)$/gm)) {
       assert.equal(said.includes(text), rule === 'says', `${rule}: ${text}\n${said}`);
@@ -87,7 +90,7 @@ async function play(steps) {
     if (kind === 'run-text') got.text = withoutTimes(unrooted(stdout)).split(/[^\S\n]*\n/);
     const files = describeFiles(root).map(([name, entry]) => [name, unrooted(entry)]);
     if (files.length > 0) got.tree = Object.fromEntries(files);
-    assert.deepEqual(got, JSON.parse(want));
+    yield { step, got };
   }
 }
 
@@ -95,6 +98,12 @@ async function play(steps) {
 export function conformance(name) {
   process.umask(0o022);
   describe(`conformance: ${name}`, () => {
-    for (const { name: caseName, steps } of readCases(name)) test(caseName, () => play(steps));
+    for (const { name: caseName, steps } of readCases(name)) {
+      test(caseName, async () => {
+        for await (const { step, got } of play(steps, `'${process.execPath}' '${QCTL}' --dom0-only`)) {
+          assert.deepEqual(got, JSON.parse(step.want));
+        }
+      });
+    }
   });
 }
