@@ -20,11 +20,11 @@ async function statesInQubes(scope, fleet, flags) {
   };
 }
 
-export const runningQube = (scope) =>
-  statesInQubes(scope, { qubes: appQubes(namesOf(1), { running: true }) }, ['--isolation=jail']);
+export const runningQube = (scope, isolation, node = false) =>
+  statesInQubes(scope, { qubes: appQubes(namesOf(1), { running: true }), node }, [`--isolation=${isolation}`]);
 
-export const haltedQubes = (scope, count, isolation) =>
-  statesInQubes(scope, { qubes: appQubes(namesOf(count)), boot_delay: BOOT_SECONDS }, [
+export const haltedQubes = (scope, count, isolation, node = false) =>
+  statesInQubes(scope, { qubes: appQubes(namesOf(count)), boot_delay: BOOT_SECONDS, node }, [
     `--isolation=${isolation}`,
     `--max-concurrency=${count}`,
   ]);
