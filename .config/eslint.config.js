@@ -6,7 +6,8 @@ import ts from 'typescript-eslint';
 
 // The folders of src, lowest first. A folder may import only from the rows above its own.
 const LAYERS = [
-  ['diagnostics', 'bundle'],
+  ['bundle'],
+  ['diagnostics'],
   ['render'],
   ['host'],
   ['qubesd'],

@@ -28,6 +28,10 @@ function put(name: string, content: string | Uint8Array, mode = 0o644): void {
   written.add(file);
 }
 
+/** esbuild escapes all but regular expressions. One wider character makes V8 keep a whole file in two bytes each. */
+const inAscii = (code: string): string =>
+  code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 async function bundle(name: string, options: BuildOptions): Promise<void> {
   const { outputFiles, metafile } = await build({
     bundle: true,
@@ -44,7 +48,7 @@ async function bundle(name: string, options: BuildOptions): Promise<void> {
     write: false,
     metafile: true,
   });
-  for (const file of outputFiles) put(file.path, file.contents);
+  for (const file of outputFiles) put(file.path, inAscii(file.text));
   for (const file of Object.keys(metafile.inputs)) inputs.add(file);
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -15,13 +15,20 @@ export function installedText(name: string): string {
   return typeof sentFiles === 'undefined' ? readFileSync(installedPath(name), 'utf8') : sentFiles.get(name)!;
 }
 
+export function installedSourceMap(program: string): string | undefined {
+  const name = `${program}.map`;
+  const isThere = typeof sentFiles === 'undefined' ? existsSync(installedPath(name)) : sentFiles.has(name);
+  return isThere ? installedText(name) : undefined;
+}
+
 /** The third-party files that a program's text loads. */
 export const librariesOf = (program: string): string[] => [...new Set(program.match(/\bvendor\/[\w.-]+\.cjs\b/g))];
 
 /** What a worker gets on its stdin: `start-worker.js`, then each file's name and text, with zero bytes between. */
-export function workerCode(): Buffer {
+export function workerCode(withSourceMap: boolean): Buffer {
   const worker = installedText('worker.js');
   const others = [...librariesOf(worker), ...readdirSync(installedPath('targets')).map((name) => `targets/${name}`)];
+  if (withSourceMap && existsSync(installedPath('worker.js.map'))) others.push('worker.js.map');
   const files = ['worker.js', worker, ...others.flatMap((name) => [name, installedText(name)])];
   return Buffer.from([installedText('start-worker.js'), ...files].join('\0'));
 }

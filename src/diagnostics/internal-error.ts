@@ -1,9 +1,13 @@
+import { withSourcePlaces } from '../bundle/source-places.ts';
+
 let showsStacks = false;
 
 /** Stacks are shown from the log level `debug` on. */
 export function showStacksAt(level: string | undefined): void {
   showsStacks = /^(all|garbage|trace|debug|profile)$/.test(level ?? '');
 }
+
+export const stacksAreShown = (): boolean => showsStacks;
 
 /** The system said no, as with ENOSPC or EACCES, or a program that qctl ran did. */
 export function isSystemError(thrown: unknown): thrown is Error {
@@ -28,8 +32,11 @@ export class InternalError extends Error {
   get hint(): string {
     if (!showsStacks) return 'Please report it, with what the same command prints with -l debug.';
     const { stack = '' } = this.cause instanceof Error ? this.cause : this;
-    return [...stack.split('\n').filter((line) => /^\s+at /.test(line)), 'Please report it, with this stack.'].join(
-      '\n',
-    );
+    return [
+      ...withSourcePlaces(stack)
+        .split('\n')
+        .filter((line) => /^\s+at /.test(line)),
+      'Please report it, with this stack.',
+    ].join('\n');
   }
 }

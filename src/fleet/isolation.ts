@@ -1,6 +1,7 @@
 import { workerCode } from '../bundle/installed.ts';
 import type { Site } from '../config/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { stacksAreShown } from '../diagnostics/internal-error.ts';
 import { within } from '../host/within.ts';
 import { setProperty } from '../qubesd/properties.ts';
 import { startInDisposable } from '../transport/disposable-worker.ts';
@@ -28,7 +29,7 @@ function endedWith(attempt: Attempt, program: Program): Program {
 }
 
 /** The first jail starts at once, before any job asks for it. */
-export function jailIsolation(code: Buffer = workerCode()): Isolation {
+export function jailIsolation(code: Buffer = workerCode(stacksAreShown())): Isolation {
   async function startJail(): Promise<Program> {
     const jail = await startInJail(loaderFor(code));
     jail.stdin.write(code);
@@ -54,7 +55,11 @@ export function jailIsolation(code: Buffer = workerCode()): Isolation {
   return { startWorker, close };
 }
 
-export function dispvmIsolation(site: Site, inventory: Inventory, code: Buffer = workerCode()): Isolation {
+export function dispvmIsolation(
+  site: Site,
+  inventory: Inventory,
+  code: Buffer = workerCode(stacksAreShown()),
+): Isolation {
   const { admin } = inventory;
   const names = new DisposableNames(site);
 
