@@ -76,7 +76,7 @@ export class Dom0Update extends Dnf {
       (name) => ({ name }),
     );
     if (needed.length > 0) await super.install('install', needed, options);
-    const own = ['--disablerepo=*', ...flags({ '--nogpgcheck': options.skip_verify })];
+    const own = ['--setopt=reposdir=/dev/null', ...flags({ '--nogpgcheck': options.skip_verify })];
     const settings = (options.setopt ?? []).map((setting) => `--setopt=${setting}`);
     managerOutput(
       await this.locally({ general: ['-y'], command: action, flags: [...own, ...settings], operands: files }, options),
