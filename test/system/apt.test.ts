@@ -43,6 +43,7 @@ test('apt installs, holds, upgrades, downgrades and purges', options, async (t) 
       qv: { qd: added('1.0') },
     },
   );
+  assert.match(String(await call('pkg.upgrade', 'bugfix=True')), /no argument 'bugfix'/);
   assert.deepEqual(await call('pkg.list_upgrades'), { qa: '2.0' });
   assert.deepEqual(await converge({ all: ['pkg.uptodate'], qb: ['pkg.removed'], qd: ['pkg.purged'] }), {
     all: { qa: { old: '1.5', new: '2.0' } },

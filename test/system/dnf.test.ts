@@ -94,7 +94,7 @@ test('dom0 installs a file with what it needs, and a template', options, async (
   );
   assert.equal((await box.states())['fedora-43'], 'Halted');
   await refuses({
-    nothing: ['pkg.installed', { refresh: false }, /^[^[]*(match|argument): nothing[^[]*$/],
+    nothing: ['pkg.installed', { refresh: false }, /^(?![^]*\[[\d;]+m).*(match|argument): nothing/],
     'qubes-template-fedora-43': ['pkg.latest', { refresh: false }, /is a template/],
   });
 });

@@ -14,7 +14,8 @@ const STATES = `
 @ROOT@/out/env:
   virtualenv.managed:
     - requirements: salt://requirements.txt
-    - env_vars: {PIP_NO_INDEX: '1', PIP_FIND_LINKS: @ROOT@/out}
+    - env_vars: {PIP_NO_INDEX: '1'}
+    - env: {PIP_FIND_LINKS: @ROOT@/out}
 qb>=1.5:
   pip.installed: [bin_env: @ROOT@/out/env, no_index: True, find_links: @ROOT@/out]
 `;

@@ -2,8 +2,9 @@ import { arg } from '../../context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../context/define-function.ts';
 import type { Changes } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/near-name.ts';
 import { toDict } from '../../render/python/data.ts';
-import { repr } from '../../render/python/repr.ts';
+import { repr, str } from '../../render/python/repr.ts';
 import * as shared from '../../system/packages/args.ts';
 import { holdChange, holdComment, holdsToChange } from '../../system/packages/holds.ts';
 import { installPackages } from '../../system/packages/install.ts';
@@ -73,6 +74,11 @@ export const upgrade = defineFunction({
   async run(declared, context, { keywords }) {
     const given = { ...declared, dnfFlags: shared.dnfFlagsOf(keywords) };
     const packages = await packagesOf(context);
+    const stray = keywords.keys().find((key) => packages.manager.format !== 'rpm' || !shared.isDnfFlag(str(key)));
+    if (stray !== undefined) {
+      const hint = didYouMean(str(stray), Object.keys(shared.upgradeArgs));
+      throw new QctlError(`pkg.upgrade has no argument ${repr(stray)}`, { hint });
+    }
     const names = (given.pkgs ?? given.name?.split(',') ?? []).map((one) => operand('package name', one));
     await packages.freshen(given);
     return changesOrThrow(await transact(packages, () => packages.manager.upgrade(names, given)));

@@ -3,8 +3,7 @@ import { unknownArguments } from '../../context/bind-args.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
 import { ownArguments } from '../../context/runner-args.ts';
-import { nearName } from '../../diagnostics/near-name.ts';
-import { DNF_FLAGS, dnfFlagsOf, upgradeArgs } from '../../system/packages/args.ts';
+import { DNF_FLAGS, dnfFlagsOf, isDnfFlag, upgradeArgs } from '../../system/packages/args.ts';
 import { packagesOf } from '../../system/packages/packages.ts';
 import { transact, versionText } from '../../system/packages/transaction.ts';
 
@@ -14,19 +13,21 @@ const args = {
   resolve_capabilities: arg.unsupported('Name the packages themselves.'),
 };
 
-const isOtherArg = (key: string): boolean => !/^(test|dry.?run)$/i.test(key) && !nearName(key, Object.keys(args));
-
 export const uptodate = defineState({
   summary: 'Keep all installed packages at their newest version. `name` is not used.',
   args,
   otherArgs: DNF_FLAGS,
-  isOtherArg,
+  isOtherArg: isDnfFlag,
   async plan(declared, context) {
     const own = ownArguments(context.state.low);
-    const others = unknownArguments(args, own).filter(isOtherArg);
+    const others = unknownArguments(args, own).filter(isDnfFlag);
     const given = { ...declared, dnfFlags: dnfFlagsOf(others.map((key) => [key, own.get(key) ?? null])) };
     const packages = await packagesOf(context);
     const { manager } = packages;
+    for (const key of manager.format === 'rpm' ? [] : others) {
+      const diagnostic = { message: `pkg.uptodate: '${key}' has an effect only with dnf`, location: own.originOf(key) };
+      context.emit({ type: 'warning', diagnostic });
+    }
     const chosen = given.pkgs?.map((name) => manager.normalize(name));
     const index = await packages.freshen(given, context.test);
     const all = await manager.upgrades({ ...index, dist_upgrade: given.dist_upgrade || chosen !== undefined });

@@ -1,5 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { commaList } from '../../context/comma-list.ts';
+import { nearName } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
@@ -94,6 +95,10 @@ export const upgradeArgs = {
 };
 
 export const DNF_FLAGS = 'dnf: any other flag of `dnf upgrade`, such as `advisory: ID` or `bugfix: True`.';
+
+/** A slip for one of the arguments is none, nor is a request for a dry run. */
+export const isDnfFlag = (key: string): boolean =>
+  !/^(test|dry.?run)$/i.test(key) && !nearName(key, Object.keys(upgradeArgs));
 
 /** As in Salt, True gives the flag alone and False nothing. */
 export function dnfFlagsOf(keywords: Iterable<readonly [Value, Value]>): string[] {
