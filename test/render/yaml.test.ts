@@ -5,7 +5,7 @@ import { repr } from '../../src/render/python/repr.ts';
 import { sourceOf } from '../../src/render/source.ts';
 import { dumpYaml } from '../../src/render/yaml/dump.ts';
 import { loadYaml } from '../../src/render/yaml/load.ts';
-import { MAX_YAML_DEPTH } from '../../src/render/yaml/scanner.ts';
+import { MAX_YAML_DEPTH } from '../../src/render/yaml/input.ts';
 
 const load = (text) => loadYaml(sourceOf(text, 'a.sls'));
 const place = ({ line, column }) => `${line}:${column}`;
@@ -30,6 +30,16 @@ const ACCEPTED = [
   ['a: one\n\n  two\nb: x#y\nc: x #y\n', "{'a': 'one\\ntwo', 'b': 'x#y', 'c': 'x'}"],
   ['- one\n two\n- salt://x\n- a:: b\n- .c:', "['one two', 'salt://x', {'a:': 'b'}, {'.c': None}]"],
   ['one\ntwo\n', "'one two'"],
+  [
+    'a:\n  - b: {"c": [1,\n2], "d": "x\ny"}\n    e: |\n      z\n  - [\n]',
+    "{'a': [{'b': {'c': [1, 2], 'd': 'x y'}, 'e': 'z\\n'}, []]}",
+  ],
+  ['- a:\n  |-\n    x\n  b: 1', "[{'a': 'x', 'b': 1}]"],
+  ['[-, a-, "b-]", -]', "['-', 'a-', 'b-]', '-']"],
+  ['- &k a\n- *k: 1', "['a', {'a': 1}]"],
+  ['a: |\n  x\n ', "{'a': 'x\\n'}"],
+  ['a: |+\n  x\n  ', "{'a': 'x\\n'}"],
+  ['a: |\n  x\n    ', "{'a': 'x\\n  '}"],
   ['{a: b c, d:e: f, g}', "{'a': 'b c', 'd:e': 'f', 'g': None}"],
 ];
 for (const [text, expected] of ACCEPTED) {
@@ -42,11 +52,16 @@ const REFUSED = [
   ['a:\n\tb: 1', '2:1', /tab/],
   ['a: b: c', '1:5', /mapping values are not allowed/],
   ['a: 1\r\nb\r\nc: 2', '2:1', /expected ':'/],
-  ['a:\n  - b\n  c: d', '3:3', /expected '-'/],
+  ['a:\n  - b\n  c: d', '3:3', /expected key or '-'/],
   ['a: [1, 2\n', '1:4', /never closed/],
   ['a: "b\n', '1:4', /never closed/],
   ['a: "\\d"', '1:5', /escape/],
   ['a: {{ b }}', '1:5', /unacceptable key/],
+  ['a:\n  : b', '2:3', /expected key/],
+  ['a: &b!c', '1:4', /name of an anchor/],
+  ['a: - b', '1:4', /block sequence entries/],
+  ['a: |\n  b\n\tc', '3:1', /tab/],
+  ['a: [b,\n"c\n', '2:1', /never closed/],
   ['a: *b', '1:4', /undefined alias/],
   ['a: &a [*a]', '1:8', /inside its own anchor/],
   ['a: !!python/object:os.system x', '1:4', /python\/object/],

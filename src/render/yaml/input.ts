@@ -3,6 +3,10 @@ import { withLineFeeds, type Source } from '../source.ts';
 
 /** Characters in one YAML document. Ten thousand states take about two million. */
 export const MAX_YAML_LENGTH = 64 * 1024 * 1024;
+/** Lists and mappings within each other. */
+export const MAX_YAML_DEPTH = 200;
+
+export const QUOTE_HINT = 'If this is text, put it in quotes.';
 
 const UNUSUAL = /[^\t\n -~]/;
 const UNPRINTABLE = /[^\t\n -~\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
@@ -22,12 +26,21 @@ export function yamlError(source: Source, offset: number, message: string, hint?
   return new QctlError(message, { location, hint: hints.join('\n') || undefined });
 }
 
+export function tooDeep(source: Source, offset: number): QctlError {
+  return yamlError(
+    source,
+    offset,
+    `the YAML is nested deeper than the limit of ${MAX_YAML_DEPTH} levels`,
+    'Flatten the data.',
+  );
+}
+
 function afterByteOrderMark(source: Source): Source {
   if (!source.text.startsWith('\ufeff')) return source;
   return { text: source.text.slice(1), locate: (offset) => source.locate(offset + 1) };
 }
 
-/** The source as the scanner wants it, or an error where it cannot be YAML at all. */
+/** The source as the parser wants it, or an error where it cannot be YAML at all. */
 export function yamlInput(given: Source): Source {
   if (given.text.length > MAX_YAML_LENGTH) {
     throw new QctlError(`the YAML is longer than the limit of ${MAX_YAML_LENGTH} characters`, {

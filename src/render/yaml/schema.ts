@@ -2,13 +2,13 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { PyDict } from '../python/dict.ts';
 import { SMALL_DECIMAL } from '../python/numbers.ts';
 import { PyFloat, PyTuple, toInt, type Value } from '../python/value.ts';
+import { QUOTE_HINT } from './input.ts';
 
 type ImplicitTag = 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | 'value' | 'str';
 
 /** Python's own limit. */
 export const MAX_INTEGER_DIGITS = 4300;
 
-const QUOTE_HINT = 'If this is text, put it in quotes.';
 const MAY_BE_TYPED = /^(?:[-+.\d<=~]|[nNyYtTfFoO].{1,4}$|$)/;
 const WORDS = /^(?:(~|null|Null|NULL|)|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/;
 const TRUE_WORDS = ['yes', 'true', 'on'];
