@@ -23,6 +23,9 @@ export interface Diagnostic {
   readonly headline?: string;
 }
 
+/** For a place in rendered text, the macro calls and includes that put it there. An error at that place names them. */
+export const trails = new WeakMap<SourceLocation, Diagnostic['trail']>();
+
 /** A failure that the user can act on. It is printed without a stack trace. */
 export class QctlError extends Error implements Diagnostic {
   location?: SourceLocation;
@@ -34,7 +37,7 @@ export class QctlError extends Error implements Diagnostic {
     super(message);
     this.location = details.location;
     this.hint = details.hint;
-    this.trail = details.trail;
+    this.trail = details.trail ?? (details.location && trails.get(details.location));
     this.headline = details.headline;
   }
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { QctlError } from '../../src/diagnostics/diagnostic.ts';
+import { describeError } from '../../src/diagnostics/format.ts';
 import { MAX_CALL_DEPTH } from '../../src/render/jinja/render-state.ts';
 import { PyFunction } from '../../src/render/python/value.ts';
 import { sourceOf } from '../../src/render/source.ts';
@@ -97,4 +98,16 @@ test('warns of what Salt lets pass in silence', async () => {
   });
   assert.equal(text, '{a: null}<generator object>');
   assert.match(warnings.join('\n'), /no option 'trim_block'.*\n'nope' is undefined.*\nthis prints a generator/);
+});
+
+test('a YAML error in what a macro or an include wrote names the way there', async () => {
+  const files = {
+    inner: '{% macro entry() %}\na: b: c\n{% endmacro %}',
+    outer: "{% from 'inner' import entry %}\n{{ entry() }}",
+  };
+  const rendered = await renderSource("x: 1\n{% include 'outer' %}", { files });
+  assert.throws(
+    () => loadYaml(rendered),
+    (error) => /^inner:2:5: [^]*\n {2}called at outer:2:1\n {2}included at t.j2:2:\d+\n/.test(describeError(error)),
+  );
 });

@@ -1,4 +1,5 @@
-import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
+import { QctlError, trails, type SourceLocation } from '../../diagnostics/diagnostic.ts';
+import type { Source } from '../source.ts';
 import { UndefinedError } from './undefined.ts';
 
 const LONGEST_TRAIL = 12;
@@ -12,6 +13,20 @@ export function reachedFrom(error: unknown, what: string, location: SourceLocati
   const known = trail.some((step) => step.what === what && sameLine(step.location, location));
   if (!known) error.trail = [...trail.slice(0, LONGEST_TRAIL - 1), { what, location }];
   return error;
+}
+
+/** The same text, with one more step in the trail of each of its places, for faults that show only once it is read. */
+export function writtenFrom(rendered: Source, what: string, site: () => SourceLocation): Source {
+  return {
+    text: rendered.text,
+    locate(offset) {
+      const [inner, location] = [rendered.locate(offset), site()];
+      if (sameLine(inner, location)) return inner;
+      const place = { ...inner };
+      trails.set(place, [...(trails.get(inner) ?? []).slice(0, LONGEST_TRAIL - 1), { what, location }]);
+      return place;
+    },
+  };
 }
 
 /** Gives an error that has no place yet the place of the node that was running. */

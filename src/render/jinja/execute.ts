@@ -6,7 +6,7 @@ import { PyIterator, unpack } from '../python/iterate.ts';
 import { dictText, repr, str } from '../python/repr.ts';
 import type { Value } from '../python/value.ts';
 import { executeBlock } from './blocks.ts';
-import { placed } from './errors.ts';
+import { placed, writtenFrom } from './errors.ts';
 import { evaluate } from './evaluate.ts';
 import { inner, locate, type Frame } from './frame.ts';
 import { Namespace } from './globals.ts';
@@ -144,5 +144,6 @@ function print(value: Value, expression: Expression, tag: nodes.Output, frame: F
     render.options.warn?.({ message, hint, location: locate(frame, expression) });
   }
   const text = frame.autoescape ? escapeHtml(value).text : printed(value);
-  out.writeValue(text, parsed.source, tag.colno, render.lastRendered);
+  const rendered = render.lastRendered && writtenFrom(render.lastRendered, 'called at', () => locate(frame, tag));
+  out.writeValue(text, parsed.source, tag.colno, rendered);
 }

@@ -7,7 +7,7 @@ import { calling, text } from '../python/signature.ts';
 import { PyObject, type Value } from '../python/value.ts';
 import type { Source } from '../source.ts';
 import { addBlocks } from './blocks.ts';
-import { placed, reachedFrom } from './errors.ts';
+import { placed, reachedFrom, writtenFrom } from './errors.ts';
 import { evaluate } from './evaluate.ts';
 import { execute } from './execute.ts';
 import { findFilter } from './filters/index.ts';
@@ -172,7 +172,7 @@ export function* executeFromImport(node: nodes.FromImport, frame: Frame): Task<v
 export function* executeInclude({ parts }: Include, frame: Frame): Task<void> {
   const use = (parsed: Parsed): Task<Module | null> => moduleOf(parsed, frame, parts.withContext);
   const module = yield* withTemplate(parts.template, frame, 'included', use, parts.ignoreMissing ? null : undefined);
-  if (module) frame.out.copy(module.output);
+  if (module) frame.out.copy(writtenFrom(module.output, 'included at', () => locate(frame, parts.template)));
 }
 
 export function* executeExtends(node: nodes.Extends, frame: Frame): Task<void> {

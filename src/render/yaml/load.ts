@@ -97,9 +97,9 @@ class Loader {
       if (node.tag && node.tag !== '!') return construct(node.tag.replace('tag:yaml.org,2002:', ''), content);
       return isScalar(node) && (node.tag ?? node.type === 'PLAIN') ? implicitValue(content as string) : content;
     } catch (error) {
-      const at = node.tag ? this.source.text.slice(0, node.range[0]).search(/!\S*\s*(&\S+\s*)?$/) : node.range[0];
-      if (error instanceof QctlError) error.location = this.source.locate(Math.max(at, 0));
-      throw error;
+      if (!(error instanceof QctlError)) throw error;
+      const tagAt = node.tag ? this.source.text.slice(0, node.range[0]).search(/!\S*\s*(&\S+\s*)?$/) : -1;
+      throw yamlError(this.source, tagAt < 0 ? node.range[0] : tagAt, error.message, error.hint);
     }
   }
 
