@@ -3,7 +3,7 @@ import type { Source } from '../source.ts';
 import { MAX_YAML_DEPTH, QUOTE_HINT, tooDeep, yamlError } from './input.ts';
 
 /** Words, signs and runs of spaces in one document. Ten thousand states take about half a million. */
-export const MAX_YAML_TOKENS = 4_000_000;
+export const MAX_YAML_TOKENS = 2_000_000;
 
 const BLOCK_HEADER_BELOW = / *\n[ \n]*(?=[|>])/y;
 
