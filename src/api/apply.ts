@@ -1,5 +1,6 @@
 import { Run } from '../fleet/coordinator.ts';
 import { passesOfCall } from '../fleet/passes.ts';
+import { checkOptions } from './check-options.ts';
 import { applyCall, runOptions, type CommonOptions, type StateOptions } from './options.ts';
 import { publicResult, type Result } from './results.ts';
 
@@ -18,8 +19,9 @@ export interface ApplyOptions extends CommonOptions, StateOptions {
 
 /** `qctl state.apply`. A failed state is a result; it rejects only where nothing has been changed. */
 export async function apply(options: ApplyOptions = {}): Promise<Result> {
+  checkOptions('apply', options);
   const { targets, exclude, all, templates, standalones, app, skipDom0, dom0Only, keepGoing } = options;
   const selection = { targets, exclude, all, templates, standalones, app };
-  const passes = passesOfCall(applyCall(options), { selection: dom0Only ? {} : selection, skipDom0 });
+  const passes = passesOfCall(applyCall(options), { selection, skipDom0 });
   return publicResult(await Run.with({ ...runOptions(options), dom0Only, keepGoing }, (run) => run.perform(passes)));
 }

@@ -2,6 +2,7 @@ import { Readable, Writable } from 'node:stream';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { openDisposable, type DisposableQube } from '../fleet/disposable.ts';
 import { causesOf } from '../ui/verdict.ts';
+import { checkOptions } from './check-options.ts';
 import { applyCall, runOptions, type CommonOptions, type StateOptions } from './options.ts';
 import { publicResult, type Result } from './results.ts';
 
@@ -44,11 +45,21 @@ class Collector extends Writable {
   }
 }
 
+const isCommand = (argv: unknown): boolean =>
+  Array.isArray(argv) && argv.length > 0 && argv.every((word) => typeof word === 'string');
+
 function handleOf(qube: DisposableQube): Disposable {
   return {
     name: qube.name,
-    apply: async (options) => publicResult(await qube.apply(applyCall(options))),
-    async run(argv, { input = '' } = {}) {
+    async apply(options) {
+      checkOptions('qube.apply', options);
+      return publicResult(await qube.apply(applyCall(options)));
+    },
+    async run(argv, options = {}) {
+      checkOptions('qube.run', options);
+      if (!isCommand(argv))
+        throw new QctlError("qube.run() takes the command as an array of strings, such as ['ls', '-l']");
+      const { input = '' } = options;
       const [stdout, stderr] = [new Collector(), new Collector()];
       const status = await qube.run(argv, { stdin: Readable.from([Buffer.from(input)]), stdout, stderr });
       return { status, stdout: stdout.bytes(), stderr: stderr.bytes() };
@@ -67,6 +78,8 @@ export async function withDisposable<T>(
   options: DisposableOptions,
   use: (qube: Disposable) => Promise<T> | T,
 ): Promise<T> {
+  checkOptions('withDisposable', options);
+  if (typeof use !== 'function') throw new QctlError('withDisposable() takes a function after its options');
   const qube = await openDisposable({ ...runOptions(options), from: options.from });
   const work = async (): Promise<T> => {
     if (options.sls !== undefined) await prepare(qube, options);

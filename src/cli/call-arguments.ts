@@ -1,6 +1,8 @@
+import { unknownArguments } from '../context/bind-args.ts';
 import type { Call } from '../context/call.ts';
 import { takeDryRun } from '../context/dry-run.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
+import { nearName } from '../diagnostics/near-name.ts';
 import { builtInFunctions } from '../minion/create-context.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
@@ -44,6 +46,11 @@ export function splitKeywords(words: readonly string[]): { positional: string[];
 export function parseCall(fn: string, words: readonly string[]): Call {
   const { positional, keywords } = splitKeywords(words);
   const definition = builtInFunctions.get(fn);
-  if (definition) takeDryRun(fn, definition, keywords);
+  if (definition && definition.effect !== 'reads') {
+    // A function that passes over an unknown argument would take `tset=True` for a real run.
+    const others = unknownArguments(definition.args, takeDryRun(fn, definition, keywords).keywords);
+    const slip = others.find((name) => keywords.get(name) === true && /^t/i.test(name) && nearName(name, ['test']));
+    if (slip) throw new QctlError(`${fn} has no argument '${slip}'`, { hint: "Did you mean 'test'?" });
+  }
   return { fn, args: positional.map(readArgument), keywords };
 }

@@ -2,8 +2,10 @@ import type { Settings } from '../config/settings.ts';
 import { argumentOf, type Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import type { Effect, FunctionDefinition } from '../context/define-function.ts';
+import { takeDryRun } from '../context/dry-run.ts';
 import { builtInFunctions } from '../minion/create-context.ts';
 import type { PillarRequest } from '../pillar/pillar.ts';
+import { truthy } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import type { TopOptions } from '../top/assign.ts';
@@ -36,6 +38,13 @@ export const reportsStates = (call: Call): boolean => declarationOf(call)?.outpu
 export const showsPillar = (call: Call): boolean => declarationOf(call)?.pillar === 'shown';
 
 export const usesPillar = (call: Call): boolean => declarationOf(call)?.pillar !== 'unused';
+
+/** The call's own arguments ask for a dry run, in whatever spelling. */
+export function asksForDryRun(call: Call): boolean {
+  const declaration = declarationOf(call);
+  if (!declaration) return false;
+  return takeDryRun(call.fn, declaration, call.keywords).test === true || truthy(given(call, 'test'));
+}
 
 /** The SLS files that the call names to be applied. */
 export function namedSls(call: Call, fallback: Pick<Context, 'saltenv'>): Assignment[] {

@@ -1,6 +1,6 @@
 import type { Call } from '../context/call.ts';
 import { Memo } from '../context/memo.ts';
-import { runCall, type CallResult } from '../minion/run-call.ts';
+import { runCall, runWithoutPillar, type CallResult } from '../minion/run-call.ts';
 import { untilAborted } from '../transport/aborts.ts';
 import { appliesStates } from './calls.ts';
 import type { Run } from './coordinator.ts';
@@ -13,7 +13,10 @@ async function callDom0(run: Run, record: TargetRecord): Promise<CallResult> {
   run.dom0Emit = record.emit;
   try {
     const context = { ...(await run.dom0()).context, memo: new Memo() };
-    const work = record.pillar(context).then((pillar) => runCall({ ...context, pillar }, record.call));
+    const work = record.pillar(context).then(
+      (pillar) => runCall({ ...context, pillar }, record.call),
+      (error: unknown) => runWithoutPillar(context, record.call, error),
+    );
     return await untilAborted(work, run.options.kill);
   } finally {
     run.dom0Emit = dom0Emit;

@@ -42,6 +42,7 @@ export const own = defineFunction({ summary: 's', args: { test: arg.flag('t') },
   });
   await assert.rejects(call('cmd.run', 'touch @ROOT@/out/c', 'test=True'), /cmd.run has no dry run/);
   await assert.rejects(call('qvm.remove', 'work', 'test=maybe'), /True or False/);
+  await assert.rejects(call('qvm.remove', 'work', 'tset=True'), /has no argument 'tset'/);
   for (const { comment } of (await call('state.apply', 's')).states) assert.match(comment, /has no dry run/);
   assert.match((await call('mine.any', 'test=True')).error, /has no dry run/);
   assert.equal((await call('mine.any')).value, 'ran');

@@ -99,3 +99,38 @@ test('a terminal is asked before dom0 gets the same states as the qubes', needs(
     ['1 OK, 0 skipped', '2 OK, 0 skipped', '2 OK, 0 skipped'],
   );
 });
+
+test('a dry run is honoured in dom0 and in a qube, or refused before a qube starts', async () => {
+  const before = box.started().length;
+  assert.match((await inWork('cmd.run', 'true', 'test=True')).stderr, /cmd.run has no dry run/);
+  assert.match((await box.run('disposable', 'fine', 'Test=True', '--', 'true')).stderr, /a command has no dry run/);
+  assert.equal(box.started().length, before);
+  assert.match((await box.run('qvm.remove', 'mirage', 'test=True')).stdout, /would/);
+  assert.equal((await box.run('qvm.check', 'mirage')).exitCode, 0);
+  box.write({ 'srv/user_pillar/top.sls': 'user: {work: [freeze]}', 'srv/user_pillar/freeze.sls': 'test: True' });
+  const frozen = await inWork('state.apply', 'counter');
+  box.write({ 'srv/user_pillar/top.sls': '' });
+  assert.match(verdicts(frozen).work, /1 would change/);
+  assert.match(frozen.stderr, /this is a dry run/);
+});
+
+test('a pillar top that does not render can be disabled', async () => {
+  box.write({ 'srv/user_pillar/bad.top': 'user: {dom0: [bad]}', 'srv/user_pillar/bad.sls': 'a: [' });
+  await box.run('top.enable', 'bad', 'pillar=True');
+  assert.match((await box.run('state.apply')).all, /bad\.sls/);
+  assert.equal((await box.run('top.disable', 'bad', 'pillar=True')).exitCode, 0);
+  assert.equal((await box.run('state.apply')).exitCode, 0);
+});
+
+test('saltenv= gives a qube what an enabled top assigns, and a nested run does not spoil its verdict', async () => {
+  box.write({
+    'srv/user_salt/u.top': 'user: {work: [u]}',
+    'srv/user_salt/u.sls':
+      "{% do salt['state.sls']('fine,guarded', saltenv='base') %}\n~root/.vimrc: {file.managed: [makedirs: true]}",
+  });
+  await box.run('top.enable', 'u');
+  const run = await inWork('state.apply', 'saltenv=user', 'test=True');
+  await box.run('top.disable', 'u');
+  assert.match(verdicts(run).work, /^OK \(1 state, 1 would change/);
+  assert.match(run.all, /lost when this qube halts: .*\.vimrc/);
+});

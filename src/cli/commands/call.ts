@@ -1,4 +1,4 @@
-import { effectOf } from '../../fleet/calls.ts';
+import { asksForDryRun, effectOf } from '../../fleet/calls.ts';
 import { requireQubesd, Run } from '../../fleet/coordinator.ts';
 import { passesOfCall, type Passes } from '../../fleet/passes.ts';
 import { DOM0 } from '../../fleet/run.ts';
@@ -21,7 +21,7 @@ function slipWithoutQubes(line: CommandLine): string | undefined {
 async function withDom0Agreed(passes: Passes, setup: Setup): Promise<Passes> {
   const { first: call, qubes } = passes;
   if (!call || !qubes || qubes.selection.targets?.includes(DOM0)) return passes;
-  if (effectOf(call) === 'reads' || qubes.tops || call.keywords.get('test') === true) return passes;
+  if (effectOf(call) === 'reads' || qubes.tops || asksForDryRun(call)) return passes;
   requireQubesd(setup.site);
   setup.messages.notice(`${call.fn} runs in dom0 first, and then in the qubes; --skip-dom0 leaves dom0 out`);
   if (!process.stdin.isTTY || !process.stderr.isTTY) return passes;

@@ -1,4 +1,5 @@
 import { printable } from '../../diagnostics/printable.ts';
+import { asksForDryRun } from '../../fleet/calls.ts';
 import { openDisposable } from '../../fleet/disposable.ts';
 import { INTERRUPTED } from '../../fleet/result.ts';
 import { splitKeywords } from '../call-arguments.ts';
@@ -17,6 +18,9 @@ export function run(line: CommandLine): Promise<number> {
     );
   }
   const [from, keep, command] = [line.value('from'), line.has('keep'), line.tail];
+  const call = { fn: 'state.apply', args: [sls], keywords };
+  if (command.length > 0 && asksForDryRun(call))
+    throw new UsageError('a command has no dry run', "Leave out test=True, or all that follows '--'.");
 
   const kind = { title: `disposable ${sls}`, defaultFormat: 'highstate', hasQubes: true, leavesStdout: true } as const;
   return reportedRun(line, kind, async ({ options, finish }) => {
@@ -24,7 +28,7 @@ export function run(line: CommandLine): Promise<number> {
     let status: number;
     let faults: string[];
     try {
-      status = finish(await qube.apply({ fn: 'state.apply', args: [sls], keywords }));
+      status = finish(await qube.apply(call));
       if (status === 0 && command.length > 0) status = await qube.run(command, process);
     } finally {
       faults = await qube.close();

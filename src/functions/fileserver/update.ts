@@ -3,7 +3,6 @@ import { defineFunction } from '../../context/define-function.ts';
 
 export const update = defineFunction({
   effect: 'reads',
-  pillar: 'unused',
   summary: 'Check that every git remote can be read. Nothing is fetched: each run reads the repositories themselves.',
   args: { backend: arg.strings('Has no effect: every backend is checked.') },
   async run(_args, { files }) {

@@ -17,7 +17,6 @@ const syncArgs = {
 
 export const syncAll = defineFunction({
   effect: 'reads',
-  pillar: 'unused',
   summary: 'Succeed with nothing synced: qctl reads the roots on every run and keeps no copy.',
   args: syncArgs,
   run: () => Object.fromEntries(KINDS.split(' ').map((kind) => [kind, []])),
@@ -25,7 +24,6 @@ export const syncAll = defineFunction({
 
 export const syncOneKind = defineFunction({
   effect: 'reads',
-  pillar: 'unused',
   summary: syncAll.summary,
   args: syncArgs,
   run: () => [],
@@ -33,7 +31,6 @@ export const syncOneKind = defineFunction({
 
 export const refresh = defineFunction({
   effect: 'reads',
-  pillar: 'unused',
   summary: 'Succeed with nothing to do: qctl keeps no cache between runs.',
   args: {},
   rest: NO_EFFECT,

@@ -25,7 +25,6 @@ function byEnvironment(tops: readonly KnownTop[], enabled: boolean): PyDict {
 export const enabled = defineFunction({
   effect: 'reads',
   summary: 'The links of the enabled tops, by environment.',
-  pillar: 'unused',
   ...topsByName,
   run: async (...given) => byEnvironment(await chosen(...given), true),
 });
@@ -33,7 +32,6 @@ export const enabled = defineFunction({
 export const disabled = defineFunction({
   effect: 'reads',
   summary: 'The `.top` files that are not enabled, by environment.',
-  pillar: 'unused',
   ...topsByName,
   run: async (...given) => byEnvironment(await chosen(...given), false),
 });
@@ -41,7 +39,6 @@ export const disabled = defineFunction({
 export const isEnabled = defineFunction({
   effect: 'reads',
   summary: 'The named tops under `enabled` or `disabled`, by environment.',
-  pillar: 'unused',
   ...topsByName,
   async run(...given) {
     const tops = await chosen(...given);
@@ -53,7 +50,6 @@ export const isEnabled = defineFunction({
 export const report = defineFunction({
   effect: 'reads',
   summary: 'Each top by its path, with its name, its environment and whether it is enabled.',
-  pillar: 'unused',
   ...topsByName,
   async run(...given) {
     const tops = await chosen(...given);

@@ -45,7 +45,6 @@ async function unknown(context: Context, args: TopsArgs, name: string, tops: rea
 
 export const enable = defineFunction({
   effect: 'changes',
-  pillar: 'unused',
   summary: 'Enable tops, by linking each `.top` file into `_tops`. If one name is unknown, none is enabled.',
   ...topsByName,
   async run(args, context, { rest }) {
@@ -77,7 +76,6 @@ export const enable = defineFunction({
 
 export const disable = defineFunction({
   effect: 'changes',
-  pillar: 'unused',
   summary: 'Disable tops, by removing their links from `_tops`. If one name is unknown, none is disabled.',
   ...topsByName,
   async run(args, context, { rest }) {
