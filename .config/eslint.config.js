@@ -51,7 +51,7 @@ function oneWayRule() {
     create: (context) => ({
       'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration'(node) {
         const specifier = node.source?.value;
-        if (!specifier?.startsWith('.')) return;
+        if (!specifier?.startsWith('.') || node.importKind === 'type') return;
         const [folder] = path.relative(source, path.resolve(path.dirname(context.filename), specifier)).split(path.sep);
         if (context.options.includes(folder)) context.report({ node, message: `This layer may not import ${folder}.` });
       },

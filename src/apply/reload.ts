@@ -1,7 +1,7 @@
 import type { Chunk } from '../compile/compile.ts';
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
-import { renderPillar, requestOf } from '../pillar/pillar.ts';
+import { pillarRequests } from '../context/pillar-request.ts';
 import { truthy } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
 
@@ -11,6 +11,6 @@ export const asksForReload = ({ low }: Chunk): boolean => low.has('reload_grains
 export async function reloaded(context: Context, { low }: Chunk): Promise<Context> {
   if (truthy(low.get('reload_grains')))
     await callFunction(context, { fn: 'saltutil.refresh_grains', args: [], keywords: new PyDict() });
-  const request = context.dom0 && truthy(low.get('reload_pillar')) ? requestOf(context.pillar) : undefined;
-  return request ? { ...context, pillar: await renderPillar(context, request) } : context;
+  const request = truthy(low.get('reload_pillar')) && pillarRequests.get(context.pillar);
+  return request && context.dom0 ? { ...context, pillar: await context.dom0.renderPillar(context, request) } : context;
 }

@@ -3,7 +3,7 @@ import type { Call } from '../context/call.ts';
 import { takeDryRun } from '../context/dry-run.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { nearName } from '../diagnostics/near-name.ts';
-import { builtInFunctions } from '../minion/create-context.ts';
+import { builtInFunctions } from '../minion/dom0-catalogues.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import { sourceOf } from '../render/source.ts';

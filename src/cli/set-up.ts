@@ -1,5 +1,6 @@
 import type { Settings } from '../config/settings.ts';
-import { findSite, type Site } from '../config/site.ts';
+import { findSite } from '../config/site.ts';
+import { type Site } from '../context/site.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { Messages } from '../ui/messages.ts';
 import type { CommandLine } from './command-line.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ISOLATIONS } from '../config/defaults.ts';
 import { loadSettings } from '../config/load.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { showStacksAt } from '../diagnostics/internal-error.ts';
 import { LARGEST_SETTING } from '../fleet/run-settings.ts';

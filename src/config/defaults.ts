@@ -1,6 +1,7 @@
 import { toDict } from '../render/python/data.ts';
 import type { PyDict } from '../render/python/dict.ts';
 
+export const CONFIG_DIR = '/etc/salt';
 export const ISOLATIONS = ['dispvm', 'jail'] as const;
 
 /** Long enough to upgrade a template over Tor. */

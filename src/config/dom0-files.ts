@@ -3,7 +3,7 @@ import path from 'node:path';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { nameOf, native } from '../host/local/system-call.ts';
 import { fnmatch, isGlob } from '../render/python/fnmatch.ts';
-import type { Site } from './site.ts';
+import type { Site } from '../context/site.ts';
 
 export const MAX_LINK_HOPS = 40;
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG']);

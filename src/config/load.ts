@@ -3,14 +3,12 @@ import path from 'node:path';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { PyDict } from '../render/python/dict.ts';
 import { checkSettings } from './check.ts';
-import { defaultSettings } from './defaults.ts';
+import { CONFIG_DIR, defaultSettings } from './defaults.ts';
 import { follow } from './dom0-files.ts';
 import { warnOfMasterSettings } from './master.ts';
 import { replaceKeys, SettingsFiles, type Warn } from './read-files.ts';
 import { Settings } from './settings.ts';
-import type { Site } from './site.ts';
-
-export const CONFIG_DIR = '/etc/salt';
+import type { Site } from '../context/site.ts';
 
 const OLD_NAMES = {
   environment: 'saltenv',

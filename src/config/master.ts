@@ -5,7 +5,7 @@ import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
 import { SettingsFiles, type Warn } from './read-files.ts';
 import type { Settings } from './settings.ts';
-import type { Site } from './site.ts';
+import type { Site } from '../context/site.ts';
 
 /** Salt's packages set the first two themselves, and the others only say where more settings are. */
 const HARMLESS = new Set(['user', 'syndic_user', 'include', 'default_include']);

@@ -4,34 +4,15 @@ import path from 'node:path';
 import { QctlError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { merge } from '../render/merge.ts';
 import { PyDict } from '../render/python/dict.ts';
-import { typeName } from '../render/python/repr.ts';
-import { decodeSource, type Source } from '../render/source.ts';
-import { loadYaml } from '../render/yaml/load.ts';
+import { decodeSettings, MAX_SETTINGS_BYTES, parseMapping } from '../render/yaml/settings-file.ts';
 import { expandGlob, follow, ifPresent } from './dom0-files.ts';
 import { Settings } from './settings.ts';
-import type { Site } from './site.ts';
-
-export const MAX_SETTINGS_BYTES = 4 * 1024 * 1024;
+import type { Site } from '../context/site.ts';
 
 export type Warn = (diagnostic: Diagnostic) => void;
 
 /** Each key of `over` replaces the whole of that key in `base`, and remembers what it replaced. */
 export const replaceKeys = (base: PyDict, over: PyDict): PyDict => merge(base, over, { strategy: 'overwrite' });
-
-function decode(bytes: Buffer, file: string): Source {
-  if (bytes.length > MAX_SETTINGS_BYTES) throw new QctlError(`${file} is larger than ${MAX_SETTINGS_BYTES} bytes`);
-  return decodeSource(bytes, file);
-}
-
-/** A file of settings or grains: plain YAML, with no Jinja. */
-export function parseMapping(bytes: Buffer, file: string): PyDict {
-  const data = loadYaml(decode(bytes, file)) ?? new PyDict();
-  if (data instanceof PyDict) return data;
-  throw new QctlError(`this file must hold 'key: value' lines, not a ${typeName(data)}`, {
-    location: { file, line: 1 },
-    hint: 'Put a colon and a space after each key.',
-  });
-}
 
 /** Reads the files of one configuration folder. */
 export class SettingsFiles {
@@ -42,7 +23,7 @@ export class SettingsFiles {
 
   text(file: string): string | undefined {
     const bytes = this.bytes(file);
-    return bytes && decode(bytes, file).text;
+    return bytes && decodeSettings(bytes, file).text;
   }
 
   /** Empty where the file is missing. */

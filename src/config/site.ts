@@ -1,14 +1,5 @@
 import path from 'node:path';
-
-/** Where dom0's own things are found. Only a sandbox moves them, and it says so in the environment. */
-export interface Site {
-  readonly qubesdSocket: string;
-  readonly qrexecClient: string;
-  /** Set where dom0 is a plain folder: the folder that stands for `/`. */
-  readonly folderRoot: string | undefined;
-  /** Where a path of dom0's, such as `/srv/salt` or `/var/log/qubes`, really is. */
-  path(dom0Path: string): string;
-}
+import type { Site } from '../context/site.ts';
 
 const DOM0_FOLDERS = /^\/(etc\/salt|srv|var\/log|var\/cache|var\/lib\/qctl|var\/run|run)(\/|$)/;
 

@@ -1,5 +1,5 @@
 import type { Settings } from '../config/settings.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from './site.ts';
 import type { FileServer } from '../fileserver/file-server.ts';
 import type { Host } from '../host/host.ts';
 import type { AdminClient } from '../qubesd/client.ts';
@@ -8,6 +8,7 @@ import type { FunctionDefinition } from './define-function.ts';
 import type { StateDefinition } from './define-state.ts';
 import type { Emit } from './events.ts';
 import type { Memo } from './memo.ts';
+import type { PillarRequest } from './pillar-request.ts';
 
 /** States or functions by their full names, such as `file.managed`. */
 export interface Catalogue<Definition> {
@@ -24,6 +25,8 @@ export interface Dom0Access {
   readonly pillarFiles: FileServer;
   /** Missing on a machine that is not Qubes. */
   readonly qubes: AdminClient | undefined;
+  readonly hasQube: (name: string) => Promise<boolean>;
+  readonly renderPillar: (context: Context, request: PillarRequest) => Promise<PyDict>;
 }
 
 /** All that templates, states and functions know of their target. Vary it with a spread. */

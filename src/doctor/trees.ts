@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import { follow } from '../config/dom0-files.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import type { Context } from '../context/context.ts';
 import { renderPillar } from '../pillar/pillar.ts';
 import { isGlob } from '../render/python/fnmatch.ts';

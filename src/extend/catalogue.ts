@@ -35,7 +35,7 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
   }
 
   whyMissing(name: string): string | undefined {
-    return this.answer(name).why;
+    return this.answer(name).why ?? this.builtIn.whyMissing?.(name);
   }
 
   names(wanted?: string): readonly string[] {

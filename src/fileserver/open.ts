@@ -1,6 +1,6 @@
 import type { Warn } from '../config/read-files.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { Backend } from './backend.ts';
 import type { FileServer } from './file-server.ts';

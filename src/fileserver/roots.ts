@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expandGlob, follow, ifPresent } from '../config/dom0-files.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { native } from '../host/local/system-call.ts';
 import { isGlob } from '../render/python/fnmatch.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { follow, ifPresent, type Found } from '../config/dom0-files.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { nameOf, native } from '../host/local/system-call.ts';
 import type { ListedEntry } from './backend.ts';

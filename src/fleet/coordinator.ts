@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import type { Call } from '../context/call.ts';
 import type { Emit } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';

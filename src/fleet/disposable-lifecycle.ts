@@ -1,4 +1,4 @@
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { isQubesdError, type AdminClient } from '../qubesd/client.ts';
 import { OWN_PREFIX } from '../qubesd/named-disposables.ts';
 import { setProperty } from '../qubesd/properties.ts';

@@ -1,5 +1,5 @@
 import { workerCode } from '../bundle/installed.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { stacksAreShown } from '../diagnostics/internal-error.ts';
 import { within } from '../host/within.ts';
@@ -7,7 +7,7 @@ import { setProperty } from '../qubesd/properties.ts';
 import { startInDisposable } from '../transport/disposable-worker.ts';
 import { startQube } from '../qubesd/start.ts';
 import { startInJail } from '../transport/jail.ts';
-import type { Program } from '../transport/program.ts';
+import type { Program } from '../transport/streams.ts';
 import { callService } from '../transport/qrexec.ts';
 import { untilAborted } from '../transport/aborts.ts';
 import { greetWorker, loaderFor, WorkerEndedError, type Worker } from '../transport/worker-process.ts';

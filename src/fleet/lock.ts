@@ -1,8 +1,9 @@
 import { closeSync, constants, mkdirSync, openSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { complaintsOf, startProgram } from '../transport/program.ts';
+import { startProgram } from '../transport/program.ts';
+import { complaintsOf } from '../transport/streams.ts';
 import { untilAborted } from '../transport/aborts.ts';
 
 const HELD_BY_ANOTHER = 75;

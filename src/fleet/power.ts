@@ -1,4 +1,4 @@
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
 import { EMPTY_REPLY, isQubesdError, UNREACHABLE, type AdminClient } from '../qubesd/client.ts';

@@ -6,7 +6,7 @@ import type { Qube } from '../qubesd/qubes.ts';
 import { NO_MEMORY } from '../qubesd/start.ts';
 import type { PyDict } from '../render/python/dict.ts';
 import { BOOT_SECONDS, HANG_UP_SECONDS } from '../transport/limits.ts';
-import type { Program } from '../transport/program.ts';
+import type { Program } from '../transport/streams.ts';
 import { callService, waitForBoot } from '../transport/qrexec.ts';
 import { runSession, type JobResult } from '../transport/session.ts';
 import { onAbort, untilAborted } from '../transport/aborts.ts';

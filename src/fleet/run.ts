@@ -1,5 +1,5 @@
 import type { Settings } from '../config/settings.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import type { RunEvent } from '../context/events.ts';
 import type { Value } from '../render/python/value.ts';
 

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { isQubesdError, type AdminClient } from '../qubesd/client.ts';
 import { getProperty } from '../qubesd/properties.ts';
 import { linesOf } from '../qubesd/qubes.ts';

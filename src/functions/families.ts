@@ -14,7 +14,6 @@ import * as match from './match/index.ts';
 import * as network from './network/index.ts';
 import * as pillar from './pillar/index.ts';
 import * as pkg from './pkg/index.ts';
-import * as qvm from './qvm/index.ts';
 import * as random from './random/index.ts';
 import * as saltutil from './saltutil/index.ts';
 import * as service from './service/index.ts';
@@ -42,7 +41,6 @@ export const functionFamilies: Readonly<Record<string, FunctionFamily>> = {
   network,
   pillar,
   pkg,
-  qvm,
   random,
   saltutil,
   service,

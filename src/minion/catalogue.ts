@@ -1,19 +1,35 @@
-import type { Catalogue } from '../context/context.ts';
+import type { Catalogue, Context } from '../context/context.ts';
+import { functionFamilies } from '../functions/families.ts';
+import { stateFamilies } from '../states/families.ts';
 
 type Table<Row> = Readonly<Record<string, Row>>;
+
+export type Catalogues = Pick<Context, 'states' | 'functions'>;
 
 const own = <Row>(table: Table<Row> | undefined, key: string): Row | undefined =>
   table && Object.prototype.propertyIsEnumerable.call(table, key) ? table[key] : undefined;
 
 /** Gives each member of each family its full name. It touches only the families that are asked for. */
-export function catalogueOf<Definition>(families: Table<Table<Definition>>): Catalogue<Definition> {
+export function catalogueOf<Definition>(...tables: Table<Table<Definition>>[]): Catalogue<Definition> {
   const namesIn = (family: string): string[] =>
-    Object.keys(own(families, family) ?? {}).map((name) => `${family}.${name}`);
+    tables.flatMap((table) => Object.keys(own(table, family) ?? {}).map((name) => `${family}.${name}`));
   return {
     get(name) {
       const dot = name.indexOf('.');
-      return own(own(families, name.slice(0, dot)), name.slice(dot + 1));
+      return tables.map((table) => own(own(table, name.slice(0, dot)), name.slice(dot + 1))).find(Boolean);
     },
-    names: (family) => (family === undefined ? Object.keys(families).flatMap(namesIn) : namesIn(family)),
+    names: (family) =>
+      family === undefined ? [...new Set(tables.flatMap(Object.keys))].flatMap(namesIn) : namesIn(family),
   };
 }
+
+function whyNotInQube(name: string): string | undefined {
+  if (!/^(qvm\.|top\.(enable|disable)$)/.test(name)) return undefined;
+  return "It runs only in dom0, not in a qube. Assign it to dom0 in the top file, or put it inside {% if grains['id'] == 'dom0' %}.";
+}
+
+/** The built-in states and functions of a qube. dom0 has more. */
+export const qubeCatalogues: Catalogues = {
+  states: { ...catalogueOf(stateFamilies), whyMissing: whyNotInQube },
+  functions: { ...catalogueOf(functionFamilies), whyMissing: whyNotInQube },
+};

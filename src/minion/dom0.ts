@@ -1,14 +1,17 @@
 import { existsSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import type { Context } from '../context/context.ts';
 import type { Emit } from '../context/events.ts';
 import type { FileServer } from '../fileserver/file-server.ts';
 import { openFileServers } from '../fileserver/open.ts';
 import { localHost } from '../host/local.ts';
+import { renderPillar } from '../pillar/pillar.ts';
 import { AdminClient } from '../qubesd/client.ts';
+import { findQube } from '../qubesd/qubes.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { createContext } from './create-context.ts';
+import { builtInFunctions, builtInStates } from './dom0-catalogues.ts';
 import { collectGrains } from './grains.ts';
 
 export interface Dom0 {
@@ -25,8 +28,21 @@ async function withTrees(site: Site, machine: Machine): Promise<Dom0> {
     emit({ type: 'warning', diagnostic }),
   );
   const qubes = existsSync(site.qubesdSocket) ? new AdminClient(site.qubesdSocket) : undefined;
-  const dom0 = { site, pillarFiles, qubes };
-  const context = await createContext({ id, settings, grains, pillar: new PyDict(), host, files, dom0, emit, stop });
+  const hasQube = async (name: string): Promise<boolean> => Boolean(qubes && (await findQube(qubes, name)));
+  const dom0 = { site, pillarFiles, qubes, hasQube, renderPillar };
+  const context = await createContext({
+    id,
+    settings,
+    grains,
+    pillar: new PyDict(),
+    host,
+    files,
+    dom0,
+    emit,
+    stop,
+    states: builtInStates,
+    functions: builtInFunctions,
+  });
   return { context, filesForQubes };
 }
 

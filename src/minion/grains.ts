@@ -1,5 +1,5 @@
-import { CONFIG_DIR } from '../config/load.ts';
-import { MAX_SETTINGS_BYTES, parseMapping } from '../config/read-files.ts';
+import { CONFIG_DIR } from '../config/defaults.ts';
+import { MAX_SETTINGS_BYTES, parseMapping } from '../render/yaml/settings-file.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Host } from '../host/host.ts';
 import { deepCopy, toDict } from '../render/python/data.ts';

@@ -2,6 +2,7 @@ import { Settings } from '../config/settings.ts';
 import type { Context } from '../context/context.ts';
 import type { RunEvent } from '../context/events.ts';
 import { Memo } from '../context/memo.ts';
+import { pillarRequests, type PillarRequest } from '../context/pillar-request.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { findQube } from '../qubesd/qubes.ts';
 import { equals } from '../render/python/compare.ts';
@@ -14,23 +15,6 @@ import { mergePillars } from './merging.ts';
 import { osGrains } from './os-grains.ts';
 import { externalPillars, qubesKeys } from './qubes-keys.ts';
 import { assignedPillar } from './top.ts';
-
-export interface PillarRequest {
-  /** The qube that the pillar is for; dom0's own unless set. */
-  readonly qube?: string;
-  readonly pillarenv?: string;
-  /** The command line's `pillar=`, which pillar files can read and which wins over them. */
-  readonly override?: PyDict;
-  /** Lets pillar files read the pillar itself, as they can for a qube, with `pillar=` and under `pillar.items`. */
-  readonly readsItself?: boolean;
-}
-
-const requests = new WeakMap<PyDict, PillarRequest>();
-
-/** What a pillar was rendered for, if `renderPillar` made it. */
-export function requestOf(pillar: PyDict): PillarRequest | undefined {
-  return requests.get(pillar);
-}
 
 function settingsFor({ settings }: Context, id: string, { pillarenv }: PillarRequest): Settings {
   if (settings.flag('decrypt_pillar')) {
@@ -120,6 +104,6 @@ export async function renderPillar(dom0: Context, request: PillarRequest = {}): 
     master.delete('grains');
     pillar.set('master', master, settings.values.originOf('pillar_opts'));
   }
-  requests.set(pillar, request);
+  pillarRequests.set(pillar, request);
   return pillar;
 }

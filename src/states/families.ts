@@ -16,7 +16,6 @@ import * as module from './module/index.ts';
 import * as pip from './pip/index.ts';
 import * as pkg from './pkg/index.ts';
 import * as pkgrepo from './pkgrepo/index.ts';
-import * as qvm from './qvm/index.ts';
 import * as service from './service/index.ts';
 import * as ssh_auth from './ssh_auth/index.ts';
 import * as test from './test/index.ts';
@@ -41,7 +40,6 @@ export const stateFamilies: Readonly<Record<string, StateFamily>> = {
   pip,
   pkg,
   pkgrepo,
-  qvm,
   service,
   ssh_auth,
   test,

@@ -1,5 +1,5 @@
-import { CONFIG_DIR } from '../config/load.ts';
-import { parseMapping } from '../config/read-files.ts';
+import { CONFIG_DIR } from '../config/defaults.ts';
+import { parseMapping } from '../render/yaml/settings-file.ts';
 import type { Context } from '../context/context.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { equals } from '../render/python/compare.ts';

@@ -5,7 +5,7 @@ import { MIB } from '../host/limits.ts';
 import { shellQuote } from '../render/python/shlex.ts';
 import { NODE_TRANSFER_SECONDS } from './limits.ts';
 import { ownNode, type NodeFiles } from './own-node.ts';
-import type { Program } from './program.ts';
+import type { Program } from './streams.ts';
 import { greetWorker, loaderFor, WorkerEndedError, type Worker } from './worker-process.ts';
 
 const OLDEST_NODE = 20;

@@ -4,7 +4,8 @@ import { shellQuote } from '../render/python/shlex.ts';
 import { fstabOf } from './fstab.ts';
 import { JAIL_MEMORY_BYTES } from './limits.ts';
 import { ownNode } from './own-node.ts';
-import { startProgram, type Program } from './program.ts';
+import { startProgram } from './program.ts';
+import { type Program } from './streams.ts';
 
 /** Where the jail's root is built, in its own mount namespace. Every Linux has this folder, and no Node lies in it. */
 const ROOT = '/sys';

@@ -3,22 +3,9 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { printable } from '../diagnostics/printable.ts';
 import { signalGroup } from '../host/process-group.ts';
 import { within } from '../host/within.ts';
-
-export const KEPT_COMPLAINT_BYTES = 2048;
-
-/** A running child process. Its output waits, with back-pressure, until it is read. */
-export interface Program {
-  readonly stdin: Writable;
-  readonly stdout: Readable;
-  readonly stderr: Readable;
-  /** Its exit status, or 128 plus the number of the signal that ended it. */
-  readonly exited: Promise<number>;
-  /** Closes its input, gives it this long to end, and then kills its process group. */
-  end(graceSeconds?: number): Promise<void>;
-}
+import type { Program } from './streams.ts';
 
 export interface ProgramOptions {
   /** In place of qctl's own environment. */
@@ -69,13 +56,4 @@ export async function programOf(
     for (const output of [child.stdout, child.stderr]) output.destroy();
   }
   return { stdin, stdout, stderr, exited, end };
-}
-
-/** Drains a stream, and gives its beginning as printable text whenever asked. */
-export function complaintsOf(stream: Readable): () => string {
-  let kept = Buffer.alloc(0);
-  stream.on('data', (chunk: Buffer) => {
-    if (kept.length < KEPT_COMPLAINT_BYTES) kept = Buffer.concat([kept, chunk]).subarray(0, KEPT_COMPLAINT_BYTES);
-  });
-  return () => printable(kept.toString()).trim();
 }

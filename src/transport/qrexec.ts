@@ -1,8 +1,9 @@
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { within } from '../host/within.ts';
 import { untilAborted } from './aborts.ts';
 import { BOOT_SECONDS } from './limits.ts';
-import { APART, programOf, type Program } from './program.ts';
+import { APART, programOf } from './program.ts';
+import { type Program } from './streams.ts';
 
 /** Calls a qrexec service in a running qube. Everything that it sends back is hostile until checked. */
 export async function callService(site: Site, qube: string, service: string, user = 'root'): Promise<Program> {

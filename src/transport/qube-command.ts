@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Site } from '../config/site.ts';
+import type { Site } from '../context/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/printable.ts';
 import { shellQuote } from '../render/python/shlex.ts';

@@ -3,7 +3,7 @@ import { UntrustedError } from '../diagnostics/untrusted.ts';
 import { encodeFrame, encodeMessage } from './frames.ts';
 import type { CoordinatorMessage } from './job.ts';
 import { STDIN_WINDOW_BYTES, STDIN_WINDOW_FRAMES } from './limits.ts';
-import type { Program } from './program.ts';
+import type { Program } from './streams.ts';
 
 /** Carries bytes between a worker and its target, and never looks at them. */
 export class Relay {

@@ -12,7 +12,7 @@ import {
   MAX_REMARKS,
   MAX_STDIN_FRAME_BYTES,
 } from './limits.ts';
-import type { Program } from './program.ts';
+import type { Program } from './streams.ts';
 import { Relay } from './relay.ts';
 import { FileService } from './serve-files.ts';
 import { onAbort } from './aborts.ts';

@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
 import { MAX_PREAMBLE_BYTES, WORKER_START_SECONDS } from './limits.ts';
-import { complaintsOf, type Program } from './program.ts';
+import { complaintsOf, type Program } from './streams.ts';
 
 const GREETING = 'qctl worker\n';
 

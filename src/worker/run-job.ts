@@ -4,6 +4,7 @@ import { showStacksAt } from '../diagnostics/internal-error.ts';
 import { findModules } from '../extend/modules.ts';
 import { attachAgent } from '../host/agent.ts';
 import type { Host } from '../host/host.ts';
+import { qubeCatalogues } from '../minion/catalogue.ts';
 import { createContext } from '../minion/create-context.ts';
 import { collectGrains } from '../minion/grains.ts';
 import { errorResult, runCall } from '../minion/run-call.ts';
@@ -30,6 +31,7 @@ async function callTarget(
       pillar,
       host,
       files,
+      ...qubeCatalogues,
       dom0: undefined,
       emit,
       stop: link.stop,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseCall } from '../../src/cli/call-arguments.ts';
 import { appliesStates, effectOf, namedSls, reportsStates, showsPillar, topsOf } from '../../src/fleet/calls.ts';
-import { builtInFunctions } from '../../src/minion/create-context.ts';
+import { builtInFunctions } from '../../src/minion/dom0-catalogues.ts';
 
 const call = (fn, ...words) => parseCall(fn, words);
 

@@ -3,7 +3,8 @@ import { compileHigh } from '../../src/compile/compile.ts';
 import { Settings } from '../../src/config/settings.ts';
 import { formatDiagnostic } from '../../src/diagnostics/format.ts';
 import { localHost } from '../../src/host/local.ts';
-import { builtInStates, createContext } from '../../src/minion/create-context.ts';
+import { createContext } from '../../src/minion/create-context.ts';
+import { builtInFunctions, builtInStates } from '../../src/minion/dom0-catalogues.ts';
 import { toPlain } from '../../src/render/python/data.ts';
 import { PyDict } from '../../src/render/python/dict.ts';
 import { sourceOf } from '../../src/render/source.ts';
@@ -14,7 +15,14 @@ const NO_FILES = { environments: async () => [], find: async () => undefined };
 /** A context as in a qube. `states` adds definitions by their full names; the rest replaces parts of the context. */
 export async function contextWith({ states = {}, ...parts } = {}) {
   const empty = { settings: new Settings(new PyDict()), grains: new PyDict(), pillar: new PyDict(), files: NO_FILES };
-  const context = await createContext({ id: 'work', ...empty, stop: new AbortController().signal, emit() {} });
+  const context = await createContext({
+    id: 'work',
+    states: builtInStates,
+    functions: builtInFunctions,
+    ...empty,
+    stop: new AbortController().signal,
+    emit() {},
+  });
   const catalogue = { ...builtInStates, get: (name) => states[name] ?? builtInStates.get(name) };
   return { ...context, states: catalogue, ...parts };
 }

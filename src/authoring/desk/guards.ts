@@ -3,7 +3,7 @@ import type { FunctionDefinition } from '../../context/define-function.ts';
 import { status } from '../../functions/qvm/status.ts';
 import { sleep } from '../../functions/test/probes.ts';
 import type { Host } from '../../host/host.ts';
-import { builtInFunctions } from '../../minion/create-context.ts';
+import { builtInFunctions } from '../../minion/dom0-catalogues.ts';
 import type { Data } from '../../render/python/data.ts';
 import { NeedsMachine, type Doubts } from './doubts.ts';
 

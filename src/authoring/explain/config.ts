@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { expandGlob } from '../../config/dom0-files.ts';
-import { CONFIG_DIR, loadSettings } from '../../config/load.ts';
+import { loadSettings } from '../../config/load.ts';
+import { CONFIG_DIR } from '../../config/defaults.ts';
 import { masterSettings } from '../../config/master.ts';
 import { SettingsFiles } from '../../config/read-files.ts';
 import type { Settings } from '../../config/settings.ts';
-import type { Site } from '../../config/site.ts';
+import type { Site } from '../../context/site.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { merge } from '../../render/merge.ts';
 import { equals } from '../../render/python/compare.ts';

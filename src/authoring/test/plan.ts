@@ -1,6 +1,6 @@
 import type { Warn } from '../../config/read-files.ts';
 import type { Settings } from '../../config/settings.ts';
-import type { Site } from '../../config/site.ts';
+import type { Site } from '../../context/site.ts';
 import { diagnosticsOf, QctlErrors, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { openFileServers } from '../../fileserver/open.ts';
 import { Formulas } from './formulas.ts';

@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import type { Settings } from '../../config/settings.ts';
-import type { Site } from '../../config/site.ts';
+import type { Site } from '../../context/site.ts';
 import { describeError } from '../../diagnostics/format.ts';
 import { onAbort } from '../../transport/aborts.ts';
-import { complaintsOf, type Program } from '../../transport/program.ts';
+import { complaintsOf, type Program } from '../../transport/streams.ts';
 import { eventOf, type Applied, type Problem, type Tell, type TrialEvent } from './events.ts';
 import { encodeTrialJob } from './job.ts';
 import { carriedSettings, copyTrees } from './set-up.ts';

@@ -1,7 +1,7 @@
 import { loadSettings } from '../../config/load.ts';
 import { replaceKeys } from '../../config/read-files.ts';
 import { Settings } from '../../config/settings.ts';
-import type { Site } from '../../config/site.ts';
+import type { Site } from '../../context/site.ts';
 import { describeError } from '../../diagnostics/format.ts';
 import type { FleetEvent, FleetResult } from '../../fleet/run.ts';
 import { toDict } from '../../render/python/data.ts';

@@ -2,7 +2,7 @@ import { asksForDryRun, effectOf } from '../../fleet/calls.ts';
 import { requireQubesd, Run } from '../../fleet/coordinator.ts';
 import { passesOfCall, type Passes } from '../../fleet/passes.ts';
 import { DOM0 } from '../../fleet/run.ts';
-import { builtInFunctions } from '../../minion/create-context.ts';
+import { builtInFunctions } from '../../minion/dom0-catalogues.ts';
 import { parseCall } from '../call-arguments.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { DISPATCH_FLAGS, SELECTION_FLAGS } from '../flags.ts';

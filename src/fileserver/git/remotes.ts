@@ -1,6 +1,6 @@
 import type { Warn } from '../../config/read-files.ts';
 import { Settings } from '../../config/settings.ts';
-import type { Site } from '../../config/site.ts';
+import type { Site } from '../../context/site.ts';
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';

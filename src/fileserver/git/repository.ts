@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { execa, type ExecaError } from 'execa';
 import { follow } from '../../config/dom0-files.ts';
-import type { Site } from '../../config/site.ts';
+import type { Site } from '../../context/site.ts';
 import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
 import { decodeText } from '../../render/python/text.ts';
 import { shownUrl } from '../../host/errors.ts';

@@ -1,8 +1,8 @@
 import { arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
+import { pillarRequests } from '../../context/pillar-request.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { mergePillars } from '../../pillar/merging.ts';
-import { renderPillar, requestOf } from '../../pillar/pillar.ts';
 import type { PyDict } from '../../render/python/dict.ts';
 
 export const environmentArgs = {
@@ -16,10 +16,10 @@ type Wanted = ArgValues<typeof environmentArgs> & { readonly pillar?: PyDict };
 export async function freshPillar(context: Context, { pillarenv, saltenv, pillar: override }: Wanted): Promise<PyDict> {
   const { settings } = context;
   const wanted = pillarenv ?? (settings.flag('pillarenv_from_saltenv') ? saltenv : undefined);
-  const earlier = context.dom0 && requestOf(context.pillar);
-  if (earlier) {
+  const earlier = pillarRequests.get(context.pillar);
+  if (earlier && context.dom0) {
     const request = { pillarenv: wanted ?? earlier.pillarenv, override: override ?? earlier.override };
-    return renderPillar(context, { ...earlier, ...request, readsItself: true });
+    return context.dom0.renderPillar(context, { ...earlier, ...request, readsItself: true });
   }
   // On the command line, the coordinator has rendered the wanted environment already.
   if (context.renderDepth && wanted !== undefined && wanted !== settings.string('pillarenv')) {

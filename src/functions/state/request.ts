@@ -4,8 +4,8 @@ import { arg, type ArgValues } from '../../context/arg.ts';
 import { commaList, splitCommas } from '../../context/comma-list.ts';
 import type { Context } from '../../context/context.ts';
 import { testArg } from '../../context/dry-run.ts';
+import { pillarRequests } from '../../context/pillar-request.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { renderPillar, requestOf } from '../../pillar/pillar.ts';
 import { merge } from '../../render/merge.ts';
 import { equals } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
@@ -39,9 +39,9 @@ export type RequestArgs = Partial<ArgValues<typeof requestArgs>>;
 async function pillarFor(context: Context, pillarenv: string | undefined, override?: PyDict): Promise<PyDict> {
   if (pillarenv === undefined && !override) return context.pillar;
   if (context.dom0) {
-    const inHand = requestOf(context.pillar);
+    const inHand = pillarRequests.get(context.pillar);
     const fits = inHand && inHand.pillarenv === pillarenv && equals(inHand.override ?? null, override ?? null);
-    return fits ? context.pillar : renderPillar(context, { qube: inHand?.qube, pillarenv, override });
+    return fits ? context.pillar : context.dom0.renderPillar(context, { qube: inHand?.qube, pillarenv, override });
   }
   // A worker has no pillar files. The coordinator has applied the command line's arguments for it.
   const mergeLists = context.settings.flag('pillar_merge_lists');

@@ -1,2 +1,1 @@
 export { disabled, enabled, getTop as get_top, isEnabled as is_enabled, report, report as status } from './report.ts';
-export { disable, enable } from './switch.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Site } from '../../config/site.ts';
+import type { Site } from '../../context/site.ts';
 import type { Context } from '../../context/context.ts';
 import { defineFunction } from '../../context/define-function.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
@@ -8,10 +8,8 @@ import { linkFolderName, noSuchTop } from '../../top/dot-tops.ts';
 import { knownTops, namesIn, topsByName, treeOf, type KnownTop, type TopsArgs } from './tree.ts';
 
 function siteOf({ dom0 }: Context, names: readonly string[]): Site {
-  if (!dom0)
-    throw new QctlError('tops are enabled and disabled in dom0', { hint: 'Run this with no qube as a target.' });
   if (names.length === 0) throw new QctlError('no top was named', { hint: "'qctl top.report' lists them." });
-  return dom0.site;
+  return dom0!.site;
 }
 
 /** `_tops` in Qubes' usual root, or in base's first root where the usual one is not a root. */

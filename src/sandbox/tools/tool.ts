@@ -1,4 +1,5 @@
-import { findSite, type Site } from '../../config/site.ts';
+import { findSite } from '../../config/site.ts';
+import { type Site } from '../../context/site.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { AdminClient } from '../../qubesd/client.ts';
 import { findQube, listQubes, type Qube } from '../../qubesd/qubes.ts';

@@ -1,5 +1,4 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { findQube } from '../../qubesd/qubes.ts';
 import { flags, runTool, type ToolResult } from '../tool.ts';
 import { Dnf, type DnfCall } from './dnf.ts';
 import { managerOutput } from './failure.ts';
@@ -23,8 +22,8 @@ const templateOf = (name: string): string | undefined => /^qubes-template-(.+)/.
 /** dom0 has no network, so whatever needs a repository goes through the update qube. The rest is plain dnf. */
 export class Dom0Update extends Dnf {
   async installedElsewhere(name: string): Promise<boolean> {
-    const [template, admin] = [templateOf(name), this.context.dom0?.qubes];
-    return template !== undefined && admin !== undefined && (await findQube(admin, template)) !== undefined;
+    const template = templateOf(name);
+    return template !== undefined && (await this.context.dom0?.hasQube(template)) === true;
   }
 
   bypassesIndex({ name, source }: { readonly name: string; readonly source?: string }): boolean {
