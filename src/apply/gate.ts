@@ -2,7 +2,7 @@ import { FAILED_REQUISITE } from '../context/state-report.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
 import { firstFew } from '../diagnostics/wording.ts';
 import { isListening, type Requisite, type StateNode } from './requisites.ts';
-import { failure, hasChanges, succeeded, type StateResult } from './result.ts';
+import { failure, succeeded, triggers, type StateResult } from './result.ts';
 import type { Step } from './schedule.ts';
 
 const MAX_FAILURES_NAMED = 20;
@@ -19,7 +19,7 @@ interface Target extends StateResult {
 
 const hasFailed = ({ result }: StateResult): boolean => result === false;
 const ranWell = (target: StateResult): boolean => !hasFailed(target) && target.skipped !== 'requisite';
-const changedWell = (target: StateResult): boolean => !hasFailed(target) && hasChanges(target);
+const changedWell = (target: StateResult): boolean => !hasFailed(target) && triggers(target);
 
 function targetsOf(node: StateNode, progress: Progress, ...requisites: Requisite[]): Target[] {
   const targets: Target[] = [];
@@ -67,7 +67,7 @@ export function heldBack({ node, cycle }: Step, progress: Progress): StateResult
     targets.length > 0 && !targets.some(test);
   // In a dry run, a state that is still to change may yet fail.
   const mayHaveFailed = ({ result }: Target): boolean => result !== true;
-  if (none(of('prereq'), ({ result }) => result === null)) return succeeded('No changes detected');
+  if (none(of('prereq'), ({ result, minor }) => result === null && !minor)) return succeeded('No changes detected');
   if (
     none(of('onfail'), mayHaveFailed) ||
     none(of('onfail_any'), mayHaveFailed) ||

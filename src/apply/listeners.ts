@@ -3,11 +3,11 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { isListening, type StateNode } from './requisites.ts';
-import { failure, hasChanges, type StateResult } from './result.ts';
+import { failure, triggers, type StateResult } from './result.ts';
 
 /** The states that listen to one that changed, each once. */
 export function awakenedListeners(nodes: readonly StateNode[], results: ReadonlyMap<StateNode, StateResult>): Chunk[] {
-  const changed = (node: StateNode): boolean => results.has(node) && hasChanges(results.get(node)!);
+  const changed = (node: StateNode): boolean => results.has(node) && triggers(results.get(node)!);
   const listeners = nodes.flatMap((node) => [
     ...(node.targets.listen?.some(changed) ? [node] : []),
     ...(changed(node) ? (node.targets.listen_in ?? []) : []),

@@ -32,12 +32,12 @@ export interface Turn {
 
 /** The one place where a plan is carried out, and so the one place that must know of dry runs. */
 async function carryOut(plan: Plan, name: string, test: boolean): Promise<StateResult> {
-  const { warnings } = plan;
+  const { warnings, minor } = plan;
   if (plan.kind === 'unchanged') return { name, result: true, changes: new PyDict(), comment: plan.comment, warnings };
   const changes = toDict(plan.changes ?? {});
   if (plan.kind === 'failed') return { name, result: false, changes, comment: plan.comment, warnings };
   const { would = `${name} would be changed`, done = `${name} was changed` } = plan.comments;
-  if (test) return { name, result: plan.certain ?? null, changes, comment: would, warnings };
+  if (test) return { name, result: plan.certain ?? null, changes, comment: would, warnings, minor };
   const outcome = (await plan.apply()) ?? {};
   return {
     name,
@@ -45,6 +45,7 @@ async function carryOut(plan: Plan, name: string, test: boolean): Promise<StateR
     changes: outcome.changes ? toDict(outcome.changes) : outcome.failed ? new PyDict() : changes,
     comment: outcome.comment ?? done,
     warnings,
+    minor,
   };
 }
 

@@ -10,6 +10,8 @@ export interface StateResult {
   readonly changes: PyDict;
   readonly comment: string;
   readonly warnings?: readonly string[];
+  /** Other states do not react to the changes. */
+  readonly minor?: boolean;
   /** The name, once its slot has been filled. */
   readonly name?: string;
   /** Why the state itself never ran, though it counts as a success. */
@@ -19,6 +21,7 @@ export interface StateResult {
 export const succeeded = (comment: string): StateResult => ({ result: true, changes: new PyDict(), comment });
 export const failure = (comment: string): StateResult => ({ result: false, changes: new PyDict(), comment });
 export const hasChanges = ({ changes }: StateResult): boolean => changes.size > 0;
+export const triggers = (ended: StateResult): boolean => hasChanges(ended) && !ended.minor;
 
 export interface Timing {
   readonly started: Date;

@@ -17,6 +17,8 @@ export type Plan = {
   readonly warnings?: readonly string[];
   /** The change touches nothing outside this run, so a dry run reports success, as Salt does. */
   readonly certain?: true;
+  /** The change is made and reported, but sets off no `watch`, `onchanges` or `listen`. */
+  readonly minor?: boolean;
 } & (
   | { readonly kind: 'unchanged'; readonly comment: string }
   | { readonly kind: 'failed'; readonly failed: true; readonly comment: string; readonly changes?: Changes }

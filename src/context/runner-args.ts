@@ -66,7 +66,10 @@ export const runnerArgs = {
   aggregate: arg.value('Has no effect: each state runs by itself.'),
   fire_event: arg.value('Has no effect: there is no Salt master to hear the event.'),
   runas_password: arg.value('Has no effect: it is for Windows.'),
-  provider: arg.unsupported('qctl chooses the package and service managers itself.'),
+  provider: arg.choice(
+    ['systemd', 'systemd_service', 'apt', 'aptpkg', 'dnf', 'yum', 'yumpkg'],
+    "Has no effect: qctl uses the target's own package and service managers, and has no others.",
+  ),
 };
 
 export type RunnerValues = Partial<ArgValues<typeof runnerArgs>>;

@@ -10,7 +10,7 @@ import { checked, liveOutput, outputLines, runTool, type ToolResult } from './to
 export const gitUserArgs = {
   user: arg.string('The user that runs git.'),
   password: arg.string('Has no effect: it is for Windows.'),
-  output_encoding: arg.unsupported("git's output is read as UTF-8.", 'utf-8'),
+  output_encoding: arg.harmless("git's output is read as UTF-8.", 'utf-8'),
 };
 
 export const gitRemoteArgs = {

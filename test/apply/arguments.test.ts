@@ -1,7 +1,11 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 import { arg } from '../../src/context/arg.ts';
+import { argumentNames } from '../../src/context/bind-args.ts';
 import { change } from '../../src/context/plan.ts';
+import { isRunnersKey } from '../../src/context/runner-args.ts';
+import { builtInStates } from '../../src/minion/create-context.ts';
 import { runStates } from '../support/run-states.ts';
 
 /** Runs one state with these arguments. */
@@ -45,4 +49,18 @@ test('a wrong value is an error only where it is used', async () => {
 test("a template's variable warns only where it looks like a misspelt argument", async () => {
   assert.deepEqual(await run('template: true, viewer: zathura'), []);
   assert.match((await run('template: true, contxt: {}'))[0], /'contxt'; it is only a variable/);
+});
+
+// Each line is a state, and the parameters that its function has in Salt 3006.0 or in Salt's branch of March 2025.
+test('no argument that Salt takes is passed over as unknown', () => {
+  const lines = fs
+    .readFileSync(`${import.meta.dirname}/salt-arguments.txt`, 'utf8')
+    .trim()
+    .split('\n');
+  const undeclared = lines.flatMap((line) => {
+    const [state, ...names] = line.split(' ');
+    const declared = argumentNames(builtInStates.get(state).args);
+    return names.filter((name) => !declared.includes(name) && !isRunnersKey(name)).map((name) => `${state} ${name}`);
+  });
+  assert.deepEqual(undeclared, []);
 });

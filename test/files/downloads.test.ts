@@ -69,3 +69,19 @@ test('a failed download in a template names the updates proxy, and no password',
   assert.match(comment, /404[^]*updates proxy[^]*proxy_host/);
   assert.doesNotMatch(comment, /hunter2/);
 });
+
+test('cp.cache_file and cp.get_url check a download against source_hash', async (t) => {
+  const { url } = await serve(t);
+  const { out, apply, read } = workbench();
+  const call = (fn, source_hash, more) => ['module.run', '', { name: fn, path: `${url}/app`, source_hash, ...more }];
+  const results = await apply([
+    call('cp.cache_file', `${url}/SUMS`),
+    call('cp.cache_file', 'f'.repeat(64)),
+    call('cp.get_url', HASH, { dest: out('good') }),
+    call('cp.get_url', 'f'.repeat(64), { dest: out('bad') }),
+  ]);
+  assert.deepEqual(
+    [verdicts(results), read('good'), fs.existsSync(out('bad'))],
+    [[true, false, true, false], BODY, false],
+  );
+});

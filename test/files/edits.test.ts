@@ -139,3 +139,20 @@ test('a merge into JSON or INI keeps other keys, and settles on keys and values 
     '[DEFAULT]\nd = 1\n\n[S]\nExec = run %U\nList = a\n\tb\nPort = 2\n\n\n',
   );
 });
+
+test('file.managed makes a change that it is told to ignore, and nothing reacts to it', async () => {
+  async function reacts(before, args) {
+    const name = `${folder}/${count++}`;
+    fs.writeFileSync(name, before);
+    const { byId } = await runStates(`
+file: {file: [managed, name: ${name}, contents: [a, b], ${args}]}
+then: {test: [succeed_with_changes, onchanges: [file]]}`);
+    assert.deepEqual([fs.readFileSync(name, 'utf8'), Object.keys(byId.file.changes)], ['a\nb\n', ['diff']]);
+    return Object.keys(byId.then.changes).length > 0;
+  }
+  assert.equal(await reacts('b\na\n', 'ignore_ordering: true'), false);
+  assert.equal(await reacts('b\n a\n', 'ignore_ordering: true'), true);
+  assert.equal(await reacts('b\n\n a\n', 'ignore_whitespace: true'), false);
+  assert.equal(await reacts('# c\na\nb\n', "ignore_comment_characters: '#'"), false);
+  assert.equal(await reacts('b\na\n', ''), true);
+});

@@ -6,6 +6,7 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { parseSaltUrl } from '../../fileserver/address.ts';
 import type { ServedFile } from '../../fileserver/file-server.ts';
 import type { Content } from '../../host/host.ts';
+import { toValue, type Data } from '../../render/python/data.ts';
 import { str } from '../../render/python/repr.ts';
 import { decodeText, encodeText } from '../../render/python/text.ts';
 import { renderTemplate } from '../../sls/render.ts';
@@ -13,12 +14,13 @@ import { download } from '../../system/files/download.ts';
 import { isFolder, makeFolders } from '../../system/files/paths.ts';
 import { assertFitsInMemory } from '../../system/files/payload.ts';
 import { HASH_ALGORITHMS } from '../../system/files/source-hash.ts';
-import { isUrl } from '../../system/files/source.ts';
+import { isUrl, openSource, sourceArgs } from '../../system/files/source.ts';
 import { saltenvArg as saltenv } from './list.ts';
 
 const path = arg.string('A `salt://` or http(s) address, or a path on the target.').required();
 const dest = arg.string('Where to put it on the target.').required();
 const makedirs = arg.flag('Make missing folders.');
+const { source_hash, verify_ssl, use_etag } = sourceArgs;
 
 type Located = ({ readonly served: ServedFile } | { readonly onHost: string }) & { size: number; mode: number };
 
@@ -94,13 +96,16 @@ export const getUrl = defineFunction({
     dest: arg.value('Where to put it on the target. Unless set, it is kept for the length of this run.'),
     saltenv,
     makedirs,
-    source_hash: arg.unsupported('Use file.managed to check a download.'),
+    source_hash,
   },
   async run({ dest = '', ...args }, context, extras) {
-    if (dest === null) return getFileStr.run(args, context, extras);
-    if (dest === '') return cacheFile.run(args, context, extras);
+    const cached = async (): Promise<Data> =>
+      cacheFile.run({ ...args, verify_ssl: true, use_etag: false }, context, extras);
+    if (dest === '') return cached();
+    const path = args.source_hash && isUrl(args.path) ? str(toValue(await cached())) : args.path;
+    if (dest === null) return getFileStr.run({ ...args, path }, context, extras);
     const copied = await getFile.run(
-      { ...args, dest: str(dest), template: undefined, gzip: undefined },
+      { ...args, path, dest: str(dest), template: undefined, gzip: undefined },
       context,
       extras,
     );
@@ -149,9 +154,12 @@ export const getTemplate = defineFunction({
 export const cacheFile = defineFunction({
   effect: 'reads',
   summary: 'Put a file on the target for the length of this run. Gives its path, or False where there is no such file.',
-  args: { path, saltenv, source_hash: arg.unsupported('Use file.managed to check a download.') },
-  async run({ path, saltenv }, context) {
-    if (isUrl(path)) return download(context, path, true, false);
+  args: { path, saltenv, source_hash, verify_ssl, use_etag },
+  async run({ path, saltenv, source_hash, verify_ssl }, context) {
+    if (isUrl(path)) {
+      const source = await download(context, path, verify_ssl, false);
+      return (await openSource(context, { source, source_hash, verify_ssl })).onHost();
+    }
     const file = await locate(context, path, saltenv);
     if (!file || 'onHost' in file) return file?.onHost ?? false;
     const copy = posix.join(await context.host.temporaryFolder({ onDisk: true }), posix.basename(file.served.path));

@@ -5,7 +5,7 @@ import { encodeText } from '../../render/python/text.ts';
 import { joinLines } from '../../system/files/lines.ts';
 import { expandHome, followLinks } from '../../system/files/paths.ts';
 import { editDiff } from '../../system/files/plan-edit.ts';
-import { readForPattern, replaceArgs, replaceText } from '../../system/files/replace.ts';
+import { filePattern, readForPattern, replaceArgs, replaceText } from '../../system/files/replace.ts';
 import { readExistingTextFile, readTextFile } from '../../system/files/text-file.ts';
 import { retryEdit } from '../../system/files/retry-edit.ts';
 import { timeArgs, touchFile } from '../../system/files/touch.ts';
@@ -48,12 +48,19 @@ export const prepend = lineWriter('Add lines at the start of a file.', 'Prepende
 export const replace = defineFunction({
   effect: 'changes',
   summary: 'Replace what a regular expression matches in a file, and give the diff.',
-  args: { path: pathArg, ...replaceArgs, dry_run: arg.flag('Change nothing.') },
+  args: {
+    path: pathArg,
+    ...replaceArgs,
+    dry_run: arg.flag('Change nothing.'),
+    search_only: arg.flag('Change nothing, and say whether the pattern matches.'),
+    preserve_inode: arg.flag('Has no effect: a file with several names always keeps them.', true),
+  },
   positional: 10,
   run: (args, { host }) =>
     retryEdit(async () => {
       const file = await readForPattern(host, await expandHome(host, args.path), args);
       if (!file) return false;
+      if (args.search_only) return Boolean(filePattern(args.pattern, args.flags).search(file.text));
       const text = replaceText(file.text, args);
       if (text === file.text) return args.show_changes && '';
       if (!args.dry_run) await file.save(text, args.backup);

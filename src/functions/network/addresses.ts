@@ -1,7 +1,9 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction } from '../../context/define-function.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { Host } from '../../host/host.ts';
 import { formatIp, inNetwork, networkOf, parseIp, type IpAddress } from '../../render/python/ipaddress.ts';
+import { outputLines, runChecked } from '../../system/tool.ts';
 import { addressesOf } from '../../top/match/addresses.ts';
 
 const ip_addr = arg.string('An IPv4 or IPv6 address.').required();
@@ -13,6 +15,12 @@ function ipOf(text: string): IpAddress {
   throw new QctlError(`'${text}' is not an IP address or network`, {
     hint: 'Write it like 10.137.0.5 or 10.137.0.0/16.',
   });
+}
+
+async function addressesOn(host: Host, device: string): Promise<IpAddress[]> {
+  const lines = outputLines(await runChecked(host, ['ip', '-oneline', '-4', 'address', 'show']));
+  const fields = lines.map((line) => line.split(/[\s/]+/));
+  return fields.flatMap(([, name, , address = '']) => (name === device ? (parseIp(address) ?? []) : []));
 }
 
 export const calcNet = defineFunction({
@@ -43,13 +51,13 @@ export const ipAddrs = defineFunction({
   effect: 'reads',
   summary: "The target's IPv4 addresses.",
   args: {
-    interface: arg.unsupported('Pick the addresses with `cidr`.'),
+    interface: arg.string('Only those of this interface. It needs the program `ip`.'),
     include_loopback: arg.flag('Include 127.0.0.1 and the like.'),
     cidr,
     type: arg.unsupported('Pick the addresses with `cidr`.'),
   },
-  run: ({ include_loopback, cidr = '0.0.0.0/0' }, { grains }) =>
-    addressesOf(grains)
+  run: async ({ interface: device, include_loopback, cidr = '0.0.0.0/0' }, { grains, host }) =>
+    (device ? await addressesOn(host, device) : addressesOf(grains))
       .filter((address) => inNetwork(address, ipOf(cidr)))
       .map(formatIp)
       .filter((address) => include_loopback || !address.startsWith('127.')),

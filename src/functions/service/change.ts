@@ -1,5 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../context/define-function.ts';
+import { rootArg } from '../../system/accounts/args.ts';
 import {
   isOffline,
   noBlockArg,
@@ -19,7 +20,7 @@ const unmaskingFirst = (
   defineFunction({
     effect: 'changes',
     summary,
-    args: { name, no_block: noBlockArg, ...unmaskArgs },
+    args: { name, no_block: noBlockArg, ...unmaskArgs, root: rootArg },
     async run(given, context) {
       const unit = new Unit(context, given.name);
       await unit.liftMasks(given);
@@ -44,7 +45,7 @@ const masking = (masked: boolean, summary: string): FunctionDefinition =>
   defineFunction({
     effect: 'changes',
     summary,
-    args: { name, runtime: runtimeArg },
+    args: { name, runtime: runtimeArg, root: rootArg },
     async run({ name, runtime }, context) {
       await new Unit(context, name).setMasked(masked, runtime);
       return true;

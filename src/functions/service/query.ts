@@ -1,6 +1,7 @@
 import { arg } from '../../context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../context/define-function.ts';
 import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
+import { rootArg } from '../../system/accounts/args.ts';
 import { isOffline, runtimeArg, Unit, unitFiles, type UnitFile } from '../../system/systemd.ts';
 
 const name = arg.string('The service, or another unit with its suffix.').required();
@@ -22,7 +23,7 @@ const question = (summary: string, answer: (file: UnitFile) => boolean): Functio
   defineFunction({
     effect: 'reads',
     summary,
-    args: { name },
+    args: { name, root: rootArg },
     run: async ({ name }, context) => answer(await new Unit(context, name).file()),
   });
 
@@ -34,7 +35,7 @@ export const disabled = question('Whether a service does not start at boot.', (f
 export const masked = defineFunction({
   effect: 'reads',
   summary: 'Whether a service is masked.',
-  args: { name, runtime: runtimeArg },
+  args: { name, runtime: runtimeArg, root: rootArg },
   run: ({ name, runtime }, context) => new Unit(context, name).isMasked(runtime),
 });
 
@@ -49,7 +50,7 @@ const listing = (summary: string, wanted?: string): FunctionDefinition =>
   defineFunction({
     effect: 'reads',
     summary,
-    args: {},
+    args: { root: rootArg },
     async run(_args, { host }) {
       const units = [...(await unitFiles(host))].filter(([, state]) => wanted === undefined || state === wanted);
       return units.map(([unit]) => unit).sort();

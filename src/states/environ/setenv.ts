@@ -10,6 +10,7 @@ export const setenv = defineState({
     value: arg.value('The value of the variable `name`, or a mapping of several variables.').required(),
     ...variableArgs,
   },
+  strictArgs: true,
   plan({ name, value, ...options }, { host }) {
     const wanted = wantedVariables(host, value instanceof PyDict ? value : new PyDict([[name, value]]), options);
     const differing = Object.entries(wanted).filter(([key, text]) => (host.facts.environment[key] ?? null) !== text);

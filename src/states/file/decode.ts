@@ -16,6 +16,7 @@ export const decode = defineState({
     encoding_type: arg.choice(['base64'], 'The encoding.').default('base64'),
     checksum: arg.choice(HASH_ALGORITHMS, 'The digest by which a change is reported.').default('md5'),
   },
+  strictArgs: true,
   async plan({ encoded_data, contents_pillar, checksum, ...args }, context) {
     const { host } = context;
     if (!encoded_data === !contents_pillar) return failed("Give either 'encoded_data' or 'contents_pillar'");

@@ -6,12 +6,13 @@ import type { Host } from '../../host/host.ts';
 import { truthy } from '../../render/python/compare.ts';
 import { backupArg } from '../../system/files/backup.ts';
 import { absolutePath } from '../../system/files/paths.ts';
-import { memoryPayload, type Payload } from '../../system/files/payload.ts';
+import { memoryPayload, once, type Payload } from '../../system/files/payload.ts';
 import { attributesOf, modeArg, modeOrKeepArg, ownerArgs, resolveOwner } from '../../system/files/permissions.ts';
 import { planFile } from '../../system/files/plan-file.ts';
 import { signatureArgs } from '../../system/files/signature.ts';
 import { openSource, sourceArgs, withSignature } from '../../system/files/source.ts';
 import { isTemplated, templateArgs } from '../../system/files/template.ts';
+import { asReported, reportArgs } from './change-report.ts';
 import { checkArgs, runCheckCommand } from './check-command.ts';
 import { contentsArgs, givenContents, renderContents } from './contents.ts';
 import { labelArgs, withLabels } from './labels.ts';
@@ -34,7 +35,7 @@ const managedArgs = {
   create: arg.flag('Make the file if it is missing.', true),
   replace: arg.flag('Replace the contents of a file that exists.', true),
   follow_symlinks: arg.flag('Write to where a link leads, rather than replace the link.', true),
-  show_changes: arg.flag('Report a diff.', true),
+  ...reportArgs,
   backup: backupArg,
   ...checkArgs,
   ...labelArgs,
@@ -68,7 +69,7 @@ export const managed = defineState({
     const name = await absolutePath(host, args.name);
     const permissions = { mode: args.mode === 'keep' ? undefined : args.mode, ...(await resolveOwner(context, args)) };
 
-    async function open(): Promise<Payload> {
+    const open = once(async (): Promise<Payload> => {
       if (contents !== undefined) {
         const bytes = await renderContents(contents, args, context, new Map(accumulatorVariable(context, name)));
         return withSignature(context, args, name, memoryPayload(host, name, bytes));
@@ -77,16 +78,17 @@ export const managed = defineState({
       const file = await openSource(context, args, templateVariables(context, managedArgs, name, permissions));
       await refuseOwnTemplate(host, file.address, name);
       return file;
-    }
+    });
+    const hasContents = fromSource || contents !== undefined;
     const plan = await planFile(context, {
       options: args,
       name,
       permissions,
       fromSource,
       keepMode,
-      open: fromSource || contents !== undefined ? open : undefined,
+      open: hasContents ? open : undefined,
       vet: args.check_cmd && ((payload) => runCheckCommand(host, args, payload, attributesOf(permissions))),
     });
-    return withLabels(host, name, args, plan);
+    return withLabels(host, name, args, hasContents ? await asReported(context, args, { name, open }, plan) : plan);
   },
 });

@@ -20,6 +20,7 @@ export const symlink = defineState({
     ),
     atomic: arg.flag('Replace a file that is in the way. A link is always made in one step.'),
     disallow_copy_and_unlink: arg.flag('Fail if the backup is on another file system.'),
+    follow_symlinks: arg.flag('Has no effect: a link is found whether or not its target exists.', true),
     ...windowsArgs,
   },
   async plan(args, context) {

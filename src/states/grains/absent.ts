@@ -11,6 +11,7 @@ export const absent = defineState({
     delimiter,
     force: arg.flag('Clear a list or a mapping too.'),
   },
+  strictArgs: true,
   plan({ name, delimiter, destructive, force }, context) {
     const grain = new GrainPath(context, name, delimiter);
     if (grain.value === undefined || (grain.value === null && !destructive))

@@ -6,6 +6,7 @@ import { delimiterArg as delimiter } from '../../system/lookup.ts';
 export const exists = defineState({
   summary: 'Fail unless a grain exists.',
   args: { delimiter },
+  strictArgs: true,
   plan: ({ name, delimiter }, context) =>
     new GrainPath(context, name, delimiter).value === undefined
       ? failed('Grain does not exist')

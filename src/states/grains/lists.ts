@@ -9,6 +9,7 @@ const value = arg.value('An item, or a list of them.').required();
 export const listPresent = defineState({
   summary: 'Keep items in a grain that is a list, which is made if it is missing.',
   args: { value, delimiter },
+  strictArgs: true,
   plan({ name, value, delimiter }, context) {
     const grain = new GrainPath(context, name, delimiter);
     const added = missingFrom(grain.items(), value);
@@ -22,6 +23,7 @@ export const listPresent = defineState({
 export const listAbsent = defineState({
   summary: 'Keep items out of a grain that is a list.',
   args: { value, delimiter },
+  strictArgs: true,
   plan({ name, value, delimiter }, context) {
     const grain = new GrainPath(context, name, delimiter);
     const deleted = [value].flat().filter((item) => among(grain.items(), item));
@@ -33,6 +35,7 @@ export const listAbsent = defineState({
 export const append = defineState({
   summary: 'Keep items in a grain that is a list, and fail if there is no such grain.',
   args: { value, convert: arg.flag('Turn a single value that is there into a list first.'), delimiter },
+  strictArgs: true,
   plan({ name, value, convert, delimiter }, context) {
     const grain = new GrainPath(context, name, delimiter);
     if (grain.value === undefined) return failed(`Grain ${name} does not exist`);

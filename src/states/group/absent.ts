@@ -1,10 +1,11 @@
 import { defineState } from '../../context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../context/plan.ts';
+import { localArg } from '../../system/accounts/args.ts';
 import { operand, runChecked } from '../../system/tool.ts';
 
 export const absent = defineState({
   summary: 'Keep a group from existing.',
-  args: {},
+  args: { local: localArg },
   strictArgs: true,
   async plan({ name }, { host }) {
     if (!(await host.group(operand('group name', name)))) return unchanged('Group not present');

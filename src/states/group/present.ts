@@ -4,11 +4,13 @@ import { change, failed, unchanged, type Outcome } from '../../context/plan.ts';
 import type { Group, Host } from '../../host/host.ts';
 import { toDict } from '../../render/python/data.ts';
 import { str } from '../../render/python/repr.ts';
+import { localArg } from '../../system/accounts/args.ts';
 import { groupInfo } from '../../system/accounts/info.ts';
 import { failureOf, flags, operand, runChecked } from '../../system/tool.ts';
 
 const args = {
   gid: arg.integer('The group id. A free one, if not given.'),
+  local: localArg,
   system: arg.flag("Take a new group's id from the range for system accounts."),
   non_unique: arg.flag('Accept a group id that another group has.'),
   addusers: arg.strings('Users that must be members.'),

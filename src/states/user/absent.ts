@@ -1,6 +1,7 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../context/plan.ts';
+import { localArg } from '../../system/accounts/args.ts';
 import { flags, operand, runTool, toolFailure } from '../../system/tool.ts';
 
 export const absent = defineState({
@@ -8,6 +9,7 @@ export const absent = defineState({
   args: {
     purge: arg.flag("Delete the user's home and mail too."),
     force: arg.flag('Go on even if the user is logged in.'),
+    local: localArg,
   },
   strictArgs: true,
   async plan({ name, purge, force }, { host }) {

@@ -1,4 +1,5 @@
 import { arg, type Arg, type ArgValues } from '../../context/arg.ts';
+import { localArg } from '../../system/accounts/args.ts';
 import { accountArg } from '../../system/files/permissions.ts';
 
 const elsewhere = (system: string): Arg<string | undefined> => arg.string(`Has no effect: it is for ${system}.`);
@@ -37,6 +38,7 @@ export const userArgs = {
   inactdays: arg.integer('Days from the expiry of the password until the account is locked.'),
   warndays: arg.integer('Days of warning before the password expires.'),
   expire: arg.integer('The day on which the account expires, counted from 1970; -1 for never.'),
+  local: localArg,
   loginclass: elsewhere('BSD'),
   win_homedrive: elsewhere('Windows'),
   win_profile: elsewhere('Windows'),
