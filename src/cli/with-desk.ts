@@ -36,7 +36,7 @@ export async function withDesk(line: CommandLine, use: (given: AtDesk) => Promis
     const desk = await Desk.open(dom0, options);
     return use({ ...setup, desk, words: [...positional, ...line.tail], targets, asJson }).catch((error: unknown) => {
       if (!(error instanceof QctlError) || error instanceof UsageError) throw error;
-      throw new QctlError(desk.secrets.maskExcerpts(desk.secrets.mask(describeError(error))));
+      throw new QctlError(desk.secrets.mask(describeError(error)));
     });
   });
 }

@@ -1,5 +1,6 @@
 import { toDict } from '../render/python/data.ts';
 import type { PyDict } from '../render/python/dict.ts';
+import { SECRET_NAMES } from '../render/secrets/names.ts';
 
 export const CONFIG_DIR = '/etc/salt';
 export const ISOLATIONS = ['dispvm', 'jail'] as const;
@@ -10,7 +11,7 @@ export const DEFAULT_TIMEOUT_SECONDS = 4 * 3600;
 export const QCTL_DEFAULTS = {
   qctl_isolation: 'dispvm',
   qctl_max_concurrency: 4,
-  qctl_secrets: ['*password*', '*secret*', '*token*', '*private_key*'],
+  qctl_secrets: SECRET_NAMES,
   qctl_timeout: DEFAULT_TIMEOUT_SECONDS,
 };
 

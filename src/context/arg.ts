@@ -3,7 +3,7 @@ import { equals, numeric, truthy } from '../render/python/compare.ts';
 import { toValue, type Data } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { sequenceItems } from '../render/python/iterate.ts';
-import { repr, str } from '../render/python/repr.ts';
+import { brief, str } from '../render/python/repr.ts';
 import { PyFloat, type Value } from '../render/python/value.ts';
 
 interface ArgFacts {
@@ -69,7 +69,7 @@ function custom<T>(type: string, doc: string, parse: (value: Value) => T | undef
   return new Arg({ type, doc }, (given) => {
     if (given === undefined || given === null) return undefined;
     const value = parse(given);
-    if (value === undefined) throw new QctlError(`must be ${type}, not ${repr(given).slice(0, 80)}`);
+    if (value === undefined) throw new QctlError(`must be ${type}, not ${brief(given)}`);
     return value;
   });
 }

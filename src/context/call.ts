@@ -7,6 +7,7 @@ import { argumentNames, bindArguments, unknownArguments } from './bind-args.ts';
 import type { Catalogue, Context } from './context.ts';
 import type { FunctionDefinition } from './define-function.ts';
 import { hasDryRun, isDryRunUnasked, takeDryRun } from './dry-run.ts';
+import type { Emit } from './events.ts';
 
 /** A call of an execution function, as on the command line or in a template. */
 export interface Call {
@@ -63,12 +64,25 @@ export async function callFunction(
     rest: args.slice(names.length),
     keywords: new PyDict(unknown.map((name) => [name, keywords.get(name) ?? null])),
   };
+  const { secrets } = context;
+  const inputs = [given, extras.rest];
   const bound = bindArguments(fn, definition.args, given);
   const own = hasDryRun(definition) ? (bound.test as boolean | undefined) : undefined;
   const wanted = asked === true || (own ?? asked);
   // Only the command line can call a dry run off. What a template or a state calls stays within it.
   const test = fromCommandLine ? (wanted ?? isDryRunUnasked(context, definition)) : context.test || wanted === true;
-  return toValue(
-    await definition.run(bound, Object.assign({}, context, { setExitCode, fromCommandLine, test }), extras),
-  );
+  // What the user calls is the answer that was asked for, and the states of a run report for themselves.
+  const isStep = !fromCommandLine && definition.effect !== 'states';
+  // What a command prints may be made from a secret, which is known only when it has ended.
+  const emit: Emit = (event) => {
+    if (event.type !== 'output' || !isStep || !secrets.holds(inputs)) context.emit(event);
+  };
+  try {
+    const result = toValue(
+      await definition.run(bound, { ...context, emit, setExitCode, fromCommandLine, test }, extras),
+    );
+    return isStep ? secrets.derive(inputs, result) : result;
+  } catch (error) {
+    throw secrets.conceal(inputs, error);
+  }
 }

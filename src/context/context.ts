@@ -4,6 +4,7 @@ import type { FileServer } from '../fileserver/file-server.ts';
 import type { Host } from '../host/host.ts';
 import type { AdminClient } from '../qubesd/client.ts';
 import type { PyDict } from '../render/python/dict.ts';
+import type { Secrets } from '../render/secrets/secrets.ts';
 import type { FunctionDefinition } from './define-function.ts';
 import type { StateDefinition } from './define-state.ts';
 import type { Emit } from './events.ts';
@@ -35,6 +36,8 @@ export interface Context {
   readonly settings: Settings;
   readonly grains: PyDict;
   readonly pillar: PyDict;
+  /** Whatever makes text from text, as a serializer does, reports it to `secrets.derive`. */
+  readonly secrets: Secrets;
   readonly host: Host;
   readonly files: FileServer;
   readonly dom0: Dom0Access | undefined;

@@ -1,6 +1,6 @@
 // Controls other than tab and newline, invisible formatting such as bidirectional overrides, and lone surrogates.
-// As a literal, the pattern would be parsed at every start.
-const UNSAFE = String.raw`[^\P{Cc}\t\n]|[\p{Cf}\p{Cs}\p{Zl}\p{Zp}]`;
+// The two zero-width joiners are part of Persian and of emoji.
+const UNSAFE = String.raw`[^\P{Cc}\t\n]|[^\P{Cf}\u200c\u200d]|[\p{Cs}\p{Zl}\p{Zp}]`;
 const unsafe = (): RegExp => new RegExp(UNSAFE, 'gu');
 const unsafeInData = (): RegExp => new RegExp(`(?!\\r\\n)(?:${UNSAFE})`, 'gu');
 

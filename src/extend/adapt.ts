@@ -7,8 +7,9 @@ import { describeError } from '../diagnostics/format.ts';
 import { toPlain } from '../render/python/data.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Mapping, TreeFunction, TreeState } from './definitions.ts';
+import { Exchange } from './exchange.ts';
 import { dictFromPlain, fromPlain } from './from-plain.ts';
-import { guard, located, type Entry } from './guard.ts';
+import { located, type Entry } from './guard.ts';
 import { moduleContextOf } from './target.ts';
 
 // Nothing has type-checked a tree's code, so all that it hands over is checked here.
@@ -50,7 +51,14 @@ function checkedOutcome(outcome: Outcome | void): Outcome {
   };
 }
 
-function checkedPlan(plan: Plan | undefined, entry: Entry): Plan {
+/** Reports the parts of a plan or an outcome that are shown. */
+function told<T extends Plan | Outcome>(ending: T, exchange: Exchange): T {
+  const { changes, comment, comments = {}, warnings } = ending as Outcome & { comments?: object; warnings?: unknown };
+  exchange.made([changes, comment, Object.values(comments), warnings]);
+  return ending;
+}
+
+function checkedPlan(plan: Plan | undefined, exchange: Exchange): Plan {
   if (plan?.kind === 'unchanged') return { ...plan, comment: checkedText(plan.comment) };
   if (plan?.kind === 'failed')
     return { ...plan, changes: checkedOutcome(plan).changes, comment: checkedText(plan.comment) };
@@ -60,7 +68,7 @@ function checkedPlan(plan: Plan | undefined, entry: Entry): Plan {
       hint: 'Write change(changes, () => ...), so that a dry run can leave it out.',
     });
   }
-  const apply = (): Promise<Outcome> => guard(entry, async () => checkedOutcome(await plan.apply()));
+  const apply = (): Promise<Outcome> => exchange.run(async () => told(checkedOutcome(await plan.apply()), exchange));
   return { ...plan, changes: dictFromPlain(plan.changes, 'what would change'), apply };
 }
 
@@ -72,9 +80,9 @@ export function adaptState(exported: unknown, loading: Entry): StateDefinition |
     (method: 'plan' | 'onWatch'): StateDefinition['plan'] =>
     (args, context) => {
       const { id, sls, low, changedWatches } = context.state;
-      const given = moduleContextOf(context, { state: { id, sls, low: toPlain(low) as Mapping, changedWatches } });
-      const entry = { ...loading, emit: context.emit };
-      return guard(entry, async () => checkedPlan(await state[method]?.(args, given), entry));
+      const exchange = new Exchange(context, loading.file, low);
+      const given = moduleContextOf(exchange, { state: { id, sls, low: toPlain(low) as Mapping, changedWatches } });
+      return exchange.run(async () => told(checkedPlan(await state[method]?.(args, given), exchange), exchange));
     };
   return {
     ...state,
@@ -89,10 +97,11 @@ export function adaptFunction(exported: unknown, loading: Entry): FunctionDefini
   if (!hasMethod(exported, 'run')) return undefined;
   const fn = exported as TreeFunction;
   const run: FunctionDefinition['run'] = (args, context, { rest, keywords }) => {
-    const given = moduleContextOf(context, { setExitCode: context.setExitCode });
+    const exchange = new Exchange(context, loading.file, [args, rest, keywords]);
+    const given = moduleContextOf(exchange, { setExitCode: context.setExitCode });
     const extras = { rest: rest.map((item) => toPlain(item)), keywords: toPlain(keywords) as Mapping };
     const work = async (): Promise<Value> => fromPlain((await fn.run(args, given, extras)) ?? null, 'the result');
-    return guard({ ...loading, emit: context.emit }, work);
+    return exchange.run(async () => exchange.made(await work()));
   };
   const { summary, details, rest, positional, keywords, effect = 'changes' } = fn;
   if (effect !== 'reads' && effect !== 'changes') throw new QctlError("its 'effect' must be 'reads' or 'changes'");

@@ -34,6 +34,8 @@ function placeIn({ source, mappings }: Script, line: number, column: number): So
   return source.locate(Math.min(before + written, source.text.length));
 }
 
+export const treeSources = (): string[] => scripts.map(({ source }) => source.text);
+
 /** The places in a tree's files that a stack went through, innermost first. */
 export function placesIn(stack = ''): SourceLocation[] {
   return [...stack.matchAll(FRAME)].flatMap(([, index, line, column]) => {

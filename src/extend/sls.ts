@@ -6,9 +6,9 @@ import { toPlain } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Mapping, Sls } from './definitions.ts';
+import { Exchange } from './exchange.ts';
 import { fetchCode } from './files.ts';
 import { dictFromPlain } from './from-plain.ts';
-import { guard } from './guard.ts';
 import { exportsOf } from './load.ts';
 import { markOrigins } from './origins.ts';
 import { targetOf } from './target.ts';
@@ -24,8 +24,9 @@ export async function renderSlsModule(
   if (file.source instanceof QctlError) throw file.source;
   const slspath = path.posix.dirname(served.path).replace(/^\.$/, '');
   const defaults = toPlain(new PyDict(variables)) as Mapping;
-  const given = targetOf({ ...context, saltenv: served.saltenv }, { sls, slspath, defaults });
-  const data = await guard({ file: served.source, emit: context.emit }, async () => {
+  const exchange = new Exchange({ ...context, saltenv: served.saltenv }, served.source, [file.source.text, variables]);
+  const given = targetOf(exchange, { sls, slspath, defaults });
+  const data = await exchange.run(async () => {
     const render = exportsOf(file).default;
     if (typeof render === 'function') return dictFromPlain(await (render as Sls)(given), 'what the SLS returns');
     throw new QctlError('the default export of a .sls.ts file must be a function', {
@@ -33,5 +34,5 @@ export async function renderSlsModule(
     });
   });
   markOrigins(data, file.source);
-  return data;
+  return exchange.made(data);
 }

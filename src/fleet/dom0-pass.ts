@@ -12,7 +12,7 @@ async function callDom0(run: Run, record: TargetRecord): Promise<CallResult> {
   const { dom0Emit } = run;
   run.dom0Emit = record.emit;
   try {
-    const context = { ...(await run.dom0()).context, memo: new Memo() };
+    const context = { ...(await run.dom0()).context, memo: new Memo(), secrets: record.secrets };
     const work = record.pillar(context).then(
       (pillar) => runCall({ ...context, pillar }, record.call),
       (error: unknown) => runWithoutPillar(context, record.call, error),

@@ -114,10 +114,11 @@ export async function planProvision(run: Run, request: Provision): Promise<Provi
     const [{ context }, plan] = [await run.dom0(), await planQubes(run, pass)];
     const qubes = await existingQubes(context, pass, plan);
     if (!first) return { dom0: [], qubes: inOrder(qubes), last };
-    const dom0 = { ...context, pillar: await record.pillar(context), emit: record.emit, test: true };
+    const { secrets, emit } = record;
+    const dom0 = { ...context, pillar: await record.pillar(context), secrets, emit, test: true };
     const states = (await assignedStates(dom0, pass.tops)).map(({ sls }) => sls);
     return { dom0: states, qubes: inOrder([...qubes, ...(await newQubes(dom0, pass, plan.inventory))]), last };
   } catch (error) {
-    throw new QctlError(record.secrets.maskExcerpts(record.secrets.mask(describeError(error))));
+    throw new QctlError(record.secrets.mask(describeError(error)));
   }
 }

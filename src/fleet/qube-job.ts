@@ -104,7 +104,8 @@ async function configure(dispatch: Dispatch, turn: Turn, attempt: Attempt): Prom
   const pillar = await turn.pillar;
   record.phase('rendering');
   const unwatch = watchQube(power, name, (cause) => attempt.callOff(cause));
-  const job = { id: name, klass, call: withoutOverride(record.call), settings: options.settings, pillar };
+  const { call, secrets } = record;
+  const job = { id: name, klass, call: withoutOverride(call), settings: options.settings, pillar, secrets };
   const session = runSession({ job, worker, target, files: dom0.filesForQubes, emit: record.emit, stop: options.stop });
   const result = await untilAborted(session, attempt.signal).finally(unwatch);
   if (result.exitCode === 0) return result;

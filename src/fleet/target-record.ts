@@ -1,6 +1,7 @@
 import type { Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import type { RunEvent } from '../context/events.ts';
+import { maskEvent } from '../context/mask-event.ts';
 import { now } from '../host/clock.ts';
 import { allInputsFiles } from '../inputs/read.ts';
 import { errorResult } from '../minion/run-call.ts';
@@ -8,14 +9,12 @@ import { renderPillar } from '../pillar/pillar.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
-import { mapText } from '../transport/map-text.ts';
+import { Secrets } from '../render/secrets/secrets.ts';
 import type { JobResult } from '../transport/session.ts';
 import { pillarRequestOf, showsPillar, usesPillar } from './calls.ts';
 import type { Run } from './coordinator.ts';
-import { maskEvent } from './mask-event.ts';
 import { Progress } from './progress.ts';
 import { DOM0, type Phase, type TargetOutcome } from './run.ts';
-import { Secrets } from './secrets.ts';
 import { judge, type Verdict } from './verdict.ts';
 
 export const MAX_REASON_LENGTH = 300;
@@ -28,7 +27,6 @@ export class TargetRecord {
   #phase: { readonly name: Phase; readonly since: number } | undefined;
   #pillar: Promise<PyDict> | undefined;
   #logFile: string | undefined;
-  #hasPillar = false;
   #ended = false;
 
   constructor(
@@ -86,8 +84,7 @@ export class TargetRecord {
   finish(result: JobResult, faults: readonly string[] = []): TargetOutcome {
     const verdict = judge(this.call, result, this.#progress.planned, faults);
     const notes = [...(result.notes ?? []), ...faults.filter((fault) => fault !== verdict.reason)];
-    const value = this.#hasPillar ? result.value : mapText(result.value, (text) => this.secrets.maskExcerpts(text));
-    return this.end(verdict, value, notes, showsPillar(this.call) && result.error === undefined);
+    return this.end(verdict, result.value, notes, showsPillar(this.call) && result.error === undefined);
   }
 
   /** What pillar files say while they render is held back until their secrets are known. */
@@ -101,11 +98,7 @@ export class TargetRecord {
     const inputs = usesPillar(this.call) ? (await allInputsFiles(dom0)).flatMap((file) => file.inputs) : [];
     this.secrets.learnInputs(inputs, request.override ?? new PyDict());
     try {
-      const pillar = await renderPillar({ ...dom0, emit: (event) => void held.push(event) }, request);
-      this.secrets.learn(pillar);
-      this.secrets.learnInputs(inputs, pillar);
-      this.#hasPillar = true;
-      return pillar;
+      return await renderPillar({ ...dom0, secrets: this.secrets, emit: (event) => void held.push(event) }, request);
     } finally {
       held.forEach(this.emit);
     }

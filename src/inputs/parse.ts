@@ -56,9 +56,15 @@ function checkMeaning(input: Input, complain: Complain): void {
   if (badDefault) complain('default', `has a default that ${badDefault}`);
 }
 
-function readInput(key: string, fields: PyDict, place: SourceLocation, errors: Diagnostic[]): Input {
+function readInput(
+  key: string,
+  fields: PyDict,
+  place: SourceLocation,
+  errors: Diagnostic[],
+  isNamedSecret: boolean,
+): Input {
   const [description, choices] = [fields.get('description'), fields.get('choices')];
-  const secret = truthy(fields.get('secret') ?? false);
+  const secret = truthy(fields.get('secret') ?? false) || (isNamedSecret && fields.get('type') !== 'boolean');
   // The line may hold the secret's default.
   const shown = (location: SourceLocation): SourceLocation => (secret ? withoutExcerpt(location) : location);
   const input: Input = {
@@ -80,7 +86,7 @@ function readInput(key: string, fields: PyDict, place: SourceLocation, errors: D
 }
 
 /** Reads an inputs file. It is plain YAML, not a template, so that dom0 and a worker read the same from it. */
-export function parseInputs(source: Source): InputsFile {
+export function parseInputs(source: Source, isSecretKey: (key: string) => boolean): InputsFile {
   const data = loadYaml(source) ?? new PyDict();
   if (!(data instanceof PyDict)) {
     const message = `an inputs file must be a mapping, not ${describeValue(data, true)}`;
@@ -92,7 +98,8 @@ export function parseInputs(source: Source): InputsFile {
     const location = data.originOf(key) ?? source.locate(0);
     if (typeof key !== 'string' || key.split(':').includes('')) {
       errors.push({ message: `${repr(key)} is not a pillar key`, location, hint: SHAPE });
-    } else if (fields instanceof PyDict) inputs.push(readInput(key, fields, location, errors));
+    } else if (fields instanceof PyDict)
+      inputs.push(readInput(key, fields, location, errors, key.split(':').some(isSecretKey)));
     else errors.push({ message: `the input '${key}' must be a mapping of fields`, location, hint: SHAPE });
   }
   return { inputs, errors };

@@ -1,6 +1,7 @@
 import type { Context } from '../context/context.ts';
 import { diagnosticsOf, QctlError, QctlErrors } from '../diagnostics/diagnostic.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
+import { concealUnparsed } from '../render/secrets/unparsed.ts';
 import { readSource } from '../sls/source.ts';
 import type { Input } from './input.ts';
 import { parseInputs, type InputsFile } from './parse.ts';
@@ -8,11 +9,18 @@ import { parseInputs, type InputsFile } from './parse.ts';
 const FILE_NAME = 'inputs.yaml';
 
 async function readFile(context: Context, file: ServedFile): Promise<InputsFile> {
+  const { secrets } = context;
+  let text = '';
   try {
-    return parseInputs(await readSource(context, file));
+    const source = await readSource(context, file);
+    text = source.text;
+    const parsed = parseInputs(source, secrets.isSecretKey);
+    secrets.learnInputs(parsed.inputs, context.pillar);
+    return parsed;
   } catch (error) {
     if (!(error instanceof QctlError)) throw error;
-    return { inputs: [], errors: diagnosticsOf(error) };
+    // Nothing tells which of its inputs are secret.
+    return { inputs: [], errors: diagnosticsOf(concealUnparsed(error, text, ['default', 'choices'])) };
   }
 }
 

@@ -1,9 +1,11 @@
 import type { Context } from '../context/context.ts';
 import { Memo } from '../context/memo.ts';
 import { findModules, type TreeModules } from '../extend/modules.ts';
+import { Secrets } from '../render/secrets/secrets.ts';
 
 /** `states` and `functions` are the built-in ones. */
-export type ContextParts = Omit<Context, 'saltenv' | 'test' | 'memo' | 'renderDepth'>;
+export type ContextParts = Omit<Context, 'saltenv' | 'test' | 'memo' | 'renderDepth' | 'secrets'> &
+  Partial<Pick<Context, 'secrets'>>;
 
 /** The context of one target's run, in the coordinator and in a worker alike. */
 export async function createContext(parts: ContextParts, found?: TreeModules): Promise<Context> {
@@ -15,5 +17,6 @@ export async function createContext(parts: ContextParts, found?: TreeModules): P
     saltenv: parts.settings.string('saltenv') ?? 'base',
     test: parts.settings.flag('test'),
     memo: new Memo(),
+    secrets: parts.secrets ?? new Secrets(parts.settings),
   };
 }

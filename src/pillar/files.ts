@@ -77,6 +77,8 @@ export class PillarFiles {
     if (!file) return this.missing(sls, location);
     const variables = new Map([...(defaults ?? [])].map(([key, value]) => [str(key), deepCopy(value)]));
     const rendered = await renderData({ ...context, saltenv }, file, { sls, variables });
+    // Even a value that a later file replaces.
+    context.secrets.learn(rendered);
     const own = truthy(rendered) ? rendered : new PyDict();
     if (!(own instanceof PyDict)) {
       throw new QctlError(`the pillar '${sls}' must be a mapping of keys to values, not a ${typeName(own)}`, {

@@ -97,7 +97,9 @@ export async function renderPillar(dom0: Context, request: PillarRequest = {}): 
   for (const [key, value] of system) grains.set(key, value);
   grains.set('id', id);
 
-  const pillar = await compile({ ...dom0, id, settings, grains, files: pillarFiles }, external, request);
+  const pillar = await dom0.secrets.whileRenderingPillar(() =>
+    compile({ ...dom0, id, settings, grains, files: pillarFiles }, external, request),
+  );
   if (request.qube !== undefined) pillar.delete('master');
   else if (settings.flag('pillar_opts')) {
     const master = deepCopy(settings.values);

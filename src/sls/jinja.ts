@@ -44,6 +44,7 @@ export async function runJinja(source: Source, { context, file, sls, variables: 
       environment: environmentFor(context.settings, Boolean(variables.get('sls'))),
       load: importLoader(context, saltenv, typeof tpldir === 'string' ? tpldir : ''),
       callFunction: (fn, args) => callFunction(context, { fn, args, keywords: new PyDict() }),
+      secrets: context.secrets,
       warn: (diagnostic) => context.emit({ type: 'warning', diagnostic }),
     },
   );

@@ -12,6 +12,7 @@ import { runJinja, type RenderJob } from './jinja.ts';
 type Renderer = (source: Source, job: RenderJob) => Promise<Source> | { readonly data: Value };
 
 const SHEBANG = /^#!(?!\/)(.*)/;
+const JINJA_TAG = /\{\{[^\n]{0,500}?\}\}|\{%[^\n]{0,500}?%\}/g;
 const PYTHON_RENDERERS = ['py', 'pydsl', 'pyobjects', 'stateconf', 'mako', 'wempy', 'cheetah', 'genshi'];
 
 /** Salt's gives ordered dicts. Under qubesctl a qube gets its pillar and its states without them. */
@@ -46,6 +47,18 @@ function rendererFor(stage: string, location: SourceLocation): Renderer {
   throw new QctlError(`the renderer '${name}' is not available`, { location, hint });
 }
 
+async function runRenderer(renderer: Renderer, source: Source, job: RenderJob): Promise<Awaited<ReturnType<Renderer>>> {
+  const { secrets } = job.context;
+  try {
+    const result = await renderer(source, job);
+    if ('data' in result) secrets.cut(source.text, result.data);
+    return result;
+  } catch (error) {
+    // The names in a template's tags are no secrets, and its errors need them.
+    throw secrets.conceal(renderer === runJinja ? source.text.replace(JINJA_TAG, '') : source.text, error);
+  }
+}
+
 /** Runs the renderers that the shebang names, or else those of `fallback`, such as `jinja|yaml` or `yaml_jinja`. */
 export async function runPipeline(source: Source, job: RenderJob, fallback: string): Promise<Value> {
   if (!source.text.trim()) return new PyDict();
@@ -69,7 +82,7 @@ export async function runPipeline(source: Source, job: RenderJob, fallback: stri
         hint: 'yaml or json comes last, as in jinja|yaml.',
       });
     }
-    result = await renderer(result, job);
+    result = await runRenderer(renderer, result, job);
   }
   return 'data' in result ? result.data : result.text;
 }

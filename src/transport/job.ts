@@ -4,6 +4,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Json } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
+import { Secrets, type KnownSecret } from '../render/secrets/secrets.ts';
 import { encodeValue, wireValue } from './wire-value.ts';
 
 /** All that a worker is told. */
@@ -14,6 +15,8 @@ export interface Job {
   readonly call: Call;
   readonly settings: Settings;
   readonly pillar: PyDict;
+  /** Of these, the worker is told only those that stand in the rest of its job. */
+  readonly secrets: Secrets;
 }
 
 /** What the coordinator says to a worker. Each request for a file gets one answer, in order. */
@@ -33,7 +36,7 @@ const SHARED_SETTINGS = new Set(
   jinja_env jinja_sls_env jinja_trim_blocks jinja_lstrip_blocks
   state_auto_order state_aggregate state_verbose state_output state_output_diff disabled_requisites
   pillar_source_merging_strategy pillar_merge_lists pillar_raise_on_missing
-  backup_mode cachedir cmd_safe obfuscate_templates hash_type providers file_client log_level
+  backup_mode cachedir cmd_safe obfuscate_templates hash_type providers file_client log_level qctl_secrets
   proxy_host proxy_port proxy_username proxy_password no_proxy`.split(/\s+/),
 );
 
@@ -43,12 +46,16 @@ function sharedSettings({ values }: Settings, id: string): PyDict {
   return shared.set('id', id);
 }
 
-export function encodeJob({ id, klass, call, settings, pillar }: Job): Json {
-  return encodeValue([id, klass, call.fn, [...call.args], call.keywords, sharedSettings(settings, id), pillar]);
+export function encodeJob({ id, klass, call, settings, pillar, secrets }: Job): Json {
+  const data = [[...call.args], call.keywords, sharedSettings(settings, id), pillar];
+  return encodeValue([id, klass, call.fn, ...data, secrets.within(data)]);
 }
 
 export function decodeJob(wire: Json): Job {
-  type Fields = [string, string, string, Value[], PyDict, PyDict, PyDict];
-  const [id, klass, fn, args, keywords, settings, pillar] = wireValue(wire, 'the job') as Fields;
-  return { id, klass, call: { fn, args, keywords }, settings: new Settings(settings), pillar };
+  type Fields = [string, string, string, Value[], PyDict, PyDict, PyDict, KnownSecret[]];
+  const [id, klass, fn, args, keywords, values, pillar, known] = wireValue(wire, 'the job') as Fields;
+  const settings = new Settings(values);
+  const secrets = new Secrets(settings, known);
+  secrets.learn(pillar);
+  return { id, klass, call: { fn, args, keywords }, settings, pillar, secrets };
 }

@@ -8,6 +8,7 @@ import {
   type Checked,
   type Schema,
 } from '../diagnostics/untrusted.ts';
+import { mapText } from '../render/python/map-text.ts';
 import type { Value } from '../render/python/value.ts';
 import {
   MAX_MESSAGE_BYTES,
@@ -17,7 +18,6 @@ import {
   MAX_PATH_LENGTH,
   MAX_SHOWN_BYTES,
 } from './limits.ts';
-import { mapText } from './map-text.ts';
 import { shownSize } from './shown-size.ts';
 import { wireValue } from './wire-value.ts';
 

@@ -2,8 +2,8 @@ import type { RunEvent } from '../context/events.ts';
 import { KEY_SEPARATOR } from '../context/state-report.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { PyDict } from '../render/python/dict.ts';
+import { mapText } from '../render/python/map-text.ts';
 import { MAX_MESSAGE_BYTES, MAX_SHOWN_BYTES } from '../transport/limits.ts';
-import { mapText } from '../transport/map-text.ts';
 import type { JobResult } from '../transport/session.ts';
 import { shownSize } from '../transport/shown-size.ts';
 import { encodeValue } from '../transport/wire-value.ts';
@@ -13,7 +13,6 @@ export const MAX_EVENT_TEXT = 2048;
 /** The lengths to which the texts of a result are cut, in turn, until it fits in a message. */
 const TEXT_LENGTHS = [Infinity, 1024 * 1024, 64 * 1024, 4096];
 
-/** Cuts between lines, because half of a secret would not be recognised and masked. */
 function shorten(text: string, longest: number): string {
   if (text.length <= longest) return text;
   const kept = text.slice(0, text.lastIndexOf('\n', longest) + 1);

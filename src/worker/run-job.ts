@@ -1,5 +1,6 @@
 import { endedStates } from '../apply/place.ts';
 import type { Emit } from '../context/events.ts';
+import { maskEvent } from '../context/mask-event.ts';
 import { showStacksAt } from '../diagnostics/internal-error.ts';
 import { findModules } from '../extend/modules.ts';
 import { attachAgent } from '../host/agent.ts';
@@ -8,6 +9,7 @@ import { qubeCatalogues } from '../minion/catalogue.ts';
 import { createContext } from '../minion/create-context.ts';
 import { collectGrains } from '../minion/grains.ts';
 import { errorResult, runCall } from '../minion/run-call.ts';
+import type { Secrets } from '../render/secrets/secrets.ts';
 import type { Job } from '../transport/job.ts';
 import type { JobResult } from '../transport/session.ts';
 import { encodeResult, shortenEvent } from './fit.ts';
@@ -16,11 +18,11 @@ import { remoteFiles } from './remote-files.ts';
 import { whatQubesUndoes } from './undone.ts';
 
 async function callTarget(
-  { id, klass, call, settings, pillar }: Job,
+  { id, klass, call, settings, pillar, secrets }: Job,
   host: Host,
   link: CoordinatorLink,
 ): Promise<JobResult> {
-  const emit: Emit = (event) => link.report(shortenEvent(event));
+  const emit: Emit = (event) => link.report(shortenEvent(maskEvent(event, secrets.mask)));
   const files = remoteFiles(link);
   const [grains, modules] = await Promise.all([collectGrains(host, id, settings), findModules(files)]);
   const context = await createContext(
@@ -29,6 +31,7 @@ async function callTarget(
       settings,
       grains,
       pillar,
+      secrets,
       host,
       files,
       ...qubeCatalogues,
@@ -39,7 +42,15 @@ async function callTarget(
     modules,
   );
   const result = await runCall(context, call);
-  return { ...result, notes: await whatQubesUndoes(host, klass, context.memo.of(endedStates)).catch(() => []) };
+  const notes = await whatQubesUndoes(host, klass, context.memo.of(endedStates)).catch(() => []);
+  const isShown = result.error === undefined && context.functions.get(call.fn)?.pillar === 'shown';
+  return isShown ? { ...result, notes } : masked({ ...result, notes }, secrets);
+}
+
+/** Only the worker knows what its templates have made from a secret, so nothing leaves it unmasked. */
+function masked({ value, error, notes, ...rest }: JobResult, secrets: Secrets): JobResult {
+  const { mask } = secrets;
+  return { ...rest, value: secrets.maskValue(value), error: error && mask(error), notes: notes?.map(mask) };
 }
 
 /** Runs the job's call against the target, and reports its result whatever happens. */
@@ -51,7 +62,7 @@ export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
     host = await attachAgent(link.target);
     message = encodeResult(await callTarget(job, host, link));
   } catch (error) {
-    message = encodeResult(errorResult(error));
+    message = encodeResult(masked(errorResult(error), job.secrets));
   }
   // The coordinator waits for the agent to clean up and hang up.
   void host?.close();

@@ -10,7 +10,7 @@ import { loadYaml } from '../../src/render/yaml/load.ts';
 import { inRunOrder, tree } from '../support/qctl.ts';
 import { examplesOf, inBase, pageOf } from './examples.ts';
 
-const parse = (text) => parseInputs(sourceOf(text, 'inputs.yaml'));
+const parse = (text) => parseInputs(sourceOf(text, 'inputs.yaml'), () => false);
 const pillarOf = (text) => loadYaml(sourceOf(text, 'p.sls'));
 const told = (diagnostics) => diagnostics.map(formatDiagnostic).join('\n');
 

@@ -127,7 +127,7 @@ describe('a secret', needs('namespaces'), () => {
       await inWork('--show-output', '-l', 'debug', 'state.apply', 'secret'),
       await inWork('state.apply', 'secret-error'),
     ];
-    for (const shown of [/\+\*{8}\n/, /Comment: \*{8}\n/, /stderr:\n +\*{8}\n/, /warning \(work\): \*{8}\n/])
+    for (const shown of [/no diff is shown/, /Comment: \*{8}\n/, /stderr:\n +\*{8}\n/, /warning \(work\): \*{8}\n/])
       assert.match(states.all, shown);
     assert.match(error.all, /\*{8}/);
     assert.ok(!(states.all + error.all + logOf(box, 'work')).includes(SECRET));

@@ -8,6 +8,7 @@ import { toDict, toPlain } from '../../src/render/python/data.ts';
 import { PyDict } from '../../src/render/python/dict.ts';
 import { repr } from '../../src/render/python/repr.ts';
 import { PyFloat, PyTuple } from '../../src/render/python/value.ts';
+import { Secrets } from '../../src/render/secrets/secrets.ts';
 import { decodeJob, encodeJob } from '../../src/transport/job.ts';
 import { MAX_MESSAGE_BYTES } from '../../src/transport/limits.ts';
 import { encodeValue, wireValue } from '../../src/transport/wire-value.ts';
@@ -163,7 +164,10 @@ test('a report that is too long is cut between lines, with a note, and any other
 test('a job holds no setting outside the allow-list, and of an origin only its file and line', () => {
   const origin = { file: '/srv/pillar/a.sls', line: 3, sourceLine: 'a: hidden', replaced: [{ value: 'hidden' }] };
   const settings = new Settings(toDict({ id: 'dom0', env_order: ['user'], grains: { a: 'hidden' }, mine: 'hidden' }));
+  const secrets = new Secrets(settings);
+  secrets.add('hidden');
   const wire = encodeJob({
+    secrets,
     id: 'work',
     klass: 'AppVM',
     call: CALL,

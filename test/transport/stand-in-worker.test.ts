@@ -7,6 +7,7 @@ import { findSite } from '../../src/config/site.ts';
 import { openFileServers } from '../../src/fileserver/open.ts';
 import { toPlain } from '../../src/render/python/data.ts';
 import { PyDict } from '../../src/render/python/dict.ts';
+import { Secrets } from '../../src/render/secrets/secrets.ts';
 import { MAX_REMARKS } from '../../src/transport/limits.ts';
 import { startProgram } from '../../src/transport/program.ts';
 import { runSession } from '../../src/transport/session.ts';
@@ -57,7 +58,7 @@ async function serve(t, body, { target = 'exec sleep 60', before = '' } = {}) {
   const events = [];
   const call = { fn: 'test.ping', args: [], keywords: new PyDict() };
   const result = await runSession({
-    job: { id: 'work', klass: 'AppVM', call, settings, pillar: new PyDict() },
+    job: { id: 'work', klass: 'AppVM', call, settings, pillar: new PyDict(), secrets: new Secrets(settings) },
     worker,
     target: programs[1],
     files: openFileServers(site, settings, assert.fail).filesForQubes,

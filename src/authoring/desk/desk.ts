@@ -4,7 +4,6 @@ import { Memo } from '../../context/memo.ts';
 import { diagnosticsOf, QctlError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { Inventory } from '../../fleet/inventory.ts';
 import { DOM0 } from '../../fleet/run.ts';
-import { Secrets } from '../../fleet/secrets.ts';
 import { selectQubes } from '../../fleet/select.ts';
 import { allInputsFiles } from '../../inputs/read.ts';
 import type { Input } from '../../inputs/input.ts';
@@ -13,6 +12,7 @@ import { renderPillar } from '../../pillar/pillar.ts';
 import { isQubeName } from '../../qubesd/qubes.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
+import type { Secrets } from '../../render/secrets/secrets.ts';
 import { WatchedDict } from '../../top/watched-dict.ts';
 import { Doubts, type Doubt } from './doubts.ts';
 import { nameGrains, qubeGrains } from './grains.ts';
@@ -57,7 +57,7 @@ export class Desk {
     readonly inputs: readonly Input[],
   ) {
     const { settings, id, host } = dom0.context;
-    this.secrets = new Secrets(settings);
+    this.secrets = dom0.context.secrets;
     this.localName = id === host.facts.hostname && !settings.values.originOf('id') ? DOM0 : id;
     this.learnSecrets(options.pillar ?? new PyDict());
   }
@@ -132,7 +132,6 @@ export class Desk {
       isLocal ? renderPillar(posed, request) : renderPillar({ ...dom0, grains: forPillar }, { ...request, qube: name }),
     );
     const pillar = rendered.value ?? new PyDict();
-    this.learnSecrets(pillar);
 
     const inQube = { dom0: undefined, files: this.dom0.filesForQubes, host: guardedHost(dom0.host, () => false) };
     return {

@@ -17,6 +17,7 @@ import { searchedEnvironments } from '../desk/named-sls.ts';
 import { survey } from '../desk/survey.ts';
 import { exampleTarget } from '../desk/tops.ts';
 import { headerOf } from './header.ts';
+import { code, withoutHtml } from './markdown.ts';
 import { markdownTable } from './reference.ts';
 
 export interface Formula {
@@ -26,7 +27,6 @@ export interface Formula {
   readonly states: readonly string[];
 }
 
-const code = (text: string): string => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``);
 const section = (heading: string, blocks: readonly string[]): string[] =>
   blocks.length > 0 ? [heading, ...blocks] : [];
 
@@ -40,14 +40,14 @@ export async function findFormula(context: Context, name: string): Promise<Formu
 }
 
 async function header({ files }: Context, file: ServedFile | undefined): Promise<string[]> {
-  return file ? headerOf((await files.read(file)).toString()) : [];
+  return file ? headerOf((await files.read(file)).toString()).map(withoutHtml) : [];
 }
 
 function inputRow({ key, type, default: fallback, required, secret, choices, description = '' }: Input): string[] {
   const shown = (value: Value): string => code(repr(value));
   const unset = required ? 'required' : fallback === undefined ? '' : secret ? 'hidden' : shown(fallback);
   const among = choices && !secret ? ` One of ${choices.map(shown).join(', ')}.` : '';
-  return [code(key), secret ? `${type}, secret` : type, unset, (description + among).trim()];
+  return [code(key), secret ? `${type}, secret` : type, unset, (withoutHtml(description) + among).trim()];
 }
 
 async function targetsOf(
@@ -60,7 +60,7 @@ async function targetsOf(
   const { value } = await doubts.during(() => mergedStateTop(context, { topFiles: [top] }));
   const entries = value?.entries ?? [];
   const rows = entries.map(({ target, matcher, assignments }) => [
-    code(target) + (matcher ? ` (${matcher})` : ''),
+    code(target) + (matcher ? ` (${withoutHtml(matcher)})` : ''),
     assignments.map(({ sls }) => code(sls)).join(', '),
   ]);
   const table = value ? markdownTable(['Target', 'States'], rows) : `${code(top.path)} does not render here.`;
@@ -130,10 +130,10 @@ export async function formulaPage(desk: Desk, formula: Formula): Promise<string>
   const ofStates: string[] = [];
   for (const sls of states) {
     const about = sls === name ? [] : await header(context, await findSls(context, saltenv, sls));
-    ofStates.push(`### ${sls}`, ...about, ...(await slsBlocks(desk, formula, entries, inputs, sls)));
+    ofStates.push(`### ${withoutHtml(sls)}`, ...about, ...(await slsBlocks(desk, formula, entries, inputs, sls)));
   }
   const blocks = [
-    `# ${name}`,
+    `# ${withoutHtml(name)}`,
     ...(await header(context, await findSls(context, saltenv, name))),
     ...section(
       '## Inputs',

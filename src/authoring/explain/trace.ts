@@ -1,5 +1,4 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { MASK } from '../../fleet/secrets.ts';
 import { NO_FILE } from '../../render/merge.ts';
 import { equals } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
@@ -7,6 +6,7 @@ import { itemOrigins, type Origin } from '../../render/python/origin.ts';
 import { str } from '../../render/python/repr.ts';
 import { traverse } from '../../render/python/traverse.ts';
 import { PyFloat, type Value } from '../../render/python/value.ts';
+import { MASK } from '../../render/secrets/mask.ts';
 import type { Desk } from '../desk/desk.ts';
 import { nearKey } from '../desk/near-key.ts';
 import { placeText, type Fact, type Sourced } from './explanation.ts';

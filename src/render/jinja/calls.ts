@@ -4,6 +4,7 @@ import { iterate } from '../python/iterate.ts';
 import { repr, typeName } from '../python/repr.ts';
 import { asDict, calling, text } from '../python/signature.ts';
 import { PyObject, type Value } from '../python/value.ts';
+import { called } from './derived.ts';
 import { reachedFrom } from './errors.ts';
 import { evaluate } from './evaluate.ts';
 import { applyFilter } from './filters/index.ts';
@@ -63,7 +64,7 @@ export function* evaluateCall(node: nodes.FunCall, frame: Frame): Task<Value> {
   const site = (): SourceLocation => locate(frame, node);
   if (!(callee instanceof Fragment)) {
     for (const [key, value] of keywords) keywords.set(key, unmarked(value));
-    return yield* wait(callee.call(args.map(unmarked), keywords, site));
+    return yield* wait(called(frame, callee, [args, keywords], () => callee.call!(args.map(unmarked), keywords, site)));
   }
   try {
     const rendered = yield* wait(callee.call(args, keywords, site));

@@ -8,13 +8,14 @@ import { calling, integer, optional } from '../python/signature.ts';
 import { sliceOf } from '../python/subscript.ts';
 import { PyTuple, type Value } from '../python/value.ts';
 import { evaluateCall, evaluateFilter, evaluateTest } from './calls.ts';
+import { derived, joined, written } from './derived.ts';
 import { placed } from './errors.ts';
 import { capture } from './execute.ts';
 import { inner, locate, type Frame } from './frame.ts';
 import { leafValue, Site, variable } from './lookup.ts';
 import { looksAhead, Loop } from './loop.ts';
 import { Macro } from './macro.ts';
-import { escapeHtml, Markup } from './markup.ts';
+import { escapeHtml, Markup, unmarked } from './markup.ts';
 import type { Expression, Slice } from './syntax/nodes.ts';
 import type { Task } from './task.ts';
 import { Undefined } from './undefined.ts';
@@ -45,7 +46,8 @@ export function* evaluate(node: Expression, frame: Frame): Task<Value> {
         const holder = leafValue(node.target, frame) ?? (yield* evaluate(node.target, frame));
         const key = leafValue(node.val, frame) ?? (yield* evaluate(node.val, frame));
         if (holder instanceof Loop) yield* holder.lookAheadFor(str(key));
-        return new Site(frame, node).item(holder, key, node.target);
+        const item = new Site(frame, node).item(holder, key, node.target);
+        return typeof unmarked(holder) === 'string' ? derived(frame, [holder], () => item) : item;
       }
       case 'Slice':
         return yield* evaluateSlice(node, frame);
@@ -71,8 +73,10 @@ export function* evaluate(node: Expression, frame: Frame): Task<Value> {
       case 'Not':
         return !truthy(yield* evaluate(node.target, frame));
       case 'Neg':
-      case 'Pos':
-        return signed(node.typename === 'Neg' ? '-' : '+', yield* evaluate(node.target, frame));
+      case 'Pos': {
+        const number = yield* evaluate(node.target, frame);
+        return derived(frame, [number], () => signed(node.typename === 'Neg' ? '-' : '+', number));
+      }
       case 'Compare':
         return yield* evaluateComparisons(node, frame);
       case 'Concat':
@@ -83,8 +87,12 @@ export function* evaluate(node: Expression, frame: Frame): Task<Value> {
       }
       case 'MacroLiteral':
         return new Macro(node, frame);
-      default:
-        return operate(OPERATORS[node.typename], yield* evaluate(node.left, frame), yield* evaluate(node.right, frame));
+      default: {
+        const [left, right] = [yield* evaluate(node.left, frame), yield* evaluate(node.right, frame)];
+        if (node.typename === 'Add' && typeof left === 'string' && typeof right === 'string')
+          return concatenate(left, right, frame);
+        return derived(frame, [left, right], () => operate(OPERATORS[node.typename], left, right));
+      }
     }
   } catch (error) {
     throw placed(error, () => locate(frame, node));
@@ -110,7 +118,9 @@ function* evaluateSlice({ parts }: Slice, frame: Frame): Task<Value> {
     const value = bound && (yield* evaluate(bound, frame));
     bounds.push(calling('a slice', () => optional(integer)(value)));
   }
-  return holder instanceof Markup ? new Markup(str(sliceOf(holder.text, ...bounds))) : sliceOf(holder, ...bounds);
+  return derived(frame, [holder], () =>
+    holder instanceof Markup ? new Markup(str(sliceOf(holder.text, ...bounds))) : sliceOf(holder, ...bounds),
+  );
 }
 
 function* evaluateComparisons(node: nodes.Compare, frame: Frame): Task<boolean> {
@@ -123,8 +133,8 @@ function* evaluateComparisons(node: nodes.Compare, frame: Frame): Task<boolean> 
   return true;
 }
 
-function concatenate(left: Value, right: Value, { autoescape }: Frame): Value {
-  if (autoescape && (left instanceof Markup || right instanceof Markup))
-    return operate('+', escapeHtml(left), escapeHtml(right));
-  return bounded(str(left) + str(right));
+function concatenate(left: Value, right: Value, frame: Frame): Value {
+  if (frame.autoescape && (left instanceof Markup || right instanceof Markup))
+    return derived(frame, [left, right], () => operate('+', escapeHtml(left), escapeHtml(right)));
+  return bounded(joined(frame, written(frame, left, str), written(frame, right, str)));
 }

@@ -6,6 +6,7 @@ import { PyIterator, unpack } from '../python/iterate.ts';
 import { dictText, repr, str } from '../python/repr.ts';
 import type { Value } from '../python/value.ts';
 import { executeBlock } from './blocks.ts';
+import { derived, written } from './derived.ts';
 import { placed, writtenFrom } from './errors.ts';
 import { evaluate } from './evaluate.ts';
 import { inner, locate, type Frame } from './frame.ts';
@@ -102,8 +103,9 @@ export function* capture(body: nodes.NodeList, frame: Frame): Task<string> {
 }
 
 export function* captured(frame: Frame, write: (frame: Frame) => Task<void>): Task<string> {
-  const out = new Output(frame.parsed.source);
+  const out = new Output(frame.parsed.source, frame.render.options.secrets);
   yield* write({ ...frame, out });
+  out.endLine();
   frame.render.lastRendered = out;
   return out.text;
 }
@@ -143,7 +145,9 @@ function print(value: Value, expression: Expression, tag: nodes.Output, frame: F
     const [message, hint] = ['this prints a generator, not its items', "Add '| list' or '| join'."];
     render.options.warn?.({ message, hint, location: locate(frame, expression) });
   }
-  const text = frame.autoescape ? escapeHtml(value).text : printed(value);
+  const text = frame.autoescape
+    ? derived(frame, [value], () => escapeHtml(value).text)
+    : written(frame, value, printed);
   const rendered = render.lastRendered && writtenFrom(render.lastRendered, 'called at', () => locate(frame, tag));
   out.writeValue(text, parsed.source, tag.colno, rendered);
 }

@@ -5,6 +5,7 @@ import { checkItemCount } from '../python/limits.ts';
 import { typeName } from '../python/repr.ts';
 import { anything, calling, entryOf, takes, type Table } from '../python/signature.ts';
 import { PyFunction, type Keywords, type Value } from '../python/value.ts';
+import { takenApart } from './derived.ts';
 import { evaluate } from './evaluate.ts';
 import { assign, captured, execute } from './execute.ts';
 import { Fragment, inner, locate, type Frame } from './frame.ts';
@@ -58,6 +59,7 @@ export class Loop extends Fragment {
         },
       );
     }
+    takenApart(frame, over);
     this.#rest = items[Symbol.iterator]();
   }
 

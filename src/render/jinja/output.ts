@@ -1,5 +1,6 @@
 import type { SourceLocation } from '../../diagnostics/diagnostic.ts';
 import { checkTextLength } from '../python/limits.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { lastAtOrBefore, type Source } from '../source.ts';
 
 interface Piece {
@@ -15,9 +16,14 @@ export class Output implements Source {
   readonly #starts = [0];
   readonly #pieces: Piece[];
   #lastLocated = 0;
+  /** What has been written on the last line. */
+  #line: string[] = [];
 
-  constructor(source: Source, offset = 0) {
-    this.#pieces = [{ source, offset, copied: false }];
+  constructor(
+    source: Source,
+    private readonly secrets?: Secrets,
+  ) {
+    this.#pieces = [{ source, offset: 0, copied: false }];
   }
 
   write(text: string, source: Source, offset: number, copied: boolean): void {
@@ -26,6 +32,16 @@ export class Output implements Source {
     this.#starts.push(this.text.length);
     this.#pieces.push({ source, offset, copied });
     this.text += text;
+    const lineEnd = text.indexOf('\n');
+    this.#line.push(lineEnd < 0 ? text : text.slice(0, lineEnd));
+    if (lineEnd < 0) return;
+    this.endLine();
+    this.#line.push(text.slice(text.lastIndexOf('\n') + 1));
+  }
+
+  endLine(): void {
+    this.secrets?.joined(this.#line);
+    this.#line = [];
   }
 
   copy(source: Source): void {

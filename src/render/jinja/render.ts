@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { PyDict } from '../python/dict.ts';
 import type { Value } from '../python/value.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Source } from '../source.ts';
 import { Render } from './render-state.ts';
 import type { Variable } from './scope.ts';
@@ -26,6 +27,8 @@ export interface JinjaOptions {
   readonly load?: (name: string, from: Template) => Promise<Template | undefined>;
   /** Calls one of Salt's functions, for the filters that read the target, such as `is_text_file`. */
   readonly callFunction?: (fn: string, args: readonly Value[]) => Promise<Value>;
+  /** Is told of each text that the template makes from another. */
+  readonly secrets?: Secrets;
   readonly warn?: (diagnostic: Diagnostic) => void;
 }
 

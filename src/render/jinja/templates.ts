@@ -82,9 +82,11 @@ function* runFrom(render: Render, run: Run, parsed: Parsed): Task<void> {
 }
 
 function* runTemplate(render: Render, first: Parsed, outer: Scope): Task<Module> {
-  const run: Run = { top: new Scope(outer), out: new Output(first.source), exported: new Set(), blocks: new Map() };
+  const out = new Output(first.source, render.options.secrets);
+  const run: Run = { top: new Scope(outer), out, exported: new Set(), blocks: new Map() };
   addBlocks(run, first);
   yield* runFrom(render, run, first);
+  out.endLine();
   return new Module(first.template.name, run);
 }
 

@@ -10,7 +10,8 @@ import { PyObject, PyTuple, type Value } from './value.ts';
 export class PyIterator extends PyObject {
   readonly typeName = 'generator';
   readonly #items: Iterator<Value>;
-  #given = 0;
+  /** The items that have been read. */
+  readonly given: Value[] = [];
 
   constructor(items: Iterable<Value>) {
     super();
@@ -20,8 +21,10 @@ export class PyIterator extends PyObject {
   override iterate(): Iterable<Value> {
     // With no `return` method, a reader that stops early leaves the rest for the next one.
     const next = (): IteratorResult<Value> => {
-      checkItemCount(this.#given++);
-      return this.#items.next();
+      checkItemCount(this.given.length);
+      const step = this.#items.next();
+      if (!step.done) this.given.push(step.value);
+      return step;
     };
     return { [Symbol.iterator]: () => ({ next }) };
   }

@@ -68,3 +68,9 @@ export function typeName(value: Value): string {
   if (value instanceof PyDict) return 'dict';
   return Array.isArray(value) ? 'list' : 'bytes';
 }
+
+/** A value for a message. A long one is named and not cut short, as half of a secret would not be masked. */
+export function brief(value: Value): string {
+  const text = repr(value);
+  return text.length <= 80 ? text : `a long ${typeName(value)}`;
+}

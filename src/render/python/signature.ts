@@ -128,5 +128,7 @@ export function boundMethod<Self>(
   name: string,
 ): PyFunction | undefined {
   const method = entryOf(methods, name);
-  return method && new PyFunction(name, (args, keywords) => calling(`${name}()`, () => method(self, args, keywords)));
+  return (
+    method && new PyFunction(name, (args, keywords) => calling(`${name}()`, () => method(self, args, keywords)), self)
+  );
 }

@@ -90,6 +90,8 @@ export class PyFunction extends PyObject {
   constructor(
     readonly name: string,
     private readonly body: FunctionBody,
+    /** The value whose method this is. */
+    readonly self?: unknown,
   ) {
     super();
   }

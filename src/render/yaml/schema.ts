@@ -93,7 +93,7 @@ export function implicitValue(text: string): Value {
 export function construct(tag: string, content: string | Value[] | PyDict): Value {
   const value = typeof content === 'string' ? scalar(tag, content) : collection(tag, content);
   if (value !== undefined) return value;
-  const what = typeof content === 'string' ? `'${content.slice(0, 80)}'` : 'this collection';
+  const what = typeof content !== 'string' ? 'this collection' : content.length > 80 ? 'this text' : `'${content}'`;
   const message = tag.startsWith('!') ? `the YAML tag '${tag}' is not known` : `${what} cannot be read as !!${tag}`;
   throw new QctlError(message, { hint: QUOTE_HINT });
 }

@@ -1,6 +1,8 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { PyDict } from '../python/dict.ts';
 import { typeName } from '../python/repr.ts';
+import type { Value } from '../python/value.ts';
+import { concealUnparsed } from '../secrets/unparsed.ts';
 import { decodeSource, type Source } from '../source.ts';
 import { loadYaml } from './load.ts';
 
@@ -11,9 +13,17 @@ export function decodeSettings(bytes: Buffer, file: string): Source {
   return decodeSource(bytes, file);
 }
 
+function load(source: Source): Value {
+  try {
+    return loadYaml(source);
+  } catch (error) {
+    throw concealUnparsed(error, source.text);
+  }
+}
+
 /** A file of settings or grains: plain YAML, with no Jinja. */
 export function parseMapping(bytes: Buffer, file: string): PyDict {
-  const data = loadYaml(decodeSettings(bytes, file)) ?? new PyDict();
+  const data = load(decodeSettings(bytes, file)) ?? new PyDict();
   if (data instanceof PyDict) return data;
   throw new QctlError(`this file must hold 'key: value' lines, not a ${typeName(data)}`, {
     location: { file, line: 1 },

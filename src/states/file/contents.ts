@@ -70,5 +70,5 @@ export async function renderContents(
   let text = lines.join('\n') + (args.contents_newline && lines.length > 0 ? '\n' : '');
   if (args.template)
     text = await applyTemplate(context, sourceOf(text, `the contents of ${context.state.id}`), args, variables);
-  return encodeAs(text, args.encoding, args.encoding_errors);
+  return context.secrets.derive(text, await encodeAs(text, args.encoding, args.encoding_errors));
 }

@@ -112,6 +112,7 @@ export const serialize = defineState({
     const file = args.merge_if_exists ? await readExisting(host, name, args) : undefined;
     const wanted = { options: args, name, permissions, basedOn: file?.bytes };
     const planWriting = async (bytes: Buffer): Promise<Plan> => {
+      context.secrets.derive(dataset, bytes, file?.text);
       const open = (): Promise<Payload> => Promise.resolve(memoryPayload(host, name, bytes));
       if (!args.check_cmd) return planFile(context, { ...wanted, open });
       const vet = (payload: Payload): Promise<void> => runCheckCommand(host, args, payload, attributesOf(permissions));

@@ -2,7 +2,7 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { truthy } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { sequenceItems } from '../../render/python/iterate.ts';
-import { str } from '../../render/python/repr.ts';
+import { brief, str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 import type { Source } from '../../render/source.ts';
 import { linesOf } from './lines.ts';
@@ -70,7 +70,7 @@ export function loadConfig(source: Source, options: Readonly<Record<string, Valu
 
 export function mappingOf(data: Value, what: string): PyDict {
   if (data instanceof PyDict) return data;
-  throw new QctlError(`${what} must be a mapping, not ${str(data).slice(0, 80)}`);
+  throw new QctlError(`${what} must be a mapping, not ${brief(data)}`);
 }
 
 /** A dataset as a file would hold it: all text, and each key in lower case unless the file spells it otherwise. */

@@ -1,4 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import { SECRET_DIFF } from '../../render/secrets/mask.ts';
+import { hasPrivateKey } from '../../render/secrets/names.ts';
 import { linesOf } from './lines.ts';
 import { unifiedDiff } from './unified-diff.ts';
 
@@ -33,6 +35,7 @@ export function describeChange(before: Buffer, after: Buffer, style = plainDiff)
   const [wasText, willBeText] = [isText(before), isText(after)];
   if (!wasText) return willBeText ? 'Replace binary file with text file' : 'Replace binary file';
   if (!willBeText) return 'Replace text file with binary file';
+  if (hasPrivateKey(before.toString()) || hasPrivateKey(after.toString())) return SECRET_DIFF;
   if (Math.max(before.length, after.length) > MAX_DIFF_BYTES) return TOO_LARGE_TO_DIFF;
   return style(readableLines(before), readableLines(after));
 }

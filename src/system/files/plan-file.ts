@@ -1,6 +1,7 @@
 import type { Context } from '../../context/context.ts';
 import { change, failed, isEmpty, unchanged, type Plan } from '../../context/plan.ts';
 import type { FileInfo } from '../../host/host.ts';
+import { SECRET_DIFF } from '../../render/secrets/mask.ts';
 import { backUp } from './backup.ts';
 import { describeChange, HIDDEN_DIFF, MAX_DIFF_BYTES, TOO_LARGE_TO_DIFF } from './describe-change.ts';
 import { followLinks, requireParent, type Destination } from './paths.ts';
@@ -91,7 +92,8 @@ async function diffOf(
   if (context.settings.flag('obfuscate_templates')) return '<Obfuscated Template>';
   if (wanted.options.show_changes === false) return HIDDEN_DIFF;
   if (Math.max(found.size, await payload.size()) > MAX_DIFF_BYTES) return TOO_LARGE_TO_DIFF;
-  return describeChange(...(await Promise.all([found.content ?? context.host.read(file), payload.bytes()])));
+  const sides = await Promise.all([found.content ?? context.host.read(file), payload.bytes()]);
+  return context.secrets.holds(sides) ? SECRET_DIFF : describeChange(...sides);
 }
 
 async function planUpdate(

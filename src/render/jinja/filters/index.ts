@@ -2,6 +2,7 @@ import { QctlError } from '../../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../../diagnostics/near-name.ts';
 import { calling, entryOf, type Builtin, type Table } from '../../python/signature.ts';
 import type { Keywords, Value } from '../../python/value.ts';
+import { filtered } from '../derived.ts';
 import type { Site } from '../lookup.ts';
 import { Markup } from '../markup.ts';
 import { COLLECTION_FILTERS } from './collections.ts';
@@ -75,8 +76,8 @@ export function applyFilter(
   site: Site,
 ): Value | Promise<Value> {
   const marked = value instanceof Markup && !SEES_MARKUP.has(name);
-  const result = calling(`the filter '${name}'`, () =>
-    findFilter(name)(marked ? value.text : value, args, keywords, site),
+  const result = filtered(site.frame, value, [args, keywords], () =>
+    calling(`the filter '${name}'`, () => findFilter(name)(marked ? value.text : value, args, keywords, site)),
   );
   return marked && typeof result === 'string' && KEEPS_MARKUP.has(name) ? new Markup(result) : result;
 }

@@ -1,5 +1,5 @@
-import type { RunEvent } from '../context/events.ts';
 import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.ts';
+import type { RunEvent } from './events.ts';
 
 type Mask = (text: string) => string;
 

@@ -1,10 +1,11 @@
-import { PyDict } from '../render/python/dict.ts';
-import { PyFloat, PyObject, PyTuple, type Value } from '../render/python/value.ts';
+import { PyDict } from './dict.ts';
+import { PyFloat, PyObject, PyTuple, type Value } from './value.ts';
 
 type Rewrite = (text: string) => string;
 
 /** For the parts that are not to be rewritten as other text is. */
 interface Exceptions {
+  readonly dict?: (dict: PyDict) => PyDict;
   readonly key?: Rewrite;
   readonly number?: (number: number | bigint | PyFloat) => Value;
 }
@@ -27,7 +28,7 @@ export function mapText(value: Value, rewrite: Rewrite, exceptions: Exceptions =
   if (value instanceof PyObject) return map(value.toData?.() ?? value.str());
   if (!(value instanceof PyDict)) return value;
   const dict = new PyDict();
-  value.forEach((item, oldKey) => {
+  (exceptions.dict?.(value) ?? value).forEach((item, oldKey) => {
     const key = typeof oldKey === 'string' ? (exceptions.key ?? rewrite)(oldKey) : map(oldKey);
     dict.set(typeof key === 'string' && dict.has(key) ? `${key} (${dict.size})` : key, map(item));
   });
