@@ -3,9 +3,10 @@ import { didYouMean } from '../diagnostics/near-name.ts';
 import { toValue } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
+import type { ArgShape, ArgValues } from './arg.ts';
 import { argumentNames, bindArguments, unknownArguments } from './bind-args.ts';
 import type { Catalogue, Context } from './context.ts';
-import type { FunctionDefinition } from './define-function.ts';
+import type { Extras, FunctionDefinition } from './define-function.ts';
 import { hasDryRun, isDryRunUnasked, takeDryRun } from './dry-run.ts';
 import type { Emit } from './events.ts';
 
@@ -36,13 +37,16 @@ export function argumentOf(definition: FunctionDefinition, { args, keywords }: C
   return keywords.has(name) ? keywords.get(name) : args[positionalNames(definition).indexOf(name)];
 }
 
-export async function callFunction(
-  context: Context,
-  call: Call,
-  setExitCode: (code: number) => void = () => undefined,
-): Promise<Value> {
-  const { fn, args, fromCommandLine = false } = call;
-  const definition = lookUp(context.functions, 'function', fn);
+interface BoundCall {
+  readonly bound: ArgValues<ArgShape>;
+  readonly extras: Extras;
+  /** Whether the call asks for a dry run, if it says. */
+  readonly wanted: boolean | undefined;
+}
+
+/** Checks a call's arguments against the function's, and runs nothing. */
+export function bindCall(definition: FunctionDefinition, call: Call): BoundCall {
+  const { fn, args } = call;
   const { keywords, test: asked } = takeDryRun(fn, definition, call.keywords);
   const names = positionalNames(definition);
   if (args.length > names.length && !definition.rest) {
@@ -68,7 +72,17 @@ export async function callFunction(
   const inputs = [given, extras.rest];
   const bound = bindArguments(fn, definition.args, given);
   const own = hasDryRun(definition) ? (bound.test as boolean | undefined) : undefined;
-  const wanted = asked === true || (own ?? asked);
+  return { bound, extras, wanted: asked === true || (own ?? asked) };
+}
+
+export async function callFunction(
+  context: Context,
+  call: Call,
+  setExitCode: (code: number) => void = () => undefined,
+): Promise<Value> {
+  const { fromCommandLine = false } = call;
+  const definition = lookUp(context.functions, 'function', call.fn);
+  const { bound, extras, wanted } = bindCall(definition, call);
   // Only the command line can call a dry run off. What a template or a state calls stays within it.
   const test = fromCommandLine ? (wanted ?? isDryRunUnasked(context, definition)) : context.test || wanted === true;
   // What the user calls is the answer that was asked for, and the states of a run report for themselves.

@@ -1,6 +1,6 @@
 import { gatherHigh } from '../compile/high.ts';
 import { Problems } from '../compile/problems.ts';
-import { lookUp, type Call } from '../context/call.ts';
+import { bindCall, lookUp, type Call } from '../context/call.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { findModules } from '../extend/modules.ts';
 import type { Dom0 } from '../minion/dom0.ts';
@@ -45,7 +45,7 @@ export interface Expected {
 export async function preflight(dom0: Dom0, { qube, call, pillar, prediction }: Expected): Promise<void> {
   const files = dom0.filesForQubes;
   const isTreesOwn = (await findModules(files))._modules.some(({ family }) => call.fn.startsWith(`${family}.`));
-  if (!isTreesOwn) lookUp(dom0.context.functions, 'function', call.fn);
+  if (!isTreesOwn) bindCall(lookUp(dom0.context.functions, 'function', call.fn), call);
   if (prediction?.error) throw prediction.error;
   if ((await getFeature(dom0.context.dom0!.qubes!, qube.name, 'os', { withTemplate: true })) === 'Windows') {
     throw new QctlError('it runs Windows, and only a qube with python3 can be configured');

@@ -27,6 +27,7 @@ const inWork = (...args) => box.run('--skip-dom0', '--targets=work', ...args);
 test('a mistake that dom0 can see starts no qube', async () => {
   const mistakes = [
     [['state.aply'], /the function 'state.aply' is not available/],
+    [['test.ping', 'twice'], /takes at most 0 arguments/],
     [['state.apply', 'fine,nowhere'], /base:nowhere was not found/],
     [['state.apply', 'includes'], /base:nowhere was not found/],
     [['state.apply', 'fine', 'saltenv=nowhere'], /nowhere:fine was not found/],
