@@ -76,6 +76,8 @@ test('a plan writes only in a temporary folder, in a dry run and in a real one',
     'out/kept': 'x',
     'srv/salt/_states/my.ts': [
       state('write', "await host.write(name, Buffer.from('y'))"),
+      state('append', "await host.append(name, Buffer.from('y'))"),
+      state('stage', "await host.temporaryFolder({ parent: name + '/..' })"),
       state('move', "await host.rename(name, (await host.temporaryFolder()) + '/a')"),
       state('climb', "await host.remove((await host.temporaryFolder()) + '/../..' + name)"),
       state('calls', "await call('file.remove', [name])"),
@@ -86,7 +88,7 @@ test('a plan writes only in a temporary folder, in a dry run and in a real one',
     ].join('\n'),
   });
   for (const mode of ['test=True', 'test=False']) {
-    for (const name of ['write', 'move', 'climb', 'calls']) {
+    for (const name of ['write', 'append', 'stage', 'move', 'climb', 'calls']) {
       const [{ result, comment }] = (await call('state.single', `my.${name}`, '@ROOT@/out/kept', mode)).states;
       assert.equal(result, false);
       assert.match(comment, /my\.ts:\d.*cannot[^]*given to change\(\)/);

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { bareLinesOf } from '../../src/system/files/lines.ts';
+import { unifiedDiff } from '../../src/system/files/unified-diff.ts';
 import { needs } from '../support/needs.ts';
 import { temporaryFolder, tree } from '../support/qctl.ts';
 import { runStates } from '../support/run-states.ts';
@@ -37,16 +39,37 @@ test("two runs and a writer with an open >> lose none of each other's lines", as
   assert.deepEqual(linesOf(file).sort(), [...ours, ...theirs].sort());
 });
 
+test("an append's diff is that of the whole file", async () => {
+  const texts = [
+    '',
+    'a',
+    '\n\n\n\n\n\n',
+    'a\nb\nc\n',
+    'a\nb\nc\nd\ne',
+    'a\r\nb\r\nc\r\nd\r\ne\r\n',
+    numbered('é', 50).join('\n'),
+  ];
+  const { out, apply, read } = workbench(Object.fromEntries(texts.map((text, n) => [`out/${n}`, text])));
+  const results = await apply(texts.map((_, n) => ['file.append', `${n}`, { text: 'new' }]));
+  for (const [n, text] of texts.entries())
+    assert.equal(
+      results[n].changes.diff,
+      unifiedDiff(bareLinesOf(text), bareLinesOf(read(`${n}`))).join('\n'),
+      out(`${n}`),
+    );
+});
+
 test('every edit keeps hard links', needs('patch'), async () => {
   const { out, apply, read } = workbench({ 'out/f': 'a\n', 'srv/salt/p': '--- f\n+++ f\n@@ -1 +1 @@\n-b\n+c\n' });
   fs.linkSync(out('f'), out('twin'));
   const results = await apply([
     ['file.managed', 'f', { contents: 'b' }],
     ['file.patch', '', { source: 'salt://p' }],
+    ['file.hardlink', 'f.bak', { target: out('f') }],
     ['file.replace', 'f', { pattern: 'c', repl: 'd' }],
     ['file.append', 'f', { text: 'e' }],
   ]);
-  assert.deepEqual(verdicts(results), [true, true, true, true]);
+  assert.deepEqual(verdicts(results), [true, true, true, true, true]);
   assert.deepEqual([read('twin'), read('f.bak'), fs.statSync(out('f')).nlink], ['d\ne\n', 'c\n', 2]);
 });
 

@@ -2,7 +2,6 @@ import { arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { change, unchanged, type Outcome, type Plan } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { describeChange, type DiffStyle } from '../../system/files/describe-change.ts';
 import { absolutePath, requireParent } from '../../system/files/paths.ts';
 import { readTextFile, type TextFile } from '../../system/files/text-file.ts';
 import { sourceTextArgs, sourceTexts } from './source-texts.ts';
@@ -42,11 +41,9 @@ export function hasWords(text: string, chunk: string): boolean {
 export interface Adding {
   /** Such as "Appended". */
   readonly verb: string;
-  readonly diffStyle?: DiffStyle;
   missingLines(text: string, chunks: readonly string[]): string[];
-  add(text: string, lines: readonly string[]): string;
-  /** Writes the lines, where there is a better way than to save the whole text. */
-  write?(file: TextFile, lines: readonly string[]): Promise<void>;
+  describe(file: TextFile, lines: readonly string[]): string;
+  write(file: TextFile, lines: readonly string[]): Promise<void>;
 }
 
 export async function planAddLines(
@@ -62,12 +59,10 @@ export async function planAddLines(
   const lines = adding.missingLines(file.text, chunks);
   if (file.found && lines.length === 0) return unchanged(`File ${name} is in correct state`);
 
-  const text = adding.add(file.text, lines);
-  const changes =
-    lines.length > 0 ? { diff: describeChange(file.bytes, file.encode(text), adding.diffStyle) } : { new: name };
+  const changes = lines.length > 0 ? { diff: adding.describe(file, lines) } : { new: name };
   const apply = async (): Promise<Outcome> => {
     if (!file.found) await requireParent(host, file.path, args.makedirs);
-    await (adding.write?.(file, lines) ?? file.save(text));
+    await adding.write(file, lines);
     return { changes };
   };
   return change(file.found ? changes : { new: name }, apply, {

@@ -1,5 +1,6 @@
 import { arg } from '../../context/arg.ts';
 import { defineState } from '../../context/define-state.ts';
+import { describeChange } from '../../system/files/describe-change.ts';
 import { bareLinesOf, joinLines, withLastNewline } from '../../system/files/lines.ts';
 import { addLinesArgs, hasWords, planAddLines } from './add-lines.ts';
 
@@ -15,6 +16,7 @@ export const prepend = defineState({
         const header = chunks.flatMap(bareLinesOf);
         return withLastNewline(text).startsWith(joinLines(header)) ? [] : header;
       },
-      add: (text, lines) => joinLines(lines) + text,
+      describe: (file, lines) => describeChange(file.bytes, file.encode(joinLines(lines) + file.text)),
+      write: (file, lines) => file.save(joinLines(lines) + file.text),
     }),
 });

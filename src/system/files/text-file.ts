@@ -37,17 +37,30 @@ export class TextFile {
 
   /** With a `backup` suffix, the old contents are kept beside the file. See `retryEdit` for when the file has changed. */
   async save(text: string, backup?: string, attributes?: Attributes): Promise<void> {
-    if (backup && this.found) await this.host.write(this.path + backup, this.bytes, attributesOf(this.found));
-    await this.host.write(this.path, this.encode(text), { ...attributes, basedOn: this.found ? this.bytes : null });
+    if (backup && this.found) {
+      // A backup that is a hard link to the file would change with it.
+      const copy = this.path + backup;
+      const old = await this.host.stat(copy);
+      if (old?.kind === 'file' && old.ctime === this.found.ctime) await this.host.remove(copy);
+      await this.host.write(copy, this.bytes, attributesOf(this.found));
+    }
+    await this.#write(this.encode(text), attributes);
   }
 
-  /** Adds whole lines, and leaves what the file holds by now untouched. */
+  /** The bytes that adding whole lines adds. */
+  appendix(lines: string): Buffer {
+    return this.#bytesOf(this.text === '' || this.text.endsWith('\n') ? lines : `\n${lines}`);
+  }
+
+  /** Leaves what the file holds by now untouched. */
   async append(lines: string): Promise<void> {
-    const added = this.text === '' || this.text.endsWith('\n') ? lines : `\n${lines}`;
-    const bytes = this.#bytesOf(added);
-    await (this.found && bytes.length <= PIECE_BYTES
-      ? this.host.append(this.path, bytes)
-      : this.save(this.text + added));
+    const added = this.appendix(lines);
+    if (this.found && added.length <= PIECE_BYTES) await this.host.append(this.path, added);
+    else await this.#write(Buffer.concat([this.bytes, added]));
+  }
+
+  #write(bytes: Buffer, attributes?: Attributes): Promise<void> {
+    return this.host.write(this.path, bytes, { ...attributes, basedOn: this.found ? this.bytes : null });
   }
 
   #bytesOf(text: string): Buffer {
