@@ -4,7 +4,7 @@ import { toValue } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import type { Value } from '../render/python/value.ts';
 import type { ArgShape, ArgValues } from './arg.ts';
-import { argumentNames, bindArguments, unknownArguments } from './bind-args.ts';
+import { argumentNames, bindArguments, idleArguments, unknownArguments } from './bind-args.ts';
 import type { Catalogue, Context } from './context.ts';
 import type { Extras, FunctionDefinition } from './define-function.ts';
 import { hasDryRun, isDryRunUnasked, takeDryRun } from './dry-run.ts';
@@ -68,8 +68,6 @@ export function bindCall(definition: FunctionDefinition, call: Call): BoundCall 
     rest: args.slice(names.length),
     keywords: new PyDict(unknown.map((name) => [name, keywords.get(name) ?? null])),
   };
-  const { secrets } = context;
-  const inputs = [given, extras.rest];
   const bound = bindArguments(fn, definition.args, given);
   const own = hasDryRun(definition) ? (bound.test as boolean | undefined) : undefined;
   return { bound, extras, wanted: asked === true || (own ?? asked) };
@@ -83,6 +81,10 @@ export async function callFunction(
   const { fromCommandLine = false } = call;
   const definition = lookUp(context.functions, 'function', call.fn);
   const { bound, extras, wanted } = bindCall(definition, call);
+  for (const diagnostic of idleArguments(call.fn, definition.args, call.keywords))
+    context.emit({ type: 'warning', diagnostic });
+  const { secrets } = context;
+  const inputs = [call.keywords, call.args];
   // Only the command line can call a dry run off. What a template or a state calls stays within it.
   const test = fromCommandLine ? (wanted ?? isDryRunUnasked(context, definition)) : context.test || wanted === true;
   // What the user calls is the answer that was asked for, and the states of a run report for themselves.
