@@ -11,6 +11,7 @@ import { formulaContext } from '../inputs/formula-context.ts';
 import { toDict } from '../render/python/data.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
+import { textsIn } from '../render/secrets/texts.ts';
 import { retryEdit } from '../system/files/retry-edit.ts';
 import { definitionOf, ignoredArguments } from './check.ts';
 import { functionOf } from './chunk-index.ts';
@@ -98,6 +99,21 @@ async function attempt(
   return { ...(await contained(turn.chunk, () => checkAfterwards(context, check_cmd, ended))), changes: ended.changes };
 }
 
+/** A state may quote a mere part of a secret that it was given, as a shell does of a command that it has split. */
+async function withSecretsFollowed(
+  { secrets }: Context,
+  { low }: Chunk,
+  work: Promise<StateResult>,
+): Promise<StateResult> {
+  try {
+    const ended = await work;
+    secrets.cut(low, [ended.comment, textsIn(ended.changes, { keys: false })]);
+    return ended;
+  } catch (error) {
+    throw secrets.conceal(low, error);
+  }
+}
+
 /** Runs one state whose requisites allow it, under its conditions, checks and retries. */
 export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) => void): Promise<StateResult> {
   const { chunk } = turn;
@@ -110,7 +126,11 @@ export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) 
     const context = saltenv === ofFormula.saltenv ? ofFormula : { ...ofFormula, saltenv };
     const once = (): Promise<StateResult> =>
       contained(chunk, () =>
-        retryEdit(() => attempt(context, definition, given, turn)).finally(() => context.host.endState()),
+        withSecretsFollowed(
+          context,
+          chunk,
+          retryEdit(() => attempt(context, definition, given, turn)),
+        ).finally(() => context.host.endState()),
       );
     const policy = retryPolicy(given.retry);
     return policy ? withRetry(context, policy, once) : once();

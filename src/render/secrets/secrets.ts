@@ -98,7 +98,8 @@ export class Secrets {
     // A pillar's template may load a secret that it puts in the pillar only in another form.
     if (this.#postponed.size > 0) this.learn(result as Value);
     else if (!this.holds(inputs)) return result;
-    this.#follow(textsIn(inputs), textsIn(result, { keys: false, smallNumbers: false }), { alsoPublic });
+    const made = textsIn(result, { keys: false, smallNumbers: false }).filter((text) => !this.#publicTexts.has(text));
+    this.#follow(textsIn(inputs), made, { alsoPublic });
     return result;
   }
 
@@ -215,7 +216,7 @@ export class Secrets {
   /** Keeps, of each line that was made, the part from its first secret word to its last. */
   #follow(given: readonly string[], results: readonly string[], { alsoPublic, onlyCuts }: Following = {}): void {
     const passedOn = new Set(given);
-    const made = results.filter((text) => !passedOn.has(text) && !this.#publicTexts.has(text));
+    const made = results.filter((text) => !passedOn.has(text));
     if (made.length === 0) return;
     this.#whenKnown(() => {
       const { secrets, publicWords } = this.#ingredients(given, alsoPublic);

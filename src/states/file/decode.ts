@@ -35,6 +35,7 @@ export const decode = defineState({
     if (plan.kind !== 'change') return plan;
     const old = (await host.stat(name, { follow: true })) ? await host.hash(name, checksum) : null;
     const changes = { old, new: (await digest(checksum, bytes)).toString('hex') };
+    context.secrets.derive(encoded, [bytes, changes.new]);
     const apply = async (): Promise<Outcome> => {
       const outcome = await plan.apply();
       return outcome?.failed ? outcome : { changes };
