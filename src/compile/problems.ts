@@ -1,5 +1,5 @@
 import type { Context } from '../context/context.ts';
-import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { diagnosticsOf, QctlError, QctlErrors, trails, type Diagnostic } from '../diagnostics/diagnostic.ts';
 
 /** Errors reported by one pass. A loop can make the same mistake thousands of times. */
 export const MAX_COMPILE_ERRORS = 100;
@@ -23,7 +23,9 @@ export class Problems {
 
   /** `describe` is not called past the limit, since finding a near name takes time. */
   add(describe: Diagnostic | (() => Diagnostic)): void {
-    if (!this.full) this.#errors.push(typeof describe === 'function' ? describe() : describe);
+    if (this.full) return;
+    const { message, location, hint, trail, headline } = typeof describe === 'function' ? describe() : describe;
+    this.#errors.push({ message, location, hint, trail: trail ?? (location && trails.get(location)), headline });
   }
 
   /** Takes over a failure of the user's making, and throws any other. */

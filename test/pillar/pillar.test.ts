@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { renderPillar } from '../../src/pillar/pillar.ts';
 import { QubesdError } from '../../src/qubesd/client.ts';
-import { toPlain } from '../../src/render/python/data.ts';
+import { toDict, toPlain } from '../../src/render/python/data.ts';
+import { repr } from '../../src/render/python/repr.ts';
 import { contextOf, failuresOf } from '../support/context.ts';
 
 const DEBIAN = { 'os-distribution': 'debian', 'os-version': '12' };
@@ -152,4 +153,17 @@ test('whatever would leave a gap is an error', async () => {
   ]) {
     assert.match((await failuresOf(renderPillar((await contextOf(files)).context)))[0], message);
   }
+});
+
+test("a command line's pillar leaves the keys and items of the files in their order", async () => {
+  const { context } = await contextOf({
+    'etc/salt/minion.d/lists.conf': 'pillar_merge_lists: True',
+    'srv/pillar/top.sls': "base: {'*': [a]}",
+    'srv/pillar/a.sls': '{rules: {first: 1, second: 1}, list: [a, b]}',
+  });
+  const override = toDict({ list: ['c', 'a'], rules: { third: 2, second: 2 } });
+  assert.equal(
+    repr(await renderPillar(context, { override })),
+    "{'rules': {'first': 1, 'second': 2, 'third': 2}, 'list': ['a', 'b', 'c']}",
+  );
 });

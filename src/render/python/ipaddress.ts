@@ -1,3 +1,5 @@
+import { isIPv4, isIPv6 } from 'node:net';
+
 /** An IPv4 or IPv6 address, with the length of its network's prefix where one was written. */
 export interface IpAddress {
   readonly bits: 32 | 128;
@@ -5,23 +7,17 @@ export interface IpAddress {
   readonly prefix?: number;
 }
 
+/** An IPv6 address in its shortest form, all in hexadecimal. */
+const shortened = (address: string): string => new URL(`http://[${address}]`).hostname.slice(1, -1);
+
 function parseV4(text: string): bigint | undefined {
-  const octets = text.split('.');
-  if (octets.length !== 4 || !octets.every((octet) => /^(0|[1-9]\d{0,2})$/.test(octet) && Number(octet) < 256))
-    return undefined;
-  return octets.reduce((value, octet) => (value << 8n) | BigInt(octet), 0n);
+  return isIPv4(text) ? text.split('.').reduce((value, octet) => (value << 8n) | BigInt(octet), 0n) : undefined;
 }
 
 function parseV6(text: string): bigint | undefined {
-  const hex = text.replace(
-    /(?<=:)[\d.]*\.\d+$/,
-    (tail) => parseV4(tail)?.toString(16).padStart(8, '0').replace(/.{4}/, '$&:') ?? tail,
-  );
-  const [before = [], after, ...more] = hex.split('::').map((half) => (half === '' ? [] : half.split(':')));
-  const missing = 8 - before.length - (after?.length ?? 0);
-  if (more.length > 0 || (after ? missing < 1 : missing !== 0)) return undefined;
-  const groups = [...before, ...Array<string>(missing).fill('0'), ...(after ?? [])];
-  if (!groups.every((group) => /^[\da-f]{1,4}$/i.test(group))) return undefined;
+  if (!isIPv6(text) || text.includes('%')) return undefined;
+  const [before = [], after = []] = shortened(text).split('::').map((half) => half.split(':'));
+  const groups = [...before, ...Array<string>(8 - before.length - after.length).fill(''), ...after];
   return BigInt(`0x${groups.map((group) => group.padStart(4, '0')).join('')}`);
 }
 
@@ -46,10 +42,7 @@ export function parseIp(text: string): IpAddress | undefined {
 export function formatIp({ bits, value, prefix }: IpAddress): string {
   const suffix = prefix === undefined ? '' : `/${prefix}`;
   if (bits === 32) return [24n, 16n, 8n, 0n].map((shift) => (value >> shift) & 255n).join('.') + suffix;
-  const full = Array.from({ length: 8 }, (_, i) => ((value >> BigInt(112 - 16 * i)) & 0xffffn).toString(16)).join(':');
-  const [zeros] = [...full.matchAll(/\b0(?::0)+\b/g)].sort((a, b) => b[0].length - a[0].length);
-  if (!zeros) return full + suffix;
-  return `${full.slice(0, Math.max(0, zeros.index - 1))}::${full.slice(zeros.index + zeros[0].length + 1)}${suffix}`;
+  return shortened(value.toString(16).padStart(32, '0').match(/.{4}/g)!.join(':')) + suffix;
 }
 
 export function networkSize({ bits, prefix = bits }: IpAddress): bigint {

@@ -5,7 +5,7 @@ import { PyFloat, toInt } from './value.ts';
 
 const PREFIXES: Readonly<Record<string, number>> = { '0b': 2, '0o': 8, '0x': 16 };
 /** Nearly every integer that is written: JavaScript reads it as Python does. */
-export const SMALL_DECIMAL = /^(?:0|[1-9]\d{0,14})$/;
+const SMALL_DECIMAL = /^(?:0|[1-9]\d{0,14})$/;
 /** No float has a digit further from the point than this. */
 const LAST_PLACE = 1100;
 

@@ -8,7 +8,6 @@ export const MAX_YAML_DEPTH = 200;
 
 export const QUOTE_HINT = 'If this is text, put it in quotes.';
 
-const UNUSUAL = /[^\t\n -~]/;
 const UNPRINTABLE = /[^\t\n -~\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 
 /** A template can run two lines of its file together, which the excerpt of one of them does not show. */
@@ -48,7 +47,6 @@ export function yamlInput(given: Source): Source {
       hint: 'Split it, or serve large contents as files with source: salt://...',
     });
   }
-  if (!UNUSUAL.test(given.text)) return given;
   const source = withLineFeeds(afterByteOrderMark(given), /\r\n?|\x85/g);
   const found = UNPRINTABLE.exec(source.text);
   if (!found) return source;

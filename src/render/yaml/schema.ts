@@ -1,6 +1,5 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { PyDict } from '../python/dict.ts';
-import { SMALL_DECIMAL } from '../python/numbers.ts';
 import { PyFloat, PyTuple, toInt, type Value } from '../python/value.ts';
 import { QUOTE_HINT } from './input.ts';
 
@@ -9,7 +8,6 @@ type ImplicitTag = 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | '
 /** Python's own limit. */
 export const MAX_INTEGER_DIGITS = 4300;
 
-const MAY_BE_TYPED = /^(?:[-+.\d<=~]|[nNyYtTfFoO].{1,4}$|$)/;
 const WORDS = /^(?:(~|null|Null|NULL|)|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/;
 const TRUE_WORDS = ['yes', 'true', 'on'];
 const INT = /^[-+]?(?:0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(?::[0-5]?\d)*)$/;
@@ -83,8 +81,6 @@ function collection(tag: string, value: Value[] | PyDict): Value | undefined {
 
 /** The value of a scalar with neither quotes nor a tag. */
 export function implicitValue(text: string): Value {
-  if (!MAY_BE_TYPED.test(text)) return text;
-  if (SMALL_DECIMAL.test(text)) return Number(text);
   const tag = implicitTag(text);
   return tag === 'str' ? text : construct(tag, text);
 }
