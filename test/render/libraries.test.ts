@@ -74,7 +74,9 @@ test('a filter that loads its library works in map, and a bad query is an error'
 test("addresses are read and written as by Python's ipaddress", () =>
   sameAsPython(
     'import ipaddress\ndef answer(text): return str(ipaddress.ip_address(text))',
-    [':: ::1 1:: 0:0:1:0:0:0:1:0 1:0:1:0:1:0:1:0 ::2:3:4:5:6:7:8 1:2:3:4:5:6:7:: A::00B 1::1.2.3.4', '1::2::3 1:2 10.0.0.1 010.0.0.1 1.2.3 256.0.0.0']
-      .flatMap((texts) => texts.split(' ').map((text) => [text])),
+    [
+      ':: ::1 1:: 0:0:1:0:0:0:1:0 1:0:1:0:1:0:1:0 ::2:3:4:5:6:7:8 1:2:3:4:5:6:7:: A::00B 1::1.2.3.4',
+      '1::2::3 1:2 10.0.0.1 010.0.0.1 1.2.3 256.0.0.0',
+    ].flatMap((texts) => texts.split(' ').map((text) => [text])),
     async (text) => formatIp(parseIp(text)),
   ));

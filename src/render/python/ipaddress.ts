@@ -16,7 +16,9 @@ function parseV4(text: string): bigint | undefined {
 
 function parseV6(text: string): bigint | undefined {
   if (!isIPv6(text) || text.includes('%')) return undefined;
-  const [before = [], after = []] = shortened(text).split('::').map((half) => half.split(':'));
+  const [before = [], after = []] = shortened(text)
+    .split('::')
+    .map((half) => half.split(':'));
   const groups = [...before, ...Array<string>(8 - before.length - after.length).fill(''), ...after];
   return BigInt(`0x${groups.map((group) => group.padStart(4, '0')).join('')}`);
 }
