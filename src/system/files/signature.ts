@@ -22,7 +22,7 @@ export const signatureArgs = {
   source_hash_sig: signatureArg('Likewise for the file of hashes that `source_hash` names.'),
   signed_by_any: forSignature(arg.strings('Fingerprints, of which one must have signed.')),
   signed_by_all: forSignature(arg.strings('Fingerprints, all of which must have signed.')),
-  keyring: forSignature(arg.string('Take the keys from this keyring on the target, and from no other.')),
+  keyring: forSignature(arg.string('Take the keys from this binary keyring on the target, and from no other.')),
   gnupghome: forSignature(arg.string("The GnuPG home on the target. It is $GNUPGHOME or root's unless set.")),
   sig_backend: arg.unsupported('Only gpg verifies signatures.', 'gpg'),
 };
