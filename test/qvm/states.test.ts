@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { QctlError } from '../../src/diagnostics/diagnostic.ts';
 import { cloneQube } from '../../src/qubesd/create.ts';
 import { findQube } from '../../src/qubesd/qubes.ts';
 import { needs } from '../support/needs.ts';
@@ -33,7 +34,7 @@ mail-running: {qvm.running: [{name: mail}]}
 });
 
 test('a clone that fails half way is removed', async () => {
-  const adjust = () => Promise.reject(new Error('the disk is full'));
+  const adjust = () => Promise.reject(new QctlError('the disk is full'));
   const cloning = cloneQube(box.admin, await findQube(box.admin, 'debian-12'), 'half', { adjust });
   await assert.rejects(cloning, { message: 'the disk is full', hint: 'half was removed again.' });
   assert.equal(await findQube(box.admin, 'half'), undefined);
