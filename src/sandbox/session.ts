@@ -76,7 +76,7 @@ function startDaemon(layout: Layout): Promise<void> {
     child.on('error', () => fail('it needs flock, from util-linux'));
     child.on('exit', (status) => {
       if (status === LOCK_IS_HELD) setTimeout(resolve, RETRY_MILLISECONDS);
-      else fail(readIfThere(logFile).trim().split('\n').at(-1) ?? '');
+      else fail(readIfThere(logFile).trim().split('\n').slice(-2).join('\n'));
     });
   });
 }

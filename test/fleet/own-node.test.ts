@@ -60,10 +60,7 @@ test('where no qube has Node', needs('namespaces'), async (t) => {
 test("a disposable's own Node is used unless it is too old", needs('namespaces'), async (t) => {
   const box = await open(t, { node: true });
   await box.sh('debian-12', 'echo export FROM_PROFILE=read >/etc/profile.d/node.sh');
-  // A copy of a Node whose libraries lie beside it does not run.
-  if ((await box.exec('debian-12', ['node', '--version'])).exitCode === 0) {
-    assert.deepEqual(await workerOf(box), { node, profile: 'read' });
-  }
+  assert.deepEqual(await workerOf(box), { node, profile: 'read' });
   const age = `echo 'Object.defineProperty(process.versions, "node", { value: "18.19.0" })' >/etc/old-node.js
     echo export NODE_OPTIONS=--require=/etc/old-node.js >>/etc/profile.d/node.sh`;
   await box.sh('debian-12', age);

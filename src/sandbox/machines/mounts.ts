@@ -21,11 +21,17 @@ export const tmpfs = (target: string, mode: string, ...options: string[]): Mount
 ];
 
 /** The folders are named from the sandbox's `layers`, which keeps the list short and free of the user's commas. */
-export function overlay(layout: Layout, target: string, lower: readonly string[], folder: string): Mount {
+export function overlay(
+  layout: Layout,
+  target: string,
+  lower: readonly string[],
+  folder: string,
+  ...more: string[]
+): Mount {
   for (const name of ['upper', 'work']) fs.mkdirSync(path.join(folder, name), { recursive: true });
   const near = path.relative(layout.own('layers'), folder);
   const options = `lowerdir=${lower.join(':')},upperdir=${near}/upper,workdir=${near}/work,index=off,metacopy=off`;
-  return ['overlay', target, 'overlay', options];
+  return ['overlay', target, 'overlay', [options, ...more].join(',')];
 }
 
 /** /proc, /sys, /dev and /run, with the kernel's settings read-only. */

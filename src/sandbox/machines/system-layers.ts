@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DEFAULT_PATH } from '../../host/launch.ts';
 import { isWithin } from '../../host/path.ts';
+import { ownNode } from '../../transport/own-node.ts';
 import { copyTree, runProgram } from '../commands.ts';
 import { putFile, putFolders, putLink, readIfThere } from '../files.ts';
 import { SANDBOX_IN_DOM0, type Layout } from '../layout.ts';
@@ -19,6 +20,8 @@ const STOCK_IN_DOM0 = ['etc/qubes-rpc/policy', 'usr/share/xsessions'];
 const STOCK_IN_TEMPLATES = ['etc/qubes/post-install.d', 'etc/qubes/rpc-config', 'usr/lib/qubes-bind-dirs.d'];
 const ADMIN_POLICIES = ['admin-global-ro', 'admin-global-rwx', 'admin-local-ro', 'admin-local-rwx'];
 
+const NODE_COPY = '/usr/lib/qctl-node';
+
 export const isOnRootFilesystem = (file: string): boolean => fs.statSync(file).dev === fs.statSync('/').dev;
 
 /** An overlay shows the owner and mode of the topmost folder, so those of a layer must be the machine's. */
@@ -33,11 +36,15 @@ function matchMachine(layer: string, folder = '/'): void {
   }
 }
 
-/** Puts the Node that runs qctl at /usr/bin/node: as a link where it can be seen, or else as a copy. */
-function provideNode(layer: string, canBeSeen: boolean): void {
+/** Puts the Node that runs qctl at /usr/bin/node. Where it cannot be seen, it is copied with the libraries beside it. */
+async function provideNode(layer: string, canBeSeen: (file: string) => boolean): Promise<void> {
   if (process.execPath === '/usr/bin/node') return;
-  if (canBeSeen) putLink(`${layer}/usr/bin/node`, process.execPath);
-  else fs.copyFileSync(process.execPath, `${layer}/usr/bin/node`, fs.constants.COPYFILE_FICLONE);
+  if (canBeSeen(process.execPath)) return putLink(`${layer}/usr/bin/node`, process.execPath);
+  for (const file of (await ownNode()).files.filter((one) => !canBeSeen(one))) {
+    fs.mkdirSync(layer + NODE_COPY + path.dirname(file), { recursive: true });
+    fs.copyFileSync(file, layer + NODE_COPY + file, fs.constants.COPYFILE_FICLONE);
+  }
+  putLink(`${layer}/usr/bin/node`, NODE_COPY + process.execPath);
 }
 
 /** Where a qube would find this machine's Node by name. */
@@ -58,15 +65,15 @@ async function writeMask(layer: string, hidden: readonly string[]): Promise<void
   matchMachine(layer);
 }
 
-function writeTemplateSystem(layer: string, hidden: readonly string[], withNode: boolean): void {
+async function writeTemplateSystem(layer: string, hidden: readonly string[], withNode: boolean): Promise<void> {
   putFolders(layer, ['srv', 'home', 'usr/local', 'usr/bin', 'tmp', 'run', 'rw', 'var/log/qubes']);
   putFolders(layer, STOCK_IN_TEMPLATES);
   writeAccounts(layer, false);
   writeAgent(layer);
   writeEntrance(layer);
   provideSudo(layer);
-  const isNodeSeen = isOnRootFilesystem(process.execPath) && !hidden.some((one) => isWithin(process.execPath, one));
-  if (withNode) provideNode(layer, isNodeSeen);
+  const canBeSeen = (file: string): boolean => isOnRootFilesystem(file) && !hidden.some((one) => isWithin(file, one));
+  if (withNode) await provideNode(layer, canBeSeen);
   putFile(`${layer}/etc/resolv.conf`, readIfThere('/etc/resolv.conf'));
   putFile(`${layer}/etc/sudoers.d/qubes`, '%qubes ALL=(ALL) NOPASSWD: ALL\n', 0o440);
   // The second name sorts after any proxy setting of the machine's own.
@@ -84,7 +91,7 @@ async function writeDom0System(layout: Layout): Promise<void> {
   const { uid, gid, qubes } = writeAccounts(layer, true);
   writeEntrance(layer);
   provideSudo(layer);
-  provideNode(layer, true);
+  await provideNode(layer, () => true);
   for (const name of [...Object.keys(TOOLS), 'qrexec-client'])
     putLink(`${layer}/usr/bin/${name}`, `${SANDBOX_IN_DOM0}/bin/${name}`);
   putLink(`${layer}/usr/lib/qubes/qrexec-client`, '/usr/bin/qrexec-client');
@@ -111,7 +118,7 @@ function writeDevFolder(folder: string): void {
 export async function writeSystemLayers(layout: Layout): Promise<void> {
   if (fs.existsSync(layout.own('dev'))) return;
   const hidden = [...new Set([...HIDDEN, layout.folder, ...(layout.qubesHaveNode ? [] : nodeCommands())])];
-  writeTemplateSystem(layout.own('layers/system'), hidden, layout.qubesHaveNode);
+  await writeTemplateSystem(layout.own('layers/system'), hidden, layout.qubesHaveNode);
   await Promise.all([writeMask(layout.own('layers/mask'), hidden), writeDom0System(layout)]);
   putFolders(layout.own('layers'), ['machine', 'empty']);
   writeDevFolder(layout.own('dev'));
