@@ -11,7 +11,8 @@ export function withSourcePlaces(stack: string): string {
       const text = installedSourceMap(program);
       maps.set(program, text === undefined ? undefined : new SourceMap(JSON.parse(text) as SourceMapPayload));
     }
-    const entry = maps.get(program)?.findEntry(Number(line) - 1, Number(column) - 1) ?? {};
-    return 'originalLine' in entry ? `${entry.originalSource.replace(/^\.\.\//, '')}:${entry.originalLine + 1}` : place;
+    const entry = maps.get(program)?.findEntry(Number(line) - 1, Number(column) - 1);
+    if (!entry || !('originalLine' in entry)) return place;
+    return `${entry.originalSource.replace(/^\.\.\//, '')}:${entry.originalLine + 1}`;
   });
 }
