@@ -117,7 +117,7 @@ test('a run on 50 qubes', NEEDS, async (t) => {
   await t.test("opens a qube's states and diffs on Enter", async () => {
     await type('Enter');
     const screen = await shows(/Esc back/);
-    assert.match(screen, /changed \/etc\/issue \(file.managed\)[^]*\+login \*{8}\n[^]*failed +refused/);
+    assert.match(screen, /changed \/etc\/issue \(file.managed\)[^]*no diff is shown[^]*failed +refused/);
     await type('Escape');
     await shows(/↑↓ select/);
     await type('Right', 'Down', 'Up');
