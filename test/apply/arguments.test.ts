@@ -5,7 +5,7 @@ import { arg } from '../../src/context/arg.ts';
 import { argumentNames } from '../../src/context/bind-args.ts';
 import { change } from '../../src/context/plan.ts';
 import { isRunnersKey } from '../../src/context/runner-args.ts';
-import { builtInStates } from '../../src/minion/create-context.ts';
+import { builtInStates } from '../../src/minion/dom0-catalogues.ts';
 import { runStates } from '../support/run-states.ts';
 
 /** Runs one state with these arguments. */
