@@ -27,7 +27,8 @@ export class Attempt {
 
   /** The first cause is the one that is reported. */
   callOff(cause: unknown): void {
-    this.#abort.abort(cause instanceof QctlError ? cause : new QctlError(describeError(cause)));
+    const message = typeof cause === 'string' ? cause : describeError(cause);
+    this.#abort.abort(cause instanceof QctlError ? cause : new QctlError(message));
   }
 
   /** Register this before the step that it undoes, which may take effect even where it fails. */

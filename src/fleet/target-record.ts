@@ -82,7 +82,9 @@ export class TargetRecord {
 
   /** `faults` are those of cleaning up. They fail a target whose call succeeded. */
   finish(result: JobResult, faults: readonly string[] = []): TargetOutcome {
-    const verdict = judge(this.call, result, this.#progress.planned, faults);
+    // A reason is made from parts of comments, in which a secret could no longer be found.
+    const masked = { ...result, value: this.secrets.maskValue(result.value) };
+    const verdict = judge(this.call, masked, this.#progress.planned, faults);
     const notes = [...(result.notes ?? []), ...faults.filter((fault) => fault !== verdict.reason)];
     return this.end(verdict, result.value, notes, showsPillar(this.call) && result.error === undefined);
   }

@@ -34,8 +34,8 @@ test('a qubesd that goes away for good is an error that names what may be left',
   const fault = (request) =>
     request.startsWith('admin.vm.Shutdown') ? 'dropped' : request.startsWith('admin.vm.Kill') && 'away';
   const run = await ping('work', await faultyQubesd(t, box, fault, Infinity));
-  assert.match(verdicts(run).work, /^ERROR \(its management disposable \S+ was not removed: qubesd cannot be/);
-  assert.match(run.stderr, /it did not halt cleanly: qubesd cannot be reached/);
+  assert.match(verdicts(run).work, /^ERROR \(it did not halt cleanly: qubesd cannot be reached/);
+  assert.match(run.stderr, /its management disposable \S+ was not removed: qubesd cannot be/);
   assert.deepEqual([run.exitCode, await strays(box)], [1, ['work']]);
   await box.call('admin.vm.Kill', 'work');
 });
