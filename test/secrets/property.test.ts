@@ -21,7 +21,7 @@ const EXPRESSIONS = [
   ...FILTERS.split(/\s+/).map((filter) => `x | ${filter}`),
   ...["'bob:' ~ x", "x + '@host'", 'x * 2', "'%r' % x", "'{!a}'.format(x)", 'x[2:]', 'x[::-1]', 'x[1] ~ x[3:]'],
   ...['x.swapcase()', 'x.encode().hex()', 'x.encode() | string', "x.split('Q') | join(' ')", '[x] | string'],
-  ...["x.encode() | list | join(',')", "{'user': 'bob', 'pw': x} | yaml(False)", '{x: 1} | tojson', "'-'.join(x)"],
+  ...["x.encode() | list | join(',')", "{'user': 'bob', 'pw': x} | yaml(False)", '{x: none} | tojson', "'-'.join(x)"],
   ...["salt['hashutil.base64_b64encode'](x)", "salt.slsutil.serialize('yaml', [x], width=20)", 'wrapped(x)'],
 ];
 /** Each makes a new `x` from the last. */

@@ -127,6 +127,7 @@ export const fail = defineState({ summary: '', args: { word: arg.string('') }, p
 test('a file that does not parse gives away no secret, to a run or to an author', async () => {
   const cases = [
     [{ 'srv/pillar/db.sls': 'password: *SEKRET99' }, /undefined alias/],
+    [{ 'srv/pillar/db.sls': 'password: !SEK_RET_99 x' }, /tag '!?\*{8}'/],
     [{ 'srv/pillar/db.sls': `token: ${'SEKRET99'.repeat(40)}: x` }, /db\.sls:1/],
     [{ 'srv/pillar/db.sls': 'private_key: |\n  SEKRET99 {{ ! SEKRET99' }, /db\.sls:2/],
     [{ 'srv/pillar/db.sls': "password: {{ 'SEKRET99' ~ missing }}" }, /'missing' is undefined/],

@@ -6,7 +6,7 @@ import { traverse } from '../python/traverse.ts';
 import type { Value } from '../python/value.ts';
 import { MASK, maskError, maskValue } from './mask.ts';
 import { hasPrivateKey, isSwitch, roleOf, secretLines } from './names.ts';
-import { SHORTEST_EMBEDDED, SHORTEST_WORD, TextSet } from './text-set.ts';
+import { SHORTEST_EMBEDDED, SHORTEST_WORD, stretchesOf, TextSet } from './text-set.ts';
 import { covering, isSmallNumber, tellingLines, textsIn, wordsBetween, wordsEitherWay } from './texts.ts';
 
 /** A shorter word may be found in a secret by chance. */
@@ -136,7 +136,8 @@ export class Secrets {
     this.#whenKnown(() => {
       const { secrets, publicWords } = this.#ingredients(given);
       const isPart = (text: string): boolean => !publicWords.has(text) && secrets.some((each) => each.includes(text));
-      maskError(error, this.mask, isPart);
+      const stretches = stretchesOf(secrets);
+      maskError(error, (text) => stretches.replace(this.mask(text), MASK), isPart);
     });
     return error;
   }

@@ -60,3 +60,12 @@ export class TextSet {
     return result + text.slice(done);
   }
 }
+
+/** Finds any stretch of these texts that is long enough to count wherever it stands. */
+export function stretchesOf(texts: readonly string[]): TextSet {
+  const stretches = new TextSet();
+  for (const text of texts)
+    for (let end = SHORTEST_EMBEDDED; end <= text.length; end++)
+      stretches.add(text.slice(end - SHORTEST_EMBEDDED, end));
+  return stretches;
+}
