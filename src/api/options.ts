@@ -3,7 +3,7 @@ import { loadSettings } from '../config/load.ts';
 import { findSite } from '../config/site.ts';
 import type { Call } from '../context/call.ts';
 import { showStacksAt } from '../diagnostics/internal-error.ts';
-import { DOM0, type FleetEvent, type RunOptions } from '../fleet/run.ts';
+import { DOM0, type RunEvent, type RunOptions } from '../fleet/run.ts';
 import { toDict, type Json } from '../render/python/data.ts';
 import { publicEvent, type ProgressEvent } from './results.ts';
 
@@ -36,7 +36,7 @@ export function applyCall({ sls, saltenv, pillar, test }: StateOptions): Call {
 
 /** @internal */
 export function runOptions(given: CommonOptions): RunOptions {
-  const onEvent = (event: FleetEvent): void => {
+  const onEvent = (event: RunEvent): void => {
     const shown = publicEvent(event);
     try {
       if (shown) given.onEvent?.(shown);

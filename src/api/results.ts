@@ -1,5 +1,5 @@
 import { formatDiagnostic } from '../diagnostics/format.ts';
-import type { FleetEvent, FleetResult, TargetOutcome } from '../fleet/run.ts';
+import type { RunEvent, RunResult, TargetOutcome } from '../fleet/run.ts';
 import { toPlain, type Json } from '../render/python/data.ts';
 import { stateResults } from '../ui/output/state-results.ts';
 
@@ -61,12 +61,12 @@ function targetResult({ target, verdict, reason, value, notes }: TargetOutcome):
 }
 
 /** @internal */
-export function publicResult({ outcomes, errors, exitCode }: FleetResult): Result {
+export function publicResult({ outcomes, errors, exitCode }: RunResult): Result {
   return { ok: exitCode === 0, targets: outcomes.map(targetResult), errors };
 }
 
 /** @internal */
-export function publicEvent(event: FleetEvent): ProgressEvent | undefined {
+export function publicEvent(event: RunEvent): ProgressEvent | undefined {
   const { target } = event;
   switch (event.type) {
     case 'queued':

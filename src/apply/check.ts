@@ -15,13 +15,13 @@ import { cyclesIn, schedule } from './schedule.ts';
 import { hasSlot } from './slots.ts';
 
 /** Where the states are to run. */
-export interface Destination {
+export interface StateHome {
   readonly states: Catalogue<StateDefinition>;
   readonly inDom0: boolean;
 }
 
 /** The definition of a chunk's state, or an error that says why it cannot run here. */
-export function definitionOf(chunk: Chunk, { states, inDom0 }: Destination): StateDefinition {
+export function definitionOf(chunk: Chunk, { states, inDom0 }: StateHome): StateDefinition {
   try {
     const definition = lookUp(states, 'state', functionOf(chunk));
     if (inDom0 || !definition.dom0Only) return definition;
@@ -55,10 +55,7 @@ export function ignoredArguments(chunk: Chunk, definition: StateDefinition): Dia
 }
 
 /** What is wrong with one state's function and arguments, found without running it. */
-export function checkArguments(
-  chunk: Chunk,
-  destination: Destination,
-): { errors: Diagnostic[]; warnings: Diagnostic[] } {
+export function checkArguments(chunk: Chunk, destination: StateHome): { errors: Diagnostic[]; warnings: Diagnostic[] } {
   const [fn, { low }] = [functionOf(chunk), chunk];
   const errors: Diagnostic[] = [];
   const warnings: Diagnostic[] = [];

@@ -3,17 +3,17 @@ import { formatDiagnostic } from '../diagnostics/format.ts';
 import { firstFew } from '../diagnostics/wording.ts';
 import { isListening, type Requisite, type StateNode } from './requisites.ts';
 import { failure, succeeded, triggers, type StateResult } from './result.ts';
-import type { Step } from './schedule.ts';
+import type { ScheduledState } from './schedule.ts';
 
 const MAX_FAILURES_NAMED = 20;
 
 /** The results so far. */
-export interface Progress {
+export interface ResultsSoFar {
   readonly real: Map<StateNode, StateResult>;
   readonly trial: Map<StateNode, StateResult>;
 }
 
-interface Target extends StateResult {
+interface RequisiteResult extends StateResult {
   readonly node: StateNode;
 }
 
@@ -21,8 +21,8 @@ const hasFailed = ({ result }: StateResult): boolean => result === false;
 const ranWell = (target: StateResult): boolean => !hasFailed(target) && target.skipped !== 'requisite';
 const changedWell = (target: StateResult): boolean => !hasFailed(target) && triggers(target);
 
-function targetsOf(node: StateNode, progress: Progress, ...requisites: Requisite[]): Target[] {
-  const targets: Target[] = [];
+function targetsOf(node: StateNode, progress: ResultsSoFar, ...requisites: Requisite[]): RequisiteResult[] {
+  const targets: RequisiteResult[] = [];
   requisites.forEach((requisite) =>
     node.targets[requisite]?.forEach((target) => {
       // A trial may need a state that has only been tried so far.
@@ -33,7 +33,7 @@ function targetsOf(node: StateNode, progress: Progress, ...requisites: Requisite
   return targets;
 }
 
-function failedRequisites(targets: readonly Target[]): StateResult {
+function failedRequisites(targets: readonly RequisiteResult[]): StateResult {
   const names = [...new Set(targets.map(({ node: { chunk } }) => (chunk.sls ? `${chunk.sls}.${chunk.id}` : chunk.id)))];
   return failure(`${FAILED_REQUISITE}: ${firstFew(names, MAX_FAILURES_NAMED)}`);
 }
@@ -44,7 +44,7 @@ const notRun = (why: string): StateResult => ({
 });
 
 /** The result of a state that its requisites keep from running, or nothing if it may run. */
-export function heldBack({ node, cycle }: Step, progress: Progress): StateResult | undefined {
+export function heldBack({ node, cycle }: ScheduledState, progress: ResultsSoFar): StateResult | undefined {
   const missing = node.missing.filter(({ requisite }) => !isListening(requisite));
   if (missing.length > 0) {
     return failure(['The following requisites were not found:', ...missing.map(formatDiagnostic)].join('\n'));
@@ -52,8 +52,8 @@ export function heldBack({ node, cycle }: Step, progress: Progress): StateResult
   if (cycle) return failure(`Recursive requisite found\n${formatDiagnostic(cycle)}`);
   if (Object.keys(node.targets).length === 0) return undefined;
 
-  const of = (...requisites: Requisite[]): Target[] => targetsOf(node, progress, ...requisites);
-  const unlessOne = (good: (target: Target) => boolean, targets: Target[]): Target[] =>
+  const of = (...requisites: Requisite[]): RequisiteResult[] => targetsOf(node, progress, ...requisites);
+  const unlessOne = (good: (target: RequisiteResult) => boolean, targets: RequisiteResult[]): RequisiteResult[] =>
     targets.some(good) ? [] : targets;
   const failures = [
     ...of('require', 'watch', 'prereq', 'onchanges', 'prerequired'),
@@ -63,10 +63,10 @@ export function heldBack({ node, cycle }: Step, progress: Progress): StateResult
   ].filter(hasFailed);
   if (failures.length > 0) return failedRequisites(failures);
 
-  const none = (targets: Target[], test: (target: Target) => boolean): boolean =>
+  const none = (targets: RequisiteResult[], test: (target: RequisiteResult) => boolean): boolean =>
     targets.length > 0 && !targets.some(test);
   // In a dry run, a state that is still to change may yet fail.
-  const mayHaveFailed = ({ result }: Target): boolean => result !== true;
+  const mayHaveFailed = ({ result }: RequisiteResult): boolean => result !== true;
   if (none(of('prereq'), ({ result, minor }) => result === null && !minor)) return succeeded('No changes detected');
   if (
     none(of('onfail'), mayHaveFailed) ||
@@ -80,7 +80,7 @@ export function heldBack({ node, cycle }: Step, progress: Progress): StateResult
 }
 
 /** The watched states that changed, each as `module: ID`. */
-export function changedWatches(node: StateNode, progress: Progress): string[] {
+export function changedWatches(node: StateNode, progress: ResultsSoFar): string[] {
   const changed = targetsOf(node, progress, 'watch', 'watch_any').filter(changedWell);
   return changed.map(({ node: { chunk } }) => `${chunk.state}: ${chunk.id}`);
 }

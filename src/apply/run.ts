@@ -8,14 +8,14 @@ import { HostLostError } from '../host/host.ts';
 import { truthy } from '../render/python/compare.ts';
 import { PyDict } from '../render/python/dict.ts';
 import { functionOf, tagOf } from './chunk-index.ts';
-import { changedWatches, heldBack, type Progress } from './gate.ts';
+import { changedWatches, heldBack, type ResultsSoFar } from './gate.ts';
 import { awakenedListeners, deafListeners, ignoredListens, reactionOf } from './listeners.ts';
 import { contained, perform, type Turn } from './perform.ts';
 import { asksForReload, reloaded } from './reload.ts';
 import { endedStates, placeOf } from './place.ts';
 import { resolveRequisites, type StateNode } from './requisites.ts';
 import { failure, hasChanges, saltReturn, type StateResult } from './result.ts';
-import { cyclesIn, schedule, type Step } from './schedule.ts';
+import { cyclesIn, schedule, type ScheduledState } from './schedule.ts';
 
 /** A state that never waits gives signals and frames no chance to be heard, so the run makes room this often. */
 const BREATHE_EVERY_MS = 20;
@@ -26,11 +26,11 @@ export interface RunReport {
   readonly failed: boolean;
 }
 
-class Run implements RunReport {
+class StateRunner implements RunReport {
   readonly results = new PyDict();
   failed = false;
 
-  readonly #progress: Progress = { real: new Map(), trial: new Map() };
+  readonly #progress: ResultsSoFar = { real: new Map(), trial: new Map() };
   readonly #warned = new Set<string>();
   readonly #lowstate: readonly PyDict[];
   #lost: HostLostError | undefined;
@@ -43,7 +43,7 @@ class Run implements RunReport {
     this.#lowstate = chunks.map((chunk) => chunk.low);
   }
 
-  async all(steps: readonly Step[]): Promise<void> {
+  async all(steps: readonly ScheduledState[]): Promise<void> {
     const nodes = steps.filter((step) => !step.trial).map((step) => step.node);
     this.context.emit({ type: 'planned', total: nodes.length });
     for (const step of steps) {
@@ -72,7 +72,7 @@ class Run implements RunReport {
     for (const [chunk, ended] of deaf) await this.#report(chunk, () => Promise.resolve(ended));
   }
 
-  async #take(step: Step): Promise<StateResult> {
+  async #take(step: ScheduledState): Promise<StateResult> {
     const context = step.trial ? { ...this.context, test: true } : this.context;
     const turn = { chunk: step.node.chunk, changedWatches: changedWatches(step.node, this.#progress) };
     const ended = heldBack(step, this.#progress) ?? (await this.#perform(context, turn));
@@ -149,7 +149,7 @@ export async function applyChunks(
   // As in Salt, two states that need each other stop the run, while a longer cycle fails only its own states.
   const pair = cyclesIn(steps).find((cycle) => cycle.length === 2);
   if (pair) throw new QctlError(pair.message, pair);
-  const run = new Run(context, chunks);
+  const run = new StateRunner(context, chunks);
   await run.all(steps);
   return run;
 }

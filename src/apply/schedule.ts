@@ -8,7 +8,7 @@ export interface Cycle extends Diagnostic {
 }
 
 /** A state's turn. A trial is the dry run that tells a `prereq` whether the state is about to change. */
-export interface Step {
+export interface ScheduledState {
   readonly node: StateNode;
   readonly trial: boolean;
   /** Set where the state waits, through others, for itself. */
@@ -17,7 +17,7 @@ export interface Step {
 
 /** A step that waits for others, and the requisite by which it waits for the current one. */
 interface Waiting {
-  readonly step: Step;
+  readonly step: ScheduledState;
   readonly needs: Iterator<Need, unknown>;
   /** For a trial: the states whose `prereq` waits for it. */
   readonly asking: ReadonlySet<StateNode>;
@@ -41,7 +41,11 @@ function waitsFor(node: StateNode, others: ReadonlySet<StateNode>, hasTurn: (nod
 }
 
 /** A trial comes before the states that are `asking` for it. So what has to wait for those is only tried too. */
-function needsOf({ node, trial }: Step, asking: ReadonlySet<StateNode>, hasTurn: (node: StateNode) => boolean): Need[] {
+function needsOf(
+  { node, trial }: ScheduledState,
+  asking: ReadonlySet<StateNode>,
+  hasTurn: (node: StateNode) => boolean,
+): Need[] {
   if (node.missing.some(({ requisite }) => !isListening(requisite))) return [];
   return (trial ? ORDERING : FOLLOWED).flatMap((requisite) =>
     (node.targets[requisite] ?? [])
@@ -68,11 +72,11 @@ function cycleOf(path: readonly Waiting[]): Cycle {
 }
 
 /** The order of the run: the wanted states in turn, each after all that it needs. The walk keeps its own stack. */
-export function schedule(wanted: readonly StateNode[]): Step[] {
-  const order: Step[] = [];
-  const steps = { real: new Map<StateNode, Step>(), trial: new Map<StateNode, Step>() };
+export function schedule(wanted: readonly StateNode[]): ScheduledState[] {
+  const order: ScheduledState[] = [];
+  const steps = { real: new Map<StateNode, ScheduledState>(), trial: new Map<StateNode, ScheduledState>() };
   const path: Waiting[] = [];
-  const depths = new Map<Step, number>();
+  const depths = new Map<ScheduledState, number>();
   const hasTurn = (node: StateNode): boolean => steps.real.has(node) && !depths.has(steps.real.get(node)!);
 
   function visit(node: StateNode, trial: boolean): void {
@@ -107,6 +111,6 @@ export function schedule(wanted: readonly StateNode[]): Step[] {
   return order;
 }
 
-export function cyclesIn(steps: readonly Step[]): Cycle[] {
+export function cyclesIn(steps: readonly ScheduledState[]): Cycle[] {
   return [...new Set(steps.flatMap((step) => step.cycle ?? []))];
 }

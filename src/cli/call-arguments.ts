@@ -49,8 +49,8 @@ export function parseCall(fn: string, words: readonly string[]): Call {
   if (definition && definition.effect !== 'reads') {
     // A function that passes over an unknown argument would take `tset=True` for a real run.
     const others = unknownArguments(definition.args, takeDryRun(fn, definition, keywords).keywords);
-    const slip = others.find((name) => keywords.get(name) === true && /^t/i.test(name) && nearName(name, ['test']));
-    if (slip) throw new QctlError(`${fn} has no argument '${slip}'`, { hint: "Did you mean 'test'?" });
+    const typo = others.find((name) => keywords.get(name) === true && /^t/i.test(name) && nearName(name, ['test']));
+    if (typo) throw new QctlError(`${fn} has no argument '${typo}'`, { hint: "Did you mean 'test'?" });
   }
   return { fn, args: positional.map(readArgument), keywords };
 }

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { Desk, type Target } from '../authoring/desk/desk.ts';
+import { Preview, type PreviewTarget } from '../authoring/desk/desk.ts';
 import { compileHigh, renderHigh } from '../compile/compile.ts';
 import type { Call } from '../context/call.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
@@ -14,7 +14,7 @@ import type { Setup } from './set-up.ts';
 /** Enough to meet each kind of qube in a selection, and few enough not to keep the user waiting. */
 const QUBES_COMPARED = 8;
 
-async function statesOf({ context }: Target, call: Call): Promise<string> {
+async function statesOf({ context }: PreviewTarget, call: Call): Promise<string> {
   const chunks = compileHigh(context, await renderHigh(context, namedSls(call, context)));
   return chunks.map(({ id, state, fun }) => `${state}.${fun} ${id}`).join('\n');
 }
@@ -24,14 +24,14 @@ async function meantForQubes({ site, settings }: Setup, call: Call, selection: S
   const dom0 = await openDom0(site, settings, () => undefined, new AbortController().signal);
   try {
     const { pillarenv, override } = pillarRequestOf(call, settings);
-    const desk = await Desk.open(dom0, { pillarenv, pillar: override });
-    const local = await desk.local();
+    const preview = await Preview.open(dom0, { pillarenv, pillar: override });
+    const local = await preview.local();
     const assigned = (await assignedStates(local.context).catch(() => [])).map(({ sls }) => sls);
     const strays = namedSls(call, local.context).flatMap(({ sls }) => (assigned.includes(sls) ? [] : [sls]));
     const states = strays.length > 0 && (await statesOf(local, call));
-    if (!states || !desk.inventory) return [];
-    for (const name of (await existingTargets(desk.inventory, selection)).slice(0, QUBES_COMPARED)) {
-      if ((await statesOf(await desk.target(name), call).catch(() => '')) === states) return strays;
+    if (!states || !preview.inventory) return [];
+    for (const name of (await existingTargets(preview.inventory, selection)).slice(0, QUBES_COMPARED)) {
+      if ((await statesOf(await preview.target(name), call).catch(() => '')) === states) return strays;
     }
     return [];
   } finally {

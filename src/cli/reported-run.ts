@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { FleetResult, RunOptions } from '../fleet/run.ts';
+import type { RunResult, RunOptions } from '../fleet/run.ts';
 import { isTerminal, paintFor } from '../ui/colour.ts';
 import { FORMATS, isDocument, type Format } from '../ui/output/format.ts';
 import { plainReport } from '../ui/plain-report.ts';
@@ -30,7 +30,7 @@ export type RunKind = Pick<ReportOptions, 'title' | 'defaultFormat' | 'hasQubes'
 export interface Running extends Setup {
   readonly options: RunOptions;
   /** Ends the report with this result, and gives its exit status. */
-  readonly finish: (result: FleetResult) => number;
+  readonly finish: (result: RunResult) => number;
 }
 
 /** Runs something that configures targets: shows its events and passes interrupts on. Resolves to the exit status. */
@@ -60,7 +60,7 @@ export async function reportedRun(
   const [keepGoing, skipTopCheck] = [line.has('keep-going'), line.has('skip-top-check')];
   const options = { site, settings, keepGoing, skipTopCheck, stop, kill, onEvent: report.onEvent };
   let finished = false;
-  const finish = (result: FleetResult): number => {
+  const finish = (result: RunResult): number => {
     finished = true;
     report.finish(format && isDocument(format) ? withUnreachedTargets(result, line) : result);
     return result.exitCode;

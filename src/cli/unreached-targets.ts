@@ -1,11 +1,11 @@
-import { DOM0, type FleetResult, type TargetOutcome } from '../fleet/run.ts';
+import { DOM0, type RunResult, type TargetOutcome } from '../fleet/run.ts';
 import type { CommandLine } from './command-line.ts';
 
 /**
  * A document has no place for an error but under a target. So one that kept the run from every qube, such as an unknown
  * name, goes under each word of `--targets`, or else under dom0 if that has no result.
  */
-export function withUnreachedTargets(result: FleetResult, line: CommandLine): FleetResult {
+export function withUnreachedTargets(result: RunResult, line: CommandLine): RunResult {
   const { outcomes, errors, exitCode } = result;
   if (errors.length === 0 || outcomes.some(({ target, verdict }) => target !== DOM0 || verdict === 'error'))
     return result;

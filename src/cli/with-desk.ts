@@ -1,4 +1,4 @@
-import { Desk } from '../authoring/desk/desk.ts';
+import { Preview } from '../authoring/desk/desk.ts';
 import { argumentNames, bindArguments } from '../context/bind-args.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
@@ -10,8 +10,8 @@ import { selectionFor } from './selection.ts';
 import type { Setup } from './set-up.ts';
 import { withDom0 } from './with-dom0.ts';
 
-export interface AtDesk extends Setup {
-  readonly desk: Desk;
+export interface WithPreview extends Setup {
+  readonly preview: Preview;
   /** Those after the command's name, but for `KEY=VALUE`. */
   readonly words: readonly string[];
   readonly targets: readonly string[];
@@ -19,7 +19,7 @@ export interface AtDesk extends Setup {
 }
 
 /** For a command that looks at states without running them. Its errors have their secrets masked. */
-export async function withDesk(line: CommandLine, use: (given: AtDesk) => Promise<number>): Promise<number> {
+export async function withPreview(line: CommandLine, use: (given: WithPreview) => Promise<number>): Promise<number> {
   const [command = '', ...typed] = line.words;
   const { positional, keywords } = splitKeywords(typed);
   const shape = { saltenv: requestArgs.saltenv, pillarenv: requestArgs.pillarenv, pillar: requestArgs.pillar };
@@ -33,10 +33,10 @@ export async function withDesk(line: CommandLine, use: (given: AtDesk) => Promis
   const { targets = [] } = selectionFor(line);
   const asJson = line.choice('out', ['json', 'txt']) === 'json';
   return withDom0(line, async (dom0, setup) => {
-    const desk = await Desk.open(dom0, options);
-    return use({ ...setup, desk, words: [...positional, ...line.tail], targets, asJson }).catch((error: unknown) => {
+    const preview = await Preview.open(dom0, options);
+    return use({ ...setup, preview, words: [...positional, ...line.tail], targets, asJson }).catch((error: unknown) => {
       if (!(error instanceof QctlError) || error instanceof UsageError) throw error;
-      throw new QctlError(desk.secrets.mask(describeError(error)));
+      throw new QctlError(preview.secrets.mask(describeError(error)));
     });
   });
 }

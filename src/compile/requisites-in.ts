@@ -14,14 +14,14 @@ import { withoutFunction } from './verify.ts';
 const REACHING = new Set('require_in watch_in onfail_in onchanges_in prereq_in prereq use use_in'.split(' '));
 const NOT_INHERITED = new Set([...REACHING, ...'require watch onfail onfail_stop onchanges name names'.split(' ')]);
 
-interface Reference {
+interface RequisiteIn {
   /** Missing for a bare ID or name. */
   readonly module: string | undefined;
   readonly name: string;
   readonly location: SourceLocation | undefined;
 }
 
-function referencesOf(targets: Value[] | PyDict, fallback: SourceLocation | undefined): Reference[] {
+function referencesOf(targets: Value[] | PyDict, fallback: SourceLocation | undefined): RequisiteIn[] {
   const items = Array.isArray(targets) ? targets : [...targets].map((pair) => new PyDict([pair]));
   return items.map((item, index) => {
     const module = keyOf(item);
@@ -58,7 +58,7 @@ class Resolver {
     for (const gifts of this.#gifts.values()) for (const [receiver, arg] of gifts) extendArgument(receiver, arg);
   }
 
-  #find(owner: Declaration, key: string, { module, name, location }: Reference): readonly FoundState[] {
+  #find(owner: Declaration, key: string, { module, name, location }: RequisiteIn): readonly FoundState[] {
     if (module?.includes('.')) {
       this.problems.add(about(owner, `has the invalid requisite type '${module}'`, location, withoutFunction(module)));
       return [];
@@ -79,7 +79,7 @@ class Resolver {
     return found;
   }
 
-  #link(key: string, from: FoundState, to: FoundState, { module, name, location }: Reference): void {
+  #link(key: string, from: FoundState, to: FoundState, { module, name, location }: RequisiteIn): void {
     if (key === 'use') return this.#inherit(from, to.state);
     if (key === 'use_in') return this.#inherit(to, from.state);
     const requisite = (kind: string, state: DeclaredState, called: string): PyDict => {

@@ -17,7 +17,7 @@ export interface StateSummary {
 }
 
 /** What happens while one target runs one call. Plain data, so that it can cross from a worker. */
-export type RunEvent =
+export type TargetEvent =
   | { readonly type: 'warning'; readonly diagnostic: Diagnostic }
   | { readonly type: 'log'; readonly level: LogLevel; readonly message: string }
   | { readonly type: 'planned'; readonly total: number }
@@ -25,4 +25,4 @@ export type RunEvent =
   | { readonly type: 'state-ended'; readonly state: StateSummary }
   | { readonly type: 'output'; readonly line: string };
 
-export type Emit = (event: RunEvent) => void;
+export type Emit = (event: TargetEvent) => void;

@@ -1,5 +1,5 @@
 import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.ts';
-import type { RunEvent } from './events.ts';
+import type { TargetEvent } from './events.ts';
 
 type Mask = (text: string) => string;
 
@@ -18,7 +18,7 @@ function maskDiagnostic({ message, location, hint, trail, headline }: Diagnostic
   };
 }
 
-export function maskEvent(event: RunEvent, mask: Mask): RunEvent {
+export function maskEvent(event: TargetEvent, mask: Mask): TargetEvent {
   switch (event.type) {
     case 'warning':
       return { ...event, diagnostic: maskDiagnostic(event.diagnostic, mask) };

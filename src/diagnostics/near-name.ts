@@ -18,7 +18,7 @@ function distance(a: string, b: string): number {
 
 const folded = (name: string): string => name.toLowerCase().replace(/[-:./]/g, '_');
 
-/** The candidate that `name` is most likely a slip for, if any is close. */
+/** The candidate that `name` is most likely a typo for, if any is close. */
 export function nearName(name: string, candidates: Iterable<string>): string | undefined {
   if (name.length > LONGEST_NAME) return undefined;
   let best: string | undefined;

@@ -1,16 +1,16 @@
 import { diagnosticsOf, type Diagnostic } from '../diagnostics/diagnostic.ts';
 
 /** What one check came to. For a fault or a warning, `hint` is the fix. */
-export interface Finding extends Diagnostic {
+export interface CheckResult extends Diagnostic {
   readonly level: 'ok' | 'warning' | 'fault';
   readonly topic: string;
 }
 
-export type Tell = (finding: Finding) => void;
+export type TellCheck = (finding: CheckResult) => void;
 
 /** Runs a check that resolves to what it found in order, or throws. Resolves to whether it passed. */
 export async function examine(
-  tell: Tell,
+  tell: TellCheck,
   topic: string,
   fix: string,
   check: () => Promise<string> | string,

@@ -9,7 +9,7 @@ import { Inventory } from '../fleet/inventory.ts';
 import { dispvmIsolation, jailIsolation, type Isolation } from '../fleet/isolation.ts';
 import { usesJail } from '../fleet/run-settings.ts';
 import { AdminClient } from '../qubesd/client.ts';
-import { examine, type Tell } from './finding.ts';
+import { examine, type TellCheck } from './finding.ts';
 
 /** Starts a worker just as a run would, and ends it again. */
 async function tryWorker(isolation: Isolation, target: string, stop: AbortSignal): Promise<void> {
@@ -22,7 +22,7 @@ async function tryWorker(isolation: Isolation, target: string, stop: AbortSignal
   if (faults.length > 0) throw new QctlError(faults.join('\n'));
 }
 
-async function checkDisposables(site: Site, inventory: Inventory, stop: AbortSignal, tell: Tell): Promise<void> {
+async function checkDisposables(site: Site, inventory: Inventory, stop: AbortSignal, tell: TellCheck): Promise<void> {
   const users = new Map<string | undefined, string[]>();
   for (const { name, klass } of inventory.qubes.values()) {
     if (!['TemplateVM', 'AppVM', 'StandaloneVM'].includes(klass)) continue;
@@ -55,7 +55,7 @@ function checkWritable(folder: string): void {
 }
 
 /** qubesd, qrexec, the logs, and the place where workers run. */
-export async function checkQubes(site: Site, settings: Settings, stop: AbortSignal, tell: Tell): Promise<void> {
+export async function checkQubes(site: Site, settings: Settings, stop: AbortSignal, tell: TellCheck): Promise<void> {
   let inventory: Inventory | undefined;
   await examine(tell, 'qubesd', "See 'systemctl status qubesd'.", async () => {
     requireQubesd(site);

@@ -7,12 +7,12 @@ import { isGlob } from '../render/python/fnmatch.ts';
 import { itemOrigins } from '../render/python/origin.ts';
 import { str } from '../render/python/repr.ts';
 import { assignedStates } from '../top/assign.ts';
-import { examine, type Tell } from './finding.ts';
+import { examine, type TellCheck } from './finding.ts';
 
 /** Qubes names these roots in its stock settings, and makes them only on request. */
 const USER_ROOT = /^\/srv\/user_(salt|pillar)$/;
 
-async function checkRoots({ settings }: Context, site: Site, key: string, tell: Tell): Promise<void> {
+async function checkRoots({ settings }: Context, site: Site, key: string, tell: TellCheck): Promise<void> {
   for (const [saltenv, listed] of settings.dict(key)) {
     const roots = Array.isArray(listed) ? listed : [listed];
     for (const [index, root] of roots.map(str).entries()) {
@@ -37,7 +37,7 @@ async function checkRoots({ settings }: Context, site: Site, key: string, tell: 
 }
 
 /** The roots, the git remotes, and that dom0's pillar and tops render. */
-export async function checkTrees(dom0: Context, site: Site, tell: Tell): Promise<void> {
+export async function checkTrees(dom0: Context, site: Site, tell: TellCheck): Promise<void> {
   for (const key of ['file_roots', 'pillar_roots']) await checkRoots(dom0, site, key, tell);
   const served = await examine(tell, 'environments', 'Correct the setting.', async () =>
     (await dom0.files.environments()).join(', '),

@@ -9,7 +9,7 @@ import type { Value } from '../render/python/value.ts';
 import type { Mapping, TreeFunction, TreeState } from './definitions.ts';
 import { Exchange } from './exchange.ts';
 import { dictFromPlain, fromPlain } from './from-plain.ts';
-import { located, type Entry } from './guard.ts';
+import { located, type CodeOrigin } from './guard.ts';
 import { moduleContextOf } from './target.ts';
 
 // Nothing has type-checked a tree's code, so all that it hands over is checked here.
@@ -17,7 +17,7 @@ import { moduleContextOf } from './target.ts';
 const hasMethod = (exported: unknown, name: string): boolean =>
   typeof (exported as Record<string, unknown> | null | undefined)?.[name] === 'function';
 
-function declaredArgs({ summary, args }: Partial<TreeState | TreeFunction>, entry: Entry): ArgShape {
+function declaredArgs({ summary, args }: Partial<TreeState | TreeFunction>, entry: CodeOrigin): ArgShape {
   const fault = (problem: string): QctlError => new QctlError(problem, { location: { file: entry.file } });
   if (typeof summary !== 'string') throw fault("it needs a 'summary': one sentence on what it does");
   if (typeof args !== 'object' || args === null) throw fault("it needs 'args'; write args: {} if it takes none");
@@ -73,7 +73,7 @@ function checkedPlan(plan: Plan | undefined, exchange: Exchange): Plan {
 }
 
 /** A tree's state as the runner knows states. Nothing for an export that is no state. */
-export function adaptState(exported: unknown, loading: Entry): StateDefinition | undefined {
+export function adaptState(exported: unknown, loading: CodeOrigin): StateDefinition | undefined {
   if (!hasMethod(exported, 'plan')) return undefined;
   const state = exported as TreeState;
   const planner =
@@ -93,7 +93,7 @@ export function adaptState(exported: unknown, loading: Entry): StateDefinition |
 }
 
 /** A tree's function as callers know functions. Nothing for an export that is no function. */
-export function adaptFunction(exported: unknown, loading: Entry): FunctionDefinition | undefined {
+export function adaptFunction(exported: unknown, loading: CodeOrigin): FunctionDefinition | undefined {
   if (!hasMethod(exported, 'run')) return undefined;
   const fn = exported as TreeFunction;
   const run: FunctionDefinition['run'] = (args, context, { rest, keywords }) => {

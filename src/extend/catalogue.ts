@@ -3,14 +3,14 @@ import type { Emit } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
 import { adaptFunction, adaptState } from './adapt.ts';
-import { guardSync, type Entry } from './guard.ts';
+import { guardSync, type CodeOrigin } from './guard.ts';
 import { exportsOf, type Exports } from './load.ts';
 import type { ModuleFolder, TreeModule, TreeModules } from './modules.ts';
 
 interface Kind<Definition> {
   readonly folder: ModuleFolder;
   readonly maker: string;
-  readonly adapt: (exported: unknown, loading: Entry) => Definition | undefined;
+  readonly adapt: (exported: unknown, loading: CodeOrigin) => Definition | undefined;
 }
 
 /** A definition, or why the tree has none where one would expect it. */
@@ -82,7 +82,7 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
   }
 
   /** The module's exports, or the text of its error. */
-  private load(module: TreeModule, hidden: readonly TreeModule[], loading: Entry): Exports | string {
+  private load(module: TreeModule, hidden: readonly TreeModule[], loading: CodeOrigin): Exports | string {
     for (const { file } of hidden.filter((other) => textOf(other) !== textOf(module))) {
       const message = `${file.served.source} is ignored: ${loading.file} has the same name, in an earlier environment`;
       this.emit({ type: 'warning', diagnostic: { message } });

@@ -14,12 +14,12 @@ export const MAX_COMPUTE_SECONDS = 60;
 const MAX_TRAIL = 5;
 
 /** Whose code is being entered, and where what it prints goes. */
-export interface Entry {
+export interface CodeOrigin {
   readonly file: string;
   readonly emit: Emit;
 }
 
-interface Visit extends Entry {
+interface Visit extends CodeOrigin {
   /** Calls to qctl that are under way, whether the code awaits them or not. */
   readonly pending: Set<Promise<unknown>>;
   readonly timers: NodeJS.Timeout[];
@@ -31,7 +31,7 @@ const visits = new AsyncLocalStorage<Visit>();
 const waiting = new Map<Visit, (error: QctlError) => void>();
 let runTimed: (<T>(work: () => T) => T) | undefined;
 
-export const currentEntry = (): Entry | undefined => visits.getStore();
+export const currentEntry = (): CodeOrigin | undefined => visits.getStore();
 
 /** A timer that a tree's code leaves behind does not keep qctl from exiting. */
 export function ownTimer(timer: NodeJS.Timeout): NodeJS.Timeout {
@@ -85,7 +85,7 @@ function prepare(): <T>(work: () => T) => T {
     script.runInContext(Object.assign(slot, { work }), { timeout: MAX_COMPUTE_SECONDS * 1000 }) as T;
 }
 
-function visitOf(entry: Entry): Visit {
+function visitOf(entry: CodeOrigin): Visit {
   const onStray = (thrown: unknown): void =>
     entry.emit({ type: 'log', level: 'error', message: describeError(located(thrown, entry.file)) });
   return { ...entry, pending: new Set(), timers: [], onStray };
@@ -101,10 +101,10 @@ function enter<T>(visit: Visit, work: () => T): T {
 }
 
 /** Runs a tree's code that cannot wait, such as the top level of a module. */
-export const guardSync = <T>(entry: Entry, work: () => T): T => enter(visitOf(entry), work);
+export const guardSync = <T>(entry: CodeOrigin, work: () => T): T => enter(visitOf(entry), work);
 
 /** Runs a tree's code. A call to qctl that it forgot to await still ends before this does, and its failure counts. */
-export async function guard<T>(entry: Entry, work: () => T | Promise<T>): Promise<T> {
+export async function guard<T>(entry: CodeOrigin, work: () => T | Promise<T>): Promise<T> {
   const strays: unknown[] = [];
   const visit = visitOf(entry);
   const afterwards = { ...visit };

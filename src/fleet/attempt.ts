@@ -1,12 +1,12 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { describeError } from '../diagnostics/format.ts';
 
-interface Step {
+interface CleanUp {
   readonly failure: string;
   readonly undo: () => unknown;
 }
 
-async function undoAtOnce(steps: readonly Step[]): Promise<string[]> {
+async function undoAtOnce(steps: readonly CleanUp[]): Promise<string[]> {
   const faults = steps.map(async ({ failure, undo }) => {
     try {
       await undo();
@@ -21,8 +21,8 @@ async function undoAtOnce(steps: readonly Step[]): Promise<string[]> {
 /** One try at a qube's job: the signal that calls it off, and what must be undone however it ends. */
 export class Attempt {
   readonly #abort = new AbortController();
-  readonly #first: Step[] = [];
-  readonly #last: Step[] = [];
+  readonly #first: CleanUp[] = [];
+  readonly #last: CleanUp[] = [];
   readonly signal: AbortSignal = this.#abort.signal;
 
   /** The first cause is the one that is reported. */

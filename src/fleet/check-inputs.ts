@@ -14,7 +14,7 @@ import { Inventory } from './inventory.ts';
 import type { Passes, QubesPass } from './passes.ts';
 import { candidateOf } from './plan.ts';
 import { resultOf } from './result.ts';
-import { DOM0, type FleetEvent, type FleetResult, type TargetOutcome } from './run.ts';
+import { DOM0, type RunEvent, type RunResult, type TargetOutcome } from './run.ts';
 import { existingTargets } from './select.ts';
 import { TargetRecord } from './target-record.ts';
 
@@ -38,7 +38,7 @@ async function refusals(run: Run, pass: QubesPass, last?: Call): Promise<TargetO
   const dom0 = { ...(await run.dom0()).context, emit: () => undefined, memo: new Memo() };
   const quiet = {
     options: run.options,
-    emit: (event: FleetEvent) => (event.type === 'done' ? run.emit(event) : undefined),
+    emit: (event: RunEvent) => (event.type === 'done' ? run.emit(event) : undefined),
   };
   if ((await allInputsFiles(dom0)).length === 0) return [];
   const inventory = await Inventory.read(run.admin);
@@ -69,7 +69,7 @@ async function refusals(run: Run, pass: QubesPass, last?: Call): Promise<TargetO
  * Before anything changes, checks the inputs of what the later passes are sure to apply. Resolves to the result of the
  * whole run if one is wrong.
  */
-export async function refuseBadInputs(run: Run, { qubes, last }: Passes): Promise<FleetResult | undefined> {
+export async function refuseBadInputs(run: Run, { qubes, last }: Passes): Promise<RunResult | undefined> {
   if (!qubes || !appliesStates(qubes.call)) return undefined;
   // Whatever keeps this check from being made is met again, and reported, by the passes themselves.
   const outcomes = await untilAborted(refusals(run, qubes, last?.call), run.options.kill).catch(() => []);

@@ -12,7 +12,7 @@ import { runInDom0 } from './dom0-pass.ts';
 import type { Passes, QubesPass } from './passes.ts';
 import type { Power } from './power.ts';
 import { afterDom0Failed, resultOf, type Tally } from './result.ts';
-import { DOM0, type FleetEvent, type FleetResult, type RunOptions } from './run.ts';
+import { DOM0, type RunEvent, type RunResult, type RunOptions } from './run.ts';
 
 export function requireQubesd({ qubesdSocket }: Site): void {
   if (existsSync(qubesdSocket)) return;
@@ -24,7 +24,7 @@ export function requireQubesd({ qubesdSocket }: Site): void {
 /** What one command does to the machine. It opens dom0 once, owns the power of the qubes, and tells all as events. */
 export class Run {
   readonly admin: AdminClient;
-  readonly listeners = new Set<(event: FleetEvent) => void>();
+  readonly listeners = new Set<(event: RunEvent) => void>();
   /** Gets what dom0's file server and a tree's modules say. During dom0's own pass that is dom0's record. */
   dom0Emit: Emit = (event) => this.emit({ ...event, target: DOM0 });
   #dom0: Promise<Dom0> | undefined;
@@ -44,7 +44,7 @@ export class Run {
     return use(run).finally(() => run.close());
   }
 
-  readonly emit = (event: FleetEvent): void => this.listeners.forEach((listener) => listener(event));
+  readonly emit = (event: RunEvent): void => this.listeners.forEach((listener) => listener(event));
 
   warn(message: string, hint?: string): void {
     this.emit({ target: DOM0, type: 'warning', diagnostic: { message, hint } });
@@ -67,7 +67,7 @@ export class Run {
   }
 
   /** Runs the passes in their order. It throws only where nothing has been changed yet. */
-  async perform(passes: Passes): Promise<FleetResult> {
+  async perform(passes: Passes): Promise<RunResult> {
     if (this.options.dom0Only) return this.#runPasses(passes);
     await this.tidy();
     const refused = passes.qubes && (await (await import('./check-inputs.ts')).refuseBadInputs(this, passes));
@@ -79,7 +79,7 @@ export class Run {
     await (await this.#dom0?.catch(() => undefined))?.context.host.close();
   }
 
-  async #runPasses({ first, qubes, last, afterFirst, ifNothingMatches }: Passes): Promise<FleetResult> {
+  async #runPasses({ first, qubes, last, afterFirst, ifNothingMatches }: Passes): Promise<RunResult> {
     const { options } = this;
     const tally: Tally = { outcomes: [], errors: [] };
     if (first) await this.#inDom0(first, tally, ifNothingMatches !== undefined);

@@ -12,7 +12,7 @@ import { Inventory } from './inventory.ts';
 import { haltNetvms } from './netvms.ts';
 import { passesOfCall } from './passes.ts';
 import type { Lease } from './power.ts';
-import type { FleetResult, RunOptions } from './run.ts';
+import type { RunResult, RunOptions } from './run.ts';
 
 export interface DisposableOptions extends RunOptions {
   /** The disposable template; the system's default one unless set. */
@@ -24,7 +24,7 @@ export interface DisposableOptions extends RunOptions {
 /** A running disposable. Always call `close`. */
 export interface DisposableQube {
   readonly name: string;
-  apply(call: Call): Promise<FleetResult>;
+  apply(call: Call): Promise<RunResult>;
   /** Runs a command as the qube's user, and resolves to its exit status. */
   run(argv: readonly string[], streams: CommandStreams): Promise<number>;
   /** Removes it, unless it is to be kept, and halts the netvms that it started. Resolves to the faults. */

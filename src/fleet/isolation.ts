@@ -46,7 +46,7 @@ export function jailIsolation(code: Buffer = workerCode(stacksAreShown())): Isol
     } catch (error) {
       if (!(error instanceof WorkerEndedError)) throw error;
       const hint = 'The jail needs util-linux, and root or unprivileged user namespaces. Or use --isolation=dispvm.';
-      throw new QctlError(`the jail could not be set up: ${error.complaints || error.message}`, { hint });
+      throw new QctlError(`the jail could not be set up: ${error.errorOutput || error.message}`, { hint });
     }
   }
   async function close(): Promise<void> {

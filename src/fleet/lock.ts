@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Site } from '../context/site.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { startProgram } from '../transport/program.ts';
-import { complaintsOf } from '../transport/streams.ts';
+import { stderrOf } from '../transport/streams.ts';
 import { untilAborted } from '../transport/aborts.ts';
 
 const HELD_BY_ANOTHER = 75;
@@ -56,9 +56,9 @@ export class Lock {
   private async flock(flags: readonly string[], signal: AbortSignal): Promise<boolean> {
     const args = [...flags, `--conflict-exit-code=${HELD_BY_ANOTHER}`, '3'];
     const flock = await startProgram('flock', args, { descriptor: this.descriptor });
-    const complaints = complaintsOf(flock.stderr);
+    const errorOutput = stderrOf(flock.stderr);
     const status = await untilAborted(flock.exited, signal).finally(() => flock.end());
-    if (status !== 0 && status !== HELD_BY_ANOTHER) throw new QctlError(`cannot lock ${this.file}: ${complaints()}`);
+    if (status !== 0 && status !== HELD_BY_ANOTHER) throw new QctlError(`cannot lock ${this.file}: ${errorOutput()}`);
     return status === 0;
   }
 }

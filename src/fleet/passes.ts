@@ -26,12 +26,12 @@ export interface Passes {
   readonly ifNothingMatches?: string;
 }
 
-export interface Scope {
+export interface RunScope {
   readonly selection?: Selection;
   readonly skipDom0?: boolean;
 }
 
-export const leavesOutDom0 = ({ skipDom0, selection }: Scope): boolean =>
+export const leavesOutDom0 = ({ skipDom0, selection }: RunScope): boolean =>
   Boolean(skipDom0 || selection?.exclude?.includes(DOM0));
 
 function selectsQubes({ targets = [], all, templates, standalones, app }: Selection): boolean {
@@ -39,7 +39,7 @@ function selectsQubes({ targets = [], all, templates, standalones, app }: Select
 }
 
 /** One call in dom0, then in each selected qube, as qubesctl runs it. */
-export function passesOfCall(call: Call, scope: Scope): Passes {
+export function passesOfCall(call: Call, scope: RunScope): Passes {
   const { selection = {} } = scope;
   return {
     first: leavesOutDom0(scope) ? undefined : call,

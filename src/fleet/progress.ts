@@ -1,4 +1,4 @@
-import type { RunEvent } from '../context/events.ts';
+import type { TargetEvent } from '../context/events.ts';
 
 /** How many states an account of a broken run names. The log has them all. */
 export const STATES_IN_AN_ACCOUNT = 50;
@@ -10,7 +10,7 @@ export class Progress {
   #ended = 0;
   readonly #named: string[] = [];
 
-  hear(event: RunEvent): void {
+  hear(event: TargetEvent): void {
     // Later plans add listeners, or are those of a run that a state has started.
     if (event.type === 'planned') this.planned ??= event.total;
     else if (event.type === 'state-started') this.#running = `${event.id} (${event.fn})`;

@@ -6,10 +6,10 @@ import { str } from '../render/python/repr.ts';
 import { dottedName, pathsOf } from '../sls/names.ts';
 import type { TopOptions } from '../top/assign.ts';
 import type { Run } from './coordinator.ts';
-import { leavesOutDom0, type Passes, type QubesPass, type Scope } from './passes.ts';
+import { leavesOutDom0, type Passes, type QubesPass, type RunScope } from './passes.ts';
 
 /** Its selection narrows the qubes that the tops choose from. */
-export interface Provision extends Scope {
+export interface Provision extends RunScope {
   /** Dotted names: `vault` is `vault.top` or `vault/init.top`, in the first environment that has one. */
   readonly formulas: readonly string[];
   /** SLS files for a last pass in dom0. */
@@ -45,7 +45,7 @@ async function locate(
 
 /**
  * Applies formulas by their own top files, without enabling those: dom0's part, the qubes', then dom0's last pass.
- * It finds every file that was named, so that a slip in the last one is known before anything has changed.
+ * It finds every file that was named, so that a typo in the last one is known before anything has changed.
  */
 export async function passesOfProvision(run: Run, request: Provision): Promise<ProvisionPasses> {
   const { formulas, lastPass = [], keywords = new PyDict(), selection = {} } = request;

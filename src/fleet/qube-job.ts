@@ -35,7 +35,7 @@ export interface Dispatch {
 }
 
 /** A target whose turn has come. */
-export interface Turn {
+export interface QubeTurn {
   readonly qube: Qube;
   readonly record: TargetRecord;
   /** It rejects for any mistake that dom0 can see by itself. */
@@ -74,7 +74,7 @@ async function reachTarget(
  * The target and its worker start side by side. If one fails, the other is called off and waited for. Nothing boots
  * for a pillar that does not render, but a qube that runs already is reached meanwhile.
  */
-async function startBoth(dispatch: Dispatch, turn: Turn, attempt: Attempt): Promise<[Program, Worker]> {
+async function startBoth(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): Promise<[Program, Worker]> {
   const { qube, record, pillar } = turn;
   const unlisten = onAbort(dispatch.run.options.stop, () => attempt.callOff(new NotStartedError()));
   async function after<T>(awaited: Promise<unknown> | undefined, start: () => Promise<T>): Promise<T> {
@@ -95,7 +95,7 @@ async function startBoth(dispatch: Dispatch, turn: Turn, attempt: Attempt): Prom
   }
 }
 
-async function configure(dispatch: Dispatch, turn: Turn, attempt: Attempt): Promise<JobResult> {
+async function configure(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): Promise<JobResult> {
   const { run, dom0, power } = dispatch;
   const { options } = run;
   const { record } = turn;
@@ -112,7 +112,7 @@ async function configure(dispatch: Dispatch, turn: Turn, attempt: Attempt): Prom
   return record.withAccount({ ...result, error: (await powerFailureOf(run.admin, name)) ?? result.error });
 }
 
-async function tryOnce(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
+async function tryOnce(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
   const { record } = turn;
   const { run, timeoutSeconds } = dispatch;
   const attempt = new Attempt();
@@ -136,7 +136,7 @@ async function tryOnce(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
 const lackedMemory = ({ error, faults }: JobEnd): boolean => isQubesdError(error, NO_MEMORY) && faults.length === 0;
 
 /** The netvms that were started for earlier jobs give way to this one. */
-async function tryWithRoom(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
+async function tryWithRoom(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
   const { run, power, inventory } = dispatch;
   const end = await tryOnce(dispatch, turn);
   if (!lackedMemory(end)) return end;
@@ -145,7 +145,7 @@ async function tryWithRoom(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
 }
 
 /** Starts a qube, runs the call there, and puts the qube back as it was, whatever happens in between. */
-export function runJob(dispatch: Dispatch, turn: Turn): Promise<JobEnd> {
+export function runJob(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
   const onWait = (): void => turn.record.phase('waiting', 'for memory');
   return dispatch.memory.run(() => tryWithRoom(dispatch, turn), lackedMemory, onWait);
 }

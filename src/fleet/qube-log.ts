@@ -6,7 +6,7 @@ import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Run } from './coordinator.ts';
-import type { FleetEvent, TargetOutcome } from './run.ts';
+import type { RunEvent, TargetOutcome } from './run.ts';
 
 /** What one run adds to a log, so that a qube cannot fill dom0's disk. Its verdict is always written. */
 export const MAX_LOGGED_BYTES = 16 * 1024 * 1024;
@@ -52,7 +52,7 @@ class QubeLog {
     this.write([`calling '${command}'...`]);
   }
 
-  event(event: FleetEvent): void {
+  event(event: RunEvent): void {
     if (event.type === 'warning') this.output(linesIn(`warning: ${formatDiagnostic(event.diagnostic)}`));
     else if (event.type === 'log') this.output(linesIn(`${event.level}: ${event.message}`));
     else if (event.type === 'state-started') this.output([`running ${event.id} (${event.fn})`]);
@@ -103,7 +103,7 @@ class QubeLog {
 }
 
 /** A listener that keeps the log of each qube, from its call to its verdict. */
-export function keepLogs(run: Run): (event: FleetEvent) => void {
+export function keepLogs(run: Run): (event: RunEvent) => void {
   const logs = new Map<string, QubeLog>();
   return (event) => {
     const { target } = event;

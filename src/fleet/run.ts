@@ -1,6 +1,6 @@
 import type { Settings } from '../config/settings.ts';
 import type { Site } from '../context/site.ts';
-import type { RunEvent } from '../context/events.ts';
+import type { TargetEvent } from '../context/events.ts';
 import type { Value } from '../render/python/value.ts';
 
 /** Which qubes a run is for. The fields add up, and `exclude` is taken away last. */
@@ -27,7 +27,7 @@ export interface RunOptions {
   readonly stop: AbortSignal;
   /** Stop now, and still clean up. */
   readonly kill: AbortSignal;
-  readonly onEvent: (event: FleetEvent) => void;
+  readonly onEvent: (event: RunEvent) => void;
 }
 
 export type Phase = 'waiting' | 'starting' | 'rendering' | 'applying' | 'halting';
@@ -50,8 +50,8 @@ export interface TargetOutcome {
   readonly phaseMs: Readonly<Partial<Record<Phase, number>>>;
 }
 
-export type FleetEvent = { readonly target: string } & (
-  | RunEvent
+export type RunEvent = { readonly target: string } & (
+  | TargetEvent
   // The label is empty for a qube that is skipped, about which qubesd is asked as little as can be.
   | { readonly type: 'queued'; readonly label: string; readonly klass: string }
   | { readonly type: 'phase'; readonly phase: Phase; readonly detail?: string }
@@ -60,7 +60,7 @@ export type FleetEvent = { readonly target: string } & (
   | { readonly type: 'done'; readonly outcome: TargetOutcome; readonly maskedValue: Value }
 );
 
-export interface FleetResult {
+export interface RunResult {
   /** In order of completion. dom0 appears once for each of its passes. */
   readonly outcomes: readonly TargetOutcome[];
   /** Faults of the run as a whole, such as a qube that could not be halted again. */

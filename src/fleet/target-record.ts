@@ -1,6 +1,6 @@
 import type { Call } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
-import type { RunEvent } from '../context/events.ts';
+import type { TargetEvent } from '../context/events.ts';
 import { maskEvent } from '../context/mask-event.ts';
 import { now } from '../host/clock.ts';
 import { allInputsFiles } from '../inputs/read.ts';
@@ -38,7 +38,7 @@ export class TargetRecord {
     this.secrets.learn([...call.args, call.keywords]);
   }
 
-  readonly emit = (unmasked: RunEvent): void => {
+  readonly emit = (unmasked: TargetEvent): void => {
     if (this.#ended) return;
     const event = maskEvent(unmasked, this.secrets.mask);
     if (event.type === 'planned') this.phase('applying');
@@ -91,7 +91,7 @@ export class TargetRecord {
 
   /** What pillar files say while they render is held back until their secrets are known. */
   private async renderPillar(dom0: Context): Promise<PyDict> {
-    const held: RunEvent[] = [];
+    const held: TargetEvent[] = [];
     const request = {
       ...pillarRequestOf(this.call, dom0.settings),
       qube: this.target === DOM0 ? undefined : this.target,

@@ -1,10 +1,10 @@
 import { agentBootstrap } from './agent/bootstrap.ts';
 import { AgentConnection, type AgentChannel } from './agent/connection.ts';
-import { MAX_FOLDER_ENTRIES, PATIENCE, type Patience } from './agent/limits.ts';
+import { MAX_FOLDER_ENTRIES, AGENT_TIMEOUTS, type AgentTimeouts } from './agent/limits.ts';
 import { describe, download, readFile, writeFile } from './agent/transfer.ts';
 import { tooMuchOutput } from './errors.ts';
 import { confineToFolder } from './folder.ts';
-import { HostError, type Attributes, type FileInfo, type Host, type RunOptions, type RunResult } from './host.ts';
+import { HostError, type Attributes, type FileInfo, type Host, type ProcessOptions, type CommandExit } from './host.ts';
 import { changeVariables, prepareLaunch, placesOf } from './launch.ts';
 import { withSelinuxLabels } from './selinux.ts';
 import { temporaryFolders } from './temporary.ts';
@@ -20,8 +20,8 @@ async function run(
   agent: AgentConnection,
   host: Host,
   argv: readonly string[],
-  options: RunOptions,
-): Promise<RunResult> {
+  options: ProcessOptions,
+): Promise<CommandExit> {
   const {
     cwd,
     umask,
@@ -55,14 +55,14 @@ async function which(host: Host, program: string): Promise<string | undefined> {
 }
 
 /** Sends the agent down the channel and waits for its greeting. */
-export function connectAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
+export function connectAgent(channel: AgentChannel, timeouts: AgentTimeouts = AGENT_TIMEOUTS): Promise<Host> {
   channel.write(agentBootstrap(), { isHarmless: true });
-  return attachAgent(channel, patience);
+  return attachAgent(channel, timeouts);
 }
 
 /** For a channel that has been sent the agent already. */
-export async function attachAgent(channel: AgentChannel, patience: Patience = PATIENCE): Promise<Host> {
-  const host = await hostBehind(new AgentConnection(channel, patience));
+export async function attachAgent(channel: AgentChannel, timeouts: AgentTimeouts = AGENT_TIMEOUTS): Promise<Host> {
+  const host = await hostBehind(new AgentConnection(channel, timeouts));
   const root = host.facts.environment.QCTL_FOLDER_ROOT;
   return root ? confineToFolder(host, root) : withSelinuxLabels(host);
 }

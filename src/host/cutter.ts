@@ -1,5 +1,5 @@
 /** Cuts a stream into pieces of the lengths that are asked for, however its chunks fall. It holds one piece at most. */
-export class Cutter {
+export class ByteQueue {
   #chunk: Buffer = Buffer.alloc(0);
   #offset = 0;
   #held: Buffer | undefined;

@@ -50,7 +50,7 @@ export type Content = Uint8Array | AsyncIterable<Uint8Array> | { readonly copyOf
 
 export type HashAlgorithm = 'md5' | 'sha1' | 'sha224' | 'sha256' | 'sha384' | 'sha512';
 
-export interface RunOptions {
+export interface ProcessOptions {
   readonly cwd?: string;
   /** Laid over the host's environment; `null` removes a variable. */
   readonly env?: Readonly<Record<string, string | null>>;
@@ -74,7 +74,7 @@ export interface RunOptions {
   readonly onOutput?: (line: string) => void;
 }
 
-export interface RunResult {
+export interface CommandExit {
   /** The exit status, or minus the signal's number. */
   readonly status: number;
   readonly stdout: Buffer;
@@ -161,7 +161,7 @@ export interface Host {
   download(url: string, path: string, options?: DownloadOptions): Promise<void>;
 
   /** A non-zero status is a result, not an error. A program that cannot start is a `HostError`. */
-  run(argv: readonly string[], options?: RunOptions): Promise<RunResult>;
+  run(argv: readonly string[], options?: ProcessOptions): Promise<CommandExit>;
   which(program: string): Promise<string | undefined>;
   /** Changes `facts.environment`, and with it the environment of every later command; `null` removes a variable. */
   setEnvironment(variables: Readonly<Record<string, string | null>>): Promise<void>;

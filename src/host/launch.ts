@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { cannot } from './errors.ts';
-import type { Host, RunOptions } from './host.ts';
+import type { Host, ProcessOptions } from './host.ts';
 
 type Variables = Readonly<Record<string, string | null>>;
 
@@ -35,7 +35,7 @@ export function changeVariables(environment: Record<string, string>, variables: 
 export async function prepareLaunch(
   host: Host,
   program: string,
-  options: RunOptions,
+  options: ProcessOptions,
 ): Promise<{ environment: Record<string, string>; identity: Identity | undefined }> {
   const { facts } = host;
   const [user, group] = await Promise.all([

@@ -1,4 +1,4 @@
-import type { RunOptions } from './host.ts';
+import type { ProcessOptions } from './host.ts';
 import { KEPT_OUTPUT_BYTES, MAX_OUTPUT_BYTES, MAX_SHORTENED_OUTPUT_BYTES } from './limits.ts';
 
 const HALF = KEPT_OUTPUT_BYTES / 2;
@@ -50,9 +50,9 @@ export class CommandOutput {
   total = 0;
   /** The total past which the command must be ended. */
   readonly limit: number;
-  readonly #onLine: RunOptions['onOutput'];
+  readonly #onLine: ProcessOptions['onOutput'];
 
-  constructor({ mayShorten, onOutput }: RunOptions) {
+  constructor({ mayShorten, onOutput }: ProcessOptions) {
     this.limit = mayShorten ? MAX_SHORTENED_OUTPUT_BYTES : MAX_OUTPUT_BYTES;
     this.#onLine = onOutput;
   }

@@ -20,9 +20,9 @@ export interface Dom0 {
   readonly filesForQubes: FileServer;
 }
 
-type Machine = Pick<Context, 'id' | 'settings' | 'grains' | 'host' | 'emit' | 'stop'>;
+type Dom0Machine = Pick<Context, 'id' | 'settings' | 'grains' | 'host' | 'emit' | 'stop'>;
 
-async function withTrees(site: Site, machine: Machine): Promise<Dom0> {
+async function withTrees(site: Site, machine: Dom0Machine): Promise<Dom0> {
   const { id, settings, grains, host, emit, stop } = machine;
   const { files, filesForQubes, pillarFiles } = openFileServers(site, settings, (diagnostic) =>
     emit({ type: 'warning', diagnostic }),

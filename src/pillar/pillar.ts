@@ -1,6 +1,6 @@
 import { Settings } from '../config/settings.ts';
 import type { Context } from '../context/context.ts';
-import type { RunEvent } from '../context/events.ts';
+import type { TargetEvent } from '../context/events.ts';
 import { Memo } from '../context/memo.ts';
 import { pillarRequests, type PillarRequest } from '../context/pillar-request.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
@@ -32,9 +32,9 @@ function settingsFor({ settings }: Context, id: string, { pillarenv }: PillarReq
 async function renderPass(
   target: Context,
   known: PyDict,
-): Promise<{ parts: PyDict[]; read: Set<Value | undefined>; events: RunEvent[] }> {
+): Promise<{ parts: PyDict[]; read: Set<Value | undefined>; events: TargetEvent[] }> {
   const read = new Set<Value | undefined>();
-  const events: RunEvent[] = [];
+  const events: TargetEvent[] = [];
   const context: Context = {
     ...target,
     settings: new Settings(deepCopy(target.settings.values)),

@@ -10,7 +10,7 @@ import { PyDict } from '../render/python/dict.ts';
 import { str } from '../render/python/repr.ts';
 import type { CertainKeys } from '../top/predict.ts';
 
-type Source = (admin: AdminClient, qube: Qube) => Promise<PyDict>;
+type ExternalPillar = (admin: AdminClient, qube: Qube) => Promise<PyDict>;
 
 const TYPES = new Map([
   ['AdminVM', 'admin'],
@@ -20,16 +20,16 @@ const TYPES = new Map([
 
 const typeOf = (klass: string): string => TYPES.get(klass) ?? 'app';
 
-const prefs: Source = async (admin, { name, klass }) => {
+const prefs: ExternalPillar = async (admin, { name, klass }) => {
   const properties = await getProperties(admin, name);
   const netvm = properties.get('netvm');
   const template = properties.get('template')?.value || undefined;
   return toDict({ type: typeOf(klass), template, netvm: netvm && (netvm.value || 'None') });
 };
 
-const tags: Source = async (admin, { name }) => toDict({ tags: await getTags(admin, name) });
+const tags: ExternalPillar = async (admin, { name }) => toDict({ tags: await getTags(admin, name) });
 
-const features: Source = async (admin, { name }) => {
+const features: ExternalPillar = async (admin, { name }) => {
   const wanted = await getFeatures(admin, name, (feature) => /^(service|vm-config)\./.test(feature));
   return toDict({ features: new PyDict(wanted) });
 };
@@ -41,7 +41,7 @@ const SOURCES = new Map([
 ]);
 
 /** The external pillars that the settings ask for. Leaving one out in silence would leave a gap in the pillar. */
-export function externalPillars(settings: Settings): [name: string, source: Source][] {
+export function externalPillars(settings: Settings): [name: string, source: ExternalPillar][] {
   const written = [settings.get('ext_pillar') ?? []].flat();
   const names = written.flatMap((entry) => (entry instanceof PyDict ? entry.keys() : [entry])).map(str);
   const excluded = settings.strings('exclude_ext_pillar');
@@ -72,7 +72,11 @@ export function certainKeys({ settings, dom0 }: Context, qube: Qube, override: P
 }
 
 /** The `qubes:` keys of a qube's pillar. */
-export async function qubesKeys(admin: AdminClient, qube: Qube, sources: readonly [string, Source][]): Promise<PyDict> {
+export async function qubesKeys(
+  admin: AdminClient,
+  qube: Qube,
+  sources: readonly [string, ExternalPillar][],
+): Promise<PyDict> {
   if (sources.length === 0) return new PyDict();
   const parts = await Promise.all(sources.map(async ([name, source]) => [name, await source(admin, qube)] as const));
   const keys = new PyDict();

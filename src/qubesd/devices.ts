@@ -2,7 +2,7 @@ import type { AdminClient } from './client.ts';
 import { linesOf } from './qubes.ts';
 
 /** A device that a qube gets whenever it starts. */
-export interface Assignment {
+export interface DeviceAssignment {
   readonly deviceClass: string;
   readonly backend: string;
   readonly port: string;
@@ -18,7 +18,7 @@ function quotedPairs(line: string): Map<string, string> {
   return new Map(pairs.map(([, key = '', value = '']) => [key, value.replaceAll("\\'", "'")]));
 }
 
-function parseAssigned(deviceClass: string, line: string): Assignment {
+function parseAssigned(deviceClass: string, line: string): DeviceAssignment {
   const [, backend = '', port = '', deviceId = '*'] = /^([^+]+)\+([^: ]+)(?::(\S+))?/.exec(line) ?? [];
   const pairs = quotedPairs(line);
   const options = new Map(
@@ -32,7 +32,7 @@ export class Devices {
   private constructor(
     private readonly admin: AdminClient,
     private readonly qube: string,
-    readonly assigned: readonly Assignment[],
+    readonly assigned: readonly DeviceAssignment[],
   ) {}
 
   static async of(admin: AdminClient, qube: string, deviceClass: string): Promise<Devices> {
@@ -41,16 +41,16 @@ export class Devices {
     return new Devices(admin, qube, assigned);
   }
 
-  async assign(assignment: Assignment, qube = this.qube): Promise<void> {
+  async assign(assignment: DeviceAssignment, qube = this.qube): Promise<void> {
     const options = Array.from(assignment.options, ([key, value]) => `_${key}='${value.replaceAll("'", "\\'")}'`);
     await this.call('Assign', qube, assignment, [`mode='${assignment.mode}'`, ...options].join(' '));
   }
 
-  async unassign(assignment: Assignment): Promise<void> {
+  async unassign(assignment: DeviceAssignment): Promise<void> {
     await this.call('Unassign', this.qube, assignment);
   }
 
-  private call(verb: string, qube: string, device: Assignment, payload = ''): Promise<string> {
+  private call(verb: string, qube: string, device: DeviceAssignment, payload = ''): Promise<string> {
     const arg = [device.backend, device.port, device.deviceId].join('+').replaceAll(':', '+').replaceAll('*', '_');
     return this.admin.call(`admin.vm.device.${device.deviceClass}.${verb}`, qube, arg, payload);
   }

@@ -12,7 +12,7 @@ import { findQube, listQubes, type Qube } from './qubes.ts';
 export const OWN_PREFIX = 'disp-qctl-';
 
 /** A property that is set to a qube. A global one has no holder. */
-interface Reference {
+interface QubeReference {
   readonly holder?: string;
   readonly property: string;
   readonly value: string;
@@ -21,11 +21,11 @@ interface Reference {
 export interface SavedDisposable {
   readonly name: string;
   readonly settings: QubeSettings;
-  readonly references: readonly Reference[];
+  readonly references: readonly QubeReference[];
 }
 
-async function allReferences(admin: AdminClient): Promise<Reference[]> {
-  const among = (properties: Iterable<[string, Property]>, holder?: string): Reference[] =>
+async function allReferences(admin: AdminClient): Promise<QubeReference[]> {
+  const among = (properties: Iterable<[string, Property]>, holder?: string): QubeReference[] =>
     [...properties].flatMap(([property, { type, inherited, value }]) =>
       type === 'vm' && !inherited ? [{ holder, property, value }] : [],
     );
@@ -42,7 +42,7 @@ async function allReferences(admin: AdminClient): Promise<Reference[]> {
 /** Saves those of these qubes that are halted, named disposables. */
 export async function saveDisposables(admin: AdminClient, qubes: readonly Qube[]): Promise<SavedDisposable[]> {
   const saved: SavedDisposable[] = [];
-  let all: Reference[] | undefined;
+  let all: QubeReference[] | undefined;
   for (const { name } of qubes.filter(({ klass, state }) => klass === 'DispVM' && state === 'Halted')) {
     try {
       if (name.startsWith(OWN_PREFIX) || (await getProperty(admin, name, 'auto_cleanup')).value === 'True') continue;

@@ -1,5 +1,5 @@
 import type { AdminClient } from './client.ts';
-import { allDevices, Devices, type Assignment } from './devices.ts';
+import { allDevices, Devices, type DeviceAssignment } from './devices.ts';
 import { getFeatures, getTags } from './features.ts';
 import { getRules, setRules } from './firewall.ts';
 import { getProperties, setProperty } from './properties.ts';
@@ -15,7 +15,7 @@ export interface QubeSettings {
   readonly tags: readonly string[];
   readonly notes: string;
   readonly rules: readonly string[];
-  readonly devices: readonly Assignment[];
+  readonly devices: readonly DeviceAssignment[];
 }
 
 const isOwnTag = (tag: string): boolean => !tag.startsWith('created-by-');

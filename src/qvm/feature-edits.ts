@@ -2,7 +2,7 @@ import { arg } from '../context/arg.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { getFeature, getFeatures } from '../qubesd/features.ts';
 import { getProperty } from '../qubesd/properties.ts';
-import type { Subject } from './subject.ts';
+import type { SubjectQube } from './subject.ts';
 
 /** The three lists that `qvm.service` and `qvm.features` share. */
 export const SWITCH_ARGS = {
@@ -21,7 +21,7 @@ export function switchValues(
 }
 
 async function storedValue(
-  { admin, readFrom }: Subject,
+  { admin, readFrom }: SubjectQube,
   feature: string,
   wanted: string | null,
 ): Promise<string | null> {
@@ -37,7 +37,7 @@ async function storedValue(
 
 /** What the feature is now and how to change it, or nothing where it is as wanted. */
 export async function featureChange(
-  qube: Subject,
+  qube: SubjectQube,
   feature: string,
   wanted: string | null,
 ): Promise<{ old: string | null; apply: () => Promise<unknown> } | undefined> {
@@ -52,7 +52,7 @@ export async function featureChange(
 }
 
 /** The features whose names start with `prefix`, as lines to read. */
-export async function listFeatures({ admin, readFrom }: Subject, prefix = ''): Promise<string> {
+export async function listFeatures({ admin, readFrom }: SubjectQube, prefix = ''): Promise<string> {
   const features = readFrom ? await getFeatures(admin, readFrom, (name) => name.startsWith(prefix)) : [];
   const line = (name: string, value: string): string =>
     value === '1' ? `[ENABLED]  ${name}` : value === '' ? `[DISABLED] ${name}` : `[SET]      ${name}: ${value}`;

@@ -1,11 +1,11 @@
 import { QctlError } from '../diagnostics/diagnostic.ts';
-import { availablePciDevices, Devices, type Assignment, type PciDevice } from '../qubesd/devices.ts';
+import { availablePciDevices, Devices, type DeviceAssignment, type PciDevice } from '../qubesd/devices.ts';
 import type { Edit } from './edits.ts';
-import type { Subject } from './subject.ts';
+import type { SubjectQube } from './subject.ts';
 
 const LAX = 'no-strict-reset';
 
-const isStrict = ({ options }: Assignment): boolean => !/^(true|1|yes|on)$/i.test(options.get(LAX) ?? '');
+const isStrict = ({ options }: DeviceAssignment): boolean => !/^(true|1|yes|on)$/i.test(options.get(LAX) ?? '');
 
 /** `00:14.0`, `00_14.0`, either with a device id after it, or `*:` and a device id. */
 function findDevice(wanted: string, available: readonly PciDevice[]): Pick<PciDevice, 'port' | 'deviceId'> {
@@ -18,7 +18,11 @@ function findDevice(wanted: string, available: readonly PciDevice[]): Pick<PciDe
 }
 
 /** The edits for `pcidevs` and `pci_strictreset`. Devices are only ever added. */
-export async function pciEdits(qube: Subject, wanted: readonly string[], strict: boolean | undefined): Promise<Edit[]> {
+export async function pciEdits(
+  qube: SubjectQube,
+  wanted: readonly string[],
+  strict: boolean | undefined,
+): Promise<Edit[]> {
   if (wanted.length === 0) return [];
   const available = await availablePciDevices(qube.admin);
   const devices = qube.readFrom ? await Devices.of(qube.admin, qube.readFrom, 'pci') : undefined;
@@ -28,7 +32,7 @@ export async function pciEdits(qube: Subject, wanted: readonly string[], strict:
     const current = assigned.find((other) => other.port === port && (port !== '*' || other.deviceId === deviceId));
     return { name, port, deviceId, current };
   });
-  const assign = (base: Omit<Assignment, 'deviceClass' | 'backend' | 'mode'>): Promise<void> | undefined => {
+  const assign = (base: Omit<DeviceAssignment, 'deviceClass' | 'backend' | 'mode'>): Promise<void> | undefined => {
     const options = new Map(base.options);
     if (strict === false) options.set(LAX, 'True');
     else options.delete(LAX);

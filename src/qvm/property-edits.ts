@@ -4,14 +4,14 @@ import { linesOf, listQubes } from '../qubesd/qubes.ts';
 import { str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Edit } from './edits.ts';
-import type { Subject } from './subject.ts';
+import type { SubjectQube } from './subject.ts';
 
 export const INHERITED = '*default*';
 
 const MAY_BE_NONE = new Set(['netvm', 'guivm', 'audiovm', 'default_dispvm', 'management_dispvm', 'devices_denied']);
 
 /** The qube's properties; for one that a dry run only foresees, those that are known. */
-export async function propertiesOf(qube: Subject): Promise<Map<string, Property>> {
+export async function propertiesOf(qube: SubjectQube): Promise<Map<string, Property>> {
   const properties = qube.readFrom ? await getProperties(qube.admin, qube.readFrom) : new Map<string, Property>();
   for (const [key, value] of qube.properties ?? []) {
     properties.set(key, { inherited: false, value, type: /^\d+$/.test(value) ? 'int' : 'str' });
@@ -20,7 +20,7 @@ export async function propertiesOf(qube: Subject): Promise<Map<string, Property>
 }
 
 /** The names of its properties. For one that a dry run only foresees, a qube of its class answers. */
-export async function propertyNamesOf({ admin, readFrom, klass }: Subject): Promise<string[]> {
+export async function propertyNamesOf({ admin, readFrom, klass }: SubjectQube): Promise<string[]> {
   const others = readFrom ? [] : (await listQubes(admin)).filter((qube) => qube.klass !== 'AdminVM');
   const model = readFrom ?? (others.find((qube) => qube.klass === klass) ?? others[0])?.name;
   return linesOf(await admin.call('admin.vm.property.List', model));
@@ -41,7 +41,7 @@ function sameValue({ type, value }: Property, text: string): boolean {
 
 /** Asking for the value that a property only inherits is a change: it pins the value. */
 export function propertyEdit(
-  qube: Subject,
+  qube: SubjectQube,
   properties: ReadonlyMap<string, Property>,
   key: string,
   given: Value,

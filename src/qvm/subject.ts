@@ -5,7 +5,7 @@ import type { AdminClient } from '../qubesd/client.ts';
 import { findQube, isQubeName, listQubes, type Qube } from '../qubesd/qubes.ts';
 
 /** The qube that a qvm state is about. In a dry run it may be one that an earlier state would have made. */
-export interface Subject extends Qube {
+export interface SubjectQube extends Qube {
   readonly admin: AdminClient;
   /** The qube to read its settings from: itself, what it would be cloned from, or none if it would be new. */
   readonly readFrom: string | undefined;
@@ -14,7 +14,7 @@ export interface Subject extends Qube {
 }
 
 /** What a dry run has foreseen so far; `null` for a qube that would be gone. */
-const foreseen = (): Map<string, Subject | null> => new Map();
+const foreseen = (): Map<string, SubjectQube | null> => new Map();
 
 export function adminOf({ dom0 }: Context): AdminClient {
   if (dom0?.qubes) return dom0.qubes;
@@ -25,11 +25,11 @@ export function adminOf({ dom0 }: Context): AdminClient {
 }
 
 /** Lets the later states of a dry run see a qube as this one would leave it. */
-export function foresee(context: Context, name: string, subject: Subject | null): void {
+export function foresee(context: Context, name: string, subject: SubjectQube | null): void {
   if (context.test) context.memo.of(foreseen).set(name, subject);
 }
 
-export async function findSubject(context: Context, name: string): Promise<Subject | undefined> {
+export async function findSubject(context: Context, name: string): Promise<SubjectQube | undefined> {
   const admin = adminOf(context);
   // A prereq looks ahead in the midst of a real run, and what it foresaw must not outlast that.
   if (!context.test) context.memo.of(foreseen).clear();
@@ -39,7 +39,7 @@ export async function findSubject(context: Context, name: string): Promise<Subje
   return qube && { ...qube, admin, readFrom: name };
 }
 
-export async function subjectOf(context: Context, name: string): Promise<Subject> {
+export async function subjectOf(context: Context, name: string): Promise<SubjectQube> {
   const subject = await findSubject(context, name);
   if (subject) return subject;
   const names = (await listQubes(adminOf(context))).map((qube) => qube.name);

@@ -2,7 +2,7 @@ import type { Context } from '../context/context.ts';
 import type { Outcome } from '../context/plan.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/printable.ts';
-import type { Host, RunOptions } from '../host/host.ts';
+import type { Host, ProcessOptions } from '../host/host.ts';
 import { localHost } from '../host/local.ts';
 
 export interface QubesToolResult {
@@ -25,7 +25,7 @@ function toolHost({ host, dom0 }: Context): Host {
 export async function runQubesTool(
   context: Context,
   argv: readonly string[],
-  options?: RunOptions,
+  options?: ProcessOptions,
 ): Promise<QubesToolResult> {
   const { status, stdout, stderr } = await toolHost(context).run(argv, options);
   const text = (bytes: Buffer): string => printable(bytes.toString()).trimEnd();
@@ -35,7 +35,7 @@ export async function runQubesTool(
 export async function runQubesToolOrFail(
   context: Context,
   argv: readonly string[],
-  options?: RunOptions,
+  options?: ProcessOptions,
 ): Promise<QubesToolResult> {
   const result = await runQubesTool(context, argv, options);
   if (result.status === 0) return result;

@@ -5,10 +5,10 @@ import { fullPath } from './commands.ts';
 import { asPathEntry, putFile } from './files.ts';
 import { runInForeground, type Command } from './foreground.ts';
 import { findSandbox, SANDBOX_IN_DOM0, type Layout } from './layout.ts';
-import { withSession, type Session } from './session.ts';
+import { withSession, type SandboxSession } from './session.ts';
 
 /** The variables that make a process part of the sandbox's dom0. In namespaces, everything is at its real path. */
-export function dom0Variables(layout: Layout, { qubesdSocket }: Session): NodeJS.ProcessEnv {
+export function dom0Variables(layout: Layout, { qubesdSocket }: SandboxSession): NodeJS.ProcessEnv {
   if (layout.form === 'namespaces') return { PATH: fullPath() };
   return {
     QCTL_FOLDER_ROOT: layout.folder,
@@ -47,7 +47,11 @@ export function enterSandbox(
 }
 
 /** How to start another qctl in the sandbox's dom0, even from the dom0 of another sandbox. */
-export function qctlInDom0(layout: Layout, session: Session, words: readonly string[]): Pick<Command, 'argv' | 'env'> {
+export function qctlInDom0(
+  layout: Layout,
+  session: SandboxSession,
+  words: readonly string[],
+): Pick<Command, 'argv' | 'env'> {
   const env = {
     ...process.env,
     QCTL_FOLDER_ROOT: undefined,

@@ -17,7 +17,7 @@ const LOCK_IS_HELD = 75;
 const MAX_SOCKET_PATH_BYTES = 107;
 
 /** A visit to a qube or to dom0. The daemon stays for as long as one is open. */
-export interface Session {
+export interface SandboxSession {
   readonly entrance: Entrance;
   readonly qubesdSocket: string;
   /** Resolves once the power states are as they were before. */
@@ -86,7 +86,7 @@ async function hangUp(socket: Socket): Promise<void> {
 }
 
 /** Starts the daemon and the qube, where they do not run. */
-export async function openSession(layout: Layout, qube = 'dom0'): Promise<Session> {
+export async function openSession(layout: Layout, qube = 'dom0'): Promise<SandboxSession> {
   const address = socketPath(layout, 'control.sock');
   for (const deadline = Date.now() + DAEMON_START_SECONDS * 1000; Date.now() < deadline; await startDaemon(layout)) {
     const answer = await ask(address, { visit: qube });
@@ -102,7 +102,11 @@ export async function openSession(layout: Layout, qube = 'dom0'): Promise<Sessio
   throw new QctlError(`the sandbox's qubesd did not answer within ${DAEMON_START_SECONDS} s`);
 }
 
-export async function withSession<T>(layout: Layout, qube: string, use: (session: Session) => Promise<T>): Promise<T> {
+export async function withSession<T>(
+  layout: Layout,
+  qube: string,
+  use: (session: SandboxSession) => Promise<T>,
+): Promise<T> {
   const session = await openSession(layout, qube);
   try {
     return await use(session);

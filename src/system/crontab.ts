@@ -11,7 +11,7 @@ const DISABLED = '#DISABLED#';
 
 const JOB = /^(#DISABLED#)?\s*(@\w+|[\d*]\S*(?:\s+\S+){4})\s+(.+)$/;
 
-export interface Job {
+export interface CronJob {
   /** Five fields, or one such as `@reboot`. */
   readonly schedule: readonly string[];
   readonly command: string;
@@ -21,12 +21,12 @@ export interface Job {
 }
 
 /** A job and the lines that it takes up, its comment included. */
-export interface PlacedJob extends Job {
+export interface PlacedJob extends CronJob {
   readonly start: number;
   readonly length: number;
 }
 
-export function jobLines({ schedule, command, identifier, comment, disabled }: Job): string[] {
+export function jobLines({ schedule, command, identifier, comment, disabled }: CronJob): string[] {
   const note = [comment, identifier && IDENTIFIER + identifier].filter(Boolean).join(' ');
   const above = note ? note.split('\n').map((line) => `# ${line}`) : [];
   return [...above, `${disabled ? DISABLED : ''}${schedule.join(' ')} ${command}`];
@@ -77,7 +77,7 @@ export class Crontab {
   }
 
   /** Puts `job` in the place of `old`. Either may be missing. */
-  async replace(old: PlacedJob | undefined, job: Job | undefined): Promise<void> {
+  async replace(old: PlacedJob | undefined, job: CronJob | undefined): Promise<void> {
     const lines = this.lines.includes(MANAGED) ? [...this.lines] : [...this.lines, MANAGED];
     lines.splice(old?.start ?? lines.length, old?.length ?? 0, ...(job ? jobLines(job) : []));
     await runChecked(this.host, [...this.argv, '-'], { stdin: encodeText(joinLines(lines)) });

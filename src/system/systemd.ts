@@ -6,7 +6,7 @@ import { flags, operand, outputLines, runChecked, runTool } from './tool.ts';
 
 const UNIT_SUFFIX = /\.(service|socket|device|mount|automount|swap|target|path|timer|slice|scope)$/;
 
-export type Job = 'start' | 'stop' | 'restart' | 'reload' | 'force-reload';
+export type UnitAction = 'start' | 'stop' | 'restart' | 'reload' | 'force-reload';
 
 const knownOfSystemd = (): { offline?: boolean } => ({});
 
@@ -71,7 +71,7 @@ export class Unit {
       ?.slice(name.length + 1);
   }
 
-  async run(job: Job, { no_block }: { readonly no_block?: boolean } = {}): Promise<void> {
+  async run(job: UnitAction, { no_block }: { readonly no_block?: boolean } = {}): Promise<void> {
     const { host } = this.context;
     if (await isOffline(this.context)) throw new QctlError(`cannot ${job} ${this.name}: systemd is not running here`);
     const [stale, loaded] = await Promise.all([this.property('NeedDaemonReload'), this.property('LoadState')]);

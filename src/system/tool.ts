@@ -1,7 +1,7 @@
 import type { Context } from '../context/context.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
-import { HostLostError, type Host, type RunOptions } from '../host/host.ts';
+import { HostLostError, type Host, type ProcessOptions } from '../host/host.ts';
 import { repr } from '../render/python/repr.ts';
 
 /** How much of a failed program's output is quoted. The cause is at the end, so the end is kept. */
@@ -15,7 +15,7 @@ export interface ToolResult {
 }
 
 /** Runs a system program untranslated, because its output is parsed. */
-export async function runTool(host: Host, argv: readonly string[], options: RunOptions = {}): Promise<ToolResult> {
+export async function runTool(host: Host, argv: readonly string[], options: ProcessOptions = {}): Promise<ToolResult> {
   const env = { LC_ALL: 'C.UTF-8', LANGUAGE: null, ...options.env };
   const { status, stdout, stderr } = await host.run(argv, { stdin: '', ...options, env });
   return { argv, status, stdout: stdout.toString(), stderr: stderr.toString() };
@@ -34,7 +34,7 @@ export function checked(result: ToolResult): string {
   return result.stdout;
 }
 
-export async function runChecked(host: Host, argv: readonly string[], options?: RunOptions): Promise<string> {
+export async function runChecked(host: Host, argv: readonly string[], options?: ProcessOptions): Promise<string> {
   return checked(await runTool(host, argv, options));
 }
 
@@ -54,7 +54,7 @@ export function outputLines(output: string): string[] {
 }
 
 /** Sends a long-running program's latest line to the live view. */
-export function liveOutput({ emit }: Pick<Context, 'emit'>): Pick<RunOptions, 'onOutput'> {
+export function liveOutput({ emit }: Pick<Context, 'emit'>): Pick<ProcessOptions, 'onOutput'> {
   return { onOutput: (line) => emit({ type: 'output', line }) };
 }
 

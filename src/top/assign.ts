@@ -2,18 +2,18 @@ import type { Context } from '../context/context.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import type { Assignment } from './assignment.ts';
 import { matchEntry, type TopEntry } from './entries.ts';
-import { both, type Verdict } from './match/logic.ts';
+import { both, type Match } from './match/logic.ts';
 import { subjectOf, type Subject } from './match/matchers.ts';
 import { mergedStateTop, warnOfIgnored, type TopOptions } from './state-top.ts';
 
 export type { TopOptions };
 
 export interface MatchedEntry extends TopEntry {
-  readonly matched: Verdict;
+  readonly matched: Match;
 }
 
 /** Each entry with its verdict, followed by its subfilters. */
-export function matchEntries(entries: readonly TopEntry[], subject: Subject, above: Verdict[] = []): MatchedEntry[] {
+export function matchEntries(entries: readonly TopEntry[], subject: Subject, above: Match[] = []): MatchedEntry[] {
   return entries.flatMap((entry) => {
     const matched = above.reduce(both, matchEntry(entry, subject));
     return [{ ...entry, matched }, ...matchEntries(entry.subfilters, subject, [matched])];

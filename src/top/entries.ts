@@ -6,7 +6,7 @@ import { itemOrigins } from '../render/python/origin.ts';
 import { repr, str } from '../render/python/repr.ts';
 import type { Value } from '../render/python/value.ts';
 import type { Assignment } from './assignment.ts';
-import type { Verdict } from './match/logic.ts';
+import type { Match } from './match/logic.ts';
 import { matchTarget, type Subject } from './match/matchers.ts';
 
 /** One environment's part of a top file, as it was rendered. */
@@ -86,12 +86,12 @@ export function entriesOf(section: TopSection): TopEntry[] {
   });
 }
 
-export function matchEntry(entry: TopEntry, subject: Subject): Verdict {
+export function matchEntry(entry: TopEntry, subject: Subject): Match {
   const { matcher = 'compound', target, location } = entry;
-  const slip = entry.assignments.find(({ sls }) => /^match\s*:/.test(sls));
-  if (slip) {
-    const message = `${repr(slip.sls)} is read as the name of an SLS, not as a matcher`;
-    subject.warn({ message, location: slip.location, hint: "Put an ordinary space after 'match:'." });
+  const typo = entry.assignments.find(({ sls }) => /^match\s*:/.test(sls));
+  if (typo) {
+    const message = `${repr(typo.sls)} is read as the name of an SLS, not as a matcher`;
+    subject.warn({ message, location: typo.location, hint: "Put an ordinary space after 'match:'." });
   }
   try {
     return matchTarget(matcher, target, { ...subject, warn: (warning) => subject.warn({ ...warning, location }) });

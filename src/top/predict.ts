@@ -1,5 +1,5 @@
 import type { Context } from '../context/context.ts';
-import type { Emit, RunEvent } from '../context/events.ts';
+import type { Emit, TargetEvent } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
 import { toDict } from '../render/python/data.ts';
@@ -35,14 +35,14 @@ export interface Candidate extends CertainKeys {
 /** Tells from dom0 what the tops would assign to a qube. `pillar` is asked only where the answer depends on it. */
 export type TopPredictor = (qube: Candidate) => Promise<Prediction>;
 
-interface Rendering {
+interface TopRendering {
   readonly entries: readonly TopEntry[] | QctlError;
   readonly read: ReadonlySet<Dependency>;
-  readonly events: readonly RunEvent[];
+  readonly events: readonly TargetEvent[];
 }
 
-async function renderAs(dom0: Context, options: TopOptions, id: string, pillar = new PyDict()): Promise<Rendering> {
-  const events: RunEvent[] = [];
+async function renderAs(dom0: Context, options: TopOptions, id: string, pillar = new PyDict()): Promise<TopRendering> {
+  const events: TargetEvent[] = [];
   const { context, read } = standIn(dom0, id, pillar, (event) => events.push(event));
   try {
     const top = await mergedStateTop(context, options);
@@ -76,7 +76,7 @@ function warningsOnce(emit: Emit): Emit {
 
 export function topPredictor(dom0: Context, options: TopOptions = {}): TopPredictor {
   const emit = warningsOnce(dom0.emit);
-  let first: Promise<Rendering> | undefined;
+  let first: Promise<TopRendering> | undefined;
 
   return async ({ id, pillar: renderPillar, type, tags }) => {
     let pillar: PyDict | undefined;

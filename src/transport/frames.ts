@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
 import { UntrustedError } from '../diagnostics/untrusted.ts';
-import { Cutter } from '../host/cutter.ts';
+import { ByteQueue } from '../host/cutter.ts';
 
 /**
  * A frame is one byte for its kind, four for its length, then the payload. A `message` is JSON. The others are opaque:
@@ -52,30 +52,30 @@ function checkHeader(untrustedHeader: Buffer, limits: FrameLimits): Header {
 
 /** Holds one frame at a time, and refuses an oversized one by its header alone. */
 export class FrameReader {
-  readonly #cutter = new Cutter();
+  readonly #queue = new ByteQueue();
   #header: Header | undefined;
 
   constructor(private readonly limits: FrameLimits) {}
 
   feed(chunk: Buffer): void {
-    this.#cutter.feed(chunk);
+    this.#queue.feed(chunk);
   }
 
   /** Nothing once all that was fed has been read. */
   next(): Frame | undefined {
     if (!this.#header) {
-      const untrustedHeader = this.#cutter.take(HEADER_BYTES);
+      const untrustedHeader = this.#queue.take(HEADER_BYTES);
       if (!untrustedHeader) return undefined;
       this.#header = checkHeader(untrustedHeader, this.limits);
     }
     const { kind, length } = this.#header;
-    const payload = this.#cutter.take(length);
+    const payload = this.#queue.take(length);
     if (!payload) return undefined;
     this.#header = undefined;
     return { kind, payload };
   }
 
   end(): void {
-    if (this.#header || this.#cutter.inMidPiece) throw new UntrustedError('the last frame is cut short');
+    if (this.#header || this.#queue.inMidPiece) throw new UntrustedError('the last frame is cut short');
   }
 }

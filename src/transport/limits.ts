@@ -10,7 +10,7 @@ export const MAX_SHOWN_BYTES = 48 * MIB;
 /** All the events of one job together, but for lines of output, which nobody keeps. */
 export const MAX_EVENT_BYTES = 32 * MIB;
 /** Warnings and log lines of one job. Later ones are dropped. */
-export const MAX_REMARKS = 10_000;
+export const MAX_LOG_EVENTS = 10_000;
 /** One frame on its way to the target. */
 export const MAX_STDIN_FRAME_BYTES = MIB / 4;
 /** How much a worker may send to a target that has not read it yet. */

@@ -1,4 +1,4 @@
-import type { Emit, RunEvent } from '../context/events.ts';
+import type { Emit, TargetEvent } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { UntrustedError } from '../diagnostics/untrusted.ts';
 import type { FileServer } from '../fileserver/file-server.ts';
@@ -9,7 +9,7 @@ import {
   COORDINATOR_HEARTBEAT_MS,
   MAX_EVENT_BYTES,
   MAX_MESSAGE_BYTES,
-  MAX_REMARKS,
+  MAX_LOG_EVENTS,
   MAX_STDIN_FRAME_BYTES,
 } from './limits.ts';
 import type { Program } from './streams.ts';
@@ -35,17 +35,17 @@ export interface Session {
 }
 
 /** Events are printed, logged and kept for the summary, so one worker gets only so many. */
-function rationed(emit: Emit): (event: RunEvent, size: number) => void {
-  let [bytes, remarks] = [0, 0];
+function rationed(emit: Emit): (event: TargetEvent, size: number) => void {
+  let [bytes, logEvents] = [0, 0];
   return (event, size) => {
-    const isRemark = event.type === 'warning' || event.type === 'log';
+    const isLogEvent = event.type === 'warning' || event.type === 'log';
     if (event.type !== 'output') bytes += size;
     if (bytes > MAX_EVENT_BYTES) throw new UntrustedError(`its events come to more than ${MAX_EVENT_BYTES} bytes`);
-    if (!isRemark || ++remarks <= MAX_REMARKS) emit(event);
-    else if (remarks === MAX_REMARKS + 1) {
+    if (!isLogEvent || ++logEvents <= MAX_LOG_EVENTS) emit(event);
+    else if (logEvents === MAX_LOG_EVENTS + 1) {
       emit({
         type: 'warning',
-        diagnostic: { message: `only the first ${MAX_REMARKS} warnings and log lines are kept` },
+        diagnostic: { message: `only the first ${MAX_LOG_EVENTS} warnings and log lines are kept` },
       });
     }
   };

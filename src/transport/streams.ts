@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { printable } from '../diagnostics/printable.ts';
 
-export const KEPT_COMPLAINT_BYTES = 2048;
+export const KEPT_STDERR_BYTES = 2048;
 
 /** A running child process. Its output waits, with back-pressure, until it is read. */
 export interface Program {
@@ -15,10 +15,10 @@ export interface Program {
 }
 
 /** Drains a stream, and gives its beginning as printable text whenever asked. */
-export function complaintsOf(stream: Readable): () => string {
+export function stderrOf(stream: Readable): () => string {
   let kept = Buffer.alloc(0);
   stream.on('data', (chunk: Buffer) => {
-    if (kept.length < KEPT_COMPLAINT_BYTES) kept = Buffer.concat([kept, chunk]).subarray(0, KEPT_COMPLAINT_BYTES);
+    if (kept.length < KEPT_STDERR_BYTES) kept = Buffer.concat([kept, chunk]).subarray(0, KEPT_STDERR_BYTES);
   });
   return () => printable(kept.toString()).trim();
 }

@@ -1,4 +1,4 @@
-import { LOG_LEVELS, type RunEvent } from '../context/events.ts';
+import { LOG_LEVELS, type TargetEvent } from '../context/events.ts';
 import { printable, printableData, printableLine } from '../diagnostics/printable.ts';
 import {
   check,
@@ -44,7 +44,7 @@ const diagnostic = object({
 });
 const result = oneOf(true, false, null);
 
-const event: Schema<RunEvent> = tagged({
+const event: Schema<TargetEvent> = tagged({
   warning: object({ diagnostic }),
   log: object({ level: oneOf(...LOG_LEVELS), message: text }),
   planned: object({ total: integer() }),

@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { within } from '../host/within.ts';
 import { MAX_PREAMBLE_BYTES, WORKER_START_SECONDS } from './limits.ts';
-import { complaintsOf, type Program } from './streams.ts';
+import { stderrOf, type Program } from './streams.ts';
 
 const GREETING = 'qctl worker\n';
 
@@ -24,11 +24,11 @@ const ENDINGS = new Map([
 export class WorkerEndedError extends QctlError {
   constructor(
     readonly status: number | undefined,
-    readonly complaints: string,
+    readonly errorOutput: string,
   ) {
     const how = status === undefined ? 'closed its output' : (ENDINGS.get(status) ?? `ended with status ${status}`);
-    const cause = /out of memory|allocation failed|bad_alloc/i.test(complaints) ? 'ran out of memory' : how;
-    super(`the worker ${cause}`, { hint: complaints || undefined });
+    const cause = /out of memory|allocation failed|bad_alloc/i.test(errorOutput) ? 'ran out of memory' : how;
+    super(`the worker ${cause}`, { hint: errorOutput || undefined });
   }
 }
 
@@ -67,10 +67,10 @@ async function findGreeting(output: Readable): Promise<boolean> {
 
 /** Waits for a program that runs the loader. */
 export async function greetWorker(program: Program, seconds = WORKER_START_SECONDS): Promise<Worker> {
-  const complaints = complaintsOf(program.stderr);
+  const errorOutput = stderrOf(program.stderr);
   async function failure(): Promise<WorkerEndedError> {
     const [exited] = await Promise.all([within(1, program.exited), within(1, finished(program.stderr))]);
-    return new WorkerEndedError(exited ? await program.exited : undefined, complaints());
+    return new WorkerEndedError(exited ? await program.exited : undefined, errorOutput());
   }
   const greeted = findGreeting(program.stdout);
   if (!(await within(seconds, greeted))) {

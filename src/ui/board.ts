@@ -1,6 +1,6 @@
 import type { StateSummary } from '../context/events.ts';
 import { printableLine } from '../diagnostics/printable.ts';
-import type { FleetEvent, Phase, TargetOutcome } from '../fleet/run.ts';
+import type { RunEvent, Phase, TargetOutcome } from '../fleet/run.ts';
 
 /** One target as the live view shows it. Its text is safe to print. */
 export interface Row {
@@ -45,7 +45,7 @@ export class Board {
     return [...this.#rows.values()];
   }
 
-  take(event: FleetEvent): void {
+  take(event: RunEvent): void {
     // dom0 speaks for the run as a whole, even where it is no target.
     if ((event.type === 'warning' || event.type === 'log') && !this.#rows.has(event.target)) return;
     const row = this.#rows.get(event.target) ?? {

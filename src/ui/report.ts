@@ -1,4 +1,4 @@
-import { DOM0, type FleetEvent, type FleetResult, type TargetOutcome } from '../fleet/run.ts';
+import { DOM0, type RunEvent, type RunResult, type TargetOutcome } from '../fleet/run.ts';
 import type { Messages } from './messages.ts';
 import { nameOf } from './output/document.ts';
 import { errorMessages, formatText, type Format, type OutputOptions } from './output/format.ts';
@@ -23,8 +23,8 @@ export interface ReportOptions {
 
 /** Shows one run to the user. */
 export interface Report {
-  readonly onEvent: (event: FleetEvent) => void;
-  finish(result: FleetResult): void;
+  readonly onEvent: (event: RunEvent) => void;
+  finish(result: RunResult): void;
   /** The run threw. The caller prints the error. */
   abandon(error: unknown): void;
 }
@@ -46,7 +46,7 @@ export function outputOf(outcome: TargetOutcome, options: ReportOptions): string
   );
 }
 
-export function passOnMessage(event: FleetEvent, messages: Messages): void {
+export function passOnMessage(event: RunEvent, messages: Messages): void {
   const qube = event.target === DOM0 ? undefined : event.target;
   if (event.type === 'warning') messages.warn(event.diagnostic, qube);
   else if (event.type === 'log') messages.log(event.level, event.message, qube);

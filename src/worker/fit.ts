@@ -1,4 +1,4 @@
-import type { RunEvent } from '../context/events.ts';
+import type { TargetEvent } from '../context/events.ts';
 import { KEY_SEPARATOR } from '../context/state-report.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { PyDict } from '../render/python/dict.ts';
@@ -19,7 +19,7 @@ function shorten(text: string, longest: number): string {
   return `${kept}[${text.length - kept.length} more characters]`;
 }
 
-export function shortenEvent(event: RunEvent): RunEvent {
+export function shortenEvent(event: TargetEvent): TargetEvent {
   if (event.type !== 'state-ended') return event;
   return { ...event, state: { ...event.state, comment: shorten(event.state.comment, MAX_EVENT_TEXT) } };
 }

@@ -1,5 +1,5 @@
 import { Readable, type Writable } from 'node:stream';
-import type { RunEvent } from '../context/events.ts';
+import type { TargetEvent } from '../context/events.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import type { AgentChannel } from '../host/agent.ts';
 import { now } from '../host/clock.ts';
@@ -49,7 +49,7 @@ export class CoordinatorLink {
     this.#outbox = new Outbox(output);
   }
 
-  report(event: RunEvent): void {
+  report(event: TargetEvent): void {
     this.#outbox.report(event);
   }
 

@@ -1,30 +1,30 @@
 import type { Writable } from 'node:stream';
-import type { RunEvent } from '../context/events.ts';
+import type { TargetEvent } from '../context/events.ts';
 import { encodeFrame, encodeMessage } from '../transport/frames.ts';
 import { MAX_STDIN_FRAME_BYTES, STDIN_WINDOW_BYTES } from '../transport/limits.ts';
 import type { WorkerMessage } from '../transport/worker-messages.ts';
 
-/** News of states that change nothing is gathered for this long, so that dom0 is free to relay their calls. */
-export const QUIET_NEWS_MS = 20;
+/** The events of states that change nothing are gathered for this long, so that dom0 is free to relay their calls. */
+export const EVENT_BATCH_MS = 20;
 
-const isQuiet = (event: RunEvent): boolean =>
+const isQuiet = (event: TargetEvent): boolean =>
   event.type === 'state-started' ||
   (event.type === 'state-ended' && event.state.result === true && !event.state.changed);
 
 /** All that a worker sends. What is posted in one go leaves in one write, and wakes the coordinator once. */
 export class Outbox {
   readonly #frames: Buffer[] = [];
-  readonly #events: RunEvent[] = [];
+  readonly #events: TargetEvent[] = [];
   /** What waits for the target to have room. `undefined` is the end of its input. */
   readonly #forTarget: (Buffer | undefined)[] = [];
   #room = STDIN_WINDOW_BYTES;
-  #newsTimer: NodeJS.Timeout | undefined;
+  #batchTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly output: Writable) {}
 
-  report(event: RunEvent): void {
+  report(event: TargetEvent): void {
     this.#events.push(event);
-    if (isQuiet(event)) this.#newsTimer ??= setTimeout(() => this.#postEvents(), QUIET_NEWS_MS);
+    if (isQuiet(event)) this.#batchTimer ??= setTimeout(() => this.#postEvents(), EVENT_BATCH_MS);
     else this.#postEvents();
   }
 
@@ -58,8 +58,8 @@ export class Outbox {
   }
 
   #postEvents(): void {
-    clearTimeout(this.#newsTimer);
-    this.#newsTimer = undefined;
+    clearTimeout(this.#batchTimer);
+    this.#batchTimer = undefined;
     this.#events.splice(0).forEach((event) => this.#post(encodeMessage<WorkerMessage>({ type: 'event', event })));
   }
 

@@ -9,11 +9,11 @@ add:
   cmd.run:
     - name: |
         groupadd post && useradd -m -G post clerk
-        echo 'echo Welcome; export DESK=front' > ~clerk/.profile
+        echo 'echo Welcome; export PREVIEW=front' > ~clerk/.profile
     - shell: /bin/bash
 look:
   cmd.run:
-    - name: echo $(id -Gn) $PWD $HOME $DESK
+    - name: echo $(id -Gn) $PWD $HOME $PREVIEW
     - runas: clerk
     - shell: /bin/sh
 `;

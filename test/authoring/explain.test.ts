@@ -23,9 +23,9 @@ test('config: the winner, what it overrode, and the files that nobody reads', as
   assert.match(text, /ignored: \/etc\/salt\/minion.d\/old.yaml:1/);
   const byFlag = await explained(files, 'config', 'file_roots:base', '--file-root=out');
   assert.match(byFlag.text, /set in the command line\n +overrode \['\/srv\/salt'\] from \/etc\/salt\/minion:6/);
-  const slip = await explained(files, 'config', 'hash_typ');
-  assert.equal(slip.exitCode, 1);
-  assert.match(slip.stderr, /Did you mean 'hash_type'/);
+  const typo = await explained(files, 'config', 'hash_typ');
+  assert.equal(typo.exitCode, 1);
+  assert.match(typo.stderr, /Did you mean 'hash_type'/);
 });
 
 const PILLAR = {

@@ -97,7 +97,7 @@ test('a named file is linted alone, but may require what the top puts beside it'
   assert.deepEqual((await lint(files, 'loose', '--targets=work')).brief, ['salt/loose.sls:1 error']);
 });
 
-test("slips in pillar keys, a formula's inputs and a file's template are found", async () => {
+test("typos in pillar keys, a formula's inputs and a file's template are found", async () => {
   const files = {
     'pillar/top.sls': "base:\n  '*': [mail]\n",
     'pillar/mail.sls': 'smtp:\n  port: 587\n  password: hunter2hunter2\n',
@@ -191,13 +191,13 @@ test("a file's template gets the variables of a run, and no others", async () =>
       'salt/a.sls':
         state('a', 'template: mako', 'source: salt://fine.j2') +
         state('b', 'template: jinja', 'source: [salt://absent, salt://fine.j2]', 'mode: 644') +
-        state('c', 'template: jinja', 'source: salt://slip.j2', 'context: {port: 1}'),
+        state('c', 'template: jinja', 'source: salt://typo.j2', 'context: {port: 1}'),
       'salt/fine.j2': "{{ source.split('/')[-1] }} {{ mode.lstrip('0') }} {{ name }} {{ user }}\n",
-      'salt/slip.j2': '{{ context.port }}\n',
+      'salt/typo.j2': '{{ context.port }}\n',
     },
     'a',
   );
-  assert.deepEqual(brief, ['salt/a.sls:3 error', 'salt/slip.j2:1 error']);
+  assert.deepEqual(brief, ['salt/a.sls:3 error', 'salt/typo.j2:1 error']);
 });
 
 test('a function that needs no machine is no guess', async () => {

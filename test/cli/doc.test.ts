@@ -14,13 +14,13 @@ test("the reference is what 'npm run docs' writes", () => {
   for (const [name, text] of pages) assert.equal(fs.readFileSync(path.join(folder, name), 'utf8'), text, name);
 });
 
-test('doc shows a state with its arguments, and a near name for a slip', async () => {
+test('doc shows a state with its arguments, and a near name for a typo', async () => {
   const { run } = tree();
   assert.match(
     (await run('doc', 'qvm.clone')).stdout,
     /qvm\.clone \(state\)[^]*source \(a string; required\)[^]*qvm\.clone \(function\)/,
   );
-  const slip = await run('doc', 'file.manged');
-  assert.equal(slip.exitCode, 1);
-  assert.match(slip.stderr, /Did you mean 'file.managed'/);
+  const typo = await run('doc', 'file.manged');
+  assert.equal(typo.exitCode, 1);
+  assert.match(typo.stderr, /Did you mean 'file.managed'/);
 });

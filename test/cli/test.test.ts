@@ -146,7 +146,7 @@ test("under --sandbox, that sandbox's settings, roots and enabled pillar are tes
   assert.equal(fs.existsSync(`${box.dir}/srv/elsewhere/paint/made`), false);
 });
 
-test('a slip in a top or in a fleet file is reported at its line', async () => {
+test('a typo in a top or in a fleet file is reported at its line', async () => {
   const { tests, root } = await tested({
     'a.top': 'base:\n  dom0: [a]\n  notse: [a]',
     'a.sls': 'notes: {qvm.present: [{label: red}]}',

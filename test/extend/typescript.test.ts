@@ -24,13 +24,13 @@ test("the manual's SLS, state and function work together", async () => {
   assert.match((await run('doc', 'link.symlink')).stdout, /Keep a symbolic link[^]*Where the link points/);
 });
 
-test("the manual's examples type-check against the package, and a slip does not", async () => {
+test("the manual's examples type-check against the package, and a typo does not", async () => {
   const root = temporaryFolder();
   const tsc = (...args) => execa(`${PROJECT}/node_modules/.bin/tsc`, args, { cwd: root, reject: false });
   const compilerOptions = { strict: true, noEmit: true, module: 'nodenext', types: ['node'], skipLibCheck: true };
   writeFiles(root, {
     ...examplesOf('extending.md', 'tree'),
-    'tree/slip.ts': `import { arg, defineFunction } from 'qctl';
+    'tree/typo.ts': `import { arg, defineFunction } from 'qctl';
       export const f = defineFunction({ summary: '', args: { m: arg.dict('').required() },
         run: ({ m }, { pillar }) => [m.key ?? null, pillar.key ?? null,
           m.size.toFixed()] });`,
@@ -40,7 +40,7 @@ test("the manual's examples type-check against the package, and a slip does not"
   fs.symlinkSync(`${PROJECT}/node_modules/@types`, `${root}/node_modules/@types`);
   await tsc('-p', `${PROJECT}/.config/tsconfig.types.json`, '--outDir', `${root}/node_modules/qctl/dist/types`);
   const { stdout } = await tsc();
-  assert.deepEqual([...new Set(stdout.match(/^\S+\(\d+/gm))], ['tree/slip.ts(4'], stdout);
+  assert.deepEqual([...new Set(stdout.match(/^\S+\(\d+/gm))], ['tree/typo.ts(4'], stdout);
 });
 
 test('code gets plain data, imports and functions, and what it prints stays off stdout', async () => {

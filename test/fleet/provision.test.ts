@@ -58,7 +58,7 @@ test('a plan has the qubes that dom0 would make, in order, and changes nothing',
   assert.deepEqual([await box.states(), box.started()], [before, []]);
 });
 
-test('a slip in any name is found before anything changes', async () => {
+test('a typo in any name is found before anything changes', async () => {
   await assert.rejects(provision({ ...vault, formulas: ['valut'] }), { hint: "Did you mean 'vault'?" });
   await assert.rejects(provision({ ...vault, lastPass: ['vault.menu'] }), { hint: "Did you mean 'vault.menus'?" });
   assert.equal((await box.states()).vault, undefined);

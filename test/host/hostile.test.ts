@@ -40,7 +40,7 @@ function qube({ stdout = [], stderr = [], status }) {
 }
 
 /** A qube that starts well, and then sends what `reply` gives for each call. */
-function turncoat(reply, patience = PATIENT) {
+function turncoat(reply, timeouts = PATIENT) {
   const stdout = new PassThrough();
   let id = -1;
   async function write() {
@@ -49,7 +49,7 @@ function turncoat(reply, patience = PATIENT) {
       for await (const piece of pieces) if (!stdout.write(piece)) await new Promise((go) => stdout.once('drain', go));
     })();
   }
-  return connectAgent({ ...qube({}), stdout, write }, patience);
+  return connectAgent({ ...qube({}), stdout, write }, timeouts);
 }
 
 const AT_THE_START = {
@@ -98,8 +98,8 @@ test('heartbeats excuse a command, but not a call that should be quick', async (
     }
     yield last;
   }
-  const patience = { ...IMPATIENT, silenceSeconds: 0.5 };
-  const open = (value) => turncoat((id) => slowly(answer(id, value)), patience);
+  const timeouts = { ...IMPATIENT, silenceSeconds: 0.5 };
+  const open = (value) => turncoat((id) => slowly(answer(id, value)), timeouts);
   await Promise.all([
     open({ pid: 1, status: 0 }).then((host) => host.run(['true'])),
     assert.rejects(

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { FrameReader } from '../../src/transport/frames.ts';
 import { MAX_STDIN_FRAME_BYTES, STDIN_WINDOW_BYTES } from '../../src/transport/limits.ts';
-import { Outbox, QUIET_NEWS_MS } from '../../src/worker/outbox.ts';
+import { Outbox, EVENT_BATCH_MS } from '../../src/worker/outbox.ts';
 
 /** `sent` gives what has left since it was last called: a message's type, or the length of bytes for the target. */
 function open(t) {
@@ -40,7 +40,7 @@ test('news of a state that changed nothing waits only briefly', async (t) => {
   const { outbox, sent } = open(t);
   outbox.report(ended(false));
   assert.deepEqual(await sent(), []);
-  t.mock.timers.tick(QUIET_NEWS_MS);
+  t.mock.timers.tick(EVENT_BATCH_MS);
   assert.deepEqual(await sent(), ['state-ended']);
 });
 

@@ -8,7 +8,7 @@ import { openFileServers } from '../../src/fileserver/open.ts';
 import { toPlain } from '../../src/render/python/data.ts';
 import { PyDict } from '../../src/render/python/dict.ts';
 import { Secrets } from '../../src/render/secrets/secrets.ts';
-import { MAX_REMARKS } from '../../src/transport/limits.ts';
+import { MAX_LOG_EVENTS } from '../../src/transport/limits.ts';
 import { startProgram } from '../../src/transport/program.ts';
 import { runSession } from '../../src/transport/session.ts';
 import { greetWorker, loaderFor } from '../../src/transport/worker-process.ts';
@@ -137,7 +137,7 @@ test('a target that floods is held back by a worker that does not read', async (
 
 test('warnings past the limit are dropped, with one that says so', async (t) => {
   const log = `{ type: 'event', event: { type: 'log', level: 'error', message: 'x' } }`;
-  const { events } = await serve(t, `for (let i = 0; i < ${MAX_REMARKS + 9}; i++) send(${log}); finish(1)`);
-  assert.equal(events.length, MAX_REMARKS + 1);
+  const { events } = await serve(t, `for (let i = 0; i < ${MAX_LOG_EVENTS + 9}; i++) send(${log}); finish(1)`);
+  assert.equal(events.length, MAX_LOG_EVENTS + 1);
   assert.match(events.at(-1).diagnostic.message, /only the first/);
 });

@@ -14,11 +14,11 @@ import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Secrets } from '../../render/secrets/secrets.ts';
 import { WatchedDict } from '../../top/watched-dict.ts';
-import { Doubts, type Doubt } from './doubts.ts';
+import { Assumptions, type Assumption } from './doubts.ts';
 import { nameGrains, qubeGrains } from './grains.ts';
 import { guardedFunctions, guardedHost } from './guards.ts';
 
-export interface DeskOptions {
+export interface PreviewOptions {
   readonly dom0Only?: boolean;
   readonly saltenv?: string;
   readonly pillarenv?: string;
@@ -26,14 +26,14 @@ export interface DeskOptions {
 }
 
 /** dom0 or a qube, as far as it can be known without starting or changing anything. */
-export interface Target {
+export interface PreviewTarget {
   readonly name: string;
   readonly isDom0: boolean;
   /** Its host writes and runs nothing. Its pillar is empty if `pillarErrors` has any. */
   readonly context: Context;
-  readonly doubts: Doubts;
+  readonly assumptions: Assumptions;
   /** The guesses that its pillar rests on. */
-  readonly pillarDoubts: readonly Doubt[];
+  readonly pillarAssumptions: readonly Assumption[];
   readonly pillarErrors: readonly Diagnostic[];
   /** Set where qubesd cannot give it the pillar's `qubes` keys. */
   readonly unknownToQubesd: boolean;
@@ -44,14 +44,14 @@ export interface Target {
 const SYSTEM_GRAINS: readonly unknown[] = ['os', 'os_family', 'osrelease'];
 
 /** Where states are looked at without being run: it poses as any target, from dom0 or from a machine without Qubes. */
-export class Desk {
+export class Preview {
   readonly secrets: Secrets;
   /** The name of this machine. Without qubesd it is dom0 unless it has been given an id. */
   readonly localName: string;
 
   private constructor(
     readonly dom0: Dom0,
-    readonly options: DeskOptions,
+    readonly options: PreviewOptions,
     /** Missing without qubesd, and with `--dom0-only`. */
     readonly inventory: Inventory | undefined,
     readonly inputs: readonly Input[],
@@ -62,10 +62,10 @@ export class Desk {
     this.learnSecrets(options.pillar ?? new PyDict());
   }
 
-  static async open(dom0: Dom0, options: DeskOptions): Promise<Desk> {
+  static async open(dom0: Dom0, options: PreviewOptions): Promise<Preview> {
     const admin = options.dom0Only ? undefined : dom0.context.dom0?.qubes;
     const inputs = (await allInputsFiles(dom0.context)).flatMap((file) => file.inputs);
-    return new Desk(dom0, options, admin && (await Inventory.read(admin)), inputs);
+    return new Preview(dom0, options, admin && (await Inventory.read(admin)), inputs);
   }
 
   learnSecrets(pillar: PyDict): void {
@@ -84,20 +84,20 @@ export class Desk {
     throw new QctlError(`'${odd}' is not the name of a qube`, { hint: 'Globs and tags need qubesd. Give each name.' });
   }
 
-  local(): Promise<Target> {
+  local(): Promise<PreviewTarget> {
     return this.#pose(this.localName, true);
   }
 
-  target(name: string): Promise<Target> {
+  target(name: string): Promise<PreviewTarget> {
     return name === DOM0 && this.inventory ? this.local() : this.#pose(name, name === DOM0);
   }
 
-  /** dom0's context, unable to change anything. Without qubesd this machine may not be dom0, so a read is a doubt. */
-  #guarded(doubts: Doubts, emit: Emit): Context {
+  /** dom0's context, unable to change anything. Without qubesd this machine may not be dom0, so a read is an assumption. */
+  #guarded(assumptions: Assumptions, emit: Emit): Context {
     const { context } = this.dom0;
     const { saltenv = context.settings.string('saltenv'), pillarenv } = this.options;
     const mayRead = (): boolean => {
-      if (!context.dom0?.qubes) doubts.note("dom0's files and accounts", 'salt');
+      if (!context.dom0?.qubes) assumptions.note("dom0's files and accounts", 'salt');
       return true;
     };
     return {
@@ -105,15 +105,15 @@ export class Desk {
       settings: context.settings.with({ saltenv, pillarenv }),
       saltenv: saltenv ?? context.saltenv,
       host: guardedHost(context.host, mayRead),
-      functions: guardedFunctions(context.functions, doubts),
+      functions: guardedFunctions(context.functions, assumptions),
       memo: new Memo(),
       emit,
     };
   }
 
-  async #pose(name: string, isDom0: boolean): Promise<Target> {
-    const [doubts, warnings] = [new Doubts(), [] as Diagnostic[]];
-    const dom0 = this.#guarded(doubts, (event) => event.type === 'warning' && warnings.push(event.diagnostic));
+  async #pose(name: string, isDom0: boolean): Promise<PreviewTarget> {
+    const [assumptions, warnings] = [new Assumptions(), [] as Diagnostic[]];
+    const dom0 = this.#guarded(assumptions, (event) => event.type === 'warning' && warnings.push(event.diagnostic));
     const qube = this.inventory?.qubes.get(name);
     const isLocal = isDom0 || name === this.localName;
     const { grains, knowsSystem } = isLocal
@@ -121,14 +121,14 @@ export class Desk {
           grains: new PyDict([...dom0.grains, ...nameGrains(name), ...dom0.settings.dict('grains')]),
           knowsSystem: true,
         }
-      : await qubeGrains(this.dom0.context, name, qube, doubts);
+      : await qubeGrains(this.dom0.context, name, qube, assumptions);
     const posed = { ...dom0, id: name, grains, settings: dom0.settings.with({ id: name }) };
 
     const forPillar = new WatchedDict(dom0.grains, (key) => {
-      if (!knowsSystem && SYSTEM_GRAINS.includes(key)) doubts.note(`the grain '${str(key!)}'`, str(key!));
+      if (!knowsSystem && SYSTEM_GRAINS.includes(key)) assumptions.note(`the grain '${str(key!)}'`, str(key!));
     });
     const request = { pillarenv: this.options.pillarenv, override: this.options.pillar };
-    const rendered = await doubts.during(() =>
+    const rendered = await assumptions.during(() =>
       isLocal ? renderPillar(posed, request) : renderPillar({ ...dom0, grains: forPillar }, { ...request, qube: name }),
     );
     const pillar = rendered.value ?? new PyDict();
@@ -138,8 +138,8 @@ export class Desk {
       name,
       isDom0,
       context: { ...posed, pillar, ...(!isDom0 && inQube) },
-      doubts,
-      pillarDoubts: rendered.doubts,
+      assumptions,
+      pillarAssumptions: rendered.assumptions,
       pillarErrors: rendered.error ? diagnosticsOf(rendered.error) : [],
       unknownToQubesd: !qube && !pillar.has('qubes'),
       warnings,

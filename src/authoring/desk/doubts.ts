@@ -1,7 +1,7 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 
 /** Something that only the target itself could tell, for which a guess stood in. */
-export interface Doubt {
+export interface Assumption {
   /** Such as "the grain 'mem_total'". */
   readonly what: string;
   /** The word by which a template asks for it, to find the line. */
@@ -16,31 +16,32 @@ export class NeedsMachine extends QctlError {
 }
 
 /** Collects the guesses that a piece of work rests on. */
-export class Doubts {
-  #current = new Map<string, Doubt>();
+export class Assumptions {
+  #current = new Map<string, Assumption>();
 
   note(what: string, word: string): void {
     if (!this.#current.has(what)) this.#current.set(what, { what, word });
   }
 
   /** Runs one piece of work at a time. A failure of the user's making is handed back, and any other is thrown. */
-  async during<T>(work: () => Promise<T> | T): Promise<{ value?: T; error?: QctlError; doubts: Doubt[] }> {
-    const [outer, own] = [this.#current, new Map<string, Doubt>()];
+  async during<T>(work: () => Promise<T> | T): Promise<{ value?: T; error?: QctlError; assumptions: Assumption[] }> {
+    const [outer, own] = [this.#current, new Map<string, Assumption>()];
     this.#current = own;
     try {
-      return { value: await work(), doubts: [...own.values()] };
+      return { value: await work(), assumptions: [...own.values()] };
     } catch (error) {
       if (!(error instanceof QctlError)) throw error;
       if (error instanceof NeedsMachine) this.note('a call to the machine', '');
-      return { error, doubts: [...own.values()] };
+      return { error, assumptions: [...own.values()] };
     } finally {
       this.#current = outer;
     }
   }
 }
 
-export const listDoubts = (doubts: readonly Doubt[]): string => doubts.map(({ what }) => what).join(', ');
+export const listAssumptions = (assumptions: readonly Assumption[]): string =>
+  assumptions.map(({ what }) => what).join(', ');
 
 /** The note for an answer that rests on guesses, and none for one that does not. */
-export const guessNotes = (doubts: readonly Doubt[]): string[] =>
-  doubts.length > 0 ? [`A guess stood in for ${listDoubts(doubts)}, so a run may differ.`] : [];
+export const guessNotes = (assumptions: readonly Assumption[]): string[] =>
+  assumptions.length > 0 ? [`A guess stood in for ${listAssumptions(assumptions)}, so a run may differ.`] : [];

@@ -7,7 +7,7 @@ import { toDict } from '../../render/python/data.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import { WatchedDict } from '../../top/watched-dict.ts';
-import type { Doubts } from './doubts.ts';
+import type { Assumptions } from './doubts.ts';
 
 /** Qubes gives each machine its qube's name as its host name. */
 export const nameGrains = (name: string): PyDict =>
@@ -21,19 +21,19 @@ async function knownGrains({ dom0 }: Context, name: string, qube: Qube | undefin
   return known;
 }
 
-/** What dom0 can know of a qube's grains. For any other this machine's value is the guess, and reading it is a doubt. */
+/** What dom0 can know of a qube's grains. For any other this machine's value is the guess, and reading it is an assumption. */
 export async function qubeGrains(
   dom0: Context,
   name: string,
   qube: Qube | undefined,
-  doubts: Doubts,
+  assumptions: Assumptions,
 ): Promise<{ grains: PyDict; knowsSystem: boolean }> {
   const known = await knownGrains(dom0, name, qube);
   const kept = dom0.memo.of(machineGrains);
   const guesses = await (kept.grains ??= collectGrains(dom0.host, dom0.id, dom0.settings.with({ grains: {} })));
   const grains = new WatchedDict(new PyDict([...guesses, ...known]), (key) => {
-    if (key === undefined) doubts.note('its grains', 'grains');
-    else if (!known.has(key)) doubts.note(`the grain '${str(key)}'`, str(key));
+    if (key === undefined) assumptions.note('its grains', 'grains');
+    else if (!known.has(key)) assumptions.note(`the grain '${str(key)}'`, str(key));
   });
   return { grains, knowsSystem: known.has('os') };
 }

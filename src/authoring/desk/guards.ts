@@ -5,7 +5,7 @@ import { sleep } from '../../functions/test/probes.ts';
 import type { Host } from '../../host/host.ts';
 import { builtInFunctions } from '../../minion/dom0-catalogues.ts';
 import type { Data } from '../../render/python/data.ts';
-import { NeedsMachine, type Doubts } from './doubts.ts';
+import { NeedsMachine, type Assumptions } from './doubts.ts';
 
 const READS = new Set<unknown>(['facts', 'stat', 'list', 'realpath', 'read', 'hash', 'which', 'user', 'group']);
 
@@ -48,7 +48,7 @@ function mayRun(name: string, definition: FunctionDefinition, { dom0 }: Context)
   );
 }
 
-function guarded(name: string, definition: FunctionDefinition, doubts: Doubts): FunctionDefinition {
+function guarded(name: string, definition: FunctionDefinition, assumptions: Assumptions): FunctionDefinition {
   return {
     ...definition,
     async run(args, context, extras) {
@@ -57,7 +57,7 @@ function guarded(name: string, definition: FunctionDefinition, doubts: Doubts): 
       } catch (error) {
         if (!(error instanceof NeedsMachine)) throw error;
       }
-      doubts.note(`the answer of ${name}`, name);
+      assumptions.note(`the answer of ${name}`, name);
       if (name.startsWith('qvm.')) return status(context, { name, passed: false });
       return structuredClone(GUESSES.find(([names]) => names.test(name))?.[1]) ?? UNKNOWN_TEXT;
     },
@@ -79,10 +79,10 @@ export function wrapFunctions(
   };
 }
 
-/** Functions that change nothing. One that would, or that needs the machine, gives a guess and notes a doubt. */
+/** Functions that change nothing. One that would, or that needs the machine, gives a guess and notes an assumption. */
 export function guardedFunctions(
   functions: Catalogue<FunctionDefinition>,
-  doubts: Doubts,
+  assumptions: Assumptions,
 ): Catalogue<FunctionDefinition> {
-  return wrapFunctions(functions, (name, definition) => guarded(name, definition, doubts));
+  return wrapFunctions(functions, (name, definition) => guarded(name, definition, assumptions));
 }

@@ -37,7 +37,7 @@ function misspelled(data: PyDict, parts: readonly string[]): NearKey | undefined
   return { path: path.join(':'), origin };
 }
 
-/** The key that a missing path is most likely a slip for. */
+/** The key that a missing path is most likely a typo for. */
 export function nearKey(data: PyDict, parts: readonly string[]): NearKey | undefined {
   return respelled(data, underscored(parts.join(':'))) ?? misspelled(data, parts);
 }

@@ -8,8 +8,8 @@ import { traverse } from '../../render/python/traverse.ts';
 import type { Value } from '../../render/python/value.ts';
 import { sourceOf, withoutByteOrderMark, type Source } from '../../render/source.ts';
 import { WatchedDict } from '../../top/watched-dict.ts';
-import type { Target } from './desk.ts';
-import type { Doubt } from './doubts.ts';
+import type { PreviewTarget } from './desk.ts';
+import type { Assumption } from './doubts.ts';
 import { wrapFunctions } from './guards.ts';
 
 /** A pillar key that a template asked for and did not get. */
@@ -25,7 +25,7 @@ export interface Miss {
 export interface Rendering {
   readonly value: Value | undefined;
   readonly errors: readonly Diagnostic[];
-  readonly doubts: readonly Doubt[];
+  readonly assumptions: readonly Assumption[];
   /** The file itself, then what it imported. */
   readonly sources: readonly Source[];
   readonly pillar: PyDict;
@@ -88,7 +88,7 @@ function watchedFiles(files: FileServer, sources: Map<string, Source>): FileServ
 }
 
 export async function watchRender(
-  target: Target,
+  target: PreviewTarget,
   context: Context,
   render: (watched: Context) => Promise<Value>,
 ): Promise<Rendering> {
@@ -96,11 +96,12 @@ export async function watchRender(
   const [sources, misses] = [new Map<string, Source>(), new Map<string, Miss>()];
   const onRead = (miss?: Miss): void => {
     if (miss) misses.set(JSON.stringify(miss), miss);
-    if (target.pillarErrors.length + target.pillarDoubts.length > 0) target.doubts.note('its whole pillar', 'pillar');
+    if (target.pillarErrors.length + target.pillarAssumptions.length > 0)
+      target.assumptions.note('its whole pillar', 'pillar');
     else if (target.unknownToQubesd && miss?.parts[0] === 'qubes')
-      target.doubts.note("the pillar's 'qubes' keys", 'qubes');
+      target.assumptions.note("the pillar's 'qubes' keys", 'qubes');
   };
-  const { value, error, doubts } = await target.doubts.during(() =>
+  const { value, error, assumptions } = await target.assumptions.during(() =>
     render({
       ...context,
       pillar: watchedPillar(pillar, [], onRead),
@@ -111,5 +112,5 @@ export async function watchRender(
     }),
   );
   const errors = error ? diagnosticsOf(error) : [];
-  return { value, errors, doubts, sources: [...sources.values()], pillar, misses: [...misses.values()] };
+  return { value, errors, assumptions, sources: [...sources.values()], pillar, misses: [...misses.values()] };
 }

@@ -8,7 +8,7 @@ import type { PyDict } from '../../render/python/dict.ts';
 import type { Value } from '../../render/python/value.ts';
 import { renderData } from '../../sls/render.ts';
 import type { Assignment } from '../../top/assignment.ts';
-import type { Target } from './desk.ts';
+import type { PreviewTarget } from './desk.ts';
 import { watchRender, type Rendering } from './rendering.ts';
 
 /** Lets the compiler go on with what is sound. */
@@ -37,7 +37,7 @@ export interface Survey {
   readonly warnings: readonly Diagnostic[];
 }
 
-export async function survey(target: Target, assignments: readonly Assignment[]): Promise<Survey> {
+export async function survey(target: PreviewTarget, assignments: readonly Assignment[]): Promise<Survey> {
   const warnings: Diagnostic[] = [];
   const context: Context = {
     ...target.context,

@@ -4,53 +4,53 @@ import { fnmatch } from '../../render/python/fnmatch.ts';
 import { assignmentsOf, type MatchedEntry } from '../../top/assign.ts';
 import type { Assignment } from '../../top/assignment.ts';
 import { matchEntry, type TopEntry } from '../../top/entries.ts';
-import { both, type Verdict } from '../../top/match/logic.ts';
+import { both, type Match } from '../../top/match/logic.ts';
 import { subjectOf } from '../../top/match/matchers.ts';
 import type { Ignored } from '../../top/merge.ts';
 import { mergedStateTop } from '../../top/state-top.ts';
 import type { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Desk, Target } from './desk.ts';
-import type { Doubt } from './doubts.ts';
+import type { Preview, PreviewTarget } from './desk.ts';
+import type { Assumption } from './doubts.ts';
 
 /** The merged top as one target sees it. An entry's verdict is open where it turns on something unknown. */
 export interface TargetTop {
-  readonly target: Target;
+  readonly target: PreviewTarget;
   readonly entries: readonly MatchedEntry[];
   /** What is assigned for sure. */
   readonly assignments: readonly Assignment[];
   readonly ignored: readonly Ignored[];
   /** The guesses made while the top files were rendered. */
-  readonly doubts: readonly Doubt[];
+  readonly assumptions: readonly Assumption[];
   readonly errors: readonly QctlError[];
 }
 
 async function judge(
-  target: Target,
+  target: PreviewTarget,
   entries: readonly TopEntry[],
-  above: Verdict[],
+  above: Match[],
   errors: QctlError[],
 ): Promise<MatchedEntry[]> {
   const known = subjectOf(target.context);
   const subject = target.pillarErrors.length > 0 ? { ...known, pillar: () => undefined } : known;
   const judged: MatchedEntry[] = [];
   for (const entry of entries) {
-    const { value, error, doubts } = await target.doubts.during(() => matchEntry(entry, subject));
+    const { value, error, assumptions } = await target.assumptions.during(() => matchEntry(entry, subject));
     if (error) errors.push(error);
     // With no grains at all, `dom0 and G@x:y` still has its answer.
-    const own = error ? false : doubts.length > 0 ? matchEntry(entry, { ...subject, grains: undefined }) : value;
+    const own = error ? false : assumptions.length > 0 ? matchEntry(entry, { ...subject, grains: undefined }) : value;
     const matched = above.reduce(both, own);
     judged.push({ ...entry, matched }, ...(await judge(target, entry.subfilters, [matched], errors)));
   }
   return judged;
 }
 
-export async function topOf(target: Target): Promise<TargetTop> {
+export async function topOf(target: PreviewTarget): Promise<TargetTop> {
   const { context } = target;
-  const { value, error, doubts } = await target.doubts.during(() => mergedStateTop(context, {}));
+  const { value, error, assumptions } = await target.assumptions.during(() => mergedStateTop(context, {}));
   const errors = error ? [error] : [];
   const entries = await judge(target, value?.entries ?? [], [], errors);
   const assignments = assignmentsOf(entries, await context.files.environments(), subjectOf(context).warn);
-  return { target, entries, assignments, ignored: value?.ignored ?? [], doubts, errors };
+  return { target, entries, assignments, ignored: value?.ignored ?? [], assumptions, errors };
 }
 
 /** The qube names and globs that an entry spells out. */
@@ -74,7 +74,7 @@ export function exampleTarget(entry: TopEntry): string {
 }
 
 /** The qubes that exist, those that the tops name, and without qubesd one for each glob that none of them fits. */
-function qubeNames({ inventory, localName }: Desk, entries: readonly TopEntry[]): Set<string> {
+function qubeNames({ inventory, localName }: Preview, entries: readonly TopEntry[]): Set<string> {
   const existing = [...(inventory?.qubes.values() ?? [])].filter(({ klass }) => !/^(Admin|Remote|Disp)VM$/.test(klass));
   const words = entries.flatMap(wordsIn);
   const isName = (word: string): boolean => (word === DOM0 ? localName !== DOM0 : isQubeName(word));
@@ -87,10 +87,10 @@ function qubeNames({ inventory, localName }: Desk, entries: readonly TopEntry[])
 }
 
 /** The top of each of `--targets`, or else of this machine and then of every qube that the tops may match. */
-export async function topsFor(desk: Desk, targets: readonly string[]): Promise<TargetTop[]> {
-  const local = targets.length > 0 ? undefined : await topOf(await desk.local());
+export async function topsFor(preview: Preview, targets: readonly string[]): Promise<TargetTop[]> {
+  const local = targets.length > 0 ? undefined : await topOf(await preview.local());
   const tops = local ? [local] : [];
-  const names = local ? qubeNames(desk, local.entries) : await desk.select(targets);
-  for (const name of names) tops.push(await topOf(await desk.target(name)));
+  const names = local ? qubeNames(preview, local.entries) : await preview.select(targets);
+  for (const name of names) tops.push(await topOf(await preview.target(name)));
   return tops;
 }

@@ -10,7 +10,7 @@ export interface ArgumentEntry {
 }
 
 /** What the documentation says of a state or a function. All of it comes from its declaration. */
-export interface Entry {
+export interface DocEntry {
   readonly kind: 'state' | 'function';
   readonly name: string;
   readonly summary: string;
@@ -34,11 +34,11 @@ export function argumentEntries(shape: ArgShape): ArgumentEntry[] {
 const others = (name: string, doc: string | undefined): ArgumentEntry[] => (doc ? [{ name, facts: 'any', doc }] : []);
 
 /** Every state, then every function, each by name. */
-export function entriesOf({ states, functions }: Pick<Context, 'states' | 'functions'>): Entry[] {
+export function entriesOf({ states, functions }: Pick<Context, 'states' | 'functions'>): DocEntry[] {
   const ofStates = states
     .names()
     .toSorted()
-    .flatMap((name): Entry[] => {
+    .flatMap((name): DocEntry[] => {
       const state = states.get(name);
       if (!state) return [];
       const details = [state.details ?? [], state.dom0Only ? 'It runs only in dom0.' : []].flat();
@@ -48,7 +48,7 @@ export function entriesOf({ states, functions }: Pick<Context, 'states' | 'funct
   const ofFunctions = functions
     .names()
     .toSorted()
-    .flatMap((name): Entry[] => {
+    .flatMap((name): DocEntry[] => {
       const fn = functions.get(name);
       if (!fn) return [];
       const args = [...argumentEntries(fn.args), ...others('*args', fn.rest), ...others('**kwargs', fn.keywords)];
@@ -57,4 +57,4 @@ export function entriesOf({ states, functions }: Pick<Context, 'states' | 'funct
   return [...ofStates, ...ofFunctions];
 }
 
-export const familyOf = ({ name }: Entry): string => name.slice(0, name.indexOf('.'));
+export const familyOf = ({ name }: DocEntry): string => name.slice(0, name.indexOf('.'));

@@ -11,8 +11,8 @@ import { findSls, listSls } from '../../sls/names.ts';
 import { listDotTops, topName } from '../../top/dot-tops.ts';
 import type { TopEntry } from '../../top/entries.ts';
 import { mergedStateTop } from '../../top/state-top.ts';
-import type { Desk, Target } from '../desk/desk.ts';
-import { listDoubts } from '../desk/doubts.ts';
+import type { Preview, PreviewTarget } from '../desk/desk.ts';
+import { listAssumptions } from '../desk/doubts.ts';
 import { searchedEnvironments } from '../desk/named-sls.ts';
 import { survey } from '../desk/survey.ts';
 import { exampleTarget } from '../desk/tops.ts';
@@ -20,7 +20,7 @@ import { headerOf } from './header.ts';
 import { code, withoutHtml } from './markdown.ts';
 import { markdownTable } from './reference.ts';
 
-export interface Formula {
+export interface FormulaPage {
   readonly name: string;
   readonly saltenv: string;
   /** Its SLS names, its own first. */
@@ -31,7 +31,7 @@ const section = (heading: string, blocks: readonly string[]): string[] =>
   blocks.length > 0 ? [heading, ...blocks] : [];
 
 /** The SLS of this name and those below it, in the first environment that has any. */
-export async function findFormula(context: Context, name: string): Promise<Formula | undefined> {
+export async function findFormula(context: Context, name: string): Promise<FormulaPage | undefined> {
   for (const saltenv of await searchedEnvironments(context)) {
     const states = (await listSls(context, saltenv)).filter((sls) => sls === name || sls.startsWith(`${name}.`));
     if (states.length > 0) return { name, saltenv, states };
@@ -51,13 +51,13 @@ function inputRow({ key, type, default: fallback, required, secret, choices, des
 }
 
 async function targetsOf(
-  local: Target,
-  { name, saltenv }: Formula,
+  local: PreviewTarget,
+  { name, saltenv }: FormulaPage,
 ): Promise<{ entries: readonly TopEntry[]; blocks: string[] }> {
-  const { context, doubts } = local;
+  const { context, assumptions } = local;
   const top = (await listDotTops(context.files, context.settings, saltenv)).find((each) => each.name === topName(name));
   if (!top) return { entries: [], blocks: [] };
-  const { value } = await doubts.during(() => mergedStateTop(context, { topFiles: [top] }));
+  const { value } = await assumptions.during(() => mergedStateTop(context, { topFiles: [top] }));
   const entries = value?.entries ?? [];
   const rows = entries.map(({ target, matcher, assignments }) => [
     code(target) + (matcher ? ` (${withoutHtml(matcher)})` : ''),
@@ -75,7 +75,7 @@ const PLACEHOLDERS: Readonly<Record<string, Value>> = {
 };
 
 /** A page is written before anybody has set the required inputs, so those get a stand-in. */
-function withRequired(target: Target, inputs: readonly Input[]): Target {
+function withRequired(target: PreviewTarget, inputs: readonly Input[]): PreviewTarget {
   const filled = inputs.flatMap((input) => {
     const standIn = input.type.startsWith('list')
       ? []
@@ -85,7 +85,7 @@ function withRequired(target: Target, inputs: readonly Input[]): Target {
   return { ...target, context: { ...target.context, pillar: withDefaults(filled, target.context.pillar) } };
 }
 
-async function stateBlocks(target: Target, saltenv: string, sls: string): Promise<string[]> {
+async function stateBlocks(target: PreviewTarget, saltenv: string, sls: string): Promise<string[]> {
   const { chunks, renderings } = await survey(target, [{ saltenv, sls }]);
   const rendering = renderings.get(sls);
   if (rendering?.errors.length !== 0)
@@ -99,38 +99,38 @@ async function stateBlocks(target: Target, saltenv: string, sls: string): Promis
   return [
     ...(included.length > 0 ? [`Includes ${included.map(code).join(', ')}.`] : []),
     ...(rows.size > 0 ? [markdownTable(['ID', 'Function'], [...rows.values()])] : []),
-    ...(rendering.doubts.length > 0 ? [`These depend on ${listDoubts(rendering.doubts)}.`] : []),
+    ...(rendering.assumptions.length > 0 ? [`These depend on ${listAssumptions(rendering.assumptions)}.`] : []),
   ];
 }
 
 /** Each SLS is rendered for the first target that the formula's top gives it to, or else for dom0. */
 async function slsBlocks(
-  desk: Desk,
-  formula: Formula,
+  preview: Preview,
+  formula: FormulaPage,
   entries: readonly TopEntry[],
   inputs: readonly Input[],
   sls: string,
 ): Promise<string[]> {
   const entry = entries.find(({ assignments }) => assignments.some((given) => given.sls === sls));
-  const first = await (entry ? desk.target(exampleTarget(entry)) : desk.local());
+  const first = await (entry ? preview.target(exampleTarget(entry)) : preview.local());
   const blocks = await stateBlocks(withRequired(first, inputs), formula.saltenv, sls);
   // Many a file is empty for dom0 and meant for qubes that its user chooses.
   return blocks.length > 0 || entry
     ? blocks
-    : stateBlocks(withRequired(await desk.target('qube'), inputs), formula.saltenv, sls);
+    : stateBlocks(withRequired(await preview.target('qube'), inputs), formula.saltenv, sls);
 }
 
 /** A formula's page in Markdown. */
-export async function formulaPage(desk: Desk, formula: Formula): Promise<string> {
+export async function formulaPage(preview: Preview, formula: FormulaPage): Promise<string> {
   const { name, saltenv, states } = formula;
-  const local = await desk.local();
+  const local = await preview.local();
   const { context } = local;
   const inputs = await inputsOfSls(context, saltenv, name);
   const { entries, blocks: targets } = await targetsOf(local, formula);
   const ofStates: string[] = [];
   for (const sls of states) {
     const about = sls === name ? [] : await header(context, await findSls(context, saltenv, sls));
-    ofStates.push(`### ${withoutHtml(sls)}`, ...about, ...(await slsBlocks(desk, formula, entries, inputs, sls)));
+    ofStates.push(`### ${withoutHtml(sls)}`, ...about, ...(await slsBlocks(preview, formula, entries, inputs, sls)));
   }
   const blocks = [
     `# ${withoutHtml(name)}`,
@@ -142,5 +142,5 @@ export async function formulaPage(desk: Desk, formula: Formula): Promise<string>
     ...section('## Targets', targets),
     ...section('## States', ofStates),
   ];
-  return desk.secrets.mask(`${blocks.join('\n\n')}\n`);
+  return preview.secrets.mask(`${blocks.join('\n\n')}\n`);
 }

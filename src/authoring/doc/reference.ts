@@ -1,5 +1,5 @@
 import { runnerArgs } from '../../context/runner-args.ts';
-import { argumentEntries, familyOf, type ArgumentEntry, type Entry } from './declaration.ts';
+import { argumentEntries, familyOf, type ArgumentEntry, type DocEntry } from './declaration.ts';
 
 const GENERATED = '<!-- Written by `npm run docs` from the declarations in src. -->';
 
@@ -16,7 +16,7 @@ function argumentTable(args: readonly ArgumentEntry[]): string[] {
 
 const page = (blocks: readonly string[]): string => `${[GENERATED, ...blocks].join('\n\n')}\n`;
 
-function familyPage(family: string, entries: readonly Entry[]): string {
+function familyPage(family: string, entries: readonly DocEntry[]): string {
   const sections = (['state', 'function'] as const).flatMap((kind) => {
     const blocks = entries
       .filter((entry) => entry.kind === kind)
@@ -31,10 +31,10 @@ function familyPage(family: string, entries: readonly Entry[]): string {
 }
 
 /** The reference as Markdown, by file name: a page for each family, and an index. */
-export function referencePages(entries: readonly Entry[]): Map<string, string> {
+export function referencePages(entries: readonly DocEntry[]): Map<string, string> {
   const families = [...new Set(entries.map(familyOf))].sort();
-  const members = (family: string): Entry[] => entries.filter((entry) => familyOf(entry) === family);
-  const names = (family: string, kind: Entry['kind']): string =>
+  const members = (family: string): DocEntry[] => entries.filter((entry) => familyOf(entry) === family);
+  const names = (family: string, kind: DocEntry['kind']): string =>
     members(family)
       .flatMap((entry) => (entry.kind === kind ? [entry.name.slice(family.length + 1)] : []))
       .join(', ');

@@ -1,4 +1,4 @@
-import { familyOf, type ArgumentEntry, type Entry } from './declaration.ts';
+import { familyOf, type ArgumentEntry, type DocEntry } from './declaration.ts';
 
 const WIDTH = 100;
 
@@ -12,7 +12,7 @@ export function argumentLines(args: readonly ArgumentEntry[]): string[] {
 }
 
 /** One state or function in full, for the terminal. */
-export function entryText({ kind, name, summary, details, args }: Entry): string {
+export function entryText({ kind, name, summary, details, args }: DocEntry): string {
   const paragraphs = [summary, ...details].map((text) => wrapped(text, 2));
   const common = kind === 'state' ? [["  'qctl doc requisites' lists the arguments that every state takes."]] : [];
   const blocks = [...paragraphs, argumentLines(args), ...common].filter((lines) => lines.length > 0);
@@ -20,14 +20,14 @@ export function entryText({ kind, name, summary, details, args }: Entry): string
 }
 
 /** A line for each of a family's states and functions. */
-export function familyText(entries: readonly Entry[]): string {
+export function familyText(entries: readonly DocEntry[]): string {
   const width = Math.max(...entries.map(({ name }) => name.length));
   return entries.map(({ kind, name, summary }) => `${kind.padEnd(8)}  ${name.padEnd(width)}  ${summary}\n`).join('');
 }
 
 /** Every name, by family. */
-export function indexText(entries: readonly Entry[]): string {
-  const section = (kind: Entry['kind']): string[] => {
+export function indexText(entries: readonly DocEntry[]): string {
+  const section = (kind: DocEntry['kind']): string[] => {
     const ofKind = entries.filter((entry) => entry.kind === kind);
     return [...new Set(ofKind.map(familyOf))].flatMap((family) =>
       wrapped(

@@ -11,7 +11,7 @@ import { merge } from '../../render/merge.ts';
 import { equals } from '../../render/python/compare.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { repr } from '../../render/python/repr.ts';
-import type { Desk } from '../desk/desk.ts';
+import type { Preview } from '../desk/desk.ts';
 import type { Explanation } from './explanation.ts';
 import { lostValues, noSuchKey, partsOf, trace, type Tracing } from './trace.ts';
 
@@ -40,12 +40,12 @@ function unreadDropIns(site: Site, folder: string): PyDict[] {
   });
 }
 
-export function explainConfig(desk: Desk, site: Site, key: string): Explanation {
-  const { settings } = desk.dom0.context;
+export function explainConfig(preview: Preview, site: Site, key: string): Explanation {
+  const { settings } = preview.dom0.context;
   const folder = settings.string('config_dir') ?? CONFIG_DIR;
   const values = withFlags(site, folder, settings);
   const parts = partsOf(values, key);
-  const tracing: Tracing = { desk, noFile: 'the defaults', listAdvice: LIST_ADVICE };
+  const tracing: Tracing = { preview, noFile: 'the defaults', listAdvice: LIST_ADVICE };
   const facts = trace(values, parts, tracing);
   const used = new Set(
     facts.flatMap((fact) => [fact, ...(fact.items ?? []), ...(fact.overrode ?? [])]).map(({ source }) => source),

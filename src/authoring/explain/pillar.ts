@@ -1,7 +1,7 @@
 import { QctlErrors, withoutExcerpt } from '../../diagnostics/diagnostic.ts';
 import { withDefaults } from '../../inputs/check.ts';
 import { repr } from '../../render/python/repr.ts';
-import type { Desk, Target } from '../desk/desk.ts';
+import type { Preview, PreviewTarget } from '../desk/desk.ts';
 import { guessNotes } from '../desk/doubts.ts';
 import { ignoredOf, type Explanation, type Fact } from './explanation.ts';
 import { lostValues, noSuchKey, partsOf, trace, type Tracing } from './trace.ts';
@@ -15,8 +15,8 @@ function withDefaultNoted(fact: Fact, filled: readonly Fact[]): Fact {
   return used ? { ...fact, notes: [`Its formula takes the default ${repr(used.value)} from ${used.source}.`] } : fact;
 }
 
-export function explainPillar(desk: Desk, target: Target, key: string): Explanation {
-  const { name, context, pillarErrors, pillarDoubts, warnings } = target;
+export function explainPillar(preview: Preview, target: PreviewTarget, key: string): Explanation {
+  const { name, context, pillarErrors, pillarAssumptions, warnings } = target;
   // The line of a pillar file that does not render may hold a secret, so there is no excerpt.
   const [first, ...rest] = pillarErrors.map(({ message, hint, location }) => ({
     message,
@@ -26,9 +26,9 @@ export function explainPillar(desk: Desk, target: Target, key: string): Explanat
   if (first) throw new QctlErrors([first, ...rest]);
 
   const parts = partsOf(context.pillar, key);
-  const tracing: Tracing = { desk, noFile: 'the command line', listAdvice: LIST_ADVICE };
+  const tracing: Tracing = { preview, noFile: 'the command line', listAdvice: LIST_ADVICE };
   const set = trace(context.pillar, parts, tracing);
-  const filled = trace(withDefaults(desk.inputs, context.pillar), parts, tracing);
+  const filled = trace(withDefaults(preview.inputs, context.pillar), parts, tracing);
   const facts = set.length > 0 ? set.map((fact) => withDefaultNoted(fact, filled)) : filled;
   const lost = lostValues(context.pillar, parts, tracing);
   if (facts.length + lost.length === 0) {
@@ -39,7 +39,7 @@ export function explainPillar(desk: Desk, target: Target, key: string): Explanat
     ...(set.length > 0
       ? []
       : [facts.length > 0 ? "No pillar file sets it: this is a formula's default." : 'It is not set.']),
-    ...guessNotes(pillarDoubts),
+    ...guessNotes(pillarAssumptions),
   ];
   return { subject: `pillar ${key}`, target: name, facts, ignored: [...lost, ...warnings.map(ignoredOf)], notes };
 }

@@ -12,7 +12,7 @@ import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 import type { Assignment } from '../../top/assignment.ts';
 import { lintArguments } from '../lint/arguments.ts';
-import type { Desk, Target } from '../desk/desk.ts';
+import type { Preview, PreviewTarget } from '../desk/desk.ts';
 import { guessNotes } from '../desk/doubts.ts';
 import { survey, type Survey } from '../desk/survey.ts';
 import { ignoredOf, placeText, type Explanation, type Fact } from './explanation.ts';
@@ -61,8 +61,8 @@ function wayOf(
 }
 
 function explainChunk(
-  desk: Desk,
-  target: Target,
+  preview: Preview,
+  target: PreviewTarget,
   found: Survey,
   writers: ReturnType<typeof writersOf>,
   chunk: Chunk,
@@ -74,11 +74,11 @@ function explainChunk(
     .filter((key) => !isBookkeeping(key) && low.originOf(key));
   const facts = keys.flatMap((key): Fact[] => {
     const notes = [...new Set(originsOf(low, key).flatMap((origin) => wayOf(writers, chunk, key, origin)))];
-    return trace(low, [key], { desk, noFile: 'the defaults' }).map((fact) => ({ ...fact, notes }));
+    return trace(low, [key], { preview, noFile: 'the defaults' }).map((fact) => ({ ...fact, notes }));
   });
   const ignored: Diagnostic[] = [];
   lintArguments(target.context, chunk, (severity, diagnostic) => severity === 'warning' && ignored.push(diagnostic));
-  const doubts = found.renderings.get(sls)?.doubts ?? [];
+  const assumptions = found.renderings.get(sls)?.assumptions ?? [];
   const written = low.originOf('fun') ?? location;
   return {
     subject: `state ${id} of ${saltenv}:${sls}${location ? ` (${placeText(location)})` : ''}`,
@@ -86,18 +86,18 @@ function explainChunk(
     facts: [{ key: 'function', value: functionOf(chunk), source: written ? placeText(written) : sls }, ...facts],
     ignored: ignored.map(ignoredOf),
     notes: [
-      ...guessNotes(doubts),
+      ...guessNotes(assumptions),
       ...(faultsOf(target, found).length > 0 ? ["Not all states of this run compile: 'qctl lint' says why."] : []),
     ],
   };
 }
 
-function faultsOf({ pillarErrors }: Target, { renderings, errors }: Survey): Diagnostic[] {
+function faultsOf({ pillarErrors }: PreviewTarget, { renderings, errors }: Survey): Diagnostic[] {
   return [...pillarErrors, ...[...renderings.values()].flatMap((rendering) => rendering.errors), ...errors];
 }
 
-export interface Run {
-  readonly target: Target;
+export interface PreviewedRun {
+  readonly target: PreviewTarget;
   readonly assignments: readonly Assignment[];
   /** Those of the top that gave the assignments. */
   readonly errors?: readonly QctlError[];
@@ -105,8 +105,8 @@ export interface Run {
 
 /** The states with this ID or name: in every run if `inAll`, and otherwise in the first that has one. */
 export async function explainState(
-  desk: Desk,
-  runs: readonly Run[],
+  preview: Preview,
+  runs: readonly PreviewedRun[],
   id: string,
   inAll: boolean,
 ): Promise<Explanation[]> {
@@ -117,7 +117,7 @@ export async function explainState(
     const chunks = withId.length > 0 ? withId : found.chunks.filter(({ name }) => name === id);
     if (chunks.length > 0) {
       const writers = writersOf(found);
-      explanations.push(...chunks.map((chunk) => explainChunk(desk, target, found, writers, chunk)));
+      explanations.push(...chunks.map((chunk) => explainChunk(preview, target, found, writers, chunk)));
     }
     if (explanations.length > 0 && !inAll) break;
     for (const chunk of found.chunks) ids.add(chunk.id);

@@ -18,7 +18,7 @@ async function factsOf({ target: { context } }: TargetTop, entry: MatchedEntry):
 
 /** What the tops assign to one target, and why; then the entries that do not match it, and what was passed over. */
 export async function explainTop(top: TargetTop): Promise<Explanation> {
-  const { target, entries, ignored, doubts, errors } = top;
+  const { target, entries, ignored, assumptions, errors } = top;
   if (errors[0]) throw errors[0];
   const applying = entries.filter(({ matched }) => matched !== false);
   const facts = (await Promise.all(applying.map((entry) => factsOf(top, entry)))).flat();
@@ -26,7 +26,7 @@ export async function explainTop(top: TargetTop): Promise<Explanation> {
   const notes = [
     ...(facts.length > 0 ? [] : [`No top assigns anything to ${target.name}.`]),
     ...(others > 0 ? [`${others} other ${others === 1 ? 'entry does' : 'entries do'} not match it.`] : []),
-    ...guessNotes(doubts),
+    ...guessNotes(assumptions),
     ...(target.pillarErrors.length > 0 ? ["Its pillar does not render: 'qctl lint' says why."] : []),
   ];
   return {

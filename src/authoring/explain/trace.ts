@@ -7,12 +7,12 @@ import { str } from '../../render/python/repr.ts';
 import { traverse } from '../../render/python/traverse.ts';
 import { PyFloat, type Value } from '../../render/python/value.ts';
 import { MASK } from '../../render/secrets/mask.ts';
-import type { Desk } from '../desk/desk.ts';
+import type { Preview } from '../desk/desk.ts';
 import { nearKey } from '../desk/near-key.ts';
 import { placeText, type Fact, type Sourced } from './explanation.ts';
 
 export interface Tracing {
-  readonly desk: Desk;
+  readonly preview: Preview;
   /** The source of a value that no file set. */
   readonly noFile: string;
   /** What to say where a list replaced a list. */
@@ -20,25 +20,25 @@ export interface Tracing {
 }
 
 /** One key on the way to a value. */
-interface Step {
+interface TracedKey {
   readonly path: readonly string[];
   readonly value: Value;
   readonly origin: Origin | undefined;
 }
 
 /** A run masks only long numbers, as a short one is more likely a count. Here a value stands by itself. */
-function withoutSecretNumbers(desk: Desk, value: Value): Value {
-  const inner = (item: Value): Value => withoutSecretNumbers(desk, item);
+function withoutSecretNumbers(preview: Preview, value: Value): Value {
+  const inner = (item: Value): Value => withoutSecretNumbers(preview, item);
   if (Array.isArray(value)) return value.map(inner);
   if (value instanceof PyDict) return new PyDict([...value].map(([key, item]) => [key, inner(item)]));
   const isNumber = typeof value === 'number' || value instanceof PyFloat;
-  return isNumber && desk.secrets.mask(str(value)) === MASK ? MASK : value;
+  return isNumber && preview.secrets.mask(str(value)) === MASK ? MASK : value;
 }
 
 /** A value as it may be shown. Even one that was overridden is a secret if its key says so. */
-function concealed(desk: Desk, path: readonly string[], value: Value): Value {
-  desk.learnSecrets(path.reduceRight<Value>((inner, key) => new PyDict([[key, inner]]), value) as PyDict);
-  return desk.secrets.maskValue(withoutSecretNumbers(desk, value));
+function concealed(preview: Preview, path: readonly string[], value: Value): Value {
+  preview.learnSecrets(path.reduceRight<Value>((inner, key) => new PyDict([[key, inner]]), value) as PyDict);
+  return preview.secrets.maskValue(withoutSecretNumbers(preview, value));
 }
 
 const sourceOf = (origin: Origin | undefined, { noFile }: Tracing): string =>
@@ -56,8 +56,8 @@ function originIn(holder: Value, part: string): Origin | undefined {
   return /^-?\d+$/.test(part) ? itemOrigins.get(holder)?.at(Number(part)) : undefined;
 }
 
-function stepsTo(data: PyDict, parts: readonly string[]): Step[] {
-  const steps: Step[] = [];
+function stepsTo(data: PyDict, parts: readonly string[]): TracedKey[] {
+  const steps: TracedKey[] = [];
   for (const [depth, part] of parts.entries()) {
     const above = steps.at(-1);
     const holder = above ? above.value : data;
@@ -70,17 +70,17 @@ function stepsTo(data: PyDict, parts: readonly string[]): Step[] {
 
 const placeOnly = (origin: Origin | undefined): Origin | undefined => origin && { ...origin, replaced: undefined };
 
-function itemsOf({ path, value }: Step, tracing: Tracing): Sourced[] | undefined {
+function itemsOf({ path, value }: TracedKey, tracing: Tracing): Sourced[] | undefined {
   const origins = Array.isArray(value) ? (itemOrigins.get(value) ?? []) : [];
   if (!Array.isArray(value) || new Set(origins.map((origin) => origin?.file)).size < 2) return undefined;
   return value.map((item, index) => ({
-    value: concealed(tracing.desk, path, item),
+    value: concealed(tracing.preview, path, item),
     source: sourceOf(origins[index], tracing),
   }));
 }
 
 /** What stood at `path` before the key of `step`, which is that path or lies above it, was replaced. */
-function replacedAt(step: Step, path: readonly string[], tracing: Tracing): (Sourced & { key: string })[] {
+function replacedAt(step: TracedKey, path: readonly string[], tracing: Tracing): (Sourced & { key: string })[] {
   return (step.origin?.replaced ?? []).toReversed().flatMap(({ value, origin }) => {
     const old = stepsTo(new PyDict().set('', value, origin), ['', ...path.slice(step.path.length)]);
     const found = old[path.length - step.path.length];
@@ -88,7 +88,7 @@ function replacedAt(step: Step, path: readonly string[], tracing: Tracing): (Sou
       ? [
           {
             key: path.join(':'),
-            value: concealed(tracing.desk, path, found.value),
+            value: concealed(tracing.preview, path, found.value),
             source: sourceOf(found.origin, tracing),
           },
         ]
@@ -97,9 +97,9 @@ function replacedAt(step: Step, path: readonly string[], tracing: Tracing): (Sou
 }
 
 /** A fact for a value, and for a mapping one for each value below it. */
-function factsOf(step: Step, above: readonly Step[], tracing: Tracing): Fact[] {
+function factsOf(step: TracedKey, above: readonly TracedKey[], tracing: Tracing): Fact[] {
   const { path, value, origin } = step;
-  const [shown, source] = [concealed(tracing.desk, path, value), sourceOf(origin, tracing)];
+  const [shown, source] = [concealed(tracing.preview, path, value), sourceOf(origin, tracing)];
   // What is merged twice, as `pillar=` is, does not override itself.
   const overrode = [step, ...above]
     .flatMap((each) => replacedAt(each, path, tracing))

@@ -9,7 +9,7 @@ import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import { ACTIONS } from '../../states/qvm/actions.ts';
-import type { Report } from './findings.ts';
+import type { ReportFinding } from './findings.ts';
 
 /** The arguments under one key, as a state of their own. Nothing where bare words stand for some of them. */
 function nested(chunk: Chunk, key: string, fun: string): Chunk[] {
@@ -18,7 +18,7 @@ function nested(chunk: Chunk, key: string, fun: string): Chunk[] {
   return [{ ...chunk, fun, low: keywordsOf(items), location: chunk.low.originOf(key) ?? chunk.location }];
 }
 
-function innerStates(chunk: Chunk, report: Report): Chunk[] {
+function innerStates(chunk: Chunk, report: ReportFinding): Chunk[] {
   if (functionOf(chunk) === 'qvm.prefs') return nested(chunk, 'set', 'prefs');
   if (functionOf(chunk) !== 'qvm.vm') return [];
   const actions = Object.keys(ACTIONS);
@@ -37,7 +37,7 @@ function innerStates(chunk: Chunk, report: Report): Chunk[] {
 }
 
 /** Whether the state exists and takes these arguments, those nested in `qvm.vm` included. */
-export function lintArguments({ states }: Pick<Context, 'states'>, chunk: Chunk, report: Report): void {
+export function lintArguments({ states }: Pick<Context, 'states'>, chunk: Chunk, report: ReportFinding): void {
   const { errors, warnings } = checkArguments(chunk, { states, inDom0: true });
   for (const error of errors) report('error', error);
   for (const warning of warnings) report('warning', warning);

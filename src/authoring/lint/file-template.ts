@@ -10,7 +10,7 @@ import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 import { applyTemplate, type StateVariables } from '../../system/files/template.ts';
-import type { Target } from '../desk/desk.ts';
+import type { PreviewTarget } from '../desk/desk.ts';
 import { guardedHost } from '../desk/guards.ts';
 import { watchRender, type Rendering } from '../desk/rendering.ts';
 import type { ChosenSource } from './sources.ts';
@@ -28,7 +28,7 @@ function variablesOf({ states }: Context, chunk: Chunk, address: string): StateV
 
 /** Renders the source of a `file.managed`. It would be rendered after earlier states ran, so it may read no machine. */
 export async function renderFileTemplate(
-  target: Target,
+  target: PreviewTarget,
   chunk: Chunk,
   { file, address }: ChosenSource,
 ): Promise<Rendering | undefined> {
@@ -41,7 +41,7 @@ export async function renderFileTemplate(
   const outer = { ...target.context, saltenv, host: guardedHost(target.context.host, () => false) };
   return watchRender(target, await formulaContext(outer, saltenv, sls), async (watched) => {
     const text = await watched.files.read(file);
-    if (text.includes('accumulator')) target.doubts.note('what file.accumulated gathers', 'accumulator');
+    if (text.includes('accumulator')) target.assumptions.note('what file.accumulated gathers', 'accumulator');
     try {
       const request = { template: str(template), defaults, context };
       return await applyTemplate(watched, file, request, variablesOf(watched, chunk, address));

@@ -20,7 +20,7 @@ export interface Finding {
   readonly targets: string[];
 }
 
-export type Report = (severity: Severity, diagnostic: Diagnostic) => void;
+export type ReportFinding = (severity: Severity, diagnostic: Diagnostic) => void;
 
 /** Holds each finding once, with the targets that it is true of. */
 export class Findings {

@@ -4,11 +4,11 @@ import { unknownEnvironment } from '../../fileserver/unknown-environment.ts';
 import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
 import { emptyRootsHint } from '../../sls/missing.ts';
 import type { Assignment } from '../../top/assignment.ts';
-import type { Desk, Target } from '../desk/desk.ts';
-import { listDoubts, type Doubt } from '../desk/doubts.ts';
+import type { Preview, PreviewTarget } from '../desk/desk.ts';
+import { listAssumptions, type Assumption } from '../desk/doubts.ts';
 import { locateSls } from '../desk/named-sls.ts';
 import { topsFor, type TargetTop } from '../desk/tops.ts';
-import { Findings, type Finding, type Report } from './findings.ts';
+import { Findings, type Finding, type ReportFinding } from './findings.ts';
 import { notChecked } from './rendering.ts';
 import { lintStates } from './states.ts';
 
@@ -24,24 +24,32 @@ interface Named {
   readonly byGlob: boolean;
 }
 
-function reportFailure(what: string, errors: readonly Diagnostic[], doubts: readonly Doubt[], report: Report): void {
-  const unsure = `${what} without ${listDoubts(doubts)}`;
+function reportFailure(
+  what: string,
+  errors: readonly Diagnostic[],
+  assumptions: readonly Assumption[],
+  report: ReportFinding,
+): void {
+  const unsure = `${what} without ${listAssumptions(assumptions)}`;
   for (const error of errors) {
-    if (doubts.length === 0) report('error', error);
+    if (assumptions.length === 0) report('error', error);
     else report('note', notChecked(`${unsure}; with a guess`, error));
   }
-  if (errors.length === 0 && doubts.length > 0) report('note', { message: `could not check all of ${unsure}` });
+  if (errors.length === 0 && assumptions.length > 0) report('note', { message: `could not check all of ${unsure}` });
 }
 
-function lintPillar({ pillarErrors, pillarDoubts, unknownToQubesd, warnings }: Target, report: Report): void {
+function lintPillar(
+  { pillarErrors, pillarAssumptions, unknownToQubesd, warnings }: PreviewTarget,
+  report: ReportFinding,
+): void {
   const wantsQubes = unknownToQubesd && pillarErrors.some(({ message }) => message.includes("no key 'qubes'"));
-  const doubts = wantsQubes ? [...pillarDoubts, { what: 'qubesd', word: 'qubes' }] : pillarDoubts;
-  reportFailure('the pillar', pillarErrors, doubts, report);
+  const assumptions = wantsQubes ? [...pillarAssumptions, { what: 'qubesd', word: 'qubes' }] : pillarAssumptions;
+  reportFailure('the pillar', pillarErrors, assumptions, report);
   for (const warning of warnings) report('warning', warning);
 }
 
-function lintTop({ errors, doubts, ignored, entries }: TargetTop, report: Report): void {
-  reportFailure('the top', errors.flatMap(diagnosticsOf), doubts, report);
+function lintTop({ errors, assumptions, ignored, entries }: TargetTop, report: ReportFinding): void {
+  reportFailure('the top', errors.flatMap(diagnosticsOf), assumptions, report);
   for (const section of ignored) if (!section.harmless) report('warning', section);
   for (const { matched, target, location } of entries) {
     if (matched === undefined) report('note', { message: `could not check whether '${target}' matches`, location });
@@ -49,13 +57,13 @@ function lintTop({ errors, doubts, ignored, entries }: TargetTop, report: Report
 }
 
 /** What the tops assign, and what they may: the states of an open entry are worth a look too, each by itself. */
-async function lintAssigned({ target, assignments, entries }: TargetTop, report: Report): Promise<void> {
+async function lintAssigned({ target, assignments, entries }: TargetTop, report: ReportFinding): Promise<void> {
   if (assignments.length > 0) {
     const open = entries.flatMap((entry) => (entry.matched === undefined ? entry.assignments : []));
     await lintStates(target, assignments, open, report);
   }
   for (const entry of entries.filter(({ matched }) => matched === undefined)) {
-    const asWarning: Report = (severity, diagnostic) =>
+    const asWarning: ReportFinding = (severity, diagnostic) =>
       severity === 'error'
         ? report('warning', { ...diagnostic, message: `if '${entry.target}' matches: ${diagnostic.message}` })
         : report(severity, diagnostic);
@@ -63,7 +71,7 @@ async function lintAssigned({ target, assignments, entries }: TargetTop, report:
   }
 }
 
-async function readNames({ context }: Target, words: readonly string[]): Promise<Named[]> {
+async function readNames({ context }: PreviewTarget, words: readonly string[]): Promise<Named[]> {
   const named: Named[] = [];
   for (const word of words) {
     const parts = word.split(',').filter(Boolean);
@@ -82,7 +90,11 @@ const assignedOf = ({ assignments }: TargetTop, files: readonly Assignment[]): A
   );
 
 /** Files that no top puts in one run are linted one by one, and an ID that two of them share is only a warning. */
-async function lintApart({ target, assignments }: TargetTop, named: readonly Named[], report: Report): Promise<void> {
+async function lintApart(
+  { target, assignments }: TargetTop,
+  named: readonly Named[],
+  report: ReportFinding,
+): Promise<void> {
   const beside = [...assignments, ...named.flatMap(({ files, byGlob }) => (byGlob ? [] : files))];
   const declared = new Map<string, string>();
   for (const { files, byGlob } of named) {
@@ -98,28 +110,29 @@ async function lintApart({ target, assignments }: TargetTop, named: readonly Nam
 }
 
 /** A run takes such an environment for an empty one, in which lint would find nothing wrong. */
-async function refuseUnknownEnvironment({ options, dom0: { context } }: Desk): Promise<void> {
+async function refuseUnknownEnvironment({ options, dom0: { context } }: Preview): Promise<void> {
   const { saltenv = context.settings.string('saltenv') } = options;
   const unknown = saltenv && (await unknownEnvironment(context.files, 'saltenv', saltenv));
   if (unknown) throw new QctlErrors([unknown]);
 }
 
 /** Renders and compiles for each target, and finds all that is wrong. It starts and changes nothing. */
-export async function lint(desk: Desk, { names, targets }: LintRequest): Promise<Finding[]> {
-  if (names.length === 0) await refuseUnknownEnvironment(desk);
+export async function lint(preview: Preview, { names, targets }: LintRequest): Promise<Finding[]> {
+  if (names.length === 0) await refuseUnknownEnvironment(preview);
   const findings = new Findings();
-  const tops = await topsFor(desk, targets);
+  const tops = await topsFor(preview, targets);
   const named = tops[0] ? await readNames(tops[0].target, names) : [];
   const unassigned = named.filter(({ files }) => tops.every((top) => assignedOf(top, files).length < files.length));
   for (const top of tops) {
     const { target } = top;
-    const report: Report = (severity, diagnostic) => findings.add(severity, diagnostic, target.name);
+    const report: ReportFinding = (severity, diagnostic) => findings.add(severity, diagnostic, target.name);
     const own = named.flatMap(({ files }) => assignedOf(top, files));
     const notOwn = named.filter(({ files }) => assignedOf(top, files).length < files.length);
     const apart = targets.length > 0 ? notOwn : top === tops[0] ? unassigned : [];
     if (names.length > 0 && own.length + apart.length === 0) continue;
     if (names.length === 0) lintTop(top, report);
-    else reportFailure('the top', top.errors.flatMap(diagnosticsOf), top.errors.length > 0 ? top.doubts : [], report);
+    else
+      reportFailure('the top', top.errors.flatMap(diagnosticsOf), top.errors.length > 0 ? top.assumptions : [], report);
     if (top === tops[0] || own.length + apart.length + top.assignments.length > 0) lintPillar(target, report);
     if (names.length === 0) await lintAssigned(top, report);
     if (own.length > 0) await lintStates(target, own, top.assignments, report);
@@ -131,8 +144,8 @@ export async function lint(desk: Desk, { names, targets }: LintRequest): Promise
   ) {
     findings.add('warning', {
       message: 'no top assigns a state, so none was checked',
-      hint: (await emptyRootsHint(desk.dom0.context)) ?? "Name an SLS, or '*' for all.",
+      hint: (await emptyRootsHint(preview.dom0.context)) ?? "Name an SLS, or '*' for all.",
     });
   }
-  return findings.list(desk.secrets.mask);
+  return findings.list(preview.secrets.mask);
 }

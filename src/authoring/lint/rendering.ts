@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/format.ts';
-import { listDoubts } from '../desk/doubts.ts';
+import { listAssumptions } from '../desk/doubts.ts';
 import { nearKey } from '../desk/near-key.ts';
 import { placeOf, type Miss, type Rendering } from '../desk/rendering.ts';
-import type { Report } from './findings.ts';
+import type { ReportFinding } from './findings.ts';
 
-/** Only the default of a `get` hides a slip. A plain `pillar[key]` fails, and `in` is a question. */
+/** Only the default of a `get` hides a typo. A plain `pillar[key]` fails, and `in` is a question. */
 function nearMiss({ sources, pillar }: Rendering, { parts, written, byFunction }: Miss): Diagnostic | undefined {
   const near = nearKey(pillar, parts);
   if (!near) return undefined;
@@ -27,16 +27,16 @@ export const notChecked = (what: string, diagnostic: Diagnostic): Diagnostic => 
 });
 
 /** A render that fails after a guess may well succeed on the target, so its error is only a note. */
-export function reportRendering(name: string, rendering: Rendering, report: Report): void {
-  const { errors, doubts, sources, misses } = rendering;
+export function reportRendering(name: string, rendering: Rendering, report: ReportFinding): void {
+  const { errors, assumptions, sources, misses } = rendering;
   for (const miss of misses) {
-    const slip = nearMiss(rendering, miss);
-    if (slip) report('warning', slip);
+    const typo = nearMiss(rendering, miss);
+    if (typo) report('warning', typo);
   }
-  if (!doubts[0]) return errors.forEach((error) => report('error', error));
-  const without = `without ${listDoubts(doubts)}`;
+  if (!assumptions[0]) return errors.forEach((error) => report('error', error));
+  const without = `without ${listAssumptions(assumptions)}`;
   for (const error of errors) report('note', notChecked(`${name} ${without}; with a guess`, error));
   if (errors.length > 0) return;
-  const location = placeOf(sources, doubts[0].word, /grains|salt|pillar/) ?? sources[0]?.locate(0);
-  report('note', { message: `could not check what depends on ${listDoubts(doubts)}`, location });
+  const location = placeOf(sources, assumptions[0].word, /grains|salt|pillar/) ?? sources[0]?.locate(0);
+  report('note', { message: `could not check what depends on ${listAssumptions(assumptions)}`, location });
 }

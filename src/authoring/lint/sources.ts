@@ -8,7 +8,7 @@ import type { ServedFile } from '../../fileserver/file-server.ts';
 import { PyDict } from '../../render/python/dict.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
-import type { Report } from './findings.ts';
+import type { ReportFinding } from './findings.ts';
 
 /** The first of a state's sources that exists. */
 export interface ChosenSource {
@@ -48,7 +48,11 @@ async function hintFor(
 }
 
 /** Reports the salt:// sources that are missing, and gives the file that `source` stands for. */
-export async function lintSources(context: Context, chunk: Chunk, report: Report): Promise<ChosenSource | undefined> {
+export async function lintSources(
+  context: Context,
+  chunk: Chunk,
+  report: ReportFinding,
+): Promise<ChosenSource | undefined> {
   const { files } = context;
   const isFolder = functionOf(chunk) === 'file.recurse';
   const fallback = str(chunk.low.get('saltenv') ?? chunk.saltenv);

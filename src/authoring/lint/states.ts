@@ -3,11 +3,11 @@ import { isDangling, type Dangling } from '../../compile/problems.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { fnmatch } from '../../render/python/fnmatch.ts';
 import type { Assignment } from '../../top/assignment.ts';
-import type { Target } from '../desk/desk.ts';
+import type { PreviewTarget } from '../desk/desk.ts';
 import { survey, type Survey } from '../desk/survey.ts';
 import { lintArguments, misdirected } from './arguments.ts';
 import { renderFileTemplate } from './file-template.ts';
-import type { Report, Severity } from './findings.ts';
+import type { ReportFinding, Severity } from './findings.ts';
 import { notChecked, reportRendering } from './rendering.ts';
 import { lintSources } from './sources.ts';
 
@@ -17,14 +17,14 @@ const COMPUTED_NAME = /- name:.*\{\{/;
 
 /** The SLS that did not render, or only with a guess, and that may hold the state which a requisite names. */
 async function possibleHome(
-  { context }: Target,
+  { context }: PreviewTarget,
   { files, renderings }: Survey,
   { reference, location }: Dangling,
 ): Promise<string | undefined> {
   for (const [sls, file] of files) {
     const rendering = renderings.get(sls);
     const rendered = rendering?.errors.length === 0;
-    if (rendered && rendering.doubts.length === 0) continue;
+    if (rendered && rendering.assumptions.length === 0) continue;
     if (reference.module === 'sls' && fnmatch(sls, reference.name)) return sls;
     const lines = (await context.files.read(file)).toString().split('\n');
     const text = lines.filter((_, index) => file.source !== location?.file || index + 1 !== location.line).join('\n');
@@ -35,7 +35,7 @@ async function possibleHome(
 }
 
 /** What is wrong with the states as a whole, rather than with one of them. */
-function relationsOf({ context }: Target, { errors, warnings, chunks }: Survey): [Severity, Diagnostic][] {
+function relationsOf({ context }: PreviewTarget, { errors, warnings, chunks }: Survey): [Severity, Diagnostic][] {
   const ofRequisites = checkRequisites(chunks, context.settings.strings('disabled_requisites'));
   // A requisite on an ID that is malformed only repeats that error.
   const followsOn = (fault: Diagnostic): boolean =>
@@ -51,14 +51,14 @@ function relationsOf({ context }: Target, { errors, warnings, chunks }: Survey):
 
 /** Turns an error in a file that was rendered with a guess into a note, unless it holds whatever the guess. */
 function cautious(
-  target: Target,
+  target: PreviewTarget,
   { renderings }: Survey,
-  report: Report,
+  report: ReportFinding,
   holds: (error: Diagnostic) => boolean,
-): Report {
-  const guessed = [...renderings.values()].filter(({ doubts }) => doubts.length > 0);
+): ReportFinding {
+  const guessed = [...renderings.values()].filter(({ assumptions }) => assumptions.length > 0);
   const files = new Set(guessed.flatMap(({ sources }) => sources.map((source) => source.locate(0).file)));
-  const pillarIsSure = target.pillarErrors.length + target.pillarDoubts.length === 0;
+  const pillarIsSure = target.pillarErrors.length + target.pillarAssumptions.length === 0;
   return (severity, diagnostic) => {
     const file = diagnostic.location?.file ?? '';
     const unsure = (files.has(file) && !holds(diagnostic)) || (!pillarIsSure && file.endsWith('/inputs.yaml'));
@@ -72,10 +72,10 @@ const isSpelledOut = ({ location }: Diagnostic): boolean =>
 
 /** Lints SLS files as one run. A requisite may also be met by the files `beside` them, which are not linted. */
 export async function lintStates(
-  target: Target,
+  target: PreviewTarget,
   assignments: readonly Assignment[],
   beside: readonly Assignment[],
-  report: Report,
+  report: ReportFinding,
 ): Promise<Survey> {
   const found = await survey(target, assignments);
   for (const [sls, rendering] of found.renderings) reportRendering(sls, rendering, report);
@@ -87,9 +87,9 @@ export async function lintStates(
     for (const error of misdirected(target.context, chunk)) ifSure('error', error);
     const source = await lintSources(target.context, chunk, ifSpelledOut);
     const template = source && (await renderFileTemplate(target, chunk, source));
-    const inherited = found.renderings.get(chunk.sls ?? '')?.doubts ?? [];
-    const doubts = [...(template?.doubts ?? []), ...(template?.errors.length ? inherited : [])];
-    if (template) reportRendering(source.file.path, { ...template, doubts }, report);
+    const inherited = found.renderings.get(chunk.sls ?? '')?.assumptions ?? [];
+    const assumptions = [...(template?.assumptions ?? []), ...(template?.errors.length ? inherited : [])];
+    if (template) reportRendering(source.file.path, { ...template, assumptions }, report);
   }
 
   const relations = relationsOf(target, found);

@@ -2,7 +2,7 @@ import type { Context } from '../../context/context.ts';
 import { Run } from '../../fleet/coordinator.ts';
 import { passesOfCall } from '../../fleet/passes.ts';
 import { passesOfProvision } from '../../fleet/provision.ts';
-import { DOM0, type FleetResult, type RunOptions } from '../../fleet/run.ts';
+import { DOM0, type RunResult, type RunOptions } from '../../fleet/run.ts';
 import { TargetRecord } from '../../fleet/target-record.ts';
 import { isQubeName, listQubes } from '../../qubesd/qubes.ts';
 import type { PyDict } from '../../render/python/dict.ts';
@@ -47,7 +47,7 @@ async function provisionByTop(
   { formula, lastPass }: Applying,
   trial: TrialRun,
   pass: Pass,
-): Promise<FleetResult> {
+): Promise<RunResult> {
   const { admin } = run;
   const passes = await passesOfProvision(run, { formulas: [formula.name], lastPass, keywords: trial.keywords });
   if (pass === 'second') return run.perform(passes);
@@ -83,7 +83,7 @@ async function applySls(
   { formula, targets: given }: Applying,
   trial: TrialRun,
   pass: Pass,
-): Promise<FleetResult> {
+): Promise<RunResult> {
   const named = given.filter(isQubeName).map((name) => ({ name }));
   await addStandIns(run.admin, named, undefined, trial.tell);
   const targets = given.length > 0 ? given : await targetsByTree(run, formula, trial);
@@ -101,6 +101,6 @@ async function applySls(
 }
 
 /** Applies a formula once: by its top file, or else as an SLS. */
-export function applyFormula(applying: Applying, trial: TrialRun, pass: Pass): Promise<FleetResult> {
+export function applyFormula(applying: Applying, trial: TrialRun, pass: Pass): Promise<RunResult> {
   return Run.with(trial, (run) => (applying.formula.hasTop ? provisionByTop : applySls)(run, applying, trial, pass));
 }

@@ -12,7 +12,7 @@ import { callService, waitForBoot } from '../../transport/qrexec.ts';
 import { contextOf, recordOf, type TrialRun } from './apply.ts';
 import type { Problem } from './events.ts';
 import type { Expectation } from './expectation.ts';
-import { lookAtCommand, lookAtFile, lookAtSetting, type Miss, type Quote } from './look.ts';
+import { lookAtCommand, lookAtFile, lookAtSetting, type Mismatch, type Quote } from './look.ts';
 
 export const MAX_QUOTED_LENGTH = 400;
 
@@ -29,7 +29,7 @@ async function reach(qube: string, lease: Lease, { site, stop }: TrialRun): Prom
   return connectAgent({ ...shell, write: (bytes) => void shell.stdin.write(bytes), end: () => void shell.stdin.end() });
 }
 
-async function missesOf(expectation: Expectation, { admin, host, mask }: Examined): Promise<Miss[]> {
+async function missesOf(expectation: Expectation, { admin, host, mask }: Examined): Promise<Mismatch[]> {
   const quote: Quote = (text) => {
     const shown = mask(text);
     return JSON.stringify(shown.slice(0, MAX_QUOTED_LENGTH)) + (shown.length > MAX_QUOTED_LENGTH ? '...' : '');

@@ -9,7 +9,7 @@ import type { CommandWish, FileWish, SettingWish, TextWishes } from './expectati
 export const COMMAND_SECONDS = 300;
 
 /** One way in which a qube is not as expected. */
-export interface Miss {
+export interface Mismatch {
   readonly wanted: string;
   readonly found: string;
   readonly hint?: string;
@@ -26,7 +26,7 @@ const KIND_WORDS: Readonly<Record<FileInfo['kind'], string>> = {
   other: 'a special file',
 };
 
-function textMisses(text: string, { is, contains, lacks }: TextWishes, quote: Quote): Miss[] {
+function textMisses(text: string, { is, contains, lacks }: TextWishes, quote: Quote): Mismatch[] {
   const lineWith = (part: string): string => text.split('\n').find((line) => line.includes(part)) ?? part;
   return [
     ...(is === undefined || trimmed(is) === trimmed(text) ? [] : [{ wanted: quote(is), found: quote(text) }]),
@@ -39,11 +39,11 @@ function textMisses(text: string, { is, contains, lacks }: TextWishes, quote: Qu
   ];
 }
 
-export async function lookAtFile(host: Host, path: string, wish: FileWish, quote: Quote): Promise<Miss[]> {
+export async function lookAtFile(host: Host, path: string, wish: FileWish, quote: Quote): Promise<Mismatch[]> {
   const info = await host.stat(path, { follow: !wish.absent });
   if (wish.absent) return info ? [{ wanted: 'nothing there', found: KIND_WORDS[info.kind] }] : [];
   if (!info) return [{ wanted: 'that it exists', found: 'nothing there' }];
-  const misses: Miss[] = [];
+  const misses: Mismatch[] = [];
   if (wish.mode !== undefined && wish.mode !== info.mode) {
     misses.push({ wanted: `mode ${formatMode(wish.mode)}`, found: `mode ${formatMode(info.mode)}` });
   }
@@ -56,7 +56,7 @@ export async function lookAtFile(host: Host, path: string, wish: FileWish, quote
   return [...misses, ...textMisses((await host.read(path)).toString(), wish, quote)];
 }
 
-export async function lookAtCommand(host: Host, command: string, wish: CommandWish, quote: Quote): Promise<Miss[]> {
+export async function lookAtCommand(host: Host, command: string, wish: CommandWish, quote: Quote): Promise<Mismatch[]> {
   const options = { user: wish.user, timeoutSeconds: COMMAND_SECONDS };
   const { status, stdout, stderr, timedOut } = await host.run(['/bin/sh', '-c', command], options);
   const wanted = `exit status ${wish.status}`;
@@ -76,7 +76,7 @@ export async function lookAtSetting(
   admin: AdminClient,
   { qube, subject, kind, absent, is }: SettingWish & { readonly qube: string; readonly subject: string },
   quote: Quote,
-): Promise<Miss[]> {
+): Promise<Mismatch[]> {
   const all = await settingsOf(admin, qube, kind);
   const value = all.get(subject);
   if (absent)

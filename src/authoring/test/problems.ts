@@ -1,5 +1,5 @@
 import { FAILED_REQUISITE } from '../../context/state-report.ts';
-import type { FleetResult, TargetOutcome } from '../../fleet/run.ts';
+import type { RunResult, TargetOutcome } from '../../fleet/run.ts';
 import { HELD_BACK } from '../../fleet/verdict.ts';
 import { NO_COMMANDS } from '../../host/folder.ts';
 import { PyDict } from '../../render/python/dict.ts';
@@ -66,7 +66,7 @@ function problemsIn(pass: Pass, { target, verdict, reason = 'it failed', value }
 }
 
 /** Every failure of a pass, and every change where it is the second. */
-export function problemsOf(pass: Pass, { outcomes, errors }: FleetResult): Problem[] {
+export function problemsOf(pass: Pass, { outcomes, errors }: RunResult): Problem[] {
   const problems = outcomes.flatMap((outcome) => problemsIn(pass, outcome));
   // After a target has failed, the run's own errors tell what was left out because of it.
   const kind = outcomes.some(({ verdict }) => verdict === 'error') ? 'not-run' : 'error';

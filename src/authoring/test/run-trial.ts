@@ -3,7 +3,7 @@ import type { Settings } from '../../config/settings.ts';
 import type { Site } from '../../context/site.ts';
 import { describeError } from '../../diagnostics/format.ts';
 import { onAbort } from '../../transport/aborts.ts';
-import { complaintsOf, type Program } from '../../transport/streams.ts';
+import { stderrOf, type Program } from '../../transport/streams.ts';
 import { eventOf, type Applied, type Problem, type Tell, type TrialEvent } from './events.ts';
 import { encodeTrialJob } from './job.ts';
 import { carriedSettings, copyTrees } from './set-up.ts';
@@ -18,7 +18,7 @@ export interface TrialSandbox {
   start(): Promise<Program>;
 }
 
-export interface Bench {
+export interface TrialSetup {
   readonly site: Site;
   readonly settings: Settings;
   readonly stop: AbortSignal;
@@ -39,7 +39,12 @@ export interface TrialResult {
 
 const INTERRUPTED: Problem = { kind: 'not-run', message: 'interrupted' };
 
-async function runIn(sandbox: TrialSandbox, trial: Trial, { site, settings, stop }: Bench, tell: Tell): Promise<void> {
+async function runIn(
+  sandbox: TrialSandbox,
+  trial: Trial,
+  { site, settings, stop }: TrialSetup,
+  tell: Tell,
+): Promise<void> {
   if (stop.aborted) return;
   if (sandbox.why !== undefined) {
     const limits = 'only file, test and qvm states run, and no command';
@@ -47,7 +52,7 @@ async function runIn(sandbox: TrialSandbox, trial: Trial, { site, settings, stop
   }
   copyTrees(site, settings, sandbox.folder);
   const program = await sandbox.start();
-  const complaints = complaintsOf(program.stderr);
+  const errorOutput = stderrOf(program.stderr);
   // Nothing in the sandbox is worth a wait for the running states.
   const unlisten = onAbort(stop, () => void program.end());
   try {
@@ -59,7 +64,7 @@ async function runIn(sandbox: TrialSandbox, trial: Trial, { site, settings, stop
     }
     if (stop.aborted) return;
     const message = `qctl ended early in the sandbox, with status ${await program.exited}`;
-    tell({ type: 'problem', problem: { kind: 'error', message, detail: complaints() } });
+    tell({ type: 'problem', problem: { kind: 'error', message, detail: errorOutput() } });
   } finally {
     unlisten();
     await program.end();
@@ -67,16 +72,16 @@ async function runIn(sandbox: TrialSandbox, trial: Trial, { site, settings, stop
 }
 
 /** Runs one trial in a sandbox of its own. Whatever goes wrong is part of the result. */
-export async function runTrial(trial: Trial, bench: Bench, listen: Tell): Promise<TrialResult> {
+export async function runTrial(trial: Trial, setup: TrialSetup, listen: Tell): Promise<TrialResult> {
   const events: TrialEvent[] = [];
   const tell: Tell = (event) => {
     events.push(event);
     listen(event);
   };
-  await bench
-    .withSandbox(trial.fleet, (sandbox) => runIn(sandbox, trial, bench, tell))
+  await setup
+    .withSandbox(trial.fleet, (sandbox) => runIn(sandbox, trial, setup, tell))
     .catch((error: unknown) => tell({ type: 'problem', problem: { kind: 'error', message: describeError(error) } }));
-  if (bench.stop.aborted && !events.some(({ type }) => type === 'end')) tell({ type: 'problem', problem: INTERRUPTED });
+  if (setup.stop.aborted && !events.some(({ type }) => type === 'end')) tell({ type: 'problem', problem: INTERRUPTED });
 
   const problems = events.flatMap((event) => (event.type === 'problem' ? [event.problem] : []));
   return {

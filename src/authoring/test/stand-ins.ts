@@ -8,7 +8,7 @@ import { cloneQube, createQube } from '../../qubesd/create.ts';
 import { isQubeName, listQubes, type Qube } from '../../qubesd/qubes.ts';
 import type { PyDict } from '../../render/python/dict.ts';
 import { matchEntry, type TopEntry } from '../../top/entries.ts';
-import type { Verdict } from '../../top/match/logic.ts';
+import type { Match } from '../../top/match/logic.ts';
 import { subjectOf } from '../../top/match/matchers.ts';
 import { wordsIn } from '../desk/tops.ts';
 import type { Tell } from './events.ts';
@@ -57,7 +57,7 @@ async function addStandIn(admin: AdminClient, name: string, qubes: readonly Qube
 
 /**
  * Makes the named qubes that the sandbox lacks, so that their states are tested too. Given the qubes that were there
- * `before` dom0's part, it refuses a name that looks like a slip for a qube which that part made.
+ * `before` dom0's part, it refuses a name that looks like a typo for a qube which that part made.
  */
 export async function addStandIns(
   admin: AdminClient,
@@ -92,7 +92,7 @@ export async function noteUnmatched(
 ): Promise<void> {
   const subject = { ...subjectOf(dom0), grains: undefined };
   async function mayMatch(entry: TopEntry, record: TargetRecord): Promise<boolean> {
-    const given = (pillar?: PyDict): Verdict =>
+    const given = (pillar?: PyDict): Match =>
       matchEntry(entry, { ...subject, id: record.target, pillar: () => pillar });
     return given() ?? given(await record.pillar(dom0).catch(() => undefined)) ?? true;
   }

@@ -3,7 +3,7 @@ import { replaceKeys } from '../../config/read-files.ts';
 import { Settings } from '../../config/settings.ts';
 import type { Site } from '../../context/site.ts';
 import { describeError } from '../../diagnostics/format.ts';
-import type { FleetEvent, FleetResult } from '../../fleet/run.ts';
+import type { RunEvent, RunResult } from '../../fleet/run.ts';
 import { toDict } from '../../render/python/data.ts';
 import { applyFormula, type TrialRun } from './apply.ts';
 import { checkExpectations } from './check.ts';
@@ -16,7 +16,7 @@ import type { Trial } from './test-file.ts';
 function runFor({ trial, settings: carried }: TrialJob, site: Site, tell: Tell): TrialRun {
   const stock = loadSettings(site, undefined, () => undefined);
   const settings = new Settings(replaceKeys(stock.values, carried));
-  const onEvent = (event: FleetEvent): void => {
+  const onEvent = (event: RunEvent): void => {
     if (event.type === 'log') tell(event);
     if (event.type !== 'warning') return;
     // An error's own message is not one of the properties that JSON sees.
@@ -28,7 +28,7 @@ function runFor({ trial, settings: carried }: TrialJob, site: Site, tell: Tell):
 }
 
 /** Tells how a pass went, and whether every state in it succeeded. */
-function report(pass: Pass, result: FleetResult, tell: Tell): boolean {
+function report(pass: Pass, result: RunResult, tell: Tell): boolean {
   for (const { target, verdict, reason, notes } of result.outcomes) {
     if (verdict !== 'skip') tell({ type: 'applied', applied: { pass, target, verdict, reason } });
     if (pass === 'first') for (const note of notes) tell({ type: 'note', note: `${target}: ${note}` });

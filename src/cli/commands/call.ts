@@ -11,7 +11,7 @@ import { selectionFor, selectsQubes } from '../selection.ts';
 import { setUp, type Setup } from '../set-up.ts';
 
 /** What is amiss with the flags of a run that selects no qube. */
-function slipWithoutQubes(line: CommandLine): string | undefined {
+function mistakeWithoutQubes(line: CommandLine): string | undefined {
   if (line.has('skip-dom0')) return '--skip-dom0 leaves nothing to run on';
   if (line.list('exclude').includes(DOM0)) return '--exclude leaves nothing to run on';
   return line.has('exclude') ? '--exclude has no effect, as no qube is selected' : undefined;
@@ -44,7 +44,7 @@ export async function run(line: CommandLine): Promise<number> {
     if (dom0Only && line.has(name))
       setup.messages.warn({ message: `--${name} is for qubes, and has no effect with --dom0-only` });
   }
-  const message = (!hasQubes || selection.targets?.every((name) => name === DOM0)) && slipWithoutQubes(line);
+  const message = (!hasQubes || selection.targets?.every((name) => name === DOM0)) && mistakeWithoutQubes(line);
   if (message) setup.messages.warn({ message, hint: 'Select qubes with --targets or --all.' });
   const passes = await withDom0Agreed(passesOfCall(call, { selection, skipDom0 }), setup);
   const perform = async ({ options, finish }: Running): Promise<number> =>

@@ -9,7 +9,7 @@ import { printable } from '../../diagnostics/printable.ts';
 import { emptyRootsHint } from '../../sls/missing.ts';
 import { listSls } from '../../sls/names.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
-import { withDesk, type AtDesk } from '../with-desk.ts';
+import { withPreview, type WithPreview } from '../with-desk.ts';
 
 /** Getting a tree's own state or function loads its module, so only those that are asked for are got. */
 function narrowed<Definition>(catalogue: Catalogue<Definition>, name: string): Catalogue<Definition> {
@@ -39,11 +39,11 @@ async function unknown(name: string, context: Context, onlyFormulas: boolean): P
   });
 }
 
-async function pageFor(name: string, { desk }: AtDesk, onlyFormulas: boolean): Promise<string> {
-  const { context } = desk.dom0;
+async function pageFor(name: string, { preview }: WithPreview, onlyFormulas: boolean): Promise<string> {
+  const { context } = preview.dom0;
   const reference = onlyFormulas ? undefined : referenceFor(name, context);
   const formula = await findFormula(
-    { ...context, settings: context.settings.with({ saltenv: desk.options.saltenv }) },
+    { ...context, settings: context.settings.with({ saltenv: preview.options.saltenv }) },
     name.replace(/\/$/, '').replaceAll('/', '.'),
   );
   if (reference !== undefined) {
@@ -51,15 +51,15 @@ async function pageFor(name: string, { desk }: AtDesk, onlyFormulas: boolean): P
       ? `${reference}\nA formula has this name too: 'qctl doc --formula ${name}' writes its page.\n`
       : reference;
   }
-  if (formula) return formulaPage(desk, formula);
+  if (formula) return formulaPage(preview, formula);
   throw await unknown(name, context, onlyFormulas);
 }
 
 export function run(line: CommandLine): Promise<number> {
-  return withDesk(line, async (given) => {
+  return withPreview(line, async (given) => {
     const onlyFormulas = line.has('formula');
     if (onlyFormulas && given.words.length === 0) throw new UsageError('--formula needs the name of a formula');
-    const pages = given.words.length > 0 ? [] : [indexText(entriesOf(given.desk.dom0.context))];
+    const pages = given.words.length > 0 ? [] : [indexText(entriesOf(given.preview.dom0.context))];
     for (const name of given.words) pages.push(await pageFor(name, given, onlyFormulas));
     process.stdout.write(printable(pages.join('\n')));
     return 0;

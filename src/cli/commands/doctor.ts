@@ -4,7 +4,7 @@ import type { Emit } from '../../context/events.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../../diagnostics/format.ts';
 import { printable } from '../../diagnostics/printable.ts';
-import { examine, type Finding } from '../../doctor/finding.ts';
+import { examine, type CheckResult } from '../../doctor/finding.ts';
 import { checkQubes } from '../../doctor/qubes.ts';
 import { checkTrees } from '../../doctor/trees.ts';
 import { openDom0 } from '../../minion/dom0.ts';
@@ -15,7 +15,7 @@ import { settingsFor } from '../settings.ts';
 const WORDS = { ok: 'ok', warning: 'warning', fault: 'FAULT' };
 const MARGIN = 9;
 
-function findingText({ level, topic, message, location, hint }: Finding): string {
+function findingText({ level, topic, message, location, hint }: CheckResult): string {
   const lines = `${topic}: ${formatDiagnostic({ message, location, hint: hint && `Fix: ${hint}` })}`;
   return `${WORDS[level].padEnd(MARGIN)}${printable(lines).replaceAll('\n', `\n${' '.repeat(MARGIN)}`)}\n`;
 }
@@ -25,7 +25,7 @@ export async function run(line: CommandLine): Promise<number> {
   const site = findSite();
   const { stop, release } = catchInterrupts();
   let faults = 0;
-  const tell = (finding: Finding): void => {
+  const tell = (finding: CheckResult): void => {
     faults += Number(finding.level === 'fault');
     process.stdout.write(findingText(finding));
   };

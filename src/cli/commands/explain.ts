@@ -1,4 +1,4 @@
-import type { Target } from '../../authoring/desk/desk.ts';
+import type { PreviewTarget } from '../../authoring/desk/desk.ts';
 import { locateSls } from '../../authoring/desk/named-sls.ts';
 import { topOf, topsFor } from '../../authoring/desk/tops.ts';
 import { explainConfig } from '../../authoring/explain/config.ts';
@@ -8,29 +8,29 @@ import { explainState } from '../../authoring/explain/state.ts';
 import { explainTop } from '../../authoring/explain/top.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
-import { withDesk, type AtDesk } from '../with-desk.ts';
+import { withPreview, type WithPreview } from '../with-desk.ts';
 
 const USAGE = 'Write: explain config KEY, explain top QUBE, explain pillar KEY or explain state ID [SLS].';
 
-async function chosen({ desk }: AtDesk, names: readonly string[]): Promise<Target[]> {
-  if (names.length === 0) return [await desk.local()];
-  const targets: Target[] = [];
-  for (const name of await desk.select(names)) targets.push(await desk.target(name));
+async function chosen({ preview }: WithPreview, names: readonly string[]): Promise<PreviewTarget[]> {
+  if (names.length === 0) return [await preview.local()];
+  const targets: PreviewTarget[] = [];
+  for (const name of await preview.select(names)) targets.push(await preview.target(name));
   return targets;
 }
 
-async function ofState(given: AtDesk, id: string, sls: string | undefined): Promise<Explanation[]> {
-  const { desk, targets } = given;
-  if (sls === undefined) return explainState(desk, await topsFor(desk, targets), id, targets.length > 0);
+async function ofState(given: WithPreview, id: string, sls: string | undefined): Promise<Explanation[]> {
+  const { preview, targets } = given;
+  if (sls === undefined) return explainState(preview, await topsFor(preview, targets), id, targets.length > 0);
   const runs = (await chosen(given, targets)).map(async (target) => {
     const files = await Promise.all(sls.split(',').map((name) => locateSls(target.context, name)));
     return { target, assignments: files.flat() };
   });
-  return explainState(desk, await Promise.all(runs), id, true);
+  return explainState(preview, await Promise.all(runs), id, true);
 }
 
-async function explanations(given: AtDesk): Promise<Explanation[]> {
-  const { desk, site, targets, words } = given;
+async function explanations(given: WithPreview): Promise<Explanation[]> {
+  const { preview, site, targets, words } = given;
   const [kind = '', key, ...more] = words;
   const kinds = ['config', 'top', 'pillar', 'state'];
   if (!kinds.includes(kind))
@@ -42,17 +42,17 @@ async function explanations(given: AtDesk): Promise<Explanation[]> {
   }
   if (key === undefined) throw new UsageError(`explain ${kind} needs ${kind === 'state' ? 'an ID' : 'a key'}`, USAGE);
   if (kind === 'state') return ofState(given, key, more[0]);
-  if (kind === 'pillar') return (await chosen(given, targets)).map((target) => explainPillar(desk, target, key));
+  if (kind === 'pillar') return (await chosen(given, targets)).map((target) => explainPillar(preview, target, key));
   if (targets.length > 0)
     throw new UsageError('--targets does not apply to explain config', "The settings are dom0's.");
-  return [explainConfig(desk, site, key)];
+  return [explainConfig(preview, site, key)];
 }
 
 export const errorDocument = (): [] => [];
 
 export function run(line: CommandLine): Promise<number> {
-  return withDesk(line, async (given) => {
-    process.stdout.write(formatExplanations(await explanations(given), given.asJson, given.desk.secrets));
+  return withPreview(line, async (given) => {
+    process.stdout.write(formatExplanations(await explanations(given), given.asJson, given.preview.secrets));
     return 0;
   });
 }

@@ -4,7 +4,7 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { toValue, type Data } from '../../render/python/data.ts';
 import { dumpJson } from '../../render/python/json.ts';
 import type { CommandLine } from '../command-line.ts';
-import { withDesk } from '../with-desk.ts';
+import { withPreview } from '../with-desk.ts';
 
 /** For errors that kept lint from starting. Their secrets are masked already. */
 export function errorDocument(errors: readonly Diagnostic[]): Data {
@@ -14,8 +14,8 @@ export function errorDocument(errors: readonly Diagnostic[]): Data {
 }
 
 export function run(line: CommandLine): Promise<number> {
-  return withDesk(line, async ({ desk, words, targets, asJson }) => {
-    const findings = await lint(desk, { names: words, targets });
+  return withPreview(line, async ({ preview, words, targets, asJson }) => {
+    const findings = await lint(preview, { names: words, targets });
     if (asJson) process.stdout.write(`${dumpJson(toValue(findings.map((each) => ({ ...each }))), { indent: 4 })}\n`);
     else {
       process.stdout.write(findings.map((finding) => `${findingLine(finding)}\n`).join(''));

@@ -1,6 +1,6 @@
 import type { Tell } from '../../authoring/test/events.ts';
 import { planTrials } from '../../authoring/test/plan.ts';
-import { runTrial, type Bench, type TrialResult } from '../../authoring/test/run-trial.ts';
+import { runTrial, type TrialSetup, type TrialResult } from '../../authoring/test/run-trial.ts';
 import { withRootHere } from '../../authoring/test/set-up.ts';
 import type { Trial } from '../../authoring/test/test-file.ts';
 import { eventText, reasonOf, summaryOf, titleOf } from '../../authoring/test/text.ts';
@@ -21,7 +21,7 @@ import { setUp, type Setup } from '../set-up.ts';
 
 const COLOURS = { pass: 'green', fail: 'red', incomplete: 'yellow' } as const;
 
-const withSandbox: Bench['withSandbox'] = (fleet, use) =>
+const withSandbox: TrialSetup['withSandbox'] = (fleet, use) =>
   withThrowaway(fleet, (box) => use({ ...box, start: () => box.start(['test-trial']) }));
 
 /** Under `--sandbox`, that sandbox's settings and roots are read from outside it, and it is never started. */

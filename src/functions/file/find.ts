@@ -11,7 +11,7 @@ import { linesOf } from '../../system/files/lines.ts';
 import { isFolder } from '../../system/files/paths.ts';
 import { ownerNames } from '../../system/files/permissions.ts';
 import { parseSize } from '../../system/files/size.ts';
-import { walk, type Entry } from '../../system/files/walk.ts';
+import { walk, type WalkedFile } from '../../system/files/walk.ts';
 import { overlap } from '../../system/overlap.ts';
 import { existing } from './path-args.ts';
 import { textIfAny } from './read.ts';
@@ -53,13 +53,13 @@ function hasName(file: string, { name, iname, regex, iregex }: Args): boolean {
   );
 }
 
-function hasSize({ size }: Entry, text: string): boolean {
+function hasSize({ size }: WalkedFile, text: string): boolean {
   const bound = parseSize(text.replace(/^[+-]/, ''));
   if (bound === undefined) throw new QctlError(`file.find: invalid size '${text}'`);
   return text.startsWith('+') ? size >= bound : text.startsWith('-') ? size <= bound : size === bound;
 }
 
-function hasAge({ mtime }: Entry, text: string): boolean {
+function hasAge({ mtime }: WalkedFile, text: string): boolean {
   const spans = [...text.matchAll(/(\d+(?:\.\d+)?)\s*([wdhms]?)/g)];
   const since = spans.reduce(
     (time, [, amount, unit]) => time - Number(amount) * SECONDS[unit || 'd']!,
@@ -68,7 +68,11 @@ function hasAge({ mtime }: Entry, text: string): boolean {
   return text.startsWith('-') ? mtime <= since : mtime >= since;
 }
 
-async function qualifies(host: Host, entry: Entry, { type, size, mtime, owner, group, grep }: Args): Promise<boolean> {
+async function qualifies(
+  host: Host,
+  entry: WalkedFile,
+  { type, size, mtime, owner, group, grep }: Args,
+): Promise<boolean> {
   if (
     (type && !type.includes(LETTERS[entry.kind])) ||
     (size && !hasSize(entry, size)) ||
@@ -82,7 +86,7 @@ async function qualifies(host: Host, entry: Entry, { type, size, mtime, owner, g
   return !grep || linesOf((await textIfAny(host, entry.path)) ?? '').some((line) => compilePattern(grep).search(line));
 }
 
-async function field(host: Host, entry: Entry, word: string): Promise<Data> {
+async function field(host: Host, entry: WalkedFile, word: string): Promise<Data> {
   if (word === 'path' || word === 'size' || word === 'mode') return entry[word];
   if (word === 'name') return posix.basename(entry.path);
   if (word === 'type') return LETTERS[entry.kind];
@@ -92,7 +96,7 @@ async function field(host: Host, entry: Entry, word: string): Promise<Data> {
   throw new QctlError(`file.find cannot print '${word}'`);
 }
 
-async function candidates(host: Host, top: string, maxdepth = Infinity): Promise<Entry[]> {
+async function candidates(host: Host, top: string, maxdepth = Infinity): Promise<WalkedFile[]> {
   const enter = maxdepth > 0 && (await isFolder(host, top));
   const below = enter ? await walk(host, top, ({ kind, depth }) => kind === 'directory' && depth < maxdepth) : [];
   return [{ ...(await existing(host, top)), path: top, depth: 0 }, ...below];

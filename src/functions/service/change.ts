@@ -8,7 +8,7 @@ import {
   runtimeArg,
   Unit,
   unmaskArgs,
-  type Job,
+  type UnitAction,
 } from '../../system/systemd.ts';
 
 const name = arg.string('The service, or another unit with its suffix.').required();
@@ -29,7 +29,7 @@ const unmaskingFirst = (
     },
   });
 
-const job = (what: Job, summary: string): FunctionDefinition =>
+const job = (what: UnitAction, summary: string): FunctionDefinition =>
   unmaskingFirst(summary, (unit, given) => unit.run(what, given));
 
 export const start = job('start', 'Start a service.');

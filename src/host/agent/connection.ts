@@ -8,7 +8,7 @@ import { timeLimit, within, type TimeLimit } from '../within.ts';
 import { ANSWERS, HARMLESS, MESSAGE, SLOW, type Operation } from './answers.ts';
 import { explainEnding } from './ending.ts';
 import { encodeFrame, FrameReader, type Frame } from './frames.ts';
-import { HEARTBEAT_SECONDS, MAX_NOISE_BYTES, type Patience } from './limits.ts';
+import { HEARTBEAT_SECONDS, MAX_NOISE_BYTES, type AgentTimeouts } from './limits.ts';
 
 const STDERR_KEPT = 2048;
 const SPARE_HEARTBEATS = 100;
@@ -62,7 +62,7 @@ export class AgentConnection {
 
   constructor(
     private readonly channel: AgentChannel,
-    private readonly patience: Patience,
+    private readonly timeouts: AgentTimeouts,
   ) {
     this.#over = this.#follow();
   }
@@ -89,7 +89,7 @@ export class AgentConnection {
   async close(): Promise<void> {
     const wasWell = !this.#lost;
     this.#lose(new HostLostError('the connection to the qube is closed'));
-    if (wasWell) await within(this.patience.partingSeconds, this.#over);
+    if (wasWell) await within(this.timeouts.partingSeconds, this.#over);
   }
 
   /** Ends the connection, because the qube has broken the rules. */
@@ -110,17 +110,17 @@ export class AgentConnection {
   #waitAnew(): void {
     this.#silence?.cancel();
     if (this.#pending.size > 0)
-      this.#silence = timeLimit(this.patience.silenceSeconds, this.#giveUp, this.channel.isRelayed);
+      this.#silence = timeLimit(this.timeouts.silenceSeconds, this.#giveUp, this.channel.isRelayed);
   }
 
   readonly #giveUp = (): void => {
     const hint = 'It may be paused, out of memory or stuck.';
     const who = this.#reader.greeted ? 'the qube gave no answer' : 'the agent did not start in the qube';
-    this.#lose(new HostLostError(`${who} within ${this.patience.silenceSeconds} seconds`, { hint }));
+    this.#lose(new HostLostError(`${who} within ${this.timeouts.silenceSeconds} seconds`, { hint }));
   };
 
   async #follow(): Promise<void> {
-    const { channel, patience } = this;
+    const { channel, timeouts } = this;
     let discarded = 0;
     const stderr = this.#drain(channel.stderr, this.#noteStderr());
     const stdout = this.#drain(channel.stdout, (bytes) => {
@@ -133,7 +133,7 @@ export class AgentConnection {
       () => undefined,
     );
     await Promise.race([stdout, exited]);
-    await within(patience.partingSeconds, Promise.all([stdout, stderr, exited]));
+    await within(timeouts.partingSeconds, Promise.all([stdout, stderr, exited]));
     const { greeted, inMidFrame } = this.#reader;
     this.#lose(explainEnding({ status, untrustedStderr: this.#untrustedStderr, greeted, inMidFrame }));
   }

@@ -1,5 +1,5 @@
 import { parseUntrustedJson, UntrustedError, type Untrusted } from '../../diagnostics/untrusted.ts';
-import { Cutter } from '../cutter.ts';
+import { ByteQueue } from '../cutter.ts';
 import { PIECE_BYTES } from '../limits.ts';
 import { HEADER_LIMITS, MAX_HEADER_BYTES, MAX_NOISE_BYTES } from './limits.ts';
 
@@ -38,28 +38,28 @@ function checkLengths(untrustedLengths: Buffer): Lengths {
 /** Cuts what a qube sends into frames. It holds one frame at most, and refuses one that is too long before it comes. */
 export class FrameReader {
   greeted = false;
-  readonly #cutter = new Cutter();
+  readonly #queue = new ByteQueue();
   #noise = 0;
   #lastNoise = Buffer.alloc(0);
   #lengths: Lengths | undefined;
 
   get inMidFrame(): boolean {
-    return this.#cutter.inMidPiece || this.#lengths !== undefined;
+    return this.#queue.inMidPiece || this.#lengths !== undefined;
   }
 
   feed(untrustedBytes: Buffer): void {
-    this.#cutter.feed(this.greeted ? untrustedBytes : this.#afterGreeting(untrustedBytes));
+    this.#queue.feed(this.greeted ? untrustedBytes : this.#afterGreeting(untrustedBytes));
   }
 
   /** Nothing once all that was fed has been read. */
   next(): Frame | undefined {
     if (!this.#lengths) {
-      const untrustedLengths = this.#cutter.take(LENGTHS_BYTES);
+      const untrustedLengths = this.#queue.take(LENGTHS_BYTES);
       if (!untrustedLengths) return undefined;
       this.#lengths = checkLengths(untrustedLengths);
     }
     const { header, body } = this.#lengths;
-    const whole = this.#cutter.take(header + body);
+    const whole = this.#queue.take(header + body);
     if (!whole) return undefined;
     this.#lengths = undefined;
     return {

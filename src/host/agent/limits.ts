@@ -10,11 +10,11 @@ export const MAX_TEXT_LENGTH = 128 * 1024;
 /** How often the agent says that it is alive. */
 export const HEARTBEAT_SECONDS = 5;
 
-export interface Patience {
+export interface AgentTimeouts {
   /** How long a call may go unanswered. A slow call, such as a command, may go on while heartbeats come. */
   readonly silenceSeconds: number;
   /** How long to wait for the call to end, once one side has closed it. */
   readonly partingSeconds: number;
 }
 
-export const PATIENCE: Patience = { silenceSeconds: 60, partingSeconds: 5 };
+export const AGENT_TIMEOUTS: AgentTimeouts = { silenceSeconds: 60, partingSeconds: 5 };

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import type { Options, ResultPromise } from 'execa';
 import { tooMuchOutput } from '../errors.ts';
-import type { Host, RunOptions, RunResult } from '../host.ts';
+import type { Host, ProcessOptions, CommandExit } from '../host.ts';
 import { prepareLaunch, type Identity } from '../launch.ts';
 import { KILL_GRACE_SECONDS } from '../limits.ts';
 import { CommandOutput } from '../output.ts';
@@ -25,7 +25,7 @@ function start(
   { execa }: typeof import('execa'),
   [file = '', ...args]: string[],
   env: Record<string, string>,
-  options: RunOptions,
+  options: ProcessOptions,
   pipes: Pipe[],
 ): ResultPromise {
   const [stdout = 'ignore', stderr = stdout] = pipes.map((pipe) => pipe.writer);
@@ -49,7 +49,7 @@ export class LocalCommands {
 
   constructor(private readonly host: Host) {}
 
-  async run(argv: readonly string[], given: RunOptions): Promise<RunResult> {
+  async run(argv: readonly string[], given: ProcessOptions): Promise<CommandExit> {
     const options = given.background ? { ...given, stdin: undefined } : given;
     const [program = ''] = argv;
     const { environment, identity } = await prepareLaunch(this.host, program, options);

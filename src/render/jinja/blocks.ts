@@ -1,13 +1,13 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { PyObject, type Value } from '../python/value.ts';
 import { captured, execute } from './execute.ts';
-import { Fragment, type Frame, type Parsed, type Run } from './frame.ts';
+import { Fragment, type Frame, type Parsed, type TemplateRun } from './frame.ts';
 import { Scope } from './scope.ts';
 import type { Block } from './syntax/nodes.ts';
 import { complete, type Task } from './task.ts';
 import { Undefined } from './undefined.ts';
 
-export function addBlocks(run: Run, parsed: Parsed): void {
+export function addBlocks(run: TemplateRun, parsed: Parsed): void {
   parsed.tree.blocks.forEach((block, name) =>
     run.blocks.set(name, [...(run.blocks.get(name) ?? []), { block, parsed }]),
   );

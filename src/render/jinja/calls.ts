@@ -10,7 +10,7 @@ import { evaluate } from './evaluate.ts';
 import { applyFilter } from './filters/index.ts';
 import { Fragment, locate, type Frame } from './frame.ts';
 import { SiteFunction } from './globals.ts';
-import { leafValue, Site } from './lookup.ts';
+import { leafValue, CallSite } from './lookup.ts';
 import { Markup, unmarked } from './markup.ts';
 import { nameOf } from './missing.ts';
 import type { Argument, Test } from './syntax/nodes.ts';
@@ -55,7 +55,7 @@ export function* evaluateCall(node: nodes.FunCall, frame: Frame): Task<Value> {
   const { args, keywords } = yield* evaluateArguments(node.args.children, frame);
   if (callee instanceof SiteFunction) {
     if (keywords.size > 0) throw new QctlError('this function takes no named arguments');
-    return yield* wait(callee.body(new Site(frame, node), args));
+    return yield* wait(callee.body(new CallSite(frame, node), args));
   }
   const name = (): string => nameOf(node.name) ?? 'this';
   if (!(callee instanceof PyObject && callee.call)) {
@@ -76,7 +76,7 @@ export function* evaluateCall(node: nodes.FunCall, frame: Frame): Task<Value> {
 
 export function* evaluateFilter(node: nodes.Filter, frame: Frame): Task<Value> {
   const { args, keywords } = yield* evaluateArguments(node.args.children, frame);
-  const result = applyFilter(node.name.value, args.shift()!, args, keywords, new Site(frame, node));
+  const result = applyFilter(node.name.value, args.shift()!, args, keywords, new CallSite(frame, node));
   return result instanceof Promise ? yield* wait(result) : result;
 }
 

@@ -12,7 +12,7 @@ import { derived, joined, written } from './derived.ts';
 import { placed } from './errors.ts';
 import { capture } from './execute.ts';
 import { inner, locate, type Frame } from './frame.ts';
-import { leafValue, Site, variable } from './lookup.ts';
+import { leafValue, CallSite, variable } from './lookup.ts';
 import { looksAhead, Loop } from './loop.ts';
 import { Macro } from './macro.ts';
 import { escapeHtml, Markup, unmarked } from './markup.ts';
@@ -40,13 +40,13 @@ export function* evaluate(node: Expression, frame: Frame): Task<Value> {
         const { target, name } = node.parts;
         const holder = leafValue(target, frame) ?? (yield* evaluate(target, frame));
         if (holder instanceof Loop && looksAhead(name)) yield* holder.lookAheadFor(name);
-        return new Site(frame, node).attribute(holder, name, target);
+        return new CallSite(frame, node).attribute(holder, name, target);
       }
       case 'LookupVal': {
         const holder = leafValue(node.target, frame) ?? (yield* evaluate(node.target, frame));
         const key = leafValue(node.val, frame) ?? (yield* evaluate(node.val, frame));
         if (holder instanceof Loop) yield* holder.lookAheadFor(str(key));
-        const item = new Site(frame, node).item(holder, key, node.target);
+        const item = new CallSite(frame, node).item(holder, key, node.target);
         return typeof unmarked(holder) === 'string' ? derived(frame, [holder], () => item) : item;
       }
       case 'Slice':

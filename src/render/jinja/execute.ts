@@ -15,7 +15,7 @@ import { leafValue } from './lookup.ts';
 import { executeLoop } from './loop.ts';
 import { escapeHtml } from './markup.ts';
 import { Output } from './output.ts';
-import type { Expression, Statement, Target } from './syntax/nodes.ts';
+import type { Expression, Statement, Assignable } from './syntax/nodes.ts';
 import type { Task } from './task.ts';
 import { executeExtends, executeFromImport, executeImport, executeInclude } from './templates.ts';
 
@@ -110,12 +110,12 @@ export function* captured(frame: Frame, write: (frame: Frame) => Task<void>): Ta
   return out.text;
 }
 
-export function assign(target: Target, value: Value, frame: Frame): void {
+export function assign(target: Assignable, value: Value, frame: Frame): void {
   if (target.typename === 'Symbol') {
     frame.scope.own.set(target.value, value);
     if (frame.scope === frame.run.top && !target.value.startsWith('_')) frame.run.exported.add(target.value);
   } else if (target.typename === 'Group') {
-    unpack(value, target.children.length).forEach((item, i) => assign(target.children[i] as Target, item, frame));
+    unpack(value, target.children.length).forEach((item, i) => assign(target.children[i] as Assignable, item, frame));
   } else {
     const holder = frame.scope.get((target.parts.target as nodes.Symbol).value);
     if (holder instanceof Namespace) holder.values.set(target.parts.name, value);

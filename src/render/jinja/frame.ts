@@ -16,7 +16,7 @@ export interface Parsed {
 }
 
 /** One run of a template, shared with the templates that it extends. */
-export interface Run {
+export interface TemplateRun {
   readonly top: Scope;
   readonly out: Output;
   /** The top-level names that an import may take. */
@@ -30,7 +30,7 @@ export interface Run {
 /** Where a statement runs: in which file, with which variables, and writing to what. */
 export interface Frame {
   readonly render: Render;
-  readonly run: Run;
+  readonly run: TemplateRun;
   readonly parsed: Parsed;
   readonly scope: Scope;
   readonly out: Output;

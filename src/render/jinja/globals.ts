@@ -17,7 +17,7 @@ import {
   type Table,
 } from '../python/signature.ts';
 import { PyFunction, PyObject, type Keywords, type Value } from '../python/value.ts';
-import type { Site } from './lookup.ts';
+import type { CallSite } from './lookup.ts';
 import { loremIpsum } from './lorem-ipsum.ts';
 import { valueOf } from './scope.ts';
 
@@ -89,18 +89,18 @@ class DictType extends PyObject {
 export class SiteFunction extends PyObject {
   readonly typeName = 'function';
 
-  constructor(readonly body: (site: Site, args: readonly Value[]) => Value | Promise<Value>) {
+  constructor(readonly body: (site: CallSite, args: readonly Value[]) => Value | Promise<Value>) {
     super();
   }
 }
 
-function showFullContext({ frame }: Site): PyDict {
+function showFullContext({ frame }: CallSite): PyDict {
   const shown = (value: Value): Value => (value instanceof PyObject ? value.repr() : value);
   return new PyDict(Array.from(frame.run.top.visible(), ([name, variable]) => [name, shown(valueOf(variable))]));
 }
 
 /** `ifelse(target, value, ..., default)`: the value after the first target that matches, or that is True. */
-function ifElse(site: Site, args: readonly Value[]): Promise<Value> {
+function ifElse(site: CallSite, args: readonly Value[]): Promise<Value> {
   if (args.length % 2 === 0) throw new QctlError('ifelse() takes pairs of a target and a value, then a default');
   const choices = new PyDict();
   for (let i = 0; i < args.length; i += 2) {

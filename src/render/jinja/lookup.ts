@@ -11,7 +11,7 @@ import type { Expression } from './syntax/nodes.ts';
 import { Undefined } from './undefined.ts';
 
 /** A node, and the frame in which it runs. */
-export class Site {
+export class CallSite {
   constructor(
     readonly frame: Frame,
     private readonly node: { readonly colno: number },
@@ -72,7 +72,7 @@ export function variable(node: nodes.Symbol, frame: Frame): Value {
   const value = frame.scope.get(name);
   if (value !== undefined) return value;
   if (name === 'self') return new TemplateBlocks(frame);
-  return new Site(frame, node).missing(() => ({
+  return new CallSite(frame, node).missing(() => ({
     message: `'${name}' is undefined`,
     hint:
       didYouMean(name, frame.scope.visible().keys()) ??

@@ -6,7 +6,7 @@ import { PyTuple, type Keywords, type Value } from '../python/value.ts';
 import { evaluate } from './evaluate.ts';
 import { capture } from './execute.ts';
 import { Fragment, inner, type Frame } from './frame.ts';
-import { Site } from './lookup.ts';
+import { CallSite } from './lookup.ts';
 import type { MacroLiteral } from './syntax/nodes.ts';
 import { complete, type Task } from './task.ts';
 
@@ -56,7 +56,7 @@ export class Macro extends Fragment {
       if (!positional) keywords.delete(name);
       if (value === undefined) {
         left.add(name);
-        value = new Site(frame, this.node).missing(`the call of ${macro}() gives no '${name}'`);
+        value = new CallSite(frame, this.node).missing(`the call of ${macro}() gives no '${name}'`);
       }
       own.set(name, value);
     }

@@ -11,8 +11,8 @@ import { placed, reachedFrom, writtenFrom } from './errors.ts';
 import { evaluate } from './evaluate.ts';
 import { execute } from './execute.ts';
 import { findFilter } from './filters/index.ts';
-import { locate, type Frame, type Parsed, type Run } from './frame.ts';
-import { Site } from './lookup.ts';
+import { locate, type Frame, type Parsed, type TemplateRun } from './frame.ts';
+import { CallSite } from './lookup.ts';
 import { Output } from './output.ts';
 import type { Render } from './render-state.ts';
 import type { Template } from './render.ts';
@@ -29,7 +29,7 @@ export class Module extends PyObject {
 
   constructor(
     readonly name: string,
-    private readonly run: Run,
+    private readonly run: TemplateRun,
   ) {
     super();
   }
@@ -69,7 +69,7 @@ function parse(render: Render, template: Template): Parsed {
 }
 
 /** Runs a template, then each one that it extends. */
-function* runFrom(render: Render, run: Run, parsed: Parsed): Task<void> {
+function* runFrom(render: Render, run: TemplateRun, parsed: Parsed): Task<void> {
   yield* execute(parsed.tree.body, { render, run, parsed, scope: run.top, out: run.out, autoescape: false });
   const { parent } = run;
   if (!parent) return;
@@ -83,7 +83,7 @@ function* runFrom(render: Render, run: Run, parsed: Parsed): Task<void> {
 
 function* runTemplate(render: Render, first: Parsed, outer: Scope): Task<Module> {
   const out = new Output(first.source, render.options.secrets);
-  const run: Run = { top: new Scope(outer), out, exported: new Set(), blocks: new Map() };
+  const run: TemplateRun = { top: new Scope(outer), out, exported: new Set(), blocks: new Map() };
   addBlocks(run, first);
   yield* runFrom(render, run, first);
   out.endLine();
@@ -163,7 +163,7 @@ export function* executeFromImport(node: nodes.FromImport, frame: Frame): Task<v
   const module = yield* importModule(node, frame);
   for (const { key, value: alias } of node.names.children) {
     const value = module.attribute(key.value);
-    const missing = new Site(frame, key).missing(() => ({
+    const missing = new CallSite(frame, key).missing(() => ({
       message: `${module.name} does not set '${key.value}'`,
       hint: didYouMean(key.value, module.names()),
     }));

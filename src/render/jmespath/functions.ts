@@ -14,7 +14,7 @@ import { PyObject, type Value } from '../python/value.ts';
 export type Query = (value: Value) => Value;
 
 /** `&expression`: a query that is handed to a function unanswered. */
-export class Reference extends PyObject {
+export class ExpressionReference extends PyObject {
   readonly typeName = 'expref';
 
   constructor(readonly query: Query) {
@@ -48,7 +48,7 @@ function dict(value: Value): PyDict {
 }
 
 function query(value: Value): Query {
-  if (!(value instanceof Reference)) throw wrongType(value, 'an &expression');
+  if (!(value instanceof ExpressionReference)) throw wrongType(value, 'an &expression');
   return value.query;
 }
 

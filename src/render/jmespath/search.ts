@@ -6,7 +6,7 @@ import { PyDict } from '../python/dict.ts';
 import { repr } from '../python/repr.ts';
 import { sliceOf } from '../python/subscript.ts';
 import type { Value } from '../python/value.ts';
-import { callFunction, isTrue, kindOf, Reference, same } from './functions.ts';
+import { callFunction, isTrue, kindOf, ExpressionReference, same } from './functions.ts';
 
 type Expression = ReturnType<typeof compile>;
 
@@ -67,7 +67,7 @@ function evaluate(node: Expression, value: Value): Value {
       return isTrue(first) === (node.type === 'OrExpression') ? first : of(node.right);
     }
     case 'ExpressionReference':
-      return new Reference((item) => evaluate(node.child, item));
+      return new ExpressionReference((item) => evaluate(node.child, item));
     case 'Function':
       return callFunction(node.name, node.children.map(of));
     default:

@@ -14,7 +14,7 @@ export function hashKey(key: Value): string {
   throw new QctlError(`unhashable type: '${Array.isArray(key) ? 'list' : 'dict'}'`);
 }
 
-interface Entry {
+interface DictItem {
   readonly key: Value;
   readonly value: Value;
   readonly origin: Origin | undefined;
@@ -22,7 +22,7 @@ interface Entry {
 
 /** Python's dict: ordered, with any hashable key. Each key may remember where it was written. */
 export class PyDict implements Iterable<[Value, Value]> {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, DictItem>();
   /** Stands for an `OrderedDict`, which differs only in that the `yaml` filter does not sort its keys. */
   ordered = false;
 

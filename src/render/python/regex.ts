@@ -1,6 +1,6 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
-import { after, attemptOn, captured, MATCHED, runFrom, type Attempt, type Step } from './re/matcher.ts';
+import { after, attemptOn, captured, MATCHED, runFrom, type MatchAttempt, type Continuation } from './re/matcher.ts';
 import { FLAG_LETTERS, parsePattern, RE, type ParsedPattern } from './re/parser.ts';
 import { parseReplacement } from './re/replacement.ts';
 import { repr } from './repr.ts';
@@ -18,10 +18,10 @@ export interface PyMatch {
 }
 
 export class PyPattern {
-  readonly #first: Step;
-  readonly #toTheEnd: Step;
+  readonly #first: Continuation;
+  readonly #toTheEnd: Continuation;
   /** After an empty match, the next one may start in the same place if it is not empty. */
-  readonly #notEmpty: Step;
+  readonly #notEmpty: Continuation;
 
   constructor(private readonly parsed: ParsedPattern) {
     this.#first = parsed.whole.before(MATCHED);
@@ -61,7 +61,7 @@ export class PyPattern {
     return { text: parts.join('') + text.slice(matches.at(-1)?.end ?? 0), count: matches.length };
   }
 
-  #matchAt(first: Step, attempt: Attempt, start: number): PyMatch | undefined {
+  #matchAt(first: Continuation, attempt: MatchAttempt, start: number): PyMatch | undefined {
     if (!runFrom(start, first, attempt)) return undefined;
     const groups: (string | undefined)[] = [attempt.text.slice(start, attempt.at)];
     while (groups.length < this.parsed.groupCount) groups.push(captured(attempt, groups.length));

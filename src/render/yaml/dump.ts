@@ -19,7 +19,7 @@ export interface DumpOptions {
 
 type Collection = Value[] | PyTuple | PyDict;
 type Scalar = Exclude<Value, Collection | PyObject>;
-type Place = 'root' | 'item' | 'key' | 'value';
+type Position = 'root' | 'item' | 'key' | 'value';
 
 const LONGEST_SIMPLE_KEY = 128;
 
@@ -107,7 +107,7 @@ class Emitter implements Page {
     this.#atLineStart = this.#afterSpace = true;
   }
 
-  node(given: Value, place: Place): void {
+  node(given: Value, place: Position): void {
     const value = dataOf(given);
     const anchor = this.anchors.get(value);
     if (anchor && this.#written.has(value)) return this.#word(`*${anchor}`);
@@ -133,7 +133,7 @@ class Emitter implements Page {
     return flow ?? children.map(dataOf).every((child) => !isCollection(child) && !(child instanceof Uint8Array));
   }
 
-  #scalar(value: Scalar, place: Place): void {
+  #scalar(value: Scalar, place: Position): void {
     const placement = {
       inFlow: this.#inFlow,
       isKey: place === 'key',

@@ -38,9 +38,9 @@ export function startFirstProcess(layout: Layout, { name, root, mounts, networke
     env: { PATH: DEFAULT_PATH, LIBMOUNT_FORCE_MOUNT2: 'always' },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  let complaints = '';
-  child.stderr.on('data', (chunk: Buffer) => (complaints += chunk.toString()));
-  child.on('error', (error) => (complaints += error.message));
+  let errorOutput = '';
+  child.stderr.on('data', (chunk: Buffer) => (errorOutput += chunk.toString()));
+  child.on('error', (error) => (errorOutput += error.message));
   const timer = setTimeout(() => child.kill('SIGKILL'), BOOT_SECONDS * 1000);
   const ended = new Promise<void>((resolve) => child.on('close', () => resolve()));
   const booted = new Promise<FirstProcess>((resolve) => {
@@ -50,7 +50,7 @@ export function startFirstProcess(layout: Layout, { name, root, mounts, networke
     });
   });
   const failed = ended.then(() =>
-    raise('QubesVMError', `${name} did not boot: ${complaints.trim().replace(/\s+/g, ' ')}`),
+    raise('QubesVMError', `${name} did not boot: ${errorOutput.trim().replace(/\s+/g, ' ')}`),
   );
   return Promise.race([booted, failed]).finally(() => clearTimeout(timer));
 }

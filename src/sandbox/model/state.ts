@@ -12,7 +12,7 @@ export interface PciDevice {
   readonly product: string;
 }
 
-export interface Assignment {
+export interface StoredAssignment {
   readonly devclass: string;
   readonly backend: string;
   readonly port: string;
@@ -34,7 +34,7 @@ export interface QubeRecord {
   tags: string[];
   notes: string;
   firewall: string[];
-  devices: Assignment[];
+  devices: StoredAssignment[];
   readonly sizes: Map<string, number>;
   /** What its own root volume adds to the stock system, oldest first. A blank disk has no list. */
   layers?: string[];

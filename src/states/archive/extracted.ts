@@ -6,7 +6,7 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
 import { isWithin } from '../../host/path.ts';
 import { extract, type Extraction } from '../../system/files/archive/extract.ts';
-import { layOut, topLevel, type Layout } from '../../system/files/archive/layout.ts';
+import { layOut, topLevel, type ArchiveLayout } from '../../system/files/archive/layout.ts';
 import { readArchive, type Archive } from '../../system/files/archive/members.ts';
 import { parseOptions } from '../../system/files/archive/options.ts';
 import { survey } from '../../system/files/archive/survey.ts';
@@ -36,7 +36,7 @@ function guessFormat(address: string): Archive['format'] {
   throw new QctlError(`Could not guess archive_format from ${address}`, { hint: 'Set archive_format to tar or zip.' });
 }
 
-function checkLayout(layout: Layout, args: ExtractedArgs, address: string): void {
+function checkLayout(layout: ArchiveLayout, args: ExtractedArgs, address: string): void {
   const tops = topLevel(layout).map(([, { kind }]) => kind);
   if (tops.length === 0) throw new QctlError(`No files would be extracted from ${address}`);
   if (!args.enforce_toplevel || (!tops.includes('file') && tops.filter((kind) => kind === 'directory').length <= 1))

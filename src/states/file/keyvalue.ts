@@ -60,7 +60,7 @@ function settingsOf({ key, value = null, key_values, count }: Args): Setting[] {
 const folded = (text: string, ignoreCase: boolean): string => (ignoreCase ? text.toLowerCase() : text);
 
 /** A line that sets a key, or would if it were no comment. */
-interface Assignment {
+interface SettingLine {
   readonly setting: Setting;
   readonly indent: string;
   readonly commented: boolean;
@@ -81,7 +81,7 @@ function separatorIn(rest: string, separator: string): string | undefined {
   return spaced + mark + (value ? after : separator.slice(separator.trimEnd().length));
 }
 
-function assignmentIn(line: string, settings: readonly Setting[], args: Args): Assignment | undefined {
+function assignmentIn(line: string, settings: readonly Setting[], args: Args): SettingLine | undefined {
   const [indent] = /^[ \t]*/.exec(line)!;
   const active = line.slice(indent.length);
   const bare = args.uncomment ? strip(active, args.uncomment, 'left') : active;

@@ -8,7 +8,7 @@ import { compilePattern } from '../../render/python/regex.ts';
 import { str } from '../../render/python/repr.ts';
 import { absolutePath, isFolder } from '../../system/files/paths.ts';
 import { parseSize } from '../../system/files/size.ts';
-import { walk, type Entry } from '../../system/files/walk.ts';
+import { walk, type WalkedFile } from '../../system/files/walk.ts';
 
 const tidiedArgs = {
   age: arg.number('Remove what is at least this many days old.').default(0),
@@ -34,7 +34,7 @@ function daysSince(seconds: number): number {
   return Math.abs(Math.round((midnight(new Date()) - midnight(new Date(seconds * 1000))) / 86_400_000));
 }
 
-function isDue(entry: Entry, args: ArgValues<typeof tidiedArgs>): boolean {
+function isDue(entry: WalkedFile, args: ArgValues<typeof tidiedArgs>): boolean {
   if ((entry.kind === 'directory' && !args.rmdirs) || (entry.kind === 'link' && !args.rmlinks)) return false;
   const name = args.full_path_match ? entry.path : path.basename(entry.path);
   const matches = (pattern: string): boolean => Boolean(compilePattern(pattern).match(name));
@@ -48,7 +48,7 @@ function isDue(entry: Entry, args: ArgValues<typeof tidiedArgs>): boolean {
 }
 
 /** Enters each folder once, however many links lead to it. */
-async function walkThroughLinks(host: Host, top: string): Promise<Entry[]> {
+async function walkThroughLinks(host: Host, top: string): Promise<WalkedFile[]> {
   const seen = new Set([await host.realpath(top)]);
   return walk(host, top, async (entry) => {
     if (entry.kind === 'file' || !(await isFolder(host, entry.path))) return false;

@@ -10,7 +10,7 @@ import { fetchRefs, localRefs, tagsOf, type Refs, type Wanted } from './remote.t
 import { settleCheckout, trackingChange } from './tracking.ts';
 
 /** An existing clone, as it stands against the state. */
-interface Survey {
+interface CloneStatus {
   readonly head: string | undefined;
   readonly branch: string | undefined;
   readonly url: string | undefined;
@@ -22,7 +22,7 @@ interface Survey {
   readonly base: string | undefined;
 }
 
-async function survey(git: Git, given: LatestArgs): Promise<Survey> {
+async function survey(git: Git, given: LatestArgs): Promise<CloneStatus> {
   const head = await git.commit('HEAD');
   const [branch, url, status, refs] = await Promise.all([
     git.branch(),
@@ -39,7 +39,7 @@ async function survey(git: Git, given: LatestArgs): Promise<Survey> {
 async function discardsWork(
   git: Git,
   given: LatestArgs,
-  { base, dirty, switchTo }: Survey,
+  { base, dirty, switchTo }: CloneStatus,
   commit?: string,
 ): Promise<boolean> {
   if (dirty && switchTo && !given.force_checkout) {
@@ -77,7 +77,7 @@ function tagChanges(given: LatestArgs, local: Refs, remote: Refs): { new_tags?: 
 async function moveHead(
   git: Git,
   given: LatestArgs,
-  { switchTo, base }: Survey,
+  { switchTo, base }: CloneStatus,
   commit: string,
   force: boolean,
 ): Promise<void> {

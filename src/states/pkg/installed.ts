@@ -61,7 +61,7 @@ async function explainMissing(context: Context, missing: readonly Request[]): Pr
   return lines.join('\n');
 }
 
-async function install(context: Context, targets: readonly Request[], given: Args): Promise<Outcome & Report> {
+async function install(context: Context, targets: readonly Request[], given: Args): Promise<Outcome & InstallOutcome> {
   const { changes, failure, after } = await installPackages(context, targets, given);
   if (failure) return { failed: true, changes, comment: `${failure}\nCould not install ${describeRequests(targets)}.` };
   const missing = await unmet(context, targets, given);
@@ -73,7 +73,7 @@ async function install(context: Context, targets: readonly Request[], given: Arg
   return { changes, comment: `The following packages were installed/updated: ${describeRequests(targets)}` };
 }
 
-interface Report {
+interface InstallOutcome {
   readonly changes: VersionChanges;
   readonly comment: string;
 }
@@ -83,7 +83,7 @@ async function setHolds(
   context: Context,
   names: string[],
   hold: boolean,
-  { changes, comment }: Report,
+  { changes, comment }: InstallOutcome,
 ): Promise<Outcome> {
   const { manager } = await packagesOf(context);
   const problem = await failureOf(() => manager.setHold(names, hold));

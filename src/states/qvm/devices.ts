@@ -2,14 +2,14 @@ import { defineState } from '../../context/define-state.ts';
 import { pairsOf } from '../../context/pairs.ts';
 import { unchanged } from '../../context/plan.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { allDevices, Devices, type Assignment } from '../../qubesd/devices.ts';
+import { allDevices, Devices, type DeviceAssignment } from '../../qubesd/devices.ts';
 import { pairsArg } from '../../qvm/args.ts';
 import { planEdits, type Edit } from '../../qvm/edits.ts';
-import { subjectOf, type Subject } from '../../qvm/subject.ts';
+import { subjectOf, type SubjectQube } from '../../qvm/subject.ts';
 import { str } from '../../render/python/repr.ts';
 import type { Value } from '../../render/python/value.ts';
 
-function parseDevice(key: string, given: Value): Assignment {
+function parseDevice(key: string, given: Value): DeviceAssignment {
   const [, deviceClass, backend, port] = /^(\w+):([\w.-]+):([^:\s]+)$/.exec(key) ?? [];
   const options = pairsOf(given ?? []);
   if (!deviceClass || !backend || !port || !options) {
@@ -21,13 +21,16 @@ function parseDevice(key: string, given: Value): Assignment {
   return { deviceClass, backend, port, deviceId: '*', mode: 'required', options: texts };
 }
 
-const optionsText = ({ options }: Assignment): string =>
+const optionsText = ({ options }: DeviceAssignment): string =>
   `(${[...options]
     .map(([key, value]) => `${key}=${value}`)
     .sort()
     .join(', ')})`;
 
-async function lookUp(qube: Subject, wanted: Assignment): Promise<{ devices?: Devices; current?: Assignment }> {
+async function lookUp(
+  qube: SubjectQube,
+  wanted: DeviceAssignment,
+): Promise<{ devices?: Devices; current?: DeviceAssignment }> {
   const devices = qube.readFrom ? await Devices.of(qube.admin, qube.readFrom, wanted.deviceClass) : undefined;
   return {
     devices,
@@ -35,7 +38,7 @@ async function lookUp(qube: Subject, wanted: Assignment): Promise<{ devices?: De
   };
 }
 
-async function report({ admin, readFrom }: Subject): Promise<string> {
+async function report({ admin, readFrom }: SubjectQube): Promise<string> {
   const assigned = (readFrom ? await allDevices(admin, readFrom) : []).flatMap((found) => found.assigned);
   const lines = assigned.map((one) => `    ${one.deviceClass}:${one.backend}:${one.port} ${optionsText(one)}`);
   return ['[ATTACHED]:', ...lines].join('\n');

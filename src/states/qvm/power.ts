@@ -7,17 +7,17 @@ import { findQube, listQubes, type Qube } from '../../qubesd/qubes.ts';
 import { startWithNetvms } from '../../qubesd/start.ts';
 import { flagsArg } from '../../qvm/args.ts';
 import { haltQube, isPreloaded } from '../../qvm/halt.ts';
-import { foresee, subjectOf, type Subject } from '../../qvm/subject.ts';
+import { foresee, subjectOf, type SubjectQube } from '../../qvm/subject.ts';
 import { runQubesToolOrFail } from '../../qvm/tools.ts';
 
 /** As in Qubes, a change of power is not listed under `changes`, so it sets off no `onchanges`. */
-function powerChange(context: Context, qube: Subject, state: string, apply: () => Promise<unknown>): Plan {
+function powerChange(context: Context, qube: SubjectQube, state: string, apply: () => Promise<unknown>): Plan {
   foresee(context, qube.name, { ...qube, state });
   const comments = { would: `${qube.name} would be ${state}`, done: `${qube.name} is now ${state}` };
   return change({}, async () => void (await apply()), comments);
 }
 
-const leftAlone = ({ name, state }: Subject): Plan => unchanged(`[SKIP] ${name} is ${state}`);
+const leftAlone = ({ name, state }: SubjectQube): Plan => unchanged(`[SKIP] ${name} is ${state}`);
 
 export const start = defineState({
   summary: 'Start a qube, or unpause it.',

@@ -72,7 +72,7 @@ const ARGS = {
 const propertyName = (key: string): string =>
   /^last.backup$/.test(key) ? 'backup_timestamp' : key.replaceAll('-', '_');
 
-/** `mem` belongs to `qvm.present`. A slip for a common property is told of before qubesd is asked, so by lint too. */
+/** `mem` belongs to `qvm.present`. A typo for a common property is told of before qubesd is asked, so by lint too. */
 const isOtherArg = (key: string): boolean => key !== 'mem' && !nearName(key, argumentNames(SETTABLE));
 
 function report(properties: ReadonlyMap<string, Property>, asked: readonly string[] | undefined): Plan {

@@ -7,7 +7,7 @@ import { setProperty } from '../../qubesd/properties.ts';
 import { linesOf } from '../../qubesd/qubes.ts';
 import { flagsArg } from '../../qvm/args.ts';
 import { propertiesOf } from '../../qvm/property-edits.ts';
-import { adminOf, checkNewName, findSubject, foresee, subjectOf, type Subject } from '../../qvm/subject.ts';
+import { adminOf, checkNewName, findSubject, foresee, subjectOf, type SubjectQube } from '../../qvm/subject.ts';
 import { copyAppMenus } from '../../qvm/tools.ts';
 
 /** Whether a `qvm.prefs` of this run, alone or in a `qvm.vm`, has the last word on a property. */
@@ -21,7 +21,7 @@ function isSetByPrefs({ state }: StateContext, name: string, property: string): 
 /** As in Qubes, a qube that exists is not changed. But a tree that believes it to be another qube is told. */
 async function leaveAlone(
   context: StateContext,
-  qube: Subject,
+  qube: SubjectQube,
   declared: Readonly<Record<string, string | undefined>>,
 ): Promise<Plan> {
   const properties = await propertiesOf(qube);

@@ -14,22 +14,22 @@ import { ACTIONS, perform, type ActionName, type ActionResult } from './actions.
 
 const NAMES = Object.keys(ACTIONS) as ActionName[];
 
-interface Step {
+interface VmAction {
   readonly action: ActionName;
   readonly mayFail: boolean;
   readonly items: readonly Value[];
 }
 
-function readOrder(value: Value): Omit<Step, 'items'>[] | undefined {
+function readOrder(value: Value): Omit<VmAction, 'items'>[] | undefined {
   if (!Array.isArray(value)) return undefined;
   const steps = value.map((item) => {
     const [key, mode] = item instanceof PyDict ? ([...item][0] ?? [null, null]) : [item, null];
     return { action: NAMES.find((name) => name === key), mayFail: /pass/i.test(str(mode)) };
   });
-  return steps.every((step): step is Omit<Step, 'items'> => step.action !== undefined) ? steps : undefined;
+  return steps.every((step): step is Omit<VmAction, 'items'> => step.action !== undefined) ? steps : undefined;
 }
 
-async function performAll(name: string, steps: readonly Step[], context: StateContext): Promise<ActionResult> {
+async function performAll(name: string, steps: readonly VmAction[], context: StateContext): Promise<ActionResult> {
   const changes: Record<string, PyDict> = {};
   const comments: string[] = [];
   let [hasFailed, acted] = [false, false];

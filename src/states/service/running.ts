@@ -3,7 +3,7 @@ import { arg, type ArgValues } from '../../context/arg.ts';
 import type { Context } from '../../context/context.ts';
 import { defineState } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../context/plan.ts';
-import { isOffline, noBlockArg, Unit, unmaskArgs, type Job } from '../../system/systemd.ts';
+import { isOffline, noBlockArg, Unit, unmaskArgs, type UnitAction } from '../../system/systemd.ts';
 import { failureOf } from '../../system/tool.ts';
 import { needsSwitch, notYetInstalled, planSwitch, switchAtBoot, unavailable } from './enabled.ts';
 
@@ -19,7 +19,7 @@ type Args = ArgValues<typeof args> & Partial<ArgValues<typeof unmaskArgs>> & { r
 
 const OFFLINE = 'Running in OFFLINE mode. Nothing to do';
 
-const DONE: Readonly<Record<Job, string>> = {
+const DONE: Readonly<Record<UnitAction, string>> = {
   start: 'started',
   stop: 'stopped',
   restart: 'restarted',
@@ -27,7 +27,7 @@ const DONE: Readonly<Record<Job, string>> = {
   'force-reload': 'forcefully reloaded',
 };
 
-async function runJob(unit: Unit, job: Job, given: Args): Promise<void> {
+async function runJob(unit: Unit, job: UnitAction, given: Args): Promise<void> {
   await unit.liftMasks(given);
   await unit.run(job, given);
   if (given.init_delay) await sleep(given.init_delay * 1000);
@@ -70,7 +70,7 @@ async function planActivity(active: boolean, given: Args, context: Context): Pro
   return unchanged(offline ? OFFLINE : `The service ${name} is already ${active ? 'running' : 'dead'}`);
 }
 
-function planJob(unit: Unit, job: Job, given: Args): Plan {
+function planJob(unit: Unit, job: UnitAction, given: Args): Plan {
   const apply = async (): Promise<Outcome> => {
     await runJob(unit, job, given);
     return { changes: { [unit.name]: true }, comment: `Service ${DONE[job]}` };

@@ -3,7 +3,7 @@ import type { Host } from '../../host/host.ts';
 import { GECOS_FIELDS, joinGecos, type UserInfo } from '../../system/accounts/info.ts';
 import { isFolder, makeFolders } from '../../system/files/paths.ts';
 import { flags, runChecked } from '../../system/tool.ts';
-import type { Step, UserArgs } from './args.ts';
+import type { AccountChange, UserArgs } from './args.ts';
 
 /** `groups` are the ones asked for that exist, or nothing if the state leaves groups alone. */
 export async function addUser(host: Host, given: UserArgs, groups: readonly string[] | undefined): Promise<void> {
@@ -54,10 +54,10 @@ export async function accountSteps(
   given: UserArgs,
   user: UserInfo,
   groups: readonly string[] | undefined,
-): Promise<Step[]> {
+): Promise<AccountChange[]> {
   const { name, uid, shell, home = user.home } = given;
-  const steps: Step[] = [];
-  const modify = (sets: Step['sets'], ...options: string[]): number =>
+  const steps: AccountChange[] = [];
+  const modify = (sets: AccountChange['sets'], ...options: string[]): number =>
     steps.push({ sets, run: () => runChecked(host, ['usermod', ...options, name]) });
 
   if (uid !== undefined && uid !== user.uid) {

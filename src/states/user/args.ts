@@ -49,7 +49,7 @@ export const userArgs = {
 export type UserArgs = ArgValues<typeof userArgs> & { readonly name: string };
 
 /** One difference between a user and the state, and its remedy. */
-export interface Step {
+export interface AccountChange {
   /** The values that it sets, by the names of their arguments. Never a password. */
   readonly sets: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
   readonly run: () => Promise<unknown>;

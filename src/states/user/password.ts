@@ -2,7 +2,7 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Host } from '../../host/host.ts';
 import { hashPassword, setPasswordHash, type Shadow } from '../../system/accounts/shadow.ts';
 import { runChecked } from '../../system/tool.ts';
-import type { Step, UserArgs } from './args.ts';
+import type { AccountChange, UserArgs } from './args.ts';
 
 export const REDACTED = 'XXX-REDACTED-XXX';
 
@@ -30,7 +30,7 @@ async function wantedHash(host: Host, given: UserArgs, current: string): Promise
   return given.hash_password ? hashPassword(host, password, unlocked(current)) : password;
 }
 
-async function hashSteps(host: Host, given: UserArgs, current: string): Promise<Step[]> {
+async function hashSteps(host: Host, given: UserArgs, current: string): Promise<AccountChange[]> {
   const { name, password_lock: lock } = given;
   const hash = await wantedHash(host, given, current);
   const wanted = lock === undefined ? hash : lock ? hash.replace(/^!?/, '!') : unlocked(hash);
@@ -48,7 +48,7 @@ async function hashSteps(host: Host, given: UserArgs, current: string): Promise<
   return [{ sets, run: () => setPasswordHash(host, name, wanted) }];
 }
 
-export async function passwordSteps(host: Host, given: UserArgs, shadow: Shadow): Promise<Step[]> {
+export async function passwordSteps(host: Host, given: UserArgs, shadow: Shadow): Promise<AccountChange[]> {
   const steps = await hashSteps(host, given, shadow.passwd);
   const newHash = steps.length > 0;
   for (const [argument, field, flag] of AGEING) {

@@ -9,7 +9,7 @@ import { GECOS_FIELDS, userInfo } from '../../system/accounts/info.ts';
 import { readShadow } from '../../system/accounts/shadow.ts';
 import { failureOf, operand } from '../../system/tool.ts';
 import { accountSteps, addUser } from './account.ts';
-import { userArgs, type Step, type UserArgs } from './args.ts';
+import { userArgs, type AccountChange, type UserArgs } from './args.ts';
 import { needsShadow, passwordSteps, REDACTED } from './password.ts';
 
 /** These values end up between the colons and commas of the account files. */
@@ -34,7 +34,7 @@ async function wantedGroups({ host, test }: Context, given: UserArgs): Promise<s
   return given.groups || optional.length > 0 ? [...(given.groups ?? []), ...optional] : undefined;
 }
 
-const shadowSteps = async (host: Host, given: UserArgs): Promise<Step[]> =>
+const shadowSteps = async (host: Host, given: UserArgs): Promise<AccountChange[]> =>
   needsShadow(given) ? passwordSteps(host, given, await readShadow(host, given.name)) : [];
 
 async function snapshot(host: Host, given: UserArgs): Promise<Record<string, Data>> {
@@ -56,7 +56,7 @@ async function create(host: Host, given: UserArgs, groups: readonly string[] | u
   return { changes, comment: `New user ${given.name} created` };
 }
 
-async function update(host: Host, given: UserArgs, steps: readonly Step[]): Promise<Outcome> {
+async function update(host: Host, given: UserArgs, steps: readonly AccountChange[]): Promise<Outcome> {
   const before = await snapshot(host, given);
   const changes: Record<string, Data | undefined> = {};
   const failure = await failureOf(async () => {

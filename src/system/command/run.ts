@@ -1,7 +1,7 @@
 import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { CommandSetUpError } from '../../host/errors.ts';
-import { HostError, type Host, type RunOptions } from '../../host/host.ts';
+import { HostError, type Host, type ProcessOptions } from '../../host/host.ts';
 import { str } from '../../render/python/repr.ts';
 import { shellSplit } from '../../render/python/shlex.ts';
 import { isFolder } from '../files/paths.ts';
@@ -59,7 +59,7 @@ export async function runCommand(
 
   const quiet = hide_output || options.output_loglevel === 'quiet';
   const argv = argvOf(command, shell, options.python_shell);
-  const how: RunOptions = {
+  const how: ProcessOptions = {
     cwd,
     env: await commandEnvironment(host, options, shell),
     cleanEnv: options.clean_env,

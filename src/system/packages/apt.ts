@@ -3,7 +3,14 @@ import type { Context } from '../../context/context.ts';
 import type { Data } from '../../render/python/data.ts';
 import { flags, liveOutput, outputLines, runChecked, runTool } from '../tool.ts';
 import { managerOutput } from './failure.ts';
-import type { InstallAction, Inventory, PackageManager, PackageOptions, Selection, Versions } from './manager.ts';
+import type {
+  InstallAction,
+  InstalledPackages,
+  PackageManager,
+  PackageOptions,
+  PackageSelection,
+  Versions,
+} from './manager.ts';
 import { debianScheme } from './versions.ts';
 
 /** How long to wait for another program, such as the daily update timer, to let go of apt's locks. */
@@ -68,7 +75,7 @@ export class Apt implements PackageManager {
     return [this.architecture, 'all', 'any'].includes(architecture) ? bare : name;
   }
 
-  async inventory(): Promise<Inventory> {
+  async inventory(): Promise<InstalledPackages> {
     const installed = new Map<string, string[]>();
     const unfinished = new Map<string, string[]>();
     const residual = new Map<string, string[]>();
@@ -117,13 +124,21 @@ export class Apt implements PackageManager {
     return new Map(Array.from(steps, ([, name = '', version = '']) => [this.normalize(name), version]));
   }
 
-  async install(action: InstallAction, selections: readonly Selection[], options: PackageOptions): Promise<void> {
+  async install(
+    action: InstallAction,
+    selections: readonly PackageSelection[],
+    options: PackageOptions,
+  ): Promise<void> {
     const targets = selections.map(({ name, version, file }) => file ?? (version ? `${name}=${version}` : name));
     const how = flags({ '--allow-downgrades': action === 'downgrade', '--reinstall': action === 'reinstall' });
     await this.#aptGet([...transactionFlags(options), ...how, 'install', ...targets], options);
   }
 
-  async remove(action: 'remove' | 'purge', selections: readonly Selection[], options: PackageOptions): Promise<void> {
+  async remove(
+    action: 'remove' | 'purge',
+    selections: readonly PackageSelection[],
+    options: PackageOptions,
+  ): Promise<void> {
     await this.#aptGet(['-y', action, ...selections.map(({ name }) => name)], options);
   }
 

@@ -7,12 +7,12 @@ import type { Value } from '../../render/python/value.ts';
 import { namedValues, variablesArg } from '../named-values.ts';
 
 /** A name, with the version or the source that was written after it. */
-export interface Entry {
+export interface NamedPackage {
   readonly name: string;
   readonly value: string | undefined;
 }
 
-function entriesOf(value: Value): Entry[] | undefined {
+function entriesOf(value: Value): NamedPackage[] | undefined {
   const pairs = namedValues(value);
   if (!pairs || pairs.some(([, item]) => item instanceof PyDict || Array.isArray(item))) return undefined;
   return pairs.map(([name, item]) => ({ name, value: item === null || item === '' ? undefined : str(item) }));
@@ -96,7 +96,7 @@ export const upgradeArgs = {
 
 export const DNF_FLAGS = 'dnf: any other flag of `dnf upgrade`, such as `advisory: ID` or `bugfix: True`.';
 
-/** A slip for one of the arguments is none, nor is a request for a dry run. */
+/** A typo for one of the arguments is none, nor is a request for a dry run. */
 export const isDnfFlag = (key: string): boolean =>
   !/^(test|dry.?run)$/i.test(key) && !nearName(key, Object.keys(upgradeArgs));
 

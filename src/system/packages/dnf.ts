@@ -3,7 +3,14 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Data } from '../../render/python/data.ts';
 import { flags, liveOutput, outputLines, runChecked, runTool, type ToolResult } from '../tool.ts';
 import { managerOutput } from './failure.ts';
-import type { InstallAction, Inventory, PackageManager, PackageOptions, Selection, Versions } from './manager.ts';
+import type {
+  InstallAction,
+  InstalledPackages,
+  PackageManager,
+  PackageOptions,
+  PackageSelection,
+  Versions,
+} from './manager.ts';
 import { rpmScheme } from './versions.ts';
 
 const ARCHITECTURE = /\.(noarch|x86_64|i[3-6]86|aarch64|armv7hl|ppc64le|s390x|riscv64)$/;
@@ -36,7 +43,7 @@ function repositoryFlags(options: PackageOptions): string[] {
 }
 
 /** dnf wants the version between a name and its architecture. */
-function specOf({ name, version, file }: Selection): string {
+function specOf({ name, version, file }: PackageSelection): string {
   if (file !== undefined || version === undefined) return file ?? name;
   return `${name.replace(ARCHITECTURE, '')}-${version}${ARCHITECTURE.exec(name)?.[0] ?? ''}`;
 }
@@ -72,7 +79,7 @@ export class Dnf implements PackageManager {
     return native ? name.replace(ARCHITECTURE, '') : name;
   }
 
-  async inventory(): Promise<Inventory> {
+  async inventory(): Promise<InstalledPackages> {
     const output = await runChecked(this.context.host, ['rpm', '-qa', '--qf', `%{NAME}.%{ARCH} ${VERSION_FORMAT} .\n`]);
     return { installed: this.#parseList(output), unfinished: new Map(), residual: new Map() };
   }
@@ -126,13 +133,21 @@ export class Dnf implements PackageManager {
     return newest(this.#parseList(options.obsoletes === false ? upgrades : upgrades + obsoleting));
   }
 
-  async install(action: InstallAction, selections: readonly Selection[], options: PackageOptions): Promise<void> {
+  async install(
+    action: InstallAction,
+    selections: readonly PackageSelection[],
+    options: PackageOptions,
+  ): Promise<void> {
     const solver = action === 'install' ? ['--best', '--allowerasing'] : [];
     const call = { general: ['-y'], command: action, flags: [...solver, ...this.#transactionFlags(options)] };
     managerOutput(await this.withRepositories({ ...call, operands: selections.map(specOf) }, options));
   }
 
-  async remove(_action: 'remove' | 'purge', selections: readonly Selection[], options: PackageOptions): Promise<void> {
+  async remove(
+    _action: 'remove' | 'purge',
+    selections: readonly PackageSelection[],
+    options: PackageOptions,
+  ): Promise<void> {
     const call = { general: ['-y'], command: 'remove', flags: repositoryFlags(options) };
     managerOutput(await this.locally({ ...call, operands: selections.map(specOf) }, options));
   }

@@ -2,7 +2,7 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { flags, runTool, type ToolResult } from '../tool.ts';
 import { Dnf, type DnfCall } from './dnf.ts';
 import { managerOutput } from './failure.ts';
-import type { InstallAction, PackageOptions, Selection } from './manager.ts';
+import type { InstallAction, PackageOptions, PackageSelection } from './manager.ts';
 
 export const DOM0_UPDATE = 'qubes-dom0-update';
 
@@ -45,7 +45,7 @@ export class Dom0Update extends Dnf {
 
   override async install(
     action: InstallAction,
-    selections: readonly Selection[],
+    selections: readonly PackageSelection[],
     options: PackageOptions,
   ): Promise<void> {
     const templates = selections.filter(({ name }) => templateOf(name) !== undefined);
@@ -83,7 +83,7 @@ export class Dom0Update extends Dnf {
   }
 
   /** qubes-dom0-update would hand it on to qvm-template together with dnf's flags, which that refuses. */
-  async #installTemplate({ name, file }: Selection, options: PackageOptions): Promise<void> {
+  async #installTemplate({ name, file }: PackageSelection, options: PackageOptions): Promise<void> {
     const { fromrepo, enablerepo = [], disablerepo = [], skip_verify, downloadonly } = options;
     const repositories = fromrepo
       ? [`--repoid=${fromrepo}`]

@@ -2,7 +2,7 @@ import type { Context } from '../../context/context.ts';
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { openUnhashed, type SourceOptions } from '../sources.ts';
 import { runChecked } from '../tool.ts';
-import type { InstallAction, PackageManager, PackageOptions, Selection } from './manager.ts';
+import type { InstallAction, PackageManager, PackageOptions, PackageSelection } from './manager.ts';
 import { packageFile } from './package-file.ts';
 import { packagesOf, type Freshness } from './packages.ts';
 import { namesOf, type Request } from './requests.ts';
@@ -19,7 +19,11 @@ export interface InstallOptions extends PackageOptions, Freshness, Matching, Sou
 const SIDE_BY_SIDE = /^kernel(-(core|devel|modules|latest|qubes-vm).*)?$/;
 
 /** Turns each request into one exact thing to install. */
-async function select(context: Context, requests: readonly Request[], options: InstallOptions): Promise<Selection[]> {
+async function select(
+  context: Context,
+  requests: readonly Request[],
+  options: InstallOptions,
+): Promise<PackageSelection[]> {
   const packages = await packagesOf(context);
   const { manager } = packages;
   const { installed } = await packages.inventory();
@@ -28,7 +32,7 @@ async function select(context: Context, requests: readonly Request[], options: I
   const candidates = versioned.length > 0 ? await manager.candidates(versioned, options) : undefined;
   const offered = bounded.length > 0 ? await manager.versions(bounded, options) : undefined;
 
-  const selectOne = async ({ name, spec, source }: Request): Promise<Selection> => {
+  const selectOne = async ({ name, spec, source }: Request): Promise<PackageSelection> => {
     if (source) return { name, ...(await packageFile(context, manager, source, options)) };
     if (!spec) return { name };
     const candidate = candidates?.get(name);
@@ -41,14 +45,14 @@ async function select(context: Context, requests: readonly Request[], options: I
     if (version) return { name, version };
     throw new QctlError(`no version of ${name} matches '${spec}' (available: ${versions.join(', ') || 'none'})`);
   };
-  const selections: Selection[] = [];
+  const selections: PackageSelection[] = [];
   for (const request of requests) selections.push(await selectOne(request));
   return selections;
 }
 
 function actionFor(
   { scheme }: PackageManager,
-  { name, version }: Selection,
+  { name, version }: PackageSelection,
   have: readonly string[] = [],
   reinstall = false,
 ): InstallAction {

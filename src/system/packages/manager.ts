@@ -4,7 +4,7 @@ import type { VersionScheme } from './versions.ts';
 /** Versions by package name, oldest first. rpm can hold several of one name. */
 export type Versions = ReadonlyMap<string, readonly string[]>;
 
-export interface Inventory {
+export interface InstalledPackages {
   readonly installed: Versions;
   /** Packages whose installation broke off, as when a script of theirs failed. */
   readonly unfinished: Versions;
@@ -39,7 +39,7 @@ export interface PackageOptions {
   readonly indexFolder?: string;
 }
 
-export interface Selection {
+export interface PackageSelection {
   readonly name: string;
   /** An exact version. */
   readonly version?: string;
@@ -60,7 +60,7 @@ export interface PackageManager {
 
   /** A name as the inventory has it, without the machine's own architecture. */
   normalize(name: string): string;
-  inventory(): Promise<Inventory>;
+  inventory(): Promise<InstalledPackages>;
   /** The installed packages that provide a name. */
   providers(name: string): Promise<string[]>;
   /** Whether a name that never shows in the inventory is installed all the same. */
@@ -80,8 +80,8 @@ export interface PackageManager {
   /** The version that an upgrade would bring, by name. */
   upgrades(options: PackageOptions): Promise<Map<string, string>>;
 
-  install(action: InstallAction, selections: readonly Selection[], options: PackageOptions): Promise<void>;
-  remove(action: 'remove' | 'purge', selections: readonly Selection[], options: PackageOptions): Promise<void>;
+  install(action: InstallAction, selections: readonly PackageSelection[], options: PackageOptions): Promise<void>;
+  remove(action: 'remove' | 'purge', selections: readonly PackageSelection[], options: PackageOptions): Promise<void>;
   /** Upgrades these packages, or all if none is named. */
   upgrade(names: readonly string[], options: PackageOptions): Promise<void>;
 

@@ -5,7 +5,7 @@ import { APT_INDEX } from './apt.ts';
 import { chooseManager } from './choose.ts';
 import { Dom0Update } from './dom0-update.ts';
 import { fingerprint } from './fingerprint.ts';
-import type { Inventory, PackageManager, PackageOptions } from './manager.ts';
+import type { InstalledPackages, PackageManager, PackageOptions } from './manager.ts';
 
 export interface Freshness {
   readonly refresh?: boolean;
@@ -15,7 +15,7 @@ export interface Freshness {
 
 /** One run's view of the host's packages. What it remembers is checked against the files that it came from. */
 export class Packages {
-  #inventory: { readonly fingerprint: string; readonly found: Inventory } | undefined;
+  #inventory: { readonly fingerprint: string; readonly found: InstalledPackages } | undefined;
   /** The repositories as they were at the last refresh of the system's index. */
   #refreshedFor: string | undefined;
   #preview: { readonly refreshedFor: string; readonly indexFolder: string } | undefined;
@@ -26,7 +26,7 @@ export class Packages {
     private readonly databasePaths: readonly string[],
   ) {}
 
-  async inventory(): Promise<Inventory> {
+  async inventory(): Promise<InstalledPackages> {
     const now = await fingerprint(this.host, this.databasePaths);
     if (this.#inventory?.fingerprint !== now) {
       this.#inventory = { fingerprint: now, found: await this.manager.inventory() };
@@ -35,7 +35,7 @@ export class Packages {
   }
 
   /** The inventory after a change of our own, which must not depend on the file system's clock. */
-  reread(): Promise<Inventory> {
+  reread(): Promise<InstalledPackages> {
     this.#inventory = undefined;
     return this.inventory();
   }

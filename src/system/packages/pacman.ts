@@ -3,7 +3,14 @@ import { QctlError } from '../../diagnostics/diagnostic.ts';
 import type { Data } from '../../render/python/data.ts';
 import { flags, liveOutput, outputLines, runTool } from '../tool.ts';
 import { managerOutput } from './failure.ts';
-import type { InstallAction, Inventory, PackageManager, PackageOptions, Selection, Versions } from './manager.ts';
+import type {
+  InstallAction,
+  InstalledPackages,
+  PackageManager,
+  PackageOptions,
+  PackageSelection,
+  Versions,
+} from './manager.ts';
 import { pacmanScheme } from './versions.ts';
 
 const INSTALLED = '/var/lib/pacman/local';
@@ -27,7 +34,7 @@ export class Pacman implements PackageManager {
     return name;
   }
 
-  async inventory(): Promise<Inventory> {
+  async inventory(): Promise<InstalledPackages> {
     const result = await runTool(this.context.host, ['pacman', '--query']);
     // It fails without a word where nothing is installed.
     const rows = rowsOf(/^error/m.test(result.stderr) ? managerOutput(result) : result.stdout);
@@ -75,7 +82,11 @@ export class Pacman implements PackageManager {
     return new Map(rows.map(([, name = '', version = '']) => [name, version]));
   }
 
-  async install(action: InstallAction, selections: readonly Selection[], options: PackageOptions): Promise<void> {
+  async install(
+    action: InstallAction,
+    selections: readonly PackageSelection[],
+    options: PackageOptions,
+  ): Promise<void> {
     const from = options.fromrepo ? `${options.fromrepo}/` : '';
     const targets = selections.map(({ name, version, file }) => file ?? from + (version ? `${name}=${version}` : name));
     const how = selections.some(({ file }) => file)
@@ -84,7 +95,11 @@ export class Pacman implements PackageManager {
     await this.#transaction([...how, ...flags({ '--needed': action !== 'reinstall' }), ...targets], options);
   }
 
-  async remove(action: 'remove' | 'purge', selections: readonly Selection[], options: PackageOptions): Promise<void> {
+  async remove(
+    action: 'remove' | 'purge',
+    selections: readonly PackageSelection[],
+    options: PackageOptions,
+  ): Promise<void> {
     const how = action === 'purge' ? ['--recursive', '--cascade'] : [];
     await this.#transaction(['--remove', ...how, ...selections.map(({ name }) => name)], options);
   }

@@ -1,5 +1,5 @@
 import type { Changes } from '../../context/plan.ts';
-import type { Inventory, PackageOptions, Selection, Versions } from './manager.ts';
+import type { InstalledPackages, PackageOptions, PackageSelection, Versions } from './manager.ts';
 import type { Packages } from './packages.ts';
 import type { Request } from './requests.ts';
 import { transact, versionChanges } from './transaction.ts';
@@ -7,7 +7,7 @@ import { satisfies, type Matching } from './versions.ts';
 
 export type Removal = 'remove' | 'purge';
 
-const onDisk = ({ installed, unfinished }: Inventory): Versions => new Map([...installed, ...unfinished]);
+const onDisk = ({ installed, unfinished }: InstalledPackages): Versions => new Map([...installed, ...unfinished]);
 
 /** What is there to remove of the requested packages. */
 export async function removable(
@@ -15,10 +15,10 @@ export async function removable(
   action: Removal,
   requests: readonly Request[],
   matching: Matching,
-): Promise<Selection[]> {
+): Promise<PackageSelection[]> {
   const inventory = await packages.inventory();
   const present = onDisk(inventory);
-  return requests.flatMap(({ name, spec }): Selection[] => {
+  return requests.flatMap(({ name, spec }): PackageSelection[] => {
     if (action === 'purge' && inventory.residual.has(name)) return [{ name }];
     const versions = present.get(name);
     if (!versions || !spec) return versions ? [{ name }] : [];
@@ -31,7 +31,7 @@ export async function removable(
 export async function removePackages(
   packages: Packages,
   action: Removal,
-  selections: readonly Selection[],
+  selections: readonly PackageSelection[],
   options: PackageOptions,
 ): Promise<{ changes: Changes; failure: string | undefined }> {
   const { manager } = packages;

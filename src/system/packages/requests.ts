@@ -1,6 +1,6 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { operand } from '../tool.ts';
-import type { Entry } from './args.ts';
+import type { NamedPackage } from './args.ts';
 import type { PackageManager } from './manager.ts';
 
 /** One package as a state or a function asks for it. */
@@ -15,8 +15,8 @@ export interface Request {
 export interface RequestArgs {
   readonly name?: string;
   readonly version?: string;
-  readonly pkgs?: readonly Entry[];
-  readonly sources?: readonly Entry[];
+  readonly pkgs?: readonly NamedPackage[];
+  readonly sources?: readonly NamedPackage[];
   readonly normalize: boolean;
 }
 

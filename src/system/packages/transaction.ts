@@ -1,13 +1,13 @@
 import { failureOf } from '../tool.ts';
-import type { Inventory, Versions } from './manager.ts';
+import type { InstalledPackages, Versions } from './manager.ts';
 import type { Packages } from './packages.ts';
 
 /** Salt's map of what changed. A package that is not there has the version ''. */
 export type VersionChanges = Record<string, { old: string; new: string }>;
 
 export interface Transaction {
-  readonly before: Inventory;
-  readonly after: Inventory;
+  readonly before: InstalledPackages;
+  readonly after: InstalledPackages;
   readonly changes: VersionChanges;
   /** Why it stopped. Some packages may have changed all the same. */
   readonly failure: string | undefined;

@@ -6,7 +6,7 @@ import { fnmatch } from '../../render/python/fnmatch.ts';
 import { inNetwork, parseIp } from '../../render/python/ipaddress.ts';
 import { compilePattern, RE } from '../../render/python/regex.ts';
 import { addressesOf } from './addresses.ts';
-import { BadTarget, evaluate, type Verdict } from './logic.ts';
+import { BadTarget, evaluate, type Match } from './logic.ts';
 import { expandNodegroup, wordsOf } from './nodegroups.ts';
 import { matchesSubdict, type Compare } from './subdict.ts';
 
@@ -25,7 +25,7 @@ export function subjectOf({ id, grains, pillar, settings, emit }: Context): Subj
   return { id, grains, pillar: () => pillar, nodegroups: settings.dict('nodegroups'), warn };
 }
 
-type Matcher = (target: string, subject: Subject, delimiter: string) => Verdict;
+type Matcher = (target: string, subject: Subject, delimiter: string) => Match;
 
 const byGlob: Compare = (text, pattern) => fnmatch(text, pattern.toLowerCase());
 const exactly: Compare = (text, pattern) => text === pattern.toLowerCase();
@@ -51,7 +51,7 @@ function onPillar(compare: Compare): Matcher {
   };
 }
 
-function ipcidr(target: string, { grains }: Subject): Verdict {
+function ipcidr(target: string, { grains }: Subject): Match {
   const network = parseIp(target);
   if (!network) throw new BadTarget('it is neither an IP address nor a network');
   return grains && addressesOf(grains).some((address) => inNetwork(address, network));
@@ -73,7 +73,7 @@ const PREFIXES: Readonly<Record<string, string>> = {
   E: 'pcre',
 };
 
-function matchWords(words: readonly string[], subject: Subject): Verdict {
+function matchWords(words: readonly string[], subject: Subject): Match {
   return evaluate(words, (word) => {
     const [, nested, delimiter = ':', flat, pattern = ''] = PREFIXED.exec(word) ?? [];
     const letter = nested ?? flat;
@@ -85,7 +85,7 @@ function matchWords(words: readonly string[], subject: Subject): Verdict {
 }
 
 /** Salt pastes a nodegroup's words in with no parentheses. qctl does the same, and says so where that matters. */
-function compound(target: string, subject: Subject): Verdict {
+function compound(target: string, subject: Subject): Match {
   const expanded = (before: string[], after: string[]): string[] =>
     wordsOf(target).flatMap((word) => {
       if (!word.startsWith('N@')) return [word];
@@ -115,7 +115,7 @@ const MATCHERS: ReadonlyMap<string, Matcher> = new Map<string, Matcher>([
 ]);
 
 /** Whether a target, read by one of Salt's matchers, takes in the subject. */
-export function matchTarget(matcher: string, target: string, subject: Subject, delimiter = ':'): Verdict {
+export function matchTarget(matcher: string, target: string, subject: Subject, delimiter = ':'): Match {
   const match = MATCHERS.get(matcher);
   if (!match) {
     const hint = didYouMean(matcher, MATCHERS.keys()) ?? `The matchers are: ${[...MATCHERS.keys()].join(', ')}.`;

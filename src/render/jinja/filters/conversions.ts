@@ -9,7 +9,7 @@ import { anything, ArgumentError, plain, takes, text, withDefault, type Table } 
 import { strftime } from '../../python/strftime.ts';
 import { encodeText } from '../../python/text.ts';
 import type { Value } from '../../python/value.ts';
-import type { Site } from '../lookup.ts';
+import type { CallSite } from '../lookup.ts';
 import { Undefined } from '../undefined.ts';
 import { isMutable } from './collections.ts';
 import type { Filter } from './index.ts';
@@ -19,7 +19,7 @@ export function bytesOf(value: Value): Buffer {
   return value instanceof Uint8Array ? Buffer.from(value) : encodeText(text(value));
 }
 
-function toBool(value: Value, site: Site): boolean {
+function toBool(value: Value, site: CallSite): boolean {
   if (value instanceof Undefined) site.tolerate(value, 'it counts as false');
   if (typeof value === 'string') return ['yes', '1', 'true'].includes(value.toLowerCase());
   return typeof value === 'object' ? isMutable(value) && truthy(value) : Number(value) > 0;

@@ -17,7 +17,7 @@ import {
 } from '../../python/signature.ts';
 import { split } from '../../python/strings.ts';
 import type { Value } from '../../python/value.ts';
-import type { Site } from '../lookup.ts';
+import type { CallSite } from '../lookup.ts';
 import { escapeHtml, Markup } from '../markup.ts';
 import { Undefined } from '../undefined.ts';
 import { bytesOf } from './conversions.ts';
@@ -42,7 +42,7 @@ const NAMED_ENTITIES: Table<string> = {
 const HOST = String.raw`(?:https?://|www\.)(?:[\w%-]+\.)*(?:[a-z]{2,63}|xn--[\w%]{2,59})|(?:[\w%-]{2,63}\.)+(?:com|net|int|edu|gov|org|info|mil)|https?://(?:\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\])`;
 
 /** Text that is already fit for HTML must not be escaped again by `autoescape`. */
-export function safeWhereEscaped(result: string, { frame }: Site): Value {
+export function safeWhereEscaped(result: string, { frame }: CallSite): Value {
   return frame.autoescape ? new Markup(result) : result;
 }
 

@@ -3,7 +3,7 @@ import { didYouMean } from '../../../diagnostics/near-name.ts';
 import { calling, entryOf, type Builtin, type Table } from '../../python/signature.ts';
 import type { Keywords, Value } from '../../python/value.ts';
 import { filtered } from '../derived.ts';
-import type { Site } from '../lookup.ts';
+import type { CallSite } from '../lookup.ts';
 import { Markup } from '../markup.ts';
 import { COLLECTION_FILTERS } from './collections.ts';
 import { COMBINATION_FILTERS } from './combinations.ts';
@@ -22,8 +22,8 @@ import { SEQUENCE_FILTERS } from './sequences.ts';
 import { SERIALIZER_FILTERS } from './serializers.ts';
 import { TEXT_FILTERS } from './text.ts';
 
-export type Filter = Builtin<Value, Site>;
-export type WaitingFilter = Builtin<Value, Site, Value | Promise<Value>>;
+export type Filter = Builtin<Value, CallSite>;
+export type WaitingFilter = Builtin<Value, CallSite, Value | Promise<Value>>;
 
 const WAITING_FILTERS: Table<WaitingFilter> = {
   ...DIGEST_FILTERS,
@@ -73,7 +73,7 @@ export function applyFilter(
   value: Value,
   args: readonly Value[],
   keywords: Keywords,
-  site: Site,
+  site: CallSite,
 ): Value | Promise<Value> {
   const marked = value instanceof Markup && !SEES_MARKUP.has(name);
   const result = filtered(site.frame, value, [args, keywords], () =>

@@ -4,12 +4,12 @@ import { toList } from '../../python/iterate.ts';
 import { integer, optional, plain, takes, text, withDefault, type Table } from '../../python/signature.ts';
 import { itemOf } from '../../python/subscript.ts';
 import type { Value } from '../../python/value.ts';
-import type { Site } from '../lookup.ts';
+import type { CallSite } from '../lookup.ts';
 import { bytesOf } from './conversions.ts';
 import type { WaitingFilter } from './index.ts';
 
 /** The start of a file, or nothing if there is no file to read. */
-async function head(path: Value, size: number, site: Site): Promise<Buffer | undefined> {
+async function head(path: Value, size: number, site: CallSite): Promise<Buffer | undefined> {
   if (!truthy(await site.callSalt('file.file_exists', text(path)))) return undefined;
   return bytesOf(await site.callSalt('file.read', path, true)).subarray(0, size);
 }

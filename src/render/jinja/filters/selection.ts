@@ -4,14 +4,14 @@ import { iterate, PyIterator, toList } from '../../python/iterate.ts';
 import { attributeOf } from '../../python/methods/index.ts';
 import { anything, flag, optional, takes, text, withDefault, type Table } from '../../python/signature.ts';
 import { PyObject, type Value } from '../../python/value.ts';
-import type { Site } from '../lookup.ts';
+import type { CallSite } from '../lookup.ts';
 import { explainMissing } from '../missing.ts';
 import { applyTest } from '../tests.ts';
 import { Undefined } from '../undefined.ts';
 import { applyFilter, filterWaits, type Filter, type WaitingFilter } from './index.ts';
 
 /** Reads a path such as `net.vm` or `0.name` from an item; with no path, gives the item itself. */
-export function getter(site: Site, path: Value | undefined, fallback?: Value): (item: Value) => Value {
+export function getter(site: CallSite, path: Value | undefined, fallback?: Value): (item: Value) => Value {
   const written = typeof path === 'string' ? path.split('.') : path === undefined || path === null ? [] : [path];
   const keys = written.map((key) => (typeof key === 'string' && /^\d+$/.test(key) ? Number(key) : key));
   return (item) =>

@@ -21,7 +21,7 @@ import {
 import { joinTexts, reversed } from '../../python/strings.ts';
 import { itemOf } from '../../python/subscript.ts';
 import { NamedTuple, type Value } from '../../python/value.ts';
-import type { Site } from '../lookup.ts';
+import type { CallSite } from '../lookup.ts';
 import { escapeHtml, Markup } from '../markup.ts';
 import { Undefined } from '../undefined.ts';
 import type { Filter } from './index.ts';
@@ -94,7 +94,7 @@ function* columns(value: Value, count: number, filler?: Value): Iterable<Value[]
   }
 }
 
-function orMissing(item: Value | undefined, which: string, site: Site): Value {
+function orMissing(item: Value | undefined, which: string, site: CallSite): Value {
   return item === undefined ? site.missing(`there is no ${which} item, as the sequence is empty`) : item;
 }
 

@@ -22,7 +22,7 @@ import { PyFloat, type Value } from '../../python/value.ts';
 import type { Source } from '../../source.ts';
 import { dumpYaml } from '../../yaml/dump.ts';
 import { loadYaml } from '../../yaml/load.ts';
-import type { Site } from '../lookup.ts';
+import type { CallSite } from '../lookup.ts';
 import { Output } from '../output.ts';
 import { Module } from '../templates.ts';
 import { Undefined } from '../undefined.ts';
@@ -35,7 +35,7 @@ const indent: Parameter<number | string | undefined> = optional((value, name) =>
 );
 
 /** The text to load, with the way back to where it was written, for errors and for the origins of keys. */
-function tracedText(value: Value, site: Site): Source {
+function tracedText(value: Value, site: CallSite): Source {
   if (value instanceof Module) return value.output;
   const place = { text: '', locate: () => site.location };
   const source = new Output(place);
@@ -49,7 +49,7 @@ function tracedText(value: Value, site: Site): Source {
 }
 
 /** A copy with null for what is undefined. What is shared stays so, to be written with an anchor. */
-function withoutUndefined(value: Value, site: Site, copies = new Map<Value, Value>()): Value {
+function withoutUndefined(value: Value, site: CallSite, copies = new Map<Value, Value>()): Value {
   if (value instanceof Undefined) {
     site.tolerate(value, 'it is written as null');
     return null;
@@ -65,7 +65,7 @@ function withoutUndefined(value: Value, site: Site, copies = new Map<Value, Valu
   return copies.get(value) ?? value;
 }
 
-function toYaml(given: Value, flowStyle: Value, site: Site): Value {
+function toYaml(given: Value, flowStyle: Value, site: CallSite): Value {
   const value = withoutUndefined(given, site);
   if (given instanceof Undefined) return 'NULL';
   const flow = flowStyle === null ? null : flag(flowStyle);

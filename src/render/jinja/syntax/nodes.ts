@@ -46,7 +46,7 @@ export class MacroLiteral extends JinjaNode<{
 }
 
 export class ForLoop extends JinjaNode<{
-  target: Target;
+  target: Assignable;
   items: Expression;
   condition?: Expression;
   recursive: boolean;
@@ -61,7 +61,7 @@ export class LoopControl extends JinjaNode<{ exit: 'break' | 'continue' }> {
   readonly typename = 'LoopControl';
 }
 
-export class With extends JinjaNode<{ bindings: [Target, Expression][]; body: nodes.NodeList }> {
+export class With extends JinjaNode<{ bindings: [Assignable, Expression][]; body: nodes.NodeList }> {
   readonly typename = 'With';
 }
 
@@ -111,7 +111,7 @@ export type Expression =
 export type Argument = Expression | nodes.Pair<nodes.Symbol> | Spread;
 
 /** What can be assigned to: a name, a tuple of targets, or an attribute of a namespace. */
-export type Target = nodes.Symbol | nodes.Group | Attribute;
+export type Assignable = nodes.Symbol | nodes.Group | Attribute;
 
 export type Statement =
   | nodes.NodeList

@@ -15,7 +15,7 @@ import {
   With,
   type Expression,
   type Statement,
-  type Target,
+  type Assignable,
 } from './nodes.ts';
 
 /** Jinja's and Salt's tags. `if` and `extends` are Nunjucks' own. */
@@ -114,7 +114,7 @@ export class StatementParser extends ExpressionParser {
     return new nodes.Symbol(0, colno, value);
   }
 
-  #parseTarget(): Target {
+  #parseTarget(): Assignable {
     return this.parseTuple(() => {
       if (this.skip('left-paren')) {
         const inside = this.nested(() => this.#parseTarget());
@@ -170,7 +170,7 @@ export class StatementParser extends ExpressionParser {
   }
 
   #parseWith(at: number): Statement {
-    const bindings: [Target, Expression][] = [];
+    const bindings: [Assignable, Expression][] = [];
     while (!this.isAt('block-end')) {
       if (bindings.length > 0) this.expect('comma');
       const target = this.#parseTarget();

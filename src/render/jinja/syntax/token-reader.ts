@@ -54,7 +54,7 @@ export class TokenReader extends parser.Parser {
     return this.refuse(`expected ${expected}, not ${found}`, colno);
   }
 
-  /** No key of a dict starts with `{` or `%`, so that is the common slip of one tag inside another. */
+  /** No key of a dict starts with `{` or `%`, so that is the common typo of one tag inside another. */
   protected refuseNestedTag(): void {
     if (!this.isAt('left-curly') && !this.isAt('operator', '%')) return;
     this.refuse(

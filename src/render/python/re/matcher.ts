@@ -11,21 +11,21 @@ interface Repeat {
 }
 
 /** A match so far. `marks` holds the start and the end of each group. */
-interface Progress {
+interface PartialMatch {
   at: number;
   marks: readonly (number | undefined)[];
   repeat: Repeat | undefined;
 }
 
-export interface Attempt extends Progress {
+export interface MatchAttempt extends PartialMatch {
   readonly text: string;
   start: number;
   /** The ways not yet tried, to go back to. Kept here, since the call stack is too small for a large file. */
-  readonly choices: (Progress & { readonly step: Step })[];
+  readonly choices: (PartialMatch & { readonly step: Continuation })[];
 }
 
 /** Gives the step that follows, or false if the text does not match here. */
-export type Step = (attempt: Attempt) => Step | false;
+export type Continuation = (attempt: MatchAttempt) => Continuation | false;
 
 /** A part of a pattern. */
 export interface Part {
@@ -33,23 +33,23 @@ export interface Part {
   readonly width: number;
   /** Set if it is one character. */
   readonly test?: CharacterTest;
-  before(next: Step): Step;
+  before(next: Continuation): Continuation;
 }
 
-export const MATCHED: Step = () => false;
+export const MATCHED: Continuation = () => false;
 
 export const after = (text: string, at: number): number => at + (text.codePointAt(at)! > 0xffff ? 2 : 1);
 export const back = (text: string, at: number): number => at - (text.codePointAt(at - 2)! > 0xffff ? 2 : 1);
 
-function orElse({ choices, marks, repeat }: Attempt, step: Step, at: number): void {
+function orElse({ choices, marks, repeat }: MatchAttempt, step: Continuation, at: number): void {
   choices.push({ step, at, marks, repeat });
 }
 
 /** Follows the steps to the first way that matches, and forgets the other ways. */
-function run(first: Step, attempt: Attempt): boolean {
+function run(first: Continuation, attempt: MatchAttempt): boolean {
   const { choices } = attempt;
   const earlier = choices.length;
-  for (let step: Step | false = first; step !== MATCHED;) {
+  for (let step: Continuation | false = first; step !== MATCHED;) {
     if (step) step = step(attempt);
     else if (choices.length === earlier) return false;
     else ({ step, at: attempt.at, marks: attempt.marks, repeat: attempt.repeat } = choices.pop()!);
@@ -58,24 +58,24 @@ function run(first: Step, attempt: Attempt): boolean {
   return true;
 }
 
-const NO_MARKS: Progress['marks'] = [];
+const NO_MARKS: PartialMatch['marks'] = [];
 
-export function attemptOn(text: string): Attempt {
+export function attemptOn(text: string): MatchAttempt {
   return { text, start: 0, at: 0, marks: NO_MARKS, repeat: undefined, choices: [] };
 }
 
-export function runFrom(start: number, first: Step, attempt: Attempt): boolean {
+export function runFrom(start: number, first: Continuation, attempt: MatchAttempt): boolean {
   attempt.start = attempt.at = start;
   attempt.marks = NO_MARKS;
   return run(first, attempt);
 }
 
 /** A part that matches in one way only. `matches` moves past what it takes. */
-export function single(width: number, matches: (attempt: Attempt) => boolean): Part {
+export function single(width: number, matches: (attempt: MatchAttempt) => boolean): Part {
   return { width, before: (next) => (attempt) => matches(attempt) && next };
 }
 
-export function take(attempt: Attempt, test: CharacterTest): boolean {
+export function take(attempt: MatchAttempt, test: CharacterTest): boolean {
   const { text, at } = attempt;
   if (at >= text.length || !test(text.codePointAt(at)!)) return false;
   attempt.at = after(text, at);
@@ -95,7 +95,7 @@ export function sequence(parts: readonly Part[]): Part {
 export function alternatives(parts: readonly Part[]): Part {
   if (parts.length === 1) return parts[0]!;
   const either =
-    (otherwise: Step, first: Step): Step =>
+    (otherwise: Continuation, first: Continuation): Continuation =>
     (attempt) => (orElse(attempt, otherwise, attempt.at), first);
   return {
     width: parts.every(({ width }) => width === parts[0]!.width) ? parts[0]!.width : NaN,
@@ -114,7 +114,7 @@ export function capture(group: number, inside: Part): Part {
   return sequence([mark(2 * group), inside, mark(2 * group + 1)]);
 }
 
-export function captured({ text, marks }: Attempt, group: number): string | undefined {
+export function captured({ text, marks }: MatchAttempt, group: number): string | undefined {
   const [start, end] = [marks[2 * group], marks[2 * group + 1]];
   return start === undefined || end === undefined || end < start ? undefined : text.slice(start, end);
 }
@@ -146,12 +146,12 @@ export function lookAround(inside: Part, behind: boolean, wanted: boolean): Part
 }
 
 /** Takes as many characters as it can and gives them back one by one, with no choice to store for each. */
-function greedyRun(test: CharacterTest, least: number, most: number, next: Step): Step {
+function greedyRun(test: CharacterTest, least: number, most: number, next: Continuation): Continuation {
   return (attempt) => {
     for (let i = 0; i < least; i++) if (!take(attempt, test)) return false;
     const shortest = attempt.at;
     for (let i = least; i < most && take(attempt, test); i++);
-    const goOn: Step = () => {
+    const goOn: Continuation = () => {
       if (attempt.at > shortest) orElse(attempt, goOn, back(attempt.text, attempt.at));
       return next;
     };
@@ -159,14 +159,14 @@ function greedyRun(test: CharacterTest, least: number, most: number, next: Step)
   };
 }
 
-function loop(inside: Part, least: number, most: number, lazy: boolean, next: Step): Step {
-  const leave: Step = (attempt) => ((attempt.repeat = attempt.repeat!.outer), next);
-  const turn: Step = (attempt) => {
+function loop(inside: Part, least: number, most: number, lazy: boolean, next: Continuation): Continuation {
+  const leave: Continuation = (attempt) => ((attempt.repeat = attempt.repeat!.outer), next);
+  const turn: Continuation = (attempt) => {
     const { turns, outer } = attempt.repeat!;
     attempt.repeat = { turns: turns + 1, turnStart: turns < least ? undefined : attempt.at, outer };
     return body;
   };
-  const decide: Step = (attempt) => {
+  const decide: Continuation = (attempt) => {
     const { turns, turnStart } = attempt.repeat!;
     if (turns < least) return turn;
     if (turns >= most || turnStart === attempt.at) return leave;

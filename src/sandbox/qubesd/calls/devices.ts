@@ -1,5 +1,5 @@
 import { raise, refuse } from '../../model/errors.ts';
-import type { Assignment, PciDevice } from '../../model/state.ts';
+import type { StoredAssignment, PciDevice } from '../../model/state.ts';
 import { lines, type Call, type Method, type Methods } from '../call.ts';
 
 const DEVICE_CLASSES = ['block', 'mic', 'pci', 'usb'];
@@ -15,7 +15,7 @@ function describeDevice({ port, id, vendor, product }: PciDevice): string {
   return `${port}:${id} ${quoted({ ...place, ...details })}`;
 }
 
-function describeAssignment({ devclass, backend, port, id, mode, options }: Assignment): string {
+function describeAssignment({ devclass, backend, port, id, mode, options }: StoredAssignment): string {
   const marked = Object.fromEntries(Object.entries(options).map(([name, value]) => [`_${name}`, value]));
   return `${backend}+${port}:${id} ${quoted({ device_id: id, port_id: port, devclass, backend_domain: backend, mode, ...marked })}`;
 }
@@ -28,7 +28,7 @@ function deviceOf({ fleet, qube, arg }: Call, devclass: string) {
   return { backend, port, id, held, title: `${devclass} device ${backend}:${port}:${id}` };
 }
 
-function readOptions({ payload }: Call): Pick<Assignment, 'mode' | 'options'> {
+function readOptions({ payload }: Call): Pick<StoredAssignment, 'mode' | 'options'> {
   const pairs = Array.from(
     payload.matchAll(/([\w.-]+)='((?:\\'|[^'])*)'/g),
     ([, name = '', value = '']) => [name, value.replaceAll("\\'", "'")] as const,

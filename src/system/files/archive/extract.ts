@@ -4,13 +4,13 @@ import { isWithin } from '../../../host/path.ts';
 import { overlap } from '../../overlap.ts';
 import { move } from '../copy.ts';
 import { makeFolders } from '../paths.ts';
-import type { Layout, Placed } from './layout.ts';
+import type { ArchiveLayout, Placed } from './layout.ts';
 import { readArchive, type Archive, type Member } from './members.ts';
 import type { ExtractOptions } from './options.ts';
 
 export interface Extraction {
   readonly archive: Archive;
-  readonly layout: Layout;
+  readonly layout: ArchiveLayout;
   readonly options: ExtractOptions;
   readonly folder: string;
   readonly keepModes: boolean;

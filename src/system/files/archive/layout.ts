@@ -15,7 +15,7 @@ export interface Placed {
   readonly member?: Member;
 }
 
-export interface Layout {
+export interface ArchiveLayout {
   /** By path from the destination, each folder before what it holds. Only folders hold anything. */
   readonly places: ReadonlyMap<string, Placed>;
   readonly members: readonly Member[];
@@ -44,7 +44,7 @@ function addFolders(places: Map<string, Placed>, member: Member, folder: string)
 }
 
 /** Decides where each member goes, and refuses an archive in which any member could reach outside its folder. */
-export function layOut(all: readonly Member[], options: ExtractOptions): Layout {
+export function layOut(all: readonly Member[], options: ExtractOptions): ArchiveLayout {
   const places = new Map<string, Placed>();
   const files = new Map<string, Member>();
   const members: Member[] = [];
@@ -70,5 +70,5 @@ export function layOut(all: readonly Member[], options: ExtractOptions): Layout 
   return { places, members };
 }
 
-export const topLevel = ({ places }: Layout): [string, Placed][] =>
+export const topLevel = ({ places }: ArchiveLayout): [string, Placed][] =>
   [...places].filter(([place]) => !place.includes('/'));

@@ -1,16 +1,16 @@
 import path from 'node:path';
 import type { Host } from '../../../host/host.ts';
 import { walk } from '../walk.ts';
-import type { Layout } from './layout.ts';
+import type { ArchiveLayout } from './layout.ts';
 
-export interface Survey {
+export interface ExtractionStatus {
   readonly complete: boolean;
   /** Paths that exist as something else than in the archive. A link in the place of a folder is one. */
   readonly wrongType: readonly string[];
 }
 
 /** Compares the destination with the archive's names and types. It follows no link. */
-export async function survey(host: Host, folder: string, { places }: Layout): Promise<Survey> {
+export async function survey(host: Host, folder: string, { places }: ArchiveLayout): Promise<ExtractionStatus> {
   const wantedAt = (file: string): string | undefined => places.get(path.relative(folder, file))?.kind;
   const entries = await walk(
     host,
