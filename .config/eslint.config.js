@@ -6,58 +6,50 @@ import ts from 'typescript-eslint';
 
 // The folders of src, lowest first. A folder may import only from the rows above its own.
 const LAYERS = [
-  ['bundle'],
-  ['diagnostics'],
-  ['render'],
-  ['host'],
+  ['base'],
+  ['language'],
   ['qubesd'],
-  ['config'],
-  ['fileserver'],
-  ['context'],
-  ['extend'],
-  ['sls'],
-  ['top', 'inputs'],
-  ['pillar', 'compile'],
-  ['system', 'qvm'],
-  ['states', 'apply'],
-  ['functions'],
+  ['engine'],
+  ['system'],
+  ['modules'],
   ['minion'],
-  ['transport'],
-  ['worker'],
-  ['fleet'],
-  ['authoring', 'doctor', 'ui', 'sandbox'],
+  ['protocol'],
+  ['worker', 'dom0'],
+  ['sandbox'],
+  ['authoring'],
+  ['ui'],
   ['api'],
   ['cli'],
   ['build'],
 ];
+const SOURCE = path.resolve(import.meta.dirname, '../src');
 
-const oneWayImports = LAYERS.flatMap((row, level) =>
-  row.map((folder) => {
-    const above = LAYERS.slice(level).flat();
-    const barred = new Set([...above, 'sandbox'].filter((other) => other !== folder));
-    if (folder === 'cli') barred.delete('sandbox');
-    return {
-      files: [`src/${folder}/**`],
-      plugins: { layers: { rules: { 'one-way': oneWayRule() } } },
-      rules: { 'layers/one-way': ['error', ...barred] },
-    };
-  }),
-);
+const rowOf = (folder) => LAYERS.findIndex((row) => row.includes(folder));
+const folderOf = (file) => path.relative(SOURCE, file).split(path.sep)[0];
 
-function oneWayRule() {
-  const source = path.resolve(import.meta.dirname, '../src');
-  return {
-    meta: { schema: false },
-    create: (context) => ({
-      'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration'(node) {
-        const specifier = node.source?.value;
-        if (!specifier?.startsWith('.') || node.importKind === 'type') return;
-        const [folder] = path.relative(source, path.resolve(path.dirname(context.filename), specifier)).split(path.sep);
-        if (context.options.includes(folder)) context.report({ node, message: `This layer may not import ${folder}.` });
-      },
-    }),
-  };
+/** Why one folder may not import from another, if it may not. */
+function refusal(from, to, isType) {
+  if (rowOf(from) < 0) return `src/${from} is not among the layers.`;
+  if (to === from || to === '..') return undefined;
+  if (rowOf(to) >= rowOf(from)) return `${from} may import only from the layers below it, and ${to} is not one.`;
+  if (to === 'sandbox' && from !== 'cli') return 'Only cli may import the sandbox.';
+  if (to === 'worker') return 'Only a worker runs the code of src/worker.';
+  const runsInWorker = from !== 'dom0' && rowOf(from) <= rowOf('worker');
+  if (to === 'qubesd' && runsInWorker && !isType) return `${from} also runs in a worker, which has no qubesd.`;
+  return undefined;
 }
+
+const oneWay = {
+  create: (context) => ({
+    'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration'(node) {
+      const specifier = node.source?.value;
+      if (!specifier?.startsWith('.')) return;
+      const imported = path.resolve(path.dirname(context.filename), specifier);
+      const message = refusal(folderOf(context.filename), folderOf(imported), node.importKind === 'type');
+      if (message) context.report({ node, message });
+    },
+  }),
+};
 
 export default defineConfig(
   { ignores: ['dist', '.build'] },
@@ -74,5 +66,5 @@ export default defineConfig(
   },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
-  oneWayImports,
+  { files: ['src/**'], plugins: { layers: { rules: { 'one-way': oneWay } } }, rules: { 'layers/one-way': 'error' } },
 );

@@ -1,7 +1,7 @@
 """qctl's agent: a few primitives, served on stdin and stdout for the length of one run.
 
 It arrives on stdin, is never written to disk, and knows no states. Each frame is two big-endian 32-bit lengths,
-a JSON header and a body of bytes. src/host/agent/ is the other end.
+a JSON header and a body of bytes. src/protocol/from-agent/ is the other end.
 """
 from __future__ import annotations
 

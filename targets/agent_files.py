@@ -1,4 +1,4 @@
-"""The agent's primitives for files. src/host/local/ does the same for dom0."""
+"""The agent's primitives for files. src/dom0/host/ does the same for dom0."""
 from __future__ import annotations
 
 import errno

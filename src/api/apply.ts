@@ -1,5 +1,5 @@
-import { Run } from '../fleet/coordinator.ts';
-import { passesOfCall } from '../fleet/passes.ts';
+import { passesOfCall } from '../dom0/run/passes.ts';
+import { Run } from '../dom0/run/run.ts';
 import { checkOptions } from './check-options.ts';
 import { applyCall, runOptions, type CommonOptions, type StateOptions } from './options.ts';
 import { publicResult, type Result } from './results.ts';

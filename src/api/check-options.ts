@@ -1,6 +1,6 @@
-import { ISOLATIONS } from '../config/defaults.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { didYouMean } from '../diagnostics/near-name.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { didYouMean } from '../base/diagnostics/near-name.ts';
+import { ISOLATIONS } from '../base/settings/defaults.ts';
 
 type Kind = readonly [what: string, fits: (value: unknown) => boolean];
 type Kinds = Readonly<Record<string, Kind>>;

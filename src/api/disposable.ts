@@ -1,6 +1,6 @@
 import { Readable, Writable } from 'node:stream';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { openDisposable, type DisposableQube } from '../fleet/disposable.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { openDisposable, type DisposableQube } from '../dom0/run/disposable.ts';
 import { causesOf } from '../ui/verdict.ts';
 import { checkOptions } from './check-options.ts';
 import { applyCall, runOptions, type CommonOptions, type StateOptions } from './options.ts';

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { loadSettings } from '../config/load.ts';
-import { findSite } from '../config/site.ts';
-import type { Call } from '../context/call.ts';
-import { showStacksAt } from '../diagnostics/internal-error.ts';
-import { DOM0, type RunEvent, type RunOptions } from '../fleet/run.ts';
-import { toDict, type Json } from '../render/python/data.ts';
+import { showStacksAt } from '../base/diagnostics/internal-error.ts';
+import { toDict, type Json } from '../base/python/data.ts';
+import { DOM0, type RunEvent, type RunOptions } from '../dom0/run/events.ts';
+import { loadSettings } from '../dom0/settings/load.ts';
+import { findSite } from '../dom0/settings/site.ts';
+import type { Call } from '../engine/context/call.ts';
 import { publicEvent, type ProgressEvent } from './results.ts';
 
 export interface CommonOptions {

@@ -1,6 +1,6 @@
-import { formatDiagnostic } from '../diagnostics/format.ts';
-import type { RunEvent, RunResult, TargetOutcome } from '../fleet/run.ts';
-import { toPlain, type Json } from '../render/python/data.ts';
+import { formatDiagnostic } from '../base/diagnostics/format.ts';
+import { toPlain, type Json } from '../base/python/data.ts';
+import type { RunEvent, RunResult, TargetOutcome } from '../dom0/run/events.ts';
 import { stateResults } from '../ui/output/state-results.ts';
 
 export interface StateResult {

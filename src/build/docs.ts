@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { entriesOf } from '../authoring/doc/declaration.ts';
 import { referencePages } from '../authoring/doc/reference.ts';
-import { builtInFunctions, builtInStates } from '../minion/dom0-catalogues.ts';
+import { builtInFunctions, builtInStates } from '../dom0/modules/catalogues.ts';
 
 const FOLDER = 'docs/reference';
 

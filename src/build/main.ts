@@ -7,10 +7,10 @@ import { thirdPartyLicenses } from './licenses.ts';
 import { leaveOut, vendorFiles } from './vendor.ts';
 
 const SOURCES = {
-  launcher: 'src/bundle/qctl.cjs',
+  launcher: 'src/cli/qctl.cjs',
   cli: 'src/cli/main.ts',
   api: 'src/api/index.ts',
-  startWorker: 'src/bundle/start-worker.ts',
+  startWorker: 'src/worker/start.ts',
   worker: 'src/worker/main.ts',
   sandbox: 'src/sandbox/program.ts',
   view: 'src/ui/view/main.tsx',

@@ -1,13 +1,13 @@
-import { unknownArguments } from '../context/bind-args.ts';
-import type { Call } from '../context/call.ts';
-import { takeDryRun } from '../context/dry-run.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { nearName } from '../diagnostics/near-name.ts';
-import { builtInFunctions } from '../minion/dom0-catalogues.ts';
-import { PyDict } from '../render/python/dict.ts';
-import type { Value } from '../render/python/value.ts';
-import { sourceOf } from '../render/source.ts';
-import { loadYaml } from '../render/yaml/load.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { nearName } from '../base/diagnostics/near-name.ts';
+import { PyDict } from '../base/python/dict.ts';
+import type { Value } from '../base/python/value.ts';
+import { sourceOf } from '../base/source.ts';
+import { builtInFunctions } from '../dom0/modules/catalogues.ts';
+import { unknownArguments } from '../engine/context/bind-args.ts';
+import type { Call } from '../engine/context/call.ts';
+import { takeDryRun } from '../engine/context/dry-run.ts';
+import { loadYaml } from '../language/yaml/load.ts';
 
 const KEYWORD = /^([A-Za-z_\xc0-\uffff][\w.\xc0-\uffff-]*)=(?!=)(.*)$/s;
 // Blank text, document markers, a lone indicator, and digits with underscores would all be lost or changed by YAML.

@@ -1,6 +1,6 @@
-import { DRY_RUN } from '../context/dry-run.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { nearName } from '../diagnostics/near-name.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { nearName } from '../base/diagnostics/near-name.ts';
+import { DRY_RUN } from '../engine/context/dry-run.ts';
 import { flag, FLAG_NAMES, QUBESCTL_FLAG_NAMES, type FlagName } from './flags.ts';
 
 /** A command line that cannot be understood. qctl exits 2, having done nothing. */

@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { Data } from '../render/python/data.ts';
+import type { Diagnostic } from '../base/diagnostics/diagnostic.ts';
+import type { Data } from '../base/python/data.ts';
 import type { CommandLine } from './command-line.ts';
 import { DISPATCH_FLAGS, OUTPUT_FLAGS, ROOTS_FLAGS, SELECTION_FLAGS, SETTINGS_FLAGS, type FlagName } from './flags.ts';
 

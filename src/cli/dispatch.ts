@@ -1,6 +1,6 @@
 import manifest from '../../package.json' with { type: 'json' };
-import { showStacksAt } from '../diagnostics/internal-error.ts';
-import { didYouMean } from '../diagnostics/near-name.ts';
+import { showStacksAt } from '../base/diagnostics/internal-error.ts';
+import { didYouMean } from '../base/diagnostics/near-name.ts';
 import { parseCommandLine, UsageError, type CommandLine } from './command-line.ts';
 import { CALL, COMMANDS, type Command } from './commands.ts';
 import { helpFor } from './help.ts';

@@ -1,14 +1,14 @@
 import { createInterface } from 'node:readline/promises';
-import { Preview, type PreviewTarget } from '../authoring/desk/desk.ts';
-import { compileHigh, renderHigh } from '../compile/compile.ts';
-import type { Call } from '../context/call.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { printableLine } from '../diagnostics/printable.ts';
-import { namedSls, pillarRequestOf } from '../fleet/calls.ts';
-import type { Selection } from '../fleet/run.ts';
-import { existingTargets } from '../fleet/select.ts';
-import { openDom0 } from '../minion/dom0.ts';
-import { assignedStates } from '../top/assign.ts';
+import { Preview, type PreviewTarget } from '../authoring/preview/preview.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { printableLine } from '../base/diagnostics/printable.ts';
+import { openDom0 } from '../dom0/open.ts';
+import { existingTargets } from '../dom0/plan/select.ts';
+import { namedSls, pillarRequestOf } from '../dom0/run/calls.ts';
+import type { Selection } from '../dom0/run/events.ts';
+import { compileHigh, renderHigh } from '../engine/compile/compile.ts';
+import type { Call } from '../engine/context/call.ts';
+import { assignedStates } from '../engine/top/assign.ts';
 import type { Setup } from './set-up.ts';
 
 /** Enough to meet each kind of qube in a selection, and few enough not to keep the user waiting. */

@@ -1,7 +1,7 @@
-import { diagnosticsOf } from '../diagnostics/diagnostic.ts';
-import { formatDiagnostic } from '../diagnostics/format.ts';
-import { toValue } from '../render/python/data.ts';
-import { dumpJson } from '../render/python/json.ts';
+import { diagnosticsOf } from '../base/diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../base/diagnostics/format.ts';
+import { toValue } from '../base/python/data.ts';
+import { dumpJson } from '../base/python/json.ts';
 import { parseCommandLine } from './command-line.ts';
 import { COMMANDS } from './commands.ts';
 

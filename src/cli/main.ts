@@ -1,5 +1,5 @@
-import { describeError } from '../diagnostics/format.ts';
-import { printable } from '../diagnostics/printable.ts';
+import { describeError } from '../base/diagnostics/format.ts';
+import { printable } from '../base/diagnostics/printable.ts';
 import { letGoOfClosedTerminal } from './closed-terminal.ts';
 import { UsageError } from './command-line.ts';
 import { dispatch } from './dispatch.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { RunResult, RunOptions } from '../fleet/run.ts';
+import type { RunResult, RunOptions } from '../dom0/run/events.ts';
 import { isTerminal, paintFor } from '../ui/colour.ts';
 import { FORMATS, isDocument, type Format } from '../ui/output/format.ts';
 import { plainReport } from '../ui/plain-report.ts';

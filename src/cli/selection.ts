@@ -1,4 +1,4 @@
-import type { Selection } from '../fleet/run.ts';
+import type { Selection } from '../dom0/run/events.ts';
 import { UsageError, type CommandLine } from './command-line.ts';
 import { SELECTION_FLAGS } from './flags.ts';
 

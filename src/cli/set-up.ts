@@ -1,7 +1,7 @@
-import type { Settings } from '../config/settings.ts';
-import { findSite } from '../config/site.ts';
-import { type Site } from '../context/site.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Diagnostic } from '../base/diagnostics/diagnostic.ts';
+import type { Settings } from '../base/settings/settings.ts';
+import { findSite } from '../dom0/settings/site.ts';
+import { type Site } from '../engine/context/site.ts';
 import { Messages } from '../ui/messages.ts';
 import type { CommandLine } from './command-line.ts';
 import { settingsFor } from './settings.ts';

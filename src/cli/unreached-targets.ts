@@ -1,4 +1,4 @@
-import { DOM0, type RunResult, type TargetOutcome } from '../fleet/run.ts';
+import { DOM0, type RunResult, type TargetOutcome } from '../dom0/run/events.ts';
 import type { CommandLine } from './command-line.ts';
 
 /**

@@ -1,5 +1,5 @@
-import { DOM0 } from '../fleet/run.ts';
-import { openDom0, type Dom0 } from '../minion/dom0.ts';
+import { openDom0, type Dom0 } from '../dom0/open.ts';
+import { DOM0 } from '../dom0/run/events.ts';
 import { passOnMessage } from '../ui/report.ts';
 import type { CommandLine } from './command-line.ts';
 import { setUp, type Setup } from './set-up.ts';

@@ -1,6 +1,6 @@
-import type { Catalogue, Context } from '../context/context.ts';
-import { functionFamilies } from '../functions/families.ts';
-import { stateFamilies } from '../states/families.ts';
+import type { Catalogue, Context } from '../engine/context/context.ts';
+import { functionFamilies } from '../modules/function-families.ts';
+import { stateFamilies } from '../modules/state-families.ts';
 
 type Table<Row> = Readonly<Record<string, Row>>;
 

@@ -1,7 +1,7 @@
-import type { Context } from '../context/context.ts';
-import { Memo } from '../context/memo.ts';
-import { findModules, type TreeModules } from '../extend/modules.ts';
-import { Secrets } from '../render/secrets/secrets.ts';
+import type { Context } from '../engine/context/context.ts';
+import { Memo } from '../engine/context/memo.ts';
+import { findModules, type TreeModules } from '../engine/extend/modules.ts';
+import { Secrets } from '../language/secrets/secrets.ts';
 
 /** `states` and `functions` are the built-in ones. */
 export type ContextParts = Omit<Context, 'saltenv' | 'test' | 'memo' | 'renderDepth' | 'secrets'> &
@@ -13,7 +13,7 @@ export async function createContext(parts: ContextParts, found?: TreeModules): P
   const hasModules = modules._states.length + modules._modules.length > 0;
   return {
     ...parts,
-    ...(hasModules && (await import('../extend/catalogue.ts')).withTreeModules(parts, modules, parts.emit)),
+    ...(hasModules && (await import('../engine/extend/catalogue.ts')).withTreeModules(parts, modules, parts.emit)),
     saltenv: parts.settings.string('saltenv') ?? 'base',
     test: parts.settings.flag('test'),
     memo: new Memo(),

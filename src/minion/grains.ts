@@ -1,12 +1,12 @@
-import { CONFIG_DIR } from '../config/defaults.ts';
-import { MAX_SETTINGS_BYTES, parseMapping } from '../render/yaml/settings-file.ts';
-import type { Settings } from '../config/settings.ts';
-import type { Host } from '../host/host.ts';
-import { deepCopy, toDict } from '../render/python/data.ts';
-import { PyDict } from '../render/python/dict.ts';
+import { deepCopy, toDict } from '../base/python/data.ts';
+import { PyDict } from '../base/python/dict.ts';
+import { CONFIG_DIR } from '../base/settings/defaults.ts';
+import type { Settings } from '../base/settings/settings.ts';
+import type { Host } from '../engine/host/host.ts';
+import { MAX_SETTINGS_BYTES, parseMapping } from '../language/yaml/settings-file.ts';
+import { orNothing } from '../system/probe.ts';
 import { hardwareGrains } from './grains/hardware.ts';
 import { networkGrains } from './grains/network.ts';
-import { orNothing } from '../system/probe.ts';
 import { systemGrains } from './grains/system.ts';
 
 /** The release of Salt whose behaviour qctl follows. */

@@ -1,11 +1,11 @@
-import { callFunction, type Call } from '../context/call.ts';
-import type { Context } from '../context/context.ts';
-import { diagnosticsOf } from '../diagnostics/diagnostic.ts';
-import { formatDiagnostic } from '../diagnostics/format.ts';
-import { deepCopy } from '../render/python/data.ts';
-import { PyDict } from '../render/python/dict.ts';
-import type { Value } from '../render/python/value.ts';
-import { WatchedDict } from '../top/watched-dict.ts';
+import { diagnosticsOf } from '../base/diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../base/diagnostics/format.ts';
+import { deepCopy } from '../base/python/data.ts';
+import { PyDict } from '../base/python/dict.ts';
+import type { Value } from '../base/python/value.ts';
+import { WatchedDict } from '../base/python/watched-dict.ts';
+import { callFunction, type Call } from '../engine/context/call.ts';
+import type { Context } from '../engine/context/context.ts';
 
 export interface CallResult {
   /** What Salt returns, or a list of messages for an error. */

@@ -1,7 +1,7 @@
 import { connect } from 'node:net';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { printableLine } from '../diagnostics/printable.ts';
-import { timeLimit } from '../host/within.ts';
+import { timeLimit } from '../base/async/within.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { printableLine } from '../base/diagnostics/printable.ts';
 
 export const MAX_REQUEST_BYTES = 65_536;
 export const MAX_REPLY_BYTES = 16 * 1024 * 1024;

@@ -1,5 +1,5 @@
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { describeError } from '../diagnostics/format.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { describeError } from '../base/diagnostics/format.ts';
 import type { AdminClient } from './client.ts';
 import { getGlobalProperties, getProperties } from './properties.ts';
 import { readSettings, writeSettings } from './qube-settings.ts';

@@ -1,5 +1,5 @@
 import { connect } from 'node:net';
-import { within } from '../host/within.ts';
+import { within } from '../base/async/within.ts';
 import { encodeRequest, type AdminClient } from './client.ts';
 
 const CONNECT_SECONDS = 2;

@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6, SocketAddress } from 'node:net';
-import { QctlError } from '../diagnostics/diagnostic.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import type { AdminClient } from './client.ts';
 import { linesOf } from './qubes.ts';
 

@@ -1,7 +1,7 @@
 // qubesd deletes a disposable whose start fails, even a named one such as sys-usb. A named disposable has no data of its
 // own, so its settings and what refers to it are all of it.
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { describeError } from '../diagnostics/format.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { describeError } from '../base/diagnostics/format.ts';
 import { isQubesdError, type AdminClient } from './client.ts';
 import { persistently } from './persist.ts';
 import { getGlobalProperties, getProperties, getProperty, setProperty, type Property } from './properties.ts';

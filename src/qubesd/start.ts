@@ -1,4 +1,4 @@
-import { printableLine } from '../diagnostics/printable.ts';
+import { printableLine } from '../base/diagnostics/printable.ts';
 import { isQubesdError, QubesdError, type AdminClient } from './client.ts';
 import { followEvents } from './events.ts';
 import { foreseeShortage } from './memory.ts';

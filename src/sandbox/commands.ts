@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { DEFAULT_PATH } from '../host/launch.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { DEFAULT_PATH } from '../engine/host/launch.ts';
 
 /** The user's PATH may lack the sbin folders, where pivot_root and ip are. */
 export const fullPath = (): string => `${DEFAULT_PATH}:${process.env.PATH ?? ''}`;

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { QctlError } from '../diagnostics/diagnostic.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import { AdminClient } from '../qubesd/client.ts';
 import { runProgram } from './commands.ts';
 import { emptySandbox } from './destroy.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { isWithin } from '../host/path.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { isWithin } from '../engine/host/path.ts';
 import { removeTree, runProgram } from './commands.ts';
 import { findSandbox, type Layout } from './layout.ts';
 import { stopDaemon } from './session.ts';

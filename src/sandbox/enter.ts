@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DEFAULT_PATH } from '../host/launch.ts';
+import { DEFAULT_PATH } from '../engine/host/launch.ts';
 import { fullPath } from './commands.ts';
 import { asPathEntry, putFile } from './files.ts';
 import { runInForeground, type Command } from './foreground.ts';

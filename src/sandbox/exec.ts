@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { isWithin } from '../host/path.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { isWithin } from '../engine/host/path.ts';
 import { dom0Variables } from './enter.ts';
 import { runInForeground } from './foreground.ts';
 import { findSandbox } from './layout.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { isMap, isScalar, isSeq, parseDocument, visit, type Node } from 'yaml';
-import { QctlError, type SourceLocation } from '../diagnostics/diagnostic.ts';
-import { didYouMean } from '../diagnostics/near-name.ts';
-import { sourceOf, type Source } from '../render/source.ts';
+import { QctlError, type SourceLocation } from '../base/diagnostics/diagnostic.ts';
+import { didYouMean } from '../base/diagnostics/near-name.ts';
+import { sourceOf, type Source } from '../base/source.ts';
 
 export const MAX_FLEET_FILE_BYTES = 4 * 1024 * 1024;
 

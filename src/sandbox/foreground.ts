@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { QctlError } from '../diagnostics/diagnostic.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import { childrenOf, sendSignal } from './processes.ts';
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGWINCH', 'SIGCONT'] as const;

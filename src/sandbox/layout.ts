@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { QctlError } from '../diagnostics/diagnostic.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
 
 /** Raised when a sandbox made by this version could not be read by the one before. */
 export const FORMAT = 1;

@@ -1,5 +1,5 @@
 // The sandbox's own program: its qubesd, and each command of its dom0. The first argument says which.
-import { describeError } from '../diagnostics/format.ts';
+import { describeError } from '../base/diagnostics/format.ts';
 import { findSandbox } from './layout.ts';
 import { TOOLS } from './tools/index.ts';
 import { runTool } from './tools/tool.ts';

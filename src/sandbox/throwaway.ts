@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { startProgram } from '../transport/program.ts';
-import { type Program } from '../transport/streams.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { startProgram } from '../dom0/job/start-program.ts';
+import { type Program } from '../protocol/from-worker/program.ts';
 import { removeTree } from './commands.ts';
 import { createSandbox } from './create.ts';
 import { emptySandbox } from './destroy.ts';

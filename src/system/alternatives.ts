@@ -1,4 +1,4 @@
-import type { Host } from '../host/host.ts';
+import type { Host } from '../engine/host/host.ts';
 import { operand, runChecked, runTool } from './tool.ts';
 
 export interface Alternatives {

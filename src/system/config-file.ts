@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { changedMeanwhile } from '../host/errors.ts';
-import type { Attributes, Host } from '../host/host.ts';
-import { decodeText, encodeText } from '../render/python/text.ts';
-import { withoutByteOrderMark } from '../render/source.ts';
+import { decodeText, encodeText } from '../base/python/text.ts';
+import { withoutByteOrderMark } from '../base/source.ts';
+import { changedMeanwhile } from '../engine/host/errors.ts';
+import type { Attributes, Host } from '../engine/host/host.ts';
 import { bareLinesOf, joinLines } from './files/lines.ts';
 import { followLinks, isFolder, makeFolders } from './files/paths.ts';
 

@@ -1,6 +1,6 @@
-import type { Context } from '../context/context.ts';
-import type { Host } from '../host/host.ts';
-import { decodeText, encodeText } from '../render/python/text.ts';
+import { decodeText, encodeText } from '../base/python/text.ts';
+import type { Context } from '../engine/context/context.ts';
+import type { Host } from '../engine/host/host.ts';
 import { bareLinesOf, joinLines } from './files/lines.ts';
 import { operand, runChecked, toolFailure } from './tool.ts';
 

@@ -1,7 +1,7 @@
-import { arg, type ArgValues } from '../context/arg.ts';
-import type { Context } from '../context/context.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { shellQuote } from '../render/python/shlex.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { shellQuote } from '../base/python/shlex.ts';
+import { arg, type ArgValues } from '../engine/context/arg.ts';
+import type { Context } from '../engine/context/context.ts';
 import { redact } from './files/download.ts';
 import { expandHome } from './files/paths.ts';
 import { readableBy } from './sources.ts';

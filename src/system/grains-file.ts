@@ -1,14 +1,14 @@
-import { CONFIG_DIR } from '../config/defaults.ts';
-import { parseMapping } from '../render/yaml/settings-file.ts';
-import type { Context } from '../context/context.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { equals } from '../render/python/compare.ts';
-import { PyDict } from '../render/python/dict.ts';
-import { typeName } from '../render/python/repr.ts';
-import type { Value } from '../render/python/value.ts';
-import { dumpYaml } from '../render/yaml/dump.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { equals } from '../base/python/compare.ts';
+import { PyDict } from '../base/python/dict.ts';
+import { typeName } from '../base/python/repr.ts';
+import type { Value } from '../base/python/value.ts';
+import { CONFIG_DIR } from '../base/settings/defaults.ts';
+import type { Context } from '../engine/context/context.ts';
+import { retryEdit } from '../engine/host/retry-edit.ts';
+import { dumpYaml } from '../language/yaml/dump.ts';
+import { parseMapping } from '../language/yaml/settings-file.ts';
 import { makeFolders } from './files/paths.ts';
-import { retryEdit } from './files/retry-edit.ts';
 import { lookUpPath } from './lookup.ts';
 
 const folderOf = ({ dom0, settings }: Context): string => (dom0 && settings.string('config_dir')) ?? CONFIG_DIR;

@@ -1,4 +1,4 @@
-import type { Host } from '../host/host.ts';
+import type { Host } from '../engine/host/host.ts';
 import { editConfig, readLines } from './config-file.ts';
 import { outputLines, runChecked, runTool } from './tool.ts';
 

@@ -1,13 +1,13 @@
-import { arg, type ArgValues } from '../context/arg.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { mergeInto } from '../render/merge.ts';
-import { truthy } from '../render/python/compare.ts';
-import { deepCopy } from '../render/python/data.ts';
-import { PyDict } from '../render/python/dict.ts';
-import { fnmatch } from '../render/python/fnmatch.ts';
-import { str, typeName } from '../render/python/repr.ts';
-import { traverse } from '../render/python/traverse.ts';
-import type { Value } from '../render/python/value.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { mergeInto } from '../base/merge.ts';
+import { truthy } from '../base/python/compare.ts';
+import { deepCopy } from '../base/python/data.ts';
+import { PyDict } from '../base/python/dict.ts';
+import { fnmatch } from '../base/python/fnmatch.ts';
+import { str, typeName } from '../base/python/repr.ts';
+import type { Value } from '../base/python/value.ts';
+import { arg, type ArgValues } from '../engine/context/arg.ts';
+import { traverse } from '../language/traverse.ts';
 
 /** The arguments that `pillar.*`, `grains.*` and `config.*` share. */
 export const keyArg = arg.value('A key, or a path of keys such as `mail:servers:0`.').required();

@@ -1,7 +1,7 @@
-import { arg, type Arg } from '../context/arg.ts';
-import { PyDict } from '../render/python/dict.ts';
-import { str } from '../render/python/repr.ts';
-import type { Value } from '../render/python/value.ts';
+import { PyDict } from '../base/python/dict.ts';
+import { str } from '../base/python/repr.ts';
+import type { Value } from '../base/python/value.ts';
+import { arg, type Arg } from '../engine/context/arg.ts';
 
 /** Reads a mapping, or a list of names and small mappings. A bare name has the value None. */
 export function namedValues(value: Value): [string, Value][] | undefined {

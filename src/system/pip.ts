@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { arg, type ArgValues } from '../context/arg.ts';
-import type { Context } from '../context/context.ts';
+import { arg, type ArgValues } from '../engine/context/arg.ts';
+import type { Context } from '../engine/context/context.ts';
 import { readLines } from './config-file.ts';
 import { redact } from './files/download.ts';
 import { isFolder } from './files/paths.ts';

@@ -1,4 +1,4 @@
-import { HostError, type Host } from '../host/host.ts';
+import { HostError, type Host } from '../engine/host/host.ts';
 
 /** No more than this is read of a file that holds a fact. */
 export const MAX_FACT_BYTES = 64 * 1024;

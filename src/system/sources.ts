@@ -1,4 +1,4 @@
-import type { Context } from '../context/context.ts';
+import type { Context } from '../engine/context/context.ts';
 import { openSource, type SourceFile } from './files/source.ts';
 
 export interface SourceOptions {

@@ -1,7 +1,7 @@
-import { arg, type ArgValues } from '../context/arg.ts';
-import type { Context } from '../context/context.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import type { Host } from '../host/host.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { arg, type ArgValues } from '../engine/context/arg.ts';
+import type { Context } from '../engine/context/context.ts';
+import type { Host } from '../engine/host/host.ts';
 import { flags, operand, outputLines, runChecked, runTool } from './tool.ts';
 
 const UNIT_SUFFIX = /\.(service|socket|device|mount|automount|swap|target|path|timer|slice|scope)$/;

@@ -1,8 +1,8 @@
-import type { Context } from '../context/context.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { formatDiagnostic } from '../diagnostics/format.ts';
-import { HostLostError, type Host, type ProcessOptions } from '../host/host.ts';
-import { repr } from '../render/python/repr.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../base/diagnostics/format.ts';
+import { repr } from '../base/python/repr.ts';
+import type { Context } from '../engine/context/context.ts';
+import { HostLostError, type Host, type ProcessOptions } from '../engine/host/host.ts';
 
 /** How much of a failed program's output is quoted. The cause is at the end, so the end is kept. */
 export const MAX_QUOTED_OUTPUT = 3000;

@@ -1,6 +1,6 @@
-import type { StateSummary } from '../context/events.ts';
-import { printableLine } from '../diagnostics/printable.ts';
-import type { RunEvent, Phase, TargetOutcome } from '../fleet/run.ts';
+import { printableLine } from '../base/diagnostics/printable.ts';
+import type { RunEvent, Phase, TargetOutcome } from '../dom0/run/events.ts';
+import type { StateSummary } from '../engine/context/events.ts';
 
 /** One target as the live view shows it. Its text is safe to print. */
 export interface Row {

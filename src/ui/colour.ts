@@ -1,4 +1,4 @@
-import { printable } from '../diagnostics/printable.ts';
+import { printable } from '../base/diagnostics/printable.ts';
 
 const CODES = { red: '0;31', green: '0;32', yellow: '1;33', blue: '0;34', cyan: '0;36', alarm: '1;31', dim: '2' };
 

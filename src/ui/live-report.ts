@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
-import { installedPath } from '../bundle/installed.ts';
-import { describeError } from '../diagnostics/format.ts';
-import { printable } from '../diagnostics/printable.ts';
+import { describeError } from '../base/diagnostics/format.ts';
+import { printable } from '../base/diagnostics/printable.ts';
+import { installedPath } from '../base/installed.ts';
 import { Board, type Row } from './board.ts';
 import { plainReport } from './plain-report.ts';
 import { outputOf, passOnMessage, type Report, type ReportOptions } from './report.ts';

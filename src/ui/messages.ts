@@ -1,7 +1,7 @@
-import { LOG_LEVELS, type LogLevel } from '../context/events.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { formatDiagnostic } from '../diagnostics/format.ts';
-import { printable } from '../diagnostics/printable.ts';
+import type { Diagnostic } from '../base/diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../base/diagnostics/format.ts';
+import { printable } from '../base/diagnostics/printable.ts';
+import { LOG_LEVELS, type LogLevel } from '../engine/context/events.ts';
 
 /** Salt's other names for a level. */
 const SAME_AS: Readonly<Record<string, LogLevel>> = {

@@ -1,8 +1,8 @@
-import { diagnosticsOf } from '../diagnostics/diagnostic.ts';
-import { formatDiagnostic } from '../diagnostics/format.ts';
-import { printable } from '../diagnostics/printable.ts';
-import { DOM0, type TargetOutcome } from '../fleet/run.ts';
-import { PyDict } from '../render/python/dict.ts';
+import { diagnosticsOf } from '../base/diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../base/diagnostics/format.ts';
+import { printable } from '../base/diagnostics/printable.ts';
+import { PyDict } from '../base/python/dict.ts';
+import { DOM0, type TargetOutcome } from '../dom0/run/events.ts';
 import { indented } from './messages.ts';
 import { documentOf } from './output/document.ts';
 import { formatDocument, isDocument } from './output/format.ts';

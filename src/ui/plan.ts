@@ -1,5 +1,5 @@
-import { printable } from '../diagnostics/printable.ts';
-import type { PlannedQube, ProvisionPlan } from '../fleet/provision-plan.ts';
+import { printable } from '../base/diagnostics/printable.ts';
+import type { PlannedQube, ProvisionPlan } from '../dom0/plan/provision-plan.ts';
 
 function qubeStep({ name, states, certain, isNew, waitsFor, starts }: PlannedQube): string[] {
   const assigned = [...states, ...(certain ? [] : ['whatever its grains match'])];

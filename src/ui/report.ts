@@ -1,4 +1,4 @@
-import { DOM0, type RunEvent, type RunResult, type TargetOutcome } from '../fleet/run.ts';
+import { DOM0, type RunEvent, type RunResult, type TargetOutcome } from '../dom0/run/events.ts';
 import type { Messages } from './messages.ts';
 import { nameOf } from './output/document.ts';
 import { errorMessages, formatText, type Format, type OutputOptions } from './output/format.ts';

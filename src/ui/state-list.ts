@@ -1,5 +1,5 @@
-import type { StateSummary } from '../context/events.ts';
-import { printable, printableLine } from '../diagnostics/printable.ts';
+import { printable, printableLine } from '../base/diagnostics/printable.ts';
+import type { StateSummary } from '../engine/context/events.ts';
 import type { Row } from './board.ts';
 import type { Paint } from './colour.ts';
 import { formatDuration } from './duration.ts';

@@ -1,5 +1,5 @@
-import { printable, printableLine } from '../diagnostics/printable.ts';
-import type { Phase, TargetOutcome } from '../fleet/run.ts';
+import { printable, printableLine } from '../base/diagnostics/printable.ts';
+import type { Phase, TargetOutcome } from '../dom0/run/events.ts';
 import type { Paint } from './colour.ts';
 import { formatDuration } from './duration.ts';
 import { indented } from './messages.ts';

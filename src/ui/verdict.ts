@@ -1,10 +1,10 @@
-import { NOT_RUN } from '../context/state-report.ts';
-import { printable, printableLine } from '../diagnostics/printable.ts';
-import { failureIn } from '../diagnostics/sections.ts';
-import { firstFew } from '../diagnostics/wording.ts';
-import type { TargetOutcome } from '../fleet/run.ts';
-import { NO_TOP } from '../fleet/verdict.ts';
-import { PyDict } from '../render/python/dict.ts';
+import { printable, printableLine } from '../base/diagnostics/printable.ts';
+import { failureIn } from '../base/diagnostics/sections.ts';
+import { firstFew } from '../base/diagnostics/wording.ts';
+import { PyDict } from '../base/python/dict.ts';
+import { NO_TOP } from '../dom0/report/verdict.ts';
+import type { TargetOutcome } from '../dom0/run/events.ts';
+import { NOT_RUN } from '../engine/context/state-report.ts';
 import type { Colour, Paint } from './colour.ts';
 import { errorMessages } from './output/format.ts';
 import { stateResults, type ShownState } from './output/state-results.ts';

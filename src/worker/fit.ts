@@ -1,12 +1,12 @@
-import type { TargetEvent } from '../context/events.ts';
-import { KEY_SEPARATOR } from '../context/state-report.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import { PyDict } from '../render/python/dict.ts';
-import { mapText } from '../render/python/map-text.ts';
-import { MAX_MESSAGE_BYTES, MAX_SHOWN_BYTES } from '../transport/limits.ts';
-import type { JobResult } from '../transport/session.ts';
-import { shownSize } from '../transport/shown-size.ts';
-import { encodeValue } from '../transport/wire-value.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import { PyDict } from '../base/python/dict.ts';
+import { mapText } from '../base/python/map-text.ts';
+import type { TargetEvent } from '../engine/context/events.ts';
+import { KEY_SEPARATOR } from '../engine/context/state-report.ts';
+import type { JobResult } from '../protocol/from-worker/session.ts';
+import { shownSize } from '../protocol/from-worker/shown-size.ts';
+import { MAX_MESSAGE_BYTES, MAX_SHOWN_BYTES } from '../protocol/limits.ts';
+import { encodeValue } from '../protocol/wire-value.ts';
 
 /** The comment of a state in an event. The result has all of it. */
 export const MAX_EVENT_TEXT = 2048;

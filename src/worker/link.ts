@@ -1,12 +1,12 @@
 import { Readable, type Writable } from 'node:stream';
-import type { TargetEvent } from '../context/events.ts';
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import type { AgentChannel } from '../host/agent.ts';
-import { now } from '../host/clock.ts';
-import { encodeFrame, encodeMessage, FrameReader, type Frame } from '../transport/frames.ts';
-import { decodeJob, type CoordinatorMessage, type Job } from '../transport/job.ts';
-import { COORDINATOR_HEARTBEAT_MS, MAX_JOB_BYTES } from '../transport/limits.ts';
-import type { FileRequest, WorkerMessage } from '../transport/worker-messages.ts';
+import { now } from '../base/async/clock.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import type { TargetEvent } from '../engine/context/events.ts';
+import { encodeFrame, encodeMessage, FrameReader, type Frame } from '../protocol/frames.ts';
+import type { FileRequest, WorkerMessage } from '../protocol/from-worker/worker-messages.ts';
+import { decodeJob, type CoordinatorMessage, type Job } from '../protocol/job.ts';
+import { COORDINATOR_HEARTBEAT_MS, MAX_JOB_BYTES } from '../protocol/limits.ts';
+import type { AgentChannel } from './host/agent-host.ts';
 import { Outbox } from './outbox.ts';
 
 /** A promise with the means to settle it. */

@@ -1,4 +1,4 @@
-import { describeError } from '../diagnostics/format.ts';
+import { describeError } from '../base/diagnostics/format.ts';
 import { CoordinatorLink } from './link.ts';
 import { runJob } from './run-job.ts';
 

@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream';
-import type { TargetEvent } from '../context/events.ts';
-import { encodeFrame, encodeMessage } from '../transport/frames.ts';
-import { MAX_STDIN_FRAME_BYTES, STDIN_WINDOW_BYTES } from '../transport/limits.ts';
-import type { WorkerMessage } from '../transport/worker-messages.ts';
+import type { TargetEvent } from '../engine/context/events.ts';
+import { encodeFrame, encodeMessage } from '../protocol/frames.ts';
+import type { WorkerMessage } from '../protocol/from-worker/worker-messages.ts';
+import { MAX_STDIN_FRAME_BYTES, STDIN_WINDOW_BYTES } from '../protocol/limits.ts';
 
 /** The events of states that change nothing are gathered for this long, so that dom0 is free to relay their calls. */
 export const EVENT_BATCH_MS = 20;

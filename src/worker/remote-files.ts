@@ -1,8 +1,8 @@
-import { QctlError } from '../diagnostics/diagnostic.ts';
-import type { FileServer, ServedFile } from '../fileserver/file-server.ts';
-import { MAX_READ_BYTES } from '../host/limits.ts';
-import type { Frame } from '../transport/frames.ts';
-import type { FileRequest } from '../transport/worker-messages.ts';
+import { QctlError } from '../base/diagnostics/diagnostic.ts';
+import type { FileServer, ServedFile } from '../engine/fileserver/file-server.ts';
+import { MAX_READ_BYTES } from '../engine/host/limits.ts';
+import type { Frame } from '../protocol/frames.ts';
+import type { FileRequest } from '../protocol/from-worker/worker-messages.ts';
 import type { CoordinatorLink } from './link.ts';
 
 /** Templates are read again and again. Larger files are not worth their memory. */

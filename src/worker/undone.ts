@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { THE_SYSTEM } from '../apply/place.ts';
-import type { StateSummary } from '../context/events.ts';
-import { firstFew } from '../diagnostics/wording.ts';
-import type { Host } from '../host/host.ts';
+import { firstFew } from '../base/diagnostics/wording.ts';
+import { THE_SYSTEM } from '../engine/apply/place.ts';
+import type { StateSummary } from '../engine/context/events.ts';
+import type { Host } from '../engine/host/host.ts';
 import { expandHome } from '../system/files/paths.ts';
 
 const NAMED_IN_A_NOTE = 5;

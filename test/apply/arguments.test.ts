@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { arg } from '../../src/context/arg.ts';
-import { argumentNames } from '../../src/context/bind-args.ts';
-import { change } from '../../src/context/plan.ts';
-import { isRunnersKey } from '../../src/context/runner-args.ts';
-import { builtInStates } from '../../src/minion/dom0-catalogues.ts';
+import { builtInStates } from '../../src/dom0/modules/catalogues.ts';
+import { arg } from '../../src/engine/context/arg.ts';
+import { argumentNames } from '../../src/engine/context/bind-args.ts';
+import { change } from '../../src/engine/context/plan.ts';
+import { isRunnersKey } from '../../src/engine/context/runner-args.ts';
 import { runStates } from '../support/run-states.ts';
 
 /** Runs one state with these arguments. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { localHost } from '../../src/host/local.ts';
+import { localHost } from '../../src/dom0/host/local-host.ts';
 import { eventually } from '../support/agent.ts';
 import { needs } from '../support/needs.ts';
 import { temporaryFolder, tree } from '../support/qctl.ts';

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { checkArguments, checkRequisites } from '../../src/apply/check.ts';
-import { arg } from '../../src/context/arg.ts';
-import { change, unchanged } from '../../src/context/plan.ts';
-import { QctlError } from '../../src/diagnostics/diagnostic.ts';
-import { HostLostError } from '../../src/host/host.ts';
+import { QctlError } from '../../src/base/diagnostics/diagnostic.ts';
+import { checkArguments, checkRequisites } from '../../src/engine/apply/check.ts';
+import { arg } from '../../src/engine/context/arg.ts';
+import { change, unchanged } from '../../src/engine/context/plan.ts';
+import { HostLostError } from '../../src/engine/host/host.ts';
 import { temporaryFolder } from '../support/qctl.ts';
 import { chunksOf, contextWith, runStates } from '../support/run-states.ts';
 

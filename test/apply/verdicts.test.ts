@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { showStacksAt } from '../../src/diagnostics/internal-error.ts';
-import { localHost } from '../../src/host/local.ts';
+import { QctlError } from '../../src/base/diagnostics/diagnostic.ts';
+import { showStacksAt } from '../../src/base/diagnostics/internal-error.ts';
 import { parseCall } from '../../src/cli/call-arguments.ts';
+import { localHost } from '../../src/dom0/host/local-host.ts';
 import { errorResult, runWithoutPillar } from '../../src/minion/run-call.ts';
-import { QctlError } from '../../src/diagnostics/diagnostic.ts';
 import { callerOf } from '../support/call.ts';
 import { runStates } from '../support/run-states.ts';
 

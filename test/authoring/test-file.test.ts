@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { planTrials } from '../../src/authoring/test/plan.ts';
 import { literalNames } from '../../src/authoring/test/stand-ins.ts';
-import { defaultSettings } from '../../src/config/defaults.ts';
-import { Settings } from '../../src/config/settings.ts';
-import { findSite } from '../../src/config/site.ts';
-import { describeError } from '../../src/diagnostics/format.ts';
-import { toPlain } from '../../src/render/python/data.ts';
+import { describeError } from '../../src/base/diagnostics/format.ts';
+import { toPlain } from '../../src/base/python/data.ts';
+import { defaultSettings } from '../../src/base/settings/defaults.ts';
+import { Settings } from '../../src/base/settings/settings.ts';
+import { findSite } from '../../src/dom0/settings/site.ts';
 import { temporaryFolder, writeFiles } from '../support/qctl.ts';
 
 const MAIL = { 'mail/init.top': '', 'mail/init.sls': '', 'mail/menus.sls': '', 'mail/fleet.yaml': '' };

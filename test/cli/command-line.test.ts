@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { toPlain } from '../../src/base/python/data.ts';
 import { parseCall } from '../../src/cli/call-arguments.ts';
 import { parseCommandLine } from '../../src/cli/command-line.ts';
 import { selectionFor } from '../../src/cli/selection.ts';
-import { toPlain } from '../../src/render/python/data.ts';
 import { QCTL, qctl, tree } from '../support/qctl.ts';
 
 const parse = (text) => parseCommandLine(text.split(' '));

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { entriesOf } from '../../src/authoring/doc/declaration.ts';
 import { referencePages } from '../../src/authoring/doc/reference.ts';
-import { builtInFunctions, builtInStates } from '../../src/minion/dom0-catalogues.ts';
+import { builtInFunctions, builtInStates } from '../../src/dom0/modules/catalogues.ts';
 import { PROJECT, tree } from '../support/qctl.ts';
 
 test("the reference is what 'npm run docs' writes", () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { compileHigh, renderHigh } from '../../src/compile/compile.ts';
-import { MAX_COMPILE_ERRORS } from '../../src/compile/problems.ts';
-import { toPlain } from '../../src/render/python/data.ts';
+import { toPlain } from '../../src/base/python/data.ts';
+import { compileHigh, renderHigh } from '../../src/engine/compile/compile.ts';
+import { MAX_COMPILE_ERRORS } from '../../src/engine/compile/problems.ts';
 import { contextOf, failuresOf } from '../support/context.ts';
 
 async function compile(files, names = ['app']) {

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { loadSettings } from '../../src/config/load.ts';
-import { masterSettings } from '../../src/config/master.ts';
-import { findSite } from '../../src/config/site.ts';
-import { describeError, formatDiagnostic } from '../../src/diagnostics/format.ts';
-import { toPlain } from '../../src/render/python/data.ts';
+import { describeError, formatDiagnostic } from '../../src/base/diagnostics/format.ts';
+import { toPlain } from '../../src/base/python/data.ts';
+import { loadSettings } from '../../src/dom0/settings/load.ts';
+import { masterSettings } from '../../src/dom0/settings/master.ts';
+import { findSite } from '../../src/dom0/settings/site.ts';
 import { temporaryFolder, writeFiles } from '../support/qctl.ts';
 
 function load(files) {

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { shellQuote } from '../../src/render/python/shlex.ts';
+import { shellQuote } from '../../src/base/python/shlex.ts';
 import { parseCases, play } from './play.ts';
 
 const USAGE = 'npm run record -- [--salt-call=PATH] [--only=PATTERN] FILE.cases...';

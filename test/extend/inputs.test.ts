@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { checkInputs, withDefaults } from '../../src/inputs/check.ts';
-import { parseInputs } from '../../src/inputs/parse.ts';
-import { formatDiagnostic } from '../../src/diagnostics/format.ts';
-import { toPlain } from '../../src/render/python/data.ts';
-import { sourceOf } from '../../src/render/source.ts';
-import { loadYaml } from '../../src/render/yaml/load.ts';
+import { formatDiagnostic } from '../../src/base/diagnostics/format.ts';
+import { toPlain } from '../../src/base/python/data.ts';
+import { sourceOf } from '../../src/base/source.ts';
+import { checkInputs, withDefaults } from '../../src/engine/inputs/check.ts';
+import { parseInputs } from '../../src/engine/inputs/parse.ts';
+import { loadYaml } from '../../src/language/yaml/load.ts';
 import { inRunOrder, tree } from '../support/qctl.ts';
 import { examplesOf, inBase, pageOf } from './examples.ts';
 

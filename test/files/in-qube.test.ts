@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { execa } from 'execa';
-import { shellSplit } from '../../src/render/python/shlex.ts';
+import { shellSplit } from '../../src/base/python/shlex.ts';
 import { comparable, readCases } from '../conformance/play.ts';
 import { needs } from '../support/needs.ts';
 import { MINION, writeFiles } from '../support/qctl.ts';

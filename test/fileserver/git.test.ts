@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { test } from 'node:test';
-import { describeError } from '../../src/diagnostics/format.ts';
+import { describeError } from '../../src/base/diagnostics/format.ts';
 import { needs } from '../support/needs.ts';
 import { qctl, tree } from '../support/qctl.ts';
 import { inRepository, servers, textOf } from './servers.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { parseSaltUrl } from '../../src/fileserver/address.ts';
+import { parseSaltUrl } from '../../src/engine/fileserver/address.ts';
 import { writeFiles } from '../support/qctl.ts';
 import { servers, textOf } from './servers.ts';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseCall } from '../../src/cli/call-arguments.ts';
-import { appliesStates, effectOf, namedSls, reportsStates, showsPillar, topsOf } from '../../src/fleet/calls.ts';
-import { builtInFunctions } from '../../src/minion/dom0-catalogues.ts';
+import { builtInFunctions } from '../../src/dom0/modules/catalogues.ts';
+import { appliesStates, effectOf, namedSls, reportsStates, showsPillar, topsOf } from '../../src/dom0/run/calls.ts';
 
 const call = (fn, ...words) => parseCall(fn, words);
 

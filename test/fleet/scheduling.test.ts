@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { findDependencies } from '../../src/fleet/dependencies.ts';
-import { MemoryQueue } from '../../src/fleet/memory-queue.ts';
+import { findDependencies } from '../../src/dom0/plan/dependencies.ts';
+import { MemoryQueue } from '../../src/dom0/power/memory-queue.ts';
 
 const fleetOf = (chains) => ({ chain: async (name, link) => chains[name]?.[link] ?? [] });
 

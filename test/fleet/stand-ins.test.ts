@@ -30,7 +30,7 @@ test('cleaning up outlasts a qubesd that goes away', async (t) => {
 });
 
 test('a qubesd that goes away for good is an error that names what may be left', async (t) => {
-  // The target's halt is asked for beside the disposable's end, and must not typo through first.
+  // The target's halt is asked for beside the disposable's end, and must not slip through first.
   const fault = (request) =>
     request.startsWith('admin.vm.Shutdown') ? 'dropped' : request.startsWith('admin.vm.Kill') && 'away';
   const run = await ping('work', await faultyQubesd(t, box, fault, Infinity));

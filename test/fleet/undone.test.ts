@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { placeOf } from '../../src/apply/place.ts';
-import { toDict } from '../../src/render/python/data.ts';
+import { toDict } from '../../src/base/python/data.ts';
+import { placeOf } from '../../src/engine/apply/place.ts';
 import { whatQubesUndoes } from '../../src/worker/undone.ts';
 
 const host = {

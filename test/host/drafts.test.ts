@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { test } from 'node:test';
 import { execa } from 'execa';
-import { connectAgent } from '../../src/host/agent.ts';
-import { HostLostError } from '../../src/host/host.ts';
-import { localHost } from '../../src/host/local.ts';
+import { localHost } from '../../src/dom0/host/local-host.ts';
+import { HostLostError } from '../../src/engine/host/host.ts';
+import { connectAgent } from '../../src/worker/host/agent-host.ts';
 import { channelTo, eventually, holdsFileIn } from '../support/agent.ts';
 import { PROJECT, temporaryFolder, tree } from '../support/qctl.ts';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { connectAgent } from '../../src/host/agent.ts';
-import { localHost } from '../../src/host/local.ts';
+import { localHost } from '../../src/dom0/host/local-host.ts';
+import { connectAgent } from '../../src/worker/host/agent-host.ts';
 import { channelTo } from '../support/agent.ts';
 import { temporaryFolder } from '../support/qctl.ts';
 

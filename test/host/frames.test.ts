@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { UntrustedError } from '../../src/diagnostics/untrusted.ts';
-import { encodeFrame, FrameReader, GREETING } from '../../src/host/agent/frames.ts';
+import { UntrustedError } from '../../src/base/untrusted.ts';
+import { encodeFrame, FrameReader, GREETING } from '../../src/protocol/from-agent/frames.ts';
 
 const SEEDED = { seed: 45, numRuns: 300 };
 

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { PassThrough, Readable } from 'node:stream';
 import { test } from 'node:test';
-import { connectAgent } from '../../src/host/agent.ts';
-import { encodeFrame, GREETING } from '../../src/host/agent/frames.ts';
-import { HostLostError } from '../../src/host/host.ts';
-import { PIECE_BYTES } from '../../src/host/limits.ts';
+import { HostLostError } from '../../src/engine/host/host.ts';
+import { PIECE_BYTES } from '../../src/engine/host/limits.ts';
+import { encodeFrame, GREETING } from '../../src/protocol/from-agent/frames.ts';
+import { connectAgent } from '../../src/worker/host/agent-host.ts';
 import { channelTo, eventually, holdsFileIn, isAlive } from '../support/agent.ts';
 import { temporaryFolder } from '../support/qctl.ts';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Settings } from '../../src/config/settings.ts';
-import { HostError, HostLostError } from '../../src/host/host.ts';
+import { toDict, toPlain } from '../../src/base/python/data.ts';
+import { Settings } from '../../src/base/settings/settings.ts';
+import { HostError, HostLostError } from '../../src/engine/host/host.ts';
 import { collectGrains } from '../../src/minion/grains.ts';
-import { toDict, toPlain } from '../../src/render/python/data.ts';
 
 async function grainsOf(files, { settings = {}, failure = new HostError('missing', 'ENOENT') } = {}) {
   const below = (folder) => Object.keys(files).filter((path) => path.startsWith(`${folder}/`));

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { renderPillar } from '../../src/pillar/pillar.ts';
+import { toDict, toPlain } from '../../src/base/python/data.ts';
+import { repr } from '../../src/base/python/repr.ts';
+import { renderPillar } from '../../src/dom0/pillar/pillar.ts';
 import { QubesdError } from '../../src/qubesd/client.ts';
-import { toDict, toPlain } from '../../src/render/python/data.ts';
-import { repr } from '../../src/render/python/repr.ts';
 import { contextOf, failuresOf } from '../support/context.ts';
 
 const DEBIAN = { 'os-distribution': 'debian', 'os-version': '12' };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QctlError } from '../../src/diagnostics/diagnostic.ts';
+import { QctlError } from '../../src/base/diagnostics/diagnostic.ts';
 import { cloneQube } from '../../src/qubesd/create.ts';
 import { findQube } from '../../src/qubesd/qubes.ts';
 import { needs } from '../support/needs.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { MASK, SECRET_DIFF } from '../../src/render/secrets/mask.ts';
+import { MASK, SECRET_DIFF } from '../../src/language/secrets/mask.ts';
 import { inRunOrder, tree } from '../support/qctl.ts';
 
 const withPillar = (pillar, files = {}) =>

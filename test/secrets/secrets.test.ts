@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { defaultSettings } from '../../src/config/defaults.ts';
-import { Settings } from '../../src/config/settings.ts';
-import { printable } from '../../src/diagnostics/printable.ts';
-import { toDict, toPlain } from '../../src/render/python/data.ts';
-import { MASK } from '../../src/render/secrets/mask.ts';
-import { Secrets } from '../../src/render/secrets/secrets.ts';
+import { printable } from '../../src/base/diagnostics/printable.ts';
+import { toDict, toPlain } from '../../src/base/python/data.ts';
+import { defaultSettings } from '../../src/base/settings/defaults.ts';
+import { Settings } from '../../src/base/settings/settings.ts';
+import { MASK } from '../../src/language/secrets/mask.ts';
+import { Secrets } from '../../src/language/secrets/secrets.ts';
 
 function secretsOf(pillar, settings = {}) {
   const secrets = new Secrets(new Settings(defaultSettings()).with(settings));

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { toPlain } from '../../src/render/python/data.ts';
-import { encodeText } from '../../src/render/python/text.ts';
-import { sourceOf } from '../../src/render/source.ts';
-import { findSls } from '../../src/sls/names.ts';
-import { renderData, renderTemplate } from '../../src/sls/render.ts';
+import { toPlain } from '../../src/base/python/data.ts';
+import { encodeText } from '../../src/base/python/text.ts';
+import { sourceOf } from '../../src/base/source.ts';
+import { findSls } from '../../src/engine/sls/names.ts';
+import { renderData, renderTemplate } from '../../src/engine/sls/render.ts';
 import { contextOf, failuresOf } from '../support/context.ts';
 
 async function render(text, others = {}) {

@@ -1,7 +1,7 @@
+import { toPlain } from '../../src/base/python/data.ts';
 import { parseCall } from '../../src/cli/call-arguments.ts';
+import { renderPillar } from '../../src/dom0/pillar/pillar.ts';
 import { runCall } from '../../src/minion/run-call.ts';
-import { renderPillar } from '../../src/pillar/pillar.ts';
-import { toPlain } from '../../src/render/python/data.ts';
 import { contextOf } from './context.ts';
 
 /** A Salt set-up whose `call` runs a command line's function in this process. `parts` replaces parts of the context. */

@@ -1,7 +1,7 @@
-import { describeError } from '../../src/diagnostics/format.ts';
-import { renderJinja } from '../../src/render/jinja/render.ts';
-import { toDict, toValue } from '../../src/render/python/data.ts';
-import { sourceOf } from '../../src/render/source.ts';
+import { describeError } from '../../src/base/diagnostics/format.ts';
+import { toDict, toValue } from '../../src/base/python/data.ts';
+import { sourceOf } from '../../src/base/source.ts';
+import { renderJinja } from '../../src/language/jinja/render.ts';
 
 /** Renders `text` as the file `t.j2`. `files` are what it can import, and `variables` are plain data or values. */
 export function renderSource(text, { files = {}, variables = {}, environment = {}, ...options } = {}) {

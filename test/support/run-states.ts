@@ -1,14 +1,14 @@
-import { applyChunks } from '../../src/apply/run.ts';
-import { compileHigh } from '../../src/compile/compile.ts';
-import { Settings } from '../../src/config/settings.ts';
-import { formatDiagnostic } from '../../src/diagnostics/format.ts';
-import { localHost } from '../../src/host/local.ts';
+import { formatDiagnostic } from '../../src/base/diagnostics/format.ts';
+import { toPlain } from '../../src/base/python/data.ts';
+import { PyDict } from '../../src/base/python/dict.ts';
+import { Settings } from '../../src/base/settings/settings.ts';
+import { sourceOf } from '../../src/base/source.ts';
+import { localHost } from '../../src/dom0/host/local-host.ts';
+import { builtInFunctions, builtInStates } from '../../src/dom0/modules/catalogues.ts';
+import { applyChunks } from '../../src/engine/apply/state-runner.ts';
+import { compileHigh } from '../../src/engine/compile/compile.ts';
+import { loadYaml } from '../../src/language/yaml/load.ts';
 import { createContext } from '../../src/minion/create-context.ts';
-import { builtInFunctions, builtInStates } from '../../src/minion/dom0-catalogues.ts';
-import { toPlain } from '../../src/render/python/data.ts';
-import { PyDict } from '../../src/render/python/dict.ts';
-import { sourceOf } from '../../src/render/source.ts';
-import { loadYaml } from '../../src/render/yaml/load.ts';
 
 const NO_FILES = { environments: async () => [], find: async () => undefined };
 

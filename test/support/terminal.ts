@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { shellQuote } from '../../src/render/python/shlex.ts';
+import { shellQuote } from '../../src/base/python/shlex.ts';
 import { until } from './fleet.ts';
 import { QCTL, temporaryFolder } from './qctl.ts';
 

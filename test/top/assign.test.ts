@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { formatDiagnostic } from '../../src/diagnostics/format.ts';
-import { assignedStates, matchEntries } from '../../src/top/assign.ts';
-import { listDotTops, noSuchTop, topName } from '../../src/top/dot-tops.ts';
-import { subjectOf } from '../../src/top/match/matchers.ts';
-import { mergedStateTop } from '../../src/top/state-top.ts';
+import { formatDiagnostic } from '../../src/base/diagnostics/format.ts';
+import { assignedStates, matchEntries } from '../../src/engine/top/assign.ts';
+import { listDotTops, noSuchTop, topName } from '../../src/engine/top/dot-tops.ts';
+import { subjectOf } from '../../src/engine/top/match/matchers.ts';
+import { mergedStateTop } from '../../src/engine/top/state-top.ts';
 import { contextOf, failuresOf } from '../support/context.ts';
 
 async function assigned(files, options) {

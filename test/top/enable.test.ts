@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { loadSettings } from '../../src/config/load.ts';
-import { findSite } from '../../src/config/site.ts';
-import { callFunction } from '../../src/context/call.ts';
-import { openDom0 } from '../../src/minion/dom0.ts';
-import { toDict, toPlain } from '../../src/render/python/data.ts';
-import { assignedStates } from '../../src/top/assign.ts';
+import { toDict, toPlain } from '../../src/base/python/data.ts';
+import { openDom0 } from '../../src/dom0/open.ts';
+import { loadSettings } from '../../src/dom0/settings/load.ts';
+import { findSite } from '../../src/dom0/settings/site.ts';
+import { callFunction } from '../../src/engine/context/call.ts';
+import { assignedStates } from '../../src/engine/top/assign.ts';
 import { failuresOf } from '../support/context.ts';
 import { temporaryFolder, writeFiles } from '../support/qctl.ts';
 

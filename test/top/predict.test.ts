@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { toDict } from '../../src/render/python/data.ts';
-import { evaluate } from '../../src/top/match/logic.ts';
-import { topPredictor } from '../../src/top/predict.ts';
+import { toDict } from '../../src/base/python/data.ts';
+import { topPredictor } from '../../src/dom0/plan/predict.ts';
+import { evaluate } from '../../src/engine/top/match/logic.ts';
 import { contextOf } from '../support/context.ts';
 
 /** Predicts for `vault`, an app qube, and then for `debian`, a template. A `?` marks an uncertain answer. */

@@ -1,6 +1,6 @@
-import type { ArgShape } from '../../context/arg.ts';
-import type { Context } from '../../context/context.ts';
-import { repr } from '../../render/python/repr.ts';
+import { repr } from '../../base/python/repr.ts';
+import type { ArgShape } from '../../engine/context/arg.ts';
+import type { Context } from '../../engine/context/context.ts';
 
 export interface ArgumentEntry {
   readonly name: string;

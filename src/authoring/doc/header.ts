@@ -1,4 +1,4 @@
-import { withoutByteOrderMark } from '../../render/source.ts';
+import { withoutByteOrderMark } from '../../base/source.ts';
 
 const COMMENT = /\s*(?:\{#[-+]?([^]*?)[-+]?#\}|\/\*+([^]*?)\*\/|((?:[ \t]*(?:#|\/\/).*(?:\n|$))+))/y;
 /** What is there for a program: a shebang, an editor's modeline, a ruler. */

@@ -1,4 +1,4 @@
-import { runnerArgs } from '../../context/runner-args.ts';
+import { runnerArgs } from '../../engine/context/runner-args.ts';
 import { argumentEntries, familyOf, type ArgumentEntry, type DocEntry } from './declaration.ts';
 
 const GENERATED = '<!-- Written by `npm run docs` from the declarations in src. -->';

@@ -1,11 +1,11 @@
-import type { Diagnostic, SourceLocation } from '../../diagnostics/diagnostic.ts';
-import { formatLocation } from '../../diagnostics/format.ts';
-import { printable } from '../../diagnostics/printable.ts';
-import { toValue } from '../../render/python/data.ts';
-import { dumpJson } from '../../render/python/json.ts';
-import { repr } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import type { Secrets } from '../../render/secrets/secrets.ts';
+import type { Diagnostic, SourceLocation } from '../../base/diagnostics/diagnostic.ts';
+import { formatLocation } from '../../base/diagnostics/format.ts';
+import { printable } from '../../base/diagnostics/printable.ts';
+import { toValue } from '../../base/python/data.ts';
+import { dumpJson } from '../../base/python/json.ts';
+import { repr } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import type { Secrets } from '../../language/secrets/secrets.ts';
 
 /** A value, and the place that gave it: `file:line`, or words where no file did. */
 export type Sourced = { readonly value: Value; readonly source: string };

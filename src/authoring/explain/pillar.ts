@@ -1,8 +1,8 @@
-import { QctlErrors, withoutExcerpt } from '../../diagnostics/diagnostic.ts';
-import { withDefaults } from '../../inputs/check.ts';
-import { repr } from '../../render/python/repr.ts';
-import type { Preview, PreviewTarget } from '../desk/desk.ts';
-import { guessNotes } from '../desk/doubts.ts';
+import { QctlErrors, withoutExcerpt } from '../../base/diagnostics/diagnostic.ts';
+import { repr } from '../../base/python/repr.ts';
+import { withDefaults } from '../../engine/inputs/check.ts';
+import { guessNotes } from '../preview/assumptions.ts';
+import type { Preview, PreviewTarget } from '../preview/preview.ts';
 import { ignoredOf, type Explanation, type Fact } from './explanation.ts';
 import { lostValues, noSuchKey, partsOf, trace, type Tracing } from './trace.ts';
 

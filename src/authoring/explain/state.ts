@@ -1,20 +1,26 @@
-import { functionOf } from '../../apply/chunk-index.ts';
-import type { Chunk } from '../../compile/compile.ts';
-import { readDeclarations } from '../../compile/declaration.ts';
-import { Problems } from '../../compile/problems.ts';
-import { isBookkeeping } from '../../context/runner-args.ts';
-import { diagnosticsOf, QctlError, QctlErrors, withoutExcerpt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { formatLocation } from '../../diagnostics/format.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { itemOrigins, type Origin } from '../../render/python/origin.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import type { Assignment } from '../../top/assignment.ts';
+import {
+  diagnosticsOf,
+  QctlError,
+  QctlErrors,
+  withoutExcerpt,
+  type Diagnostic,
+} from '../../base/diagnostics/diagnostic.ts';
+import { formatLocation } from '../../base/diagnostics/format.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { itemOrigins, type Origin } from '../../base/python/origin.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { functionOf } from '../../engine/apply/chunk-index.ts';
+import type { Chunk } from '../../engine/compile/compile.ts';
+import { readDeclarations } from '../../engine/compile/declaration.ts';
+import { Problems } from '../../engine/compile/problems.ts';
+import { isBookkeeping } from '../../engine/context/runner-args.ts';
+import type { Assignment } from '../../engine/top/assignment.ts';
 import { lintArguments } from '../lint/arguments.ts';
-import type { Preview, PreviewTarget } from '../desk/desk.ts';
-import { guessNotes } from '../desk/doubts.ts';
-import { survey, type Survey } from '../desk/survey.ts';
+import { guessNotes } from '../preview/assumptions.ts';
+import type { Preview, PreviewTarget } from '../preview/preview.ts';
+import { survey, type Survey } from '../preview/survey.ts';
 import { ignoredOf, placeText, type Explanation, type Fact } from './explanation.ts';
 import { trace } from './trace.ts';
 

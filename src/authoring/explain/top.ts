@@ -1,6 +1,6 @@
-import type { MatchedEntry } from '../../top/assign.ts';
-import { guessNotes } from '../desk/doubts.ts';
-import type { TargetTop } from '../desk/tops.ts';
+import type { MatchedEntry } from '../../engine/top/assign.ts';
+import { guessNotes } from '../preview/assumptions.ts';
+import type { TargetTop } from '../preview/tops.ts';
 import { ignoredOf, placeText, type Explanation, type Fact } from './explanation.ts';
 
 async function factsOf({ target: { context } }: TargetTop, entry: MatchedEntry): Promise<Fact[]> {

@@ -1,14 +1,14 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { NO_FILE } from '../../render/merge.ts';
-import { equals } from '../../render/python/compare.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { itemOrigins, type Origin } from '../../render/python/origin.ts';
-import { str } from '../../render/python/repr.ts';
-import { traverse } from '../../render/python/traverse.ts';
-import { PyFloat, type Value } from '../../render/python/value.ts';
-import { MASK } from '../../render/secrets/mask.ts';
-import type { Preview } from '../desk/desk.ts';
-import { nearKey } from '../desk/near-key.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { NO_FILE } from '../../base/merge.ts';
+import { equals } from '../../base/python/compare.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { itemOrigins, type Origin } from '../../base/python/origin.ts';
+import { str } from '../../base/python/repr.ts';
+import { PyFloat, type Value } from '../../base/python/value.ts';
+import { MASK } from '../../language/secrets/mask.ts';
+import { traverse } from '../../language/traverse.ts';
+import { nearKey } from '../preview/near-key.ts';
+import type { Preview } from '../preview/preview.ts';
 import { placeText, type Fact, type Sourced } from './explanation.ts';
 
 export interface Tracing {

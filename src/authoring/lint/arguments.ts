@@ -1,14 +1,14 @@
-import { checkArguments, definitionOf } from '../../apply/check.ts';
-import { functionOf } from '../../apply/chunk-index.ts';
-import type { Chunk } from '../../compile/compile.ts';
-import type { Context } from '../../context/context.ts';
-import { keywordsOf } from '../../context/pairs.ts';
-import { ownArguments } from '../../context/runner-args.ts';
-import { diagnosticsOf, type Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import { ACTIONS } from '../../states/qvm/actions.ts';
+import { diagnosticsOf, type Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import { ACTIONS } from '../../dom0/modules/qvm/states/actions.ts';
+import { checkArguments, definitionOf } from '../../engine/apply/check.ts';
+import { functionOf } from '../../engine/apply/chunk-index.ts';
+import type { Chunk } from '../../engine/compile/compile.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { keywordsOf } from '../../engine/context/pairs.ts';
+import { ownArguments } from '../../engine/context/runner-args.ts';
 import type { ReportFinding } from './findings.ts';
 
 /** The arguments under one key, as a state of their own. Nothing where bare words stand for some of them. */

@@ -1,18 +1,18 @@
-import { functionOf } from '../../apply/chunk-index.ts';
-import { hasSlot } from '../../apply/slots.ts';
-import type { Chunk } from '../../compile/compile.ts';
-import { unknownArguments } from '../../context/bind-args.ts';
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { formulaContext } from '../../inputs/formula-context.ts';
-import { truthy } from '../../render/python/compare.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { truthy } from '../../base/python/compare.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { functionOf } from '../../engine/apply/chunk-index.ts';
+import { hasSlot } from '../../engine/apply/slots.ts';
+import type { Chunk } from '../../engine/compile/compile.ts';
+import { unknownArguments } from '../../engine/context/bind-args.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { formulaContext } from '../../engine/inputs/formula-context.ts';
 import { applyTemplate, type StateVariables } from '../../system/files/template.ts';
-import type { PreviewTarget } from '../desk/desk.ts';
-import { guardedHost } from '../desk/guards.ts';
-import { watchRender, type Rendering } from '../desk/rendering.ts';
+import { guardedHost } from '../preview/guards.ts';
+import type { PreviewTarget } from '../preview/preview.ts';
+import { watchRender, type Rendering } from '../preview/rendering.ts';
 import type { ChosenSource } from './sources.ts';
 
 /** What a run would show to the template, as far as the state's arguments tell. */

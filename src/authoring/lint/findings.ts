@@ -1,8 +1,8 @@
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { formatLocation } from '../../diagnostics/format.ts';
-import { printableLine } from '../../diagnostics/printable.ts';
-import { counted, firstFew } from '../../diagnostics/wording.ts';
-import { compareText } from '../../render/python/text.ts';
+import type { Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import { formatLocation } from '../../base/diagnostics/format.ts';
+import { printableLine } from '../../base/diagnostics/printable.ts';
+import { counted, firstFew } from '../../base/diagnostics/wording.ts';
+import { compareText } from '../../base/python/text.ts';
 
 /** Targets named on one line of text. JSON has them all. */
 export const MAX_TARGETS_SHOWN = 5;

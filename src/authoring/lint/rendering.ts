@@ -1,8 +1,8 @@
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { formatLocation } from '../../diagnostics/format.ts';
-import { listAssumptions } from '../desk/doubts.ts';
-import { nearKey } from '../desk/near-key.ts';
-import { placeOf, type Miss, type Rendering } from '../desk/rendering.ts';
+import type { Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import { formatLocation } from '../../base/diagnostics/format.ts';
+import { listAssumptions } from '../preview/assumptions.ts';
+import { nearKey } from '../preview/near-key.ts';
+import { placeOf, type Miss, type Rendering } from '../preview/rendering.ts';
 import type { ReportFinding } from './findings.ts';
 
 /** Only the default of a `get` hides a typo. A plain `pillar[key]` fails, and `in` is a question. */

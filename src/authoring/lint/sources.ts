@@ -1,13 +1,13 @@
-import { functionOf } from '../../apply/chunk-index.ts';
-import { hasSlot } from '../../apply/slots.ts';
-import type { Chunk } from '../../compile/compile.ts';
-import type { Context } from '../../context/context.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
-import { parseSaltUrl } from '../../fileserver/address.ts';
-import type { ServedFile } from '../../fileserver/file-server.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { functionOf } from '../../engine/apply/chunk-index.ts';
+import { hasSlot } from '../../engine/apply/slots.ts';
+import type { Chunk } from '../../engine/compile/compile.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { parseSaltUrl } from '../../engine/fileserver/address.ts';
+import type { ServedFile } from '../../engine/fileserver/file-server.ts';
 import type { ReportFinding } from './findings.ts';
 
 /** The first of a state's sources that exists. */

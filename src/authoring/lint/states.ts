@@ -1,10 +1,10 @@
-import { checkRequisites } from '../../apply/check.ts';
-import { isDangling, type Dangling } from '../../compile/problems.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { fnmatch } from '../../render/python/fnmatch.ts';
-import type { Assignment } from '../../top/assignment.ts';
-import type { PreviewTarget } from '../desk/desk.ts';
-import { survey, type Survey } from '../desk/survey.ts';
+import type { Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import { fnmatch } from '../../base/python/fnmatch.ts';
+import { checkRequisites } from '../../engine/apply/check.ts';
+import { isDangling, type Dangling } from '../../engine/compile/problems.ts';
+import type { Assignment } from '../../engine/top/assignment.ts';
+import type { PreviewTarget } from '../preview/preview.ts';
+import { survey, type Survey } from '../preview/survey.ts';
 import { lintArguments, misdirected } from './arguments.ts';
 import { renderFileTemplate } from './file-template.ts';
 import type { ReportFinding, Severity } from './findings.ts';

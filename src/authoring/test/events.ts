@@ -1,6 +1,6 @@
-import type { LogLevel } from '../../context/events.ts';
-import type { Diagnostic, SourceLocation } from '../../diagnostics/diagnostic.ts';
-import { escapedForJson } from '../../diagnostics/printable.ts';
+import type { Diagnostic, SourceLocation } from '../../base/diagnostics/diagnostic.ts';
+import { escapedForJson } from '../../base/diagnostics/printable.ts';
+import type { LogLevel } from '../../engine/context/events.ts';
 
 export type Pass = 'required' | 'first' | 'second';
 

@@ -1,8 +1,8 @@
-import type { SourceLocation } from '../../diagnostics/diagnostic.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
+import type { SourceLocation } from '../../base/diagnostics/diagnostic.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
 import { isQubeName } from '../../qubesd/qubes.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
 import type { Field } from './field.ts';
 
 /** What a file or a command's output must say. */

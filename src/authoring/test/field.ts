@@ -1,9 +1,9 @@
-import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { itemOrigins } from '../../render/python/origin.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
+import { QctlError, type SourceLocation } from '../../base/diagnostics/diagnostic.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { itemOrigins } from '../../base/python/origin.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
 
 /** A value in a test file. Each way to read it fails with its place. */
 export class Field {

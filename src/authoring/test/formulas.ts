@@ -1,11 +1,11 @@
-import type { Warn } from '../../config/read-files.ts';
-import type { Settings } from '../../config/settings.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
-import type { FileServer } from '../../fileserver/file-server.ts';
-import { dottedName, listSls } from '../../sls/names.ts';
-import { listDotTops } from '../../top/dot-tops.ts';
-import { searchedEnvironments } from '../desk/named-sls.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import type { Warn } from '../../dom0/settings/read-files.ts';
+import type { FileServer } from '../../engine/fileserver/file-server.ts';
+import { dottedName, listSls } from '../../engine/sls/names.ts';
+import { listDotTops } from '../../engine/top/dot-tops.ts';
+import { searchedEnvironments } from '../preview/named-sls.ts';
 
 export interface Formula {
   /** Dotted, as `provision` takes it. */

@@ -1,6 +1,6 @@
-import type { Json } from '../../render/python/data.ts';
-import type { PyDict } from '../../render/python/dict.ts';
-import { encodeValue, wireValue } from '../../transport/wire-value.ts';
+import type { Json } from '../../base/python/data.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import { encodeValue, wireValue } from '../../protocol/wire-value.ts';
 import type { Trial } from './test-file.ts';
 
 /** What a sandbox's dom0 is asked to do. It comes on stdin, as the settings and the pillar may hold secrets. */

@@ -1,5 +1,5 @@
-import { didYouMean } from '../../diagnostics/near-name.ts';
-import type { FileInfo, Host } from '../../host/host.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import type { FileInfo, Host } from '../../engine/host/host.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { getFeatures, getTags } from '../../qubesd/features.ts';
 import { getProperties } from '../../qubesd/properties.ts';

@@ -1,8 +1,8 @@
-import type { Warn } from '../../config/read-files.ts';
-import type { Settings } from '../../config/settings.ts';
-import type { Site } from '../../context/site.ts';
-import { diagnosticsOf, QctlErrors, type Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { openFileServers } from '../../fileserver/open.ts';
+import { diagnosticsOf, QctlErrors, type Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import { openFileServers } from '../../dom0/fileserver/open.ts';
+import type { Warn } from '../../dom0/settings/read-files.ts';
+import type { Site } from '../../engine/context/site.ts';
 import { Formulas } from './formulas.ts';
 import { trialsOf, type Trial } from './test-file.ts';
 

@@ -1,11 +1,11 @@
-import { FAILED_REQUISITE } from '../../context/state-report.ts';
-import type { RunResult, TargetOutcome } from '../../fleet/run.ts';
-import { HELD_BACK } from '../../fleet/verdict.ts';
-import { NO_COMMANDS } from '../../host/folder.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import { reportedStates, type ReportedState } from '../../transport/report.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { reportedStates, type ReportedState } from '../../dom0/report/reported-states.ts';
+import { HELD_BACK } from '../../dom0/report/verdict.ts';
+import type { RunResult, TargetOutcome } from '../../dom0/run/events.ts';
+import { FAILED_REQUISITE } from '../../engine/context/state-report.ts';
+import { NO_COMMANDS } from '../../engine/host/folder.ts';
 import type { Pass, Problem } from './events.ts';
 
 export const MAX_DETAIL_LINES = 20;

@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
-import type { Settings } from '../../config/settings.ts';
-import type { Site } from '../../context/site.ts';
-import { describeError } from '../../diagnostics/format.ts';
-import { onAbort } from '../../transport/aborts.ts';
-import { stderrOf, type Program } from '../../transport/streams.ts';
+import { onAbort } from '../../base/async/aborts.ts';
+import { describeError } from '../../base/diagnostics/format.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import type { Site } from '../../engine/context/site.ts';
+import { stderrOf, type Program } from '../../protocol/from-worker/program.ts';
 import { eventOf, type Applied, type Problem, type Tell, type TrialEvent } from './events.ts';
 import { encodeTrialJob } from './job.ts';
 import { carriedSettings, copyTrees } from './set-up.ts';

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expandGlob, follow, ifPresent, MAX_LINK_HOPS } from '../../config/dom0-files.ts';
-import { Settings } from '../../config/settings.ts';
-import { isDom0Path } from '../../config/site.ts';
-import { type Site } from '../../context/site.ts';
-import { Roots } from '../../fileserver/roots.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import { linkFolderName } from '../../top/dot-tops.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { Settings } from '../../base/settings/settings.ts';
+import { Roots } from '../../dom0/fileserver/roots.ts';
+import { expandGlob, follow, ifPresent, MAX_LINK_HOPS } from '../../dom0/settings/dom0-files.ts';
+import { isDom0Path } from '../../dom0/settings/site.ts';
+import { type Site } from '../../engine/context/site.ts';
+import { linkFolderName } from '../../engine/top/dot-tops.ts';
 
 const ROOTS = ['file_roots', 'pillar_roots'] as const;
 /** These may come from a flag or a default, where no file sets them. */

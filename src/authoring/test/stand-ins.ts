@@ -1,16 +1,16 @@
-import type { Context } from '../../context/context.ts';
-import { QctlError, type SourceLocation } from '../../diagnostics/diagnostic.ts';
-import { formatLocation } from '../../diagnostics/format.ts';
-import { nearName } from '../../diagnostics/near-name.ts';
-import type { TargetRecord } from '../../fleet/target-record.ts';
+import { QctlError, type SourceLocation } from '../../base/diagnostics/diagnostic.ts';
+import { formatLocation } from '../../base/diagnostics/format.ts';
+import { nearName } from '../../base/diagnostics/near-name.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import type { TargetRecord } from '../../dom0/report/target-record.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { matchEntry, type TopEntry } from '../../engine/top/entries.ts';
+import type { Match } from '../../engine/top/match/logic.ts';
+import { subjectOf } from '../../engine/top/match/matchers.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { cloneQube, createQube } from '../../qubesd/create.ts';
 import { isQubeName, listQubes, type Qube } from '../../qubesd/qubes.ts';
-import type { PyDict } from '../../render/python/dict.ts';
-import { matchEntry, type TopEntry } from '../../top/entries.ts';
-import type { Match } from '../../top/match/logic.ts';
-import { subjectOf } from '../../top/match/matchers.ts';
-import { wordsIn } from '../desk/tops.ts';
+import { wordsIn } from '../preview/tops.ts';
 import type { Tell } from './events.ts';
 
 const TEMPLATE_NAME =

@@ -1,5 +1,5 @@
-import { formatLocation } from '../../diagnostics/format.ts';
-import { counted } from '../../diagnostics/wording.ts';
+import { formatLocation } from '../../base/diagnostics/format.ts';
+import { counted } from '../../base/diagnostics/wording.ts';
 import type { Applied, Pass, Problem, TrialEvent } from './events.ts';
 import type { TrialResult } from './run-trial.ts';
 

@@ -1,10 +1,10 @@
-import { loadSettings } from '../../config/load.ts';
-import { replaceKeys } from '../../config/read-files.ts';
-import { Settings } from '../../config/settings.ts';
-import type { Site } from '../../context/site.ts';
-import { describeError } from '../../diagnostics/format.ts';
-import type { RunEvent, RunResult } from '../../fleet/run.ts';
-import { toDict } from '../../render/python/data.ts';
+import { describeError } from '../../base/diagnostics/format.ts';
+import { toDict } from '../../base/python/data.ts';
+import { Settings } from '../../base/settings/settings.ts';
+import type { RunEvent, RunResult } from '../../dom0/run/events.ts';
+import { loadSettings } from '../../dom0/settings/load.ts';
+import { replaceKeys } from '../../dom0/settings/read-files.ts';
+import type { Site } from '../../engine/context/site.ts';
 import { applyFormula, type TrialRun } from './apply.ts';
 import { checkExpectations } from './check.ts';
 import type { Pass, Tell } from './events.ts';

@@ -1,8 +1,8 @@
-import { asksForDryRun, effectOf } from '../../fleet/calls.ts';
-import { requireQubesd, Run } from '../../fleet/coordinator.ts';
-import { passesOfCall, type Passes } from '../../fleet/passes.ts';
-import { DOM0 } from '../../fleet/run.ts';
-import { builtInFunctions } from '../../minion/dom0-catalogues.ts';
+import { builtInFunctions } from '../../dom0/modules/catalogues.ts';
+import { asksForDryRun, effectOf } from '../../dom0/run/calls.ts';
+import { DOM0 } from '../../dom0/run/events.ts';
+import { passesOfCall, type Passes } from '../../dom0/run/passes.ts';
+import { requireQubesd, Run } from '../../dom0/run/run.ts';
 import { parseCall } from '../call-arguments.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { DISPATCH_FLAGS, SELECTION_FLAGS } from '../flags.ts';

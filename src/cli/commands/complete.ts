@@ -1,8 +1,8 @@
-import { ISOLATIONS } from '../../config/defaults.ts';
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { ISOLATIONS } from '../../base/settings/defaults.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { dottedName } from '../../engine/sls/names.ts';
 import { listQubes } from '../../qubesd/qubes.ts';
-import { dottedName } from '../../sls/names.ts';
 import { LOG_LEVEL_NAMES } from '../../ui/messages.ts';
 import { FORMATS } from '../../ui/output/format.ts';
 import { STATE_OUTPUTS } from '../../ui/output/highstate.ts';

@@ -1,7 +1,7 @@
-import { printable } from '../../diagnostics/printable.ts';
-import { asksForDryRun } from '../../fleet/calls.ts';
-import { openDisposable } from '../../fleet/disposable.ts';
-import { INTERRUPTED } from '../../fleet/result.ts';
+import { printable } from '../../base/diagnostics/printable.ts';
+import { INTERRUPTED } from '../../dom0/report/result.ts';
+import { asksForDryRun } from '../../dom0/run/calls.ts';
+import { openDisposable } from '../../dom0/run/disposable.ts';
 import { splitKeywords } from '../call-arguments.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { reportedRun } from '../reported-run.ts';

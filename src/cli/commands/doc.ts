@@ -1,15 +1,15 @@
 import { argumentEntries, entriesOf } from '../../authoring/doc/declaration.ts';
 import { findFormula, formulaPage } from '../../authoring/doc/formula.ts';
 import { argumentLines, entryText, familyText, indexText } from '../../authoring/doc/text.ts';
-import type { Catalogue, Context } from '../../context/context.ts';
-import { runnerArgs } from '../../context/runner-args.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
-import { printable } from '../../diagnostics/printable.ts';
-import { emptyRootsHint } from '../../sls/missing.ts';
-import { listSls } from '../../sls/names.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import { printable } from '../../base/diagnostics/printable.ts';
+import type { Catalogue, Context } from '../../engine/context/context.ts';
+import { runnerArgs } from '../../engine/context/runner-args.ts';
+import { emptyRootsHint } from '../../engine/sls/missing.ts';
+import { listSls } from '../../engine/sls/names.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
-import { withPreview, type WithPreview } from '../with-desk.ts';
+import { withPreview, type WithPreview } from '../with-preview.ts';
 
 /** Getting a tree's own state or function loads its module, so only those that are asked for are got. */
 function narrowed<Definition>(catalogue: Catalogue<Definition>, name: string): Catalogue<Definition> {

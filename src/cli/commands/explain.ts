@@ -1,14 +1,14 @@
-import type { PreviewTarget } from '../../authoring/desk/desk.ts';
-import { locateSls } from '../../authoring/desk/named-sls.ts';
-import { topOf, topsFor } from '../../authoring/desk/tops.ts';
 import { explainConfig } from '../../authoring/explain/config.ts';
 import { formatExplanations, type Explanation } from '../../authoring/explain/explanation.ts';
 import { explainPillar } from '../../authoring/explain/pillar.ts';
 import { explainState } from '../../authoring/explain/state.ts';
 import { explainTop } from '../../authoring/explain/top.ts';
-import { didYouMean } from '../../diagnostics/near-name.ts';
+import { locateSls } from '../../authoring/preview/named-sls.ts';
+import type { PreviewTarget } from '../../authoring/preview/preview.ts';
+import { topOf, topsFor } from '../../authoring/preview/tops.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
-import { withPreview, type WithPreview } from '../with-desk.ts';
+import { withPreview, type WithPreview } from '../with-preview.ts';
 
 const USAGE = 'Write: explain config KEY, explain top QUBE, explain pillar KEY or explain state ID [SLS].';
 

@@ -1,10 +1,10 @@
 import { findingLine, Findings, tally } from '../../authoring/lint/findings.ts';
 import { lint } from '../../authoring/lint/lint.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { toValue, type Data } from '../../render/python/data.ts';
-import { dumpJson } from '../../render/python/json.ts';
+import type { Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import { toValue, type Data } from '../../base/python/data.ts';
+import { dumpJson } from '../../base/python/json.ts';
 import type { CommandLine } from '../command-line.ts';
-import { withPreview } from '../with-desk.ts';
+import { withPreview } from '../with-preview.ts';
 
 /** For errors that kept lint from starting. Their secrets are masked already. */
 export function errorDocument(errors: readonly Diagnostic[]): Data {

@@ -1,4 +1,4 @@
-import { didYouMean } from '../../diagnostics/near-name.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import { UsageError } from '../command-line.ts';
 
 const USAGE = `qctl sandbox create DIR [--fleet FILE]      make a small Qubes in DIR

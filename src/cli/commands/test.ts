@@ -4,12 +4,12 @@ import { runTrial, type TrialSetup, type TrialResult } from '../../authoring/tes
 import { withRootHere } from '../../authoring/test/set-up.ts';
 import type { Trial } from '../../authoring/test/test-file.ts';
 import { eventText, reasonOf, summaryOf, titleOf } from '../../authoring/test/text.ts';
-import { findSite } from '../../config/site.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { formatDiagnostic } from '../../diagnostics/format.ts';
-import { printable } from '../../diagnostics/printable.ts';
-import { INTERRUPTED } from '../../fleet/result.ts';
-import type { Data } from '../../render/python/data.ts';
+import type { Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../../base/diagnostics/format.ts';
+import { printable } from '../../base/diagnostics/printable.ts';
+import type { Data } from '../../base/python/data.ts';
+import { INTERRUPTED } from '../../dom0/report/result.ts';
+import { findSite } from '../../dom0/settings/site.ts';
 import { findSandbox } from '../../sandbox/layout.ts';
 import { withThrowaway } from '../../sandbox/throwaway.ts';
 import { paintFor } from '../../ui/colour.ts';

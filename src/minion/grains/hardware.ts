@@ -1,6 +1,6 @@
-import type { Host } from '../../host/host.ts';
-import { toDict } from '../../render/python/data.ts';
-import type { PyDict } from '../../render/python/dict.ts';
+import { toDict } from '../../base/python/data.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { exists, orNothing, readFact } from '../../system/probe.ts';
 
 export const MAX_PCI_DEVICES = 1024;

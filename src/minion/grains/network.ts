@@ -1,7 +1,7 @@
-import type { Host } from '../../host/host.ts';
-import { toDict } from '../../render/python/data.ts';
-import type { PyDict } from '../../render/python/dict.ts';
-import { formatIp } from '../../render/python/ipaddress.ts';
+import { toDict } from '../../base/python/data.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import { formatIp } from '../../base/python/ipaddress.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { readFact } from '../../system/probe.ts';
 
 const distinct = (addresses: string[]): string[] => [...new Set(addresses)].sort();

@@ -1,7 +1,7 @@
-import type { Host } from '../../host/host.ts';
-import type { PyDict } from '../../render/python/dict.ts';
-import { PyTuple } from '../../render/python/value.ts';
-import { releaseGrains } from '../../top/operating-system.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import { PyTuple } from '../../base/python/value.ts';
+import type { Host } from '../../engine/host/host.ts';
+import { releaseGrains } from '../../engine/top/operating-system.ts';
 import { exists, readFact } from '../../system/probe.ts';
 
 const VIRTUAL = new Map([

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { isWithin } from '../../host/path.ts';
-import type { Mount } from '../../transport/fstab.ts';
+import type { Mount } from '../../dom0/job/fstab.ts';
+import { isWithin } from '../../engine/host/path.ts';
 import { putFile, putFolders, putLink } from '../files.ts';
 import { SANDBOX_IN_DOM0, type Layout } from '../layout.ts';
 import { sendSignal } from '../processes.ts';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { DEFAULT_PATH } from '../../host/launch.ts';
-import { fstabOf, type Mount } from '../../transport/fstab.ts';
+import { fstabOf, type Mount } from '../../dom0/job/fstab.ts';
+import { DEFAULT_PATH } from '../../engine/host/launch.ts';
 import { putFile } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { raise } from '../model/errors.ts';

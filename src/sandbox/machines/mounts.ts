@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../../host/path.ts';
-import type { Mount } from '../../transport/fstab.ts';
+import type { Mount } from '../../dom0/job/fstab.ts';
+import { isWithin } from '../../engine/host/path.ts';
 import { readIfThere } from '../files.ts';
 import type { Layout } from '../layout.ts';
 import { DEVICES } from './system-layers.ts';

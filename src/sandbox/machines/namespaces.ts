@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { DEFAULT_PATH } from '../../host/launch.ts';
-import type { Mount } from '../../transport/fstab.ts';
+import type { Mount } from '../../dom0/job/fstab.ts';
+import { DEFAULT_PATH } from '../../engine/host/launch.ts';
 import { copyTree, runProgram } from '../commands.ts';
 import { crossesLink, putFolders } from '../files.ts';
 import type { Layout } from '../layout.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DEFAULT_PATH } from '../../host/launch.ts';
-import { isWithin } from '../../host/path.ts';
-import { ownNode } from '../../transport/own-node.ts';
+import { ownNode } from '../../dom0/job/own-node.ts';
+import { DEFAULT_PATH } from '../../engine/host/launch.ts';
+import { isWithin } from '../../engine/host/path.ts';
 import { copyTree, runProgram } from '../commands.ts';
 import { putFile, putFolders, putLink, readIfThere } from '../files.ts';
 import { SANDBOX_IN_DOM0, type Layout } from '../layout.ts';

@@ -1,4 +1,4 @@
-import { didYouMean } from '../../diagnostics/near-name.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import type { QubesEvent } from '../../qubesd/events.ts';
 import { MAX_NAME_LENGTH } from '../../qubesd/qubes.ts';
 import { raise } from './errors.ts';

@@ -1,4 +1,4 @@
-import { didYouMean } from '../../diagnostics/near-name.ts';
+import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import { raise, refuse } from './errors.ts';
 import { checkName, type Fleet } from './fleet.ts';
 import { DOM0_PROPERTIES, GLOBAL_PROPERTIES, QUBE_PROPERTIES, type PropertyRule } from './property-table.ts';

@@ -1,5 +1,5 @@
 import { createServer, type Server, type Socket } from 'node:net';
-import type { QctlError } from '../../diagnostics/diagnostic.ts';
+import type { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { Entrance } from '../machines/machines.ts';
 import type { Visits } from './visits.ts';
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { printableLine } from '../../diagnostics/printable.ts';
+import { printableLine } from '../../base/diagnostics/printable.ts';
 import type { Layout } from '../layout.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { saveState } from '../model/state.ts';

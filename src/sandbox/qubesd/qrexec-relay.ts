@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { DEFAULT_PATH } from '../../host/launch.ts';
+import { DEFAULT_PATH } from '../../engine/host/launch.ts';
 import { SANDBOX_IN_DOM0 } from '../layout.ts';
 import type { Entrance } from '../machines/machines.ts';
 import type { Visits } from './visits.ts';

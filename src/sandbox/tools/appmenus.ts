@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { getFeature } from '../../qubesd/features.ts';
 import { runProgram } from '../commands.ts';
 import { CHOOSING, chosenQubes, misuse, needQube, print, type Tool } from './tool.ts';

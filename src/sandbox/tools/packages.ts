@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { getFeature } from '../../qubesd/features.ts';
 import { getGlobalProperties } from '../../qubesd/properties.ts';

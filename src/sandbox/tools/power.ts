@@ -1,6 +1,6 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { haltQube } from '../../dom0/modules/qvm/halt.ts';
 import { isQubesdError } from '../../qubesd/client.ts';
-import { haltQube } from '../../qvm/halt.ts';
 import { CHOOSING, chosenQubes, type Tool } from './tool.ts';
 
 /** With --all, only the qubes in one of `states` are called. */

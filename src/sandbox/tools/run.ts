@@ -1,4 +1,4 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { Qube } from '../../qubesd/qubes.ts';
 import { shellWord, statusOf } from '../commands.ts';
 import { CHOOSING, chosenQubes, misuse, needQube, type Invocation, type Tool } from './tool.ts';

@@ -1,6 +1,6 @@
-import { findSite } from '../../config/site.ts';
-import { type Site } from '../../context/site.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { findSite } from '../../dom0/settings/site.ts';
+import { type Site } from '../../engine/context/site.ts';
 import { AdminClient } from '../../qubesd/client.ts';
 import { findQube, listQubes, type Qube } from '../../qubesd/qubes.ts';
 

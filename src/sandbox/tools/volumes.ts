@@ -1,4 +1,4 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { linesOf, listQubes, pairsOf } from '../../qubesd/qubes.ts';
 import { misuse, needQube, print, printTable, type Invocation, type Tool } from './tool.ts';
 

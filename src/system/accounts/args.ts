@@ -1,4 +1,4 @@
-import { arg } from '../../context/arg.ts';
+import { arg } from '../../engine/context/arg.ts';
 
 export const rootArg = arg.unsupported('Only the running system is read, not one below another root.', null);
 

@@ -1,4 +1,4 @@
-import type { Group, Host, User } from '../../host/host.ts';
+import type { Group, Host, User } from '../../engine/host/host.ts';
 import { outputLines, runChecked } from '../tool.ts';
 
 export const GECOS_FIELDS = ['fullname', 'roomnumber', 'workphone', 'homephone', 'other'] as const;

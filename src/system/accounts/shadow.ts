@@ -1,5 +1,5 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Host } from '../../host/host.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { runChecked, runTool } from '../tool.ts';
 
 /** An entry of /etc/shadow, by Salt's names. An empty number is -1. */

@@ -1,8 +1,8 @@
-import { arg, type ArgValues } from '../../context/arg.ts';
-import { pairsOf } from '../../context/pairs.ts';
-import { umaskArg } from '../../context/runner-args.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { arg, type ArgValues } from '../../engine/context/arg.ts';
+import { pairsOf } from '../../engine/context/pairs.ts';
+import { umaskArg } from '../../engine/context/runner-args.ts';
 import { isTemplated } from '../files/template.ts';
 
 function variablesOf(value: Value): Record<string, string> | undefined {

@@ -1,5 +1,5 @@
-import type { Host } from '../../host/host.ts';
-import { DEFAULT_PATH } from '../../host/launch.ts';
+import type { Host } from '../../engine/host/host.ts';
+import { DEFAULT_PATH } from '../../engine/host/launch.ts';
 import type { CommandOptions } from './args.ts';
 
 export const LOGIN_SECONDS = 30;

@@ -1,9 +1,9 @@
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { CommandSetUpError } from '../../host/errors.ts';
-import { HostError, type Host, type ProcessOptions } from '../../host/host.ts';
-import { str } from '../../render/python/repr.ts';
-import { shellSplit } from '../../render/python/shlex.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { str } from '../../base/python/repr.ts';
+import { shellSplit } from '../../base/python/shlex.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { CommandSetUpError } from '../../engine/host/errors.ts';
+import { HostError, type Host, type ProcessOptions } from '../../engine/host/host.ts';
 import { isFolder } from '../files/paths.ts';
 import type { CommandOptions } from './args.ts';
 import { commandEnvironment } from './environment.ts';

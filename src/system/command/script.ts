@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { arg, type ArgValues } from '../../context/arg.ts';
-import type { Context } from '../../context/context.ts';
-import { str } from '../../render/python/repr.ts';
-import { shellQuote } from '../../render/python/shlex.ts';
+import { str } from '../../base/python/repr.ts';
+import { shellQuote } from '../../base/python/shlex.ts';
+import { arg, type ArgValues } from '../../engine/context/arg.ts';
+import type { Context } from '../../engine/context/context.ts';
 import { openSource, type SourceFile } from '../files/source.ts';
 import { templateArgs, type StateVariables } from '../files/template.ts';
 import type { CommandOptions } from './args.ts';

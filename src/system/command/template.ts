@@ -1,5 +1,5 @@
-import type { Context } from '../../context/context.ts';
-import { sourceOf } from '../../render/source.ts';
+import { sourceOf } from '../../base/source.ts';
+import type { Context } from '../../engine/context/context.ts';
 import { applyTemplate } from '../files/template.ts';
 
 /** The command and its folder, rendered if `template` asks for it. */

@@ -1,8 +1,8 @@
-import { arg } from '../../context/arg.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Host } from '../../host/host.ts';
-import type { PyDict } from '../../render/python/dict.ts';
-import { str, typeName } from '../../render/python/repr.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import { str, typeName } from '../../base/python/repr.ts';
+import { arg } from '../../engine/context/arg.ts';
+import type { Host } from '../../engine/host/host.ts';
 
 export const variableArgs = {
   false_unsets: arg.flag('False removes a variable, instead of making it empty.'),

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Host } from '../../host/host.ts';
-import { MAX_LINKS } from '../../host/limits.ts';
-import { isWithin } from '../../host/path.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { Host } from '../../engine/host/host.ts';
+import { MAX_LINKS } from '../../engine/host/limits.ts';
+import { isWithin } from '../../engine/host/path.ts';
 
 /** Where a path is, with the links above it resolved. */
 async function placeOf(host: Host, file: string): Promise<string> {

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { arg } from '../../context/arg.ts';
-import type { Context } from '../../context/context.ts';
-import type { FileInfo } from '../../host/host.ts';
-import { isWithin } from '../../host/path.ts';
+import { arg } from '../../engine/context/arg.ts';
+import type { Context } from '../../engine/context/context.ts';
+import type { FileInfo } from '../../engine/host/host.ts';
+import { isWithin } from '../../engine/host/path.ts';
 import { makeFolders } from './paths.ts';
 import { attributesOf } from './permissions.ts';
 

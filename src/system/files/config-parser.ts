@@ -1,10 +1,10 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { truthy } from '../../render/python/compare.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { sequenceItems } from '../../render/python/iterate.ts';
-import { brief, str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import type { Source } from '../../render/source.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { truthy } from '../../base/python/compare.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { sequenceItems } from '../../base/python/iterate.ts';
+import { brief, str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import type { Source } from '../../base/source.ts';
 import { linesOf } from './lines.ts';
 
 /** The options of Python's ConfigParser that bear on reading. */

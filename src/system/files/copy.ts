@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { HostError, type Attributes, type FileInfo, type Host } from '../../host/host.ts';
-import { entryPath } from '../../host/path.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { HostError, type Attributes, type FileInfo, type Host } from '../../engine/host/host.ts';
+import { entryPath } from '../../engine/host/path.ts';
 import { overlap } from '../overlap.ts';
 import { makeFolders } from './paths.ts';
 import { attributesOf } from './permissions.ts';

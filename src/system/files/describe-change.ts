@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { SECRET_DIFF } from '../../render/secrets/mask.ts';
-import { hasPrivateKey } from '../../render/secrets/names.ts';
+import { hasPrivateKey } from '../../base/settings/secret-names.ts';
+import { SECRET_DIFF } from '../../language/secrets/mask.ts';
 import { linesOf } from './lines.ts';
 import { unifiedDiff } from './unified-diff.ts';
 

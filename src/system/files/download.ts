@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { HostError } from '../../host/host.ts';
-import { truthy } from '../../render/python/compare.ts';
-import { str } from '../../render/python/repr.ts';
-import { traverse } from '../../render/python/traverse.ts';
-import type { Value } from '../../render/python/value.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { truthy } from '../../base/python/compare.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { HostError } from '../../engine/host/host.ts';
+import { traverse } from '../../language/traverse.ts';
 
 const UPDATES_PROXY_HINT =
   'A template has no network, only the updates proxy at 127.0.0.1:8082. To download through it, ' +

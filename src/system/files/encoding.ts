@@ -1,5 +1,5 @@
-import { arg } from '../../context/arg.ts';
-import { encode } from '../../render/python/codecs.ts';
+import { encode } from '../../base/python/codecs.ts';
+import { arg } from '../../engine/context/arg.ts';
 
 export const encodingArgs = {
   encoding: arg.string('Write the text in this encoding, such as utf-16, latin-1 or cp1252.'),

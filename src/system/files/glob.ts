@@ -1,5 +1,5 @@
-import type { Host } from '../../host/host.ts';
-import { fnmatch, isGlob } from '../../render/python/fnmatch.ts';
+import { fnmatch, isGlob } from '../../base/python/fnmatch.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { overlap } from '../overlap.ts';
 import { orNothing } from '../probe.ts';
 import { expandHome } from './paths.ts';

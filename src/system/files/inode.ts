@@ -1,5 +1,5 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Host } from '../../host/host.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { Host } from '../../engine/host/host.ts';
 
 export interface Inode {
   readonly device: string;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Host } from '../../host/host.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { mergeTree } from './copy.ts';
 import { makeFolders } from './paths.ts';
 import { walk } from './walk.ts';

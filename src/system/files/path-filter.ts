@@ -1,5 +1,5 @@
-import { fnmatch } from '../../render/python/fnmatch.ts';
-import { compilePattern } from '../../render/python/regex.ts';
+import { fnmatch } from '../../base/python/fnmatch.ts';
+import { compilePattern } from '../../base/python/regex.ts';
 
 export interface PathFilter {
   readonly include_pat?: readonly string[];

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Attributes, FileInfo, Host } from '../../host/host.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { Attributes, FileInfo, Host } from '../../engine/host/host.ts';
 
 /** Python's `os.path.expanduser`, for the host's users. */
 export async function expandHome(host: Host, name: string): Promise<string> {

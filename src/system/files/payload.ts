@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { FileServer, ServedFile } from '../../fileserver/file-server.ts';
-import type { Content, FileInfo, HashAlgorithm, Host } from '../../host/host.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { FileServer, ServedFile } from '../../engine/fileserver/file-server.ts';
+import type { Content, FileInfo, HashAlgorithm, Host } from '../../engine/host/host.ts';
 
 /** The largest file that is held in memory whole: a template, or a file that is edited or searched. */
 export const MAX_TEXT_BYTES = 64 * 1024 * 1024;

@@ -1,8 +1,8 @@
-import { arg, type Arg } from '../../context/arg.ts';
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Attributes, FileInfo, Host } from '../../host/host.ts';
-import type { Value } from '../../render/python/value.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { Value } from '../../base/python/value.ts';
+import { arg, type Arg } from '../../engine/context/arg.ts';
+import type { Context } from '../../engine/context/context.ts';
+import type { Attributes, FileInfo, Host } from '../../engine/host/host.ts';
 
 /** A user or a group, by name or by number. */
 export type Account = string | number;

@@ -1,7 +1,7 @@
-import { arg, type Arg } from '../../context/arg.ts';
-import { change, unchanged, type Plan } from '../../context/plan.ts';
-import { truthy } from '../../render/python/compare.ts';
-import { str } from '../../render/python/repr.ts';
+import { truthy } from '../../base/python/compare.ts';
+import { str } from '../../base/python/repr.ts';
+import { arg, type Arg } from '../../engine/context/arg.ts';
+import { change, unchanged, type Plan } from '../../engine/context/plan.ts';
 import { describeChange } from './describe-change.ts';
 import type { TextFile } from './text-file.ts';
 

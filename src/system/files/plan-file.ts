@@ -1,7 +1,7 @@
-import type { Context } from '../../context/context.ts';
-import { change, failed, isEmpty, unchanged, type Plan } from '../../context/plan.ts';
-import type { FileInfo } from '../../host/host.ts';
-import { SECRET_DIFF } from '../../render/secrets/mask.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { change, failed, isEmpty, unchanged, type Plan } from '../../engine/context/plan.ts';
+import type { FileInfo } from '../../engine/host/host.ts';
+import { SECRET_DIFF } from '../../language/secrets/mask.ts';
 import { backUp } from './backup.ts';
 import { describeChange, HIDDEN_DIFF, MAX_DIFF_BYTES, TOO_LARGE_TO_DIFF } from './describe-change.ts';
 import { followLinks, requireParent, type Destination } from './paths.ts';

@@ -1,5 +1,5 @@
-import { change, isEmpty, unchanged, type Changes, type Plan } from '../../context/plan.ts';
-import type { Attributes, FileInfo, Host } from '../../host/host.ts';
+import { change, isEmpty, unchanged, type Changes, type Plan } from '../../engine/context/plan.ts';
+import type { Attributes, FileInfo, Host } from '../../engine/host/host.ts';
 import { overlap } from '../overlap.ts';
 import { requireParent } from './paths.ts';
 import { attributesOf, permissionChanges, setPermissions, type Account, type Permissions } from './permissions.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { change, failed, isEmpty, unchanged, type Plan } from '../../context/plan.ts';
-import type { FileInfo, Host } from '../../host/host.ts';
-import { isWithin, withoutLastSlash } from '../../host/path.ts';
+import { change, failed, isEmpty, unchanged, type Plan } from '../../engine/context/plan.ts';
+import type { FileInfo, Host } from '../../engine/host/host.ts';
+import { isWithin, withoutLastSlash } from '../../engine/host/path.ts';
 import { leadsInto, linkedPath } from './apart.ts';
 import { makeLink, move } from './copy.ts';
 import { requireParent } from './paths.ts';

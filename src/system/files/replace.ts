@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { arg, type ArgValues } from '../../context/arg.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Host } from '../../host/host.ts';
-import { compilePattern, escapePattern, parseFlags, RE, type PyPattern } from '../../render/python/regex.ts';
-import { decodeText, encodeText } from '../../render/python/text.ts';
-import type { Value } from '../../render/python/value.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { compilePattern, escapePattern, parseFlags, RE, type PyPattern } from '../../base/python/regex.ts';
+import { decodeText, encodeText } from '../../base/python/text.ts';
+import type { Value } from '../../base/python/value.ts';
+import { arg, type ArgValues } from '../../engine/context/arg.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { withLastNewline } from './lines.ts';
 import { backupSuffixArg, showChangesArg } from './plan-edit.ts';
 import { readTextFile, type TextFile } from './text-file.ts';

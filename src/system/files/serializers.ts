@@ -1,13 +1,13 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { merge } from '../../render/merge.ts';
-import { truthy } from '../../render/python/compare.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { dumpJson, loadJson } from '../../render/python/json.ts';
-import { prettyPrint } from '../../render/python/pprint.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import { sourceOf, type Source } from '../../render/source.ts';
-import { dumpYaml, type DumpOptions } from '../../render/yaml/dump.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { merge } from '../../base/merge.ts';
+import { truthy } from '../../base/python/compare.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { dumpJson, loadJson } from '../../base/python/json.ts';
+import { prettyPrint } from '../../base/python/pprint.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { sourceOf, type Source } from '../../base/source.ts';
+import { dumpYaml, type DumpOptions } from '../../language/yaml/dump.ts';
 import { asConfig, CONFIG_PARSER_DEFAULTS, dumpConfig, loadConfig, mappingOf } from './config-parser.ts';
 import { dumpToml } from './toml.ts';
 

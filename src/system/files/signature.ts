@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { arg, type Arg, type ArgValues } from '../../context/arg.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Host } from '../../host/host.ts';
-import { truthy } from '../../render/python/compare.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { truthy } from '../../base/python/compare.ts';
+import { arg, type Arg, type ArgValues } from '../../engine/context/arg.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { outputLines, runTool } from '../tool.ts';
 import { absolutePath } from './paths.ts';
 import { hostPayload, type Payload } from './payload.ts';

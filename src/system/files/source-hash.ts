@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { HashAlgorithm } from '../../host/host.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { HashAlgorithm } from '../../engine/host/host.ts';
 import type { Digest } from './payload.ts';
 
 export const HASH_ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;

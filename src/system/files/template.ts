@@ -1,14 +1,14 @@
-import { arg, type ArgShape } from '../../context/arg.ts';
-import { unknownArguments } from '../../context/bind-args.ts';
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { ServedFile } from '../../fileserver/file-server.ts';
-import { truthy } from '../../render/python/compare.ts';
-import type { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import type { Source } from '../../render/source.ts';
-import { renderTemplate } from '../../sls/render.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { truthy } from '../../base/python/compare.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import type { Source } from '../../base/source.ts';
+import { arg, type ArgShape } from '../../engine/context/arg.ts';
+import { unknownArguments } from '../../engine/context/bind-args.ts';
+import type { Context } from '../../engine/context/context.ts';
+import type { ServedFile } from '../../engine/fileserver/file-server.ts';
+import { renderTemplate } from '../../engine/sls/render.ts';
 
 /** Whether a state's arguments ask for a template. */
 export const isTemplated = (given: PyDict): boolean => truthy(given.get('template'));

@@ -1,7 +1,7 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Attributes, FileInfo, Host } from '../../host/host.ts';
-import { PIECE_BYTES } from '../../host/limits.ts';
-import { decodeText, encodeText } from '../../render/python/text.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { decodeText, encodeText } from '../../base/python/text.ts';
+import type { Attributes, FileInfo, Host } from '../../engine/host/host.ts';
+import { PIECE_BYTES } from '../../engine/host/limits.ts';
 import { isText } from './describe-change.ts';
 import { followLinks } from './paths.ts';
 import { assertFitsInMemory } from './payload.ts';

@@ -1,7 +1,7 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
 
 const quoted = (text: string): string => JSON.stringify(text).replaceAll('\x7f', '\\u007f');
 const keyOf = (key: Value): string => (/^[\w-]+$/.test(str(key)) ? str(key) : quoted(str(key)));

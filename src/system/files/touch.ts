@@ -1,5 +1,5 @@
-import { arg } from '../../context/arg.ts';
-import type { Host } from '../../host/host.ts';
+import { arg } from '../../engine/context/arg.ts';
+import type { Host } from '../../engine/host/host.ts';
 import type { Destination } from './paths.ts';
 
 export const timeArgs = {

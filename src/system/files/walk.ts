@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { FileInfo, Host } from '../../host/host.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { FileInfo, Host } from '../../engine/host/host.ts';
 import { overlap } from '../overlap.ts';
 
 /** The most entries that one state reads below a folder. */

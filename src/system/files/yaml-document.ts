@@ -1,12 +1,12 @@
 import { isAlias, isCollection, isMap, isScalar, isSeq, Pair, parseDocument, Scalar, visit } from 'yaml';
 import type { Document, Node, YAMLMap } from 'yaml';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { compareText } from '../../render/python/text.ts';
-import type { Value } from '../../render/python/value.ts';
-import type { Source } from '../../render/source.ts';
-import { dumpYaml, type DumpOptions } from '../../render/yaml/dump.ts';
-import { implicitTag, implicitValue } from '../../render/yaml/schema.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { compareText } from '../../base/python/text.ts';
+import type { Value } from '../../base/python/value.ts';
+import type { Source } from '../../base/source.ts';
+import { dumpYaml, type DumpOptions } from '../../language/yaml/dump.ts';
+import { implicitTag, implicitValue } from '../../language/yaml/schema.ts';
 
 const MAX_VALUES = 2_000_000;
 const MAX_DEPTH = 200;

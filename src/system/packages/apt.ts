@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Context } from '../../context/context.ts';
-import type { Data } from '../../render/python/data.ts';
+import type { Data } from '../../base/python/data.ts';
+import type { Context } from '../../engine/context/context.ts';
 import { flags, liveOutput, outputLines, runChecked, runTool } from '../tool.ts';
 import { managerOutput } from './failure.ts';
 import type {

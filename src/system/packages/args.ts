@@ -1,9 +1,9 @@
-import { arg } from '../../context/arg.ts';
-import { commaList } from '../../context/comma-list.ts';
-import { nearName } from '../../diagnostics/near-name.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
+import { nearName } from '../../base/diagnostics/near-name.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { arg } from '../../engine/context/arg.ts';
+import { commaList } from '../../engine/context/comma-list.ts';
 import { namedValues, variablesArg } from '../named-values.ts';
 
 /** A name, with the version or the source that was written after it. */

@@ -1,6 +1,6 @@
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { str } from '../../render/python/repr.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Context } from '../../engine/context/context.ts';
 import { runChecked } from '../tool.ts';
 import { Apt } from './apt.ts';
 import { Dnf } from './dnf.ts';

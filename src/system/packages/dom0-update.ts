@@ -1,4 +1,4 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { flags, runTool, type ToolResult } from '../tool.ts';
 import { Dnf, type DnfCall } from './dnf.ts';
 import { managerOutput } from './failure.ts';

@@ -1,4 +1,4 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { toolFailure, type ToolResult } from '../tool.ts';
 
 /** The lines that say why, the most telling first. A manager's last word is only that the program below it failed. */

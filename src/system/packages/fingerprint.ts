@@ -1,4 +1,4 @@
-import type { FileInfo, Host } from '../../host/host.ts';
+import type { FileInfo, Host } from '../../engine/host/host.ts';
 
 /** Files that merely reading an rpm database makes or touches. */
 const isScratch = (name: string, size: number): boolean =>

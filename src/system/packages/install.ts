@@ -1,5 +1,5 @@
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { Context } from '../../engine/context/context.ts';
 import { openUnhashed, type SourceOptions } from '../sources.ts';
 import { runChecked } from '../tool.ts';
 import type { InstallAction, PackageManager, PackageOptions, PackageSelection } from './manager.ts';

@@ -1,4 +1,4 @@
-import type { Data } from '../../render/python/data.ts';
+import type { Data } from '../../base/python/data.ts';
 import type { VersionScheme } from './versions.ts';
 
 /** Versions by package name, oldest first. rpm can hold several of one name. */

@@ -1,4 +1,4 @@
-import type { Context } from '../../context/context.ts';
+import type { Context } from '../../engine/context/context.ts';
 import { openUnhashed, type SourceOptions } from '../sources.ts';
 import type { PackageManager } from './manager.ts';
 

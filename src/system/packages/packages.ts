@@ -1,6 +1,6 @@
-import type { Context } from '../../context/context.ts';
-import type { Host } from '../../host/host.ts';
-import type { Data } from '../../render/python/data.ts';
+import type { Data } from '../../base/python/data.ts';
+import type { Context } from '../../engine/context/context.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { APT_INDEX } from './apt.ts';
 import { chooseManager } from './choose.ts';
 import { Dom0Update } from './dom0-update.ts';

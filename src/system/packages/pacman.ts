@@ -1,6 +1,6 @@
-import type { Context } from '../../context/context.ts';
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import type { Data } from '../../render/python/data.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { Data } from '../../base/python/data.ts';
+import type { Context } from '../../engine/context/context.ts';
 import { flags, liveOutput, outputLines, runTool } from '../tool.ts';
 import { managerOutput } from './failure.ts';
 import type {

@@ -1,4 +1,4 @@
-import type { Changes } from '../../context/plan.ts';
+import type { Changes } from '../../engine/context/plan.ts';
 import type { InstalledPackages, PackageOptions, PackageSelection, Versions } from './manager.ts';
 import type { Packages } from './packages.ts';
 import type { Request } from './requests.ts';

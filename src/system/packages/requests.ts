@@ -1,4 +1,4 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { operand } from '../tool.ts';
 import type { NamedPackage } from './args.ts';
 import type { PackageManager } from './manager.ts';

@@ -1,5 +1,5 @@
-import { QctlError } from '../../diagnostics/diagnostic.ts';
-import { fnmatch } from '../../render/python/fnmatch.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { fnmatch } from '../../base/python/fnmatch.ts';
 
 /** Orders two versions: -1, 0 or 1. */
 export type VersionScheme = (a: string, b: string) => number;

@@ -1,4 +1,4 @@
-import type { Host } from '../../host/host.ts';
+import type { Host } from '../../engine/host/host.ts';
 import { dropIns, readLines } from '../config-file.ts';
 
 export const REPOS_FOLDER = '/etc/yum.repos.d';

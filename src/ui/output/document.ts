@@ -1,9 +1,9 @@
-import { KEY_SEPARATOR } from '../../context/state-report.ts';
-import { DOM0, type TargetOutcome } from '../../fleet/run.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import { reportedStates } from '../../transport/report.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import { reportedStates } from '../../dom0/report/reported-states.ts';
+import { DOM0, type TargetOutcome } from '../../dom0/run/events.ts';
+import { KEY_SEPARATOR } from '../../engine/context/state-report.ts';
 
 /** Salt calls the machine that it runs on `local`. */
 export const nameOf = ({ target }: TargetOutcome): string => (target === DOM0 ? 'local' : target);

@@ -1,10 +1,10 @@
-import type { Settings } from '../../config/settings.ts';
-import { printable } from '../../diagnostics/printable.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { prettyPrint } from '../../render/python/pprint.ts';
-import { repr, str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import { dumpYaml } from '../../render/yaml/dump.ts';
+import { printable } from '../../base/diagnostics/printable.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { prettyPrint } from '../../base/python/pprint.ts';
+import { repr, str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import { dumpYaml } from '../../language/yaml/dump.ts';
 import type { Paint } from '../colour.ts';
 import { compileErrorLines, highstateLines } from './highstate.ts';
 import { jsonDocument } from './json.ts';

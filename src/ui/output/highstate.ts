@@ -1,5 +1,5 @@
-import type { Settings } from '../../config/settings.ts';
-import { floatRepr, str } from '../../render/python/repr.ts';
+import { floatRepr, str } from '../../base/python/repr.ts';
+import type { Settings } from '../../base/settings/settings.ts';
 import type { Colour, Paint } from '../colour.ts';
 import { nestedLines } from './nested.ts';
 import type { ShownState } from './state-results.ts';

@@ -1,8 +1,8 @@
-import { escapedForJson } from '../../diagnostics/printable.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { dumpJson } from '../../render/python/json.ts';
-import { repr } from '../../render/python/repr.ts';
-import { PyFloat, PyTuple, type Value } from '../../render/python/value.ts';
+import { escapedForJson } from '../../base/diagnostics/printable.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { dumpJson } from '../../base/python/json.ts';
+import { repr } from '../../base/python/repr.ts';
+import { PyFloat, PyTuple, type Value } from '../../base/python/value.ts';
 
 const hasNoForm = (value: Value): boolean =>
   value instanceof Uint8Array || (value instanceof PyFloat && !Number.isFinite(value.value));

@@ -1,6 +1,6 @@
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import { PyObject, PyTuple, type Value } from '../../render/python/value.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import { PyObject, PyTuple, type Value } from '../../base/python/value.ts';
 import type { Colour, Paint } from '../colour.ts';
 
 export function splitLines(text: string): string[] {

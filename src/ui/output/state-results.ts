@@ -1,9 +1,9 @@
-import { KEY_SEPARATOR, readStateKey } from '../../context/state-report.ts';
-import { numeric, truthy } from '../../render/python/compare.ts';
-import { PyDict } from '../../render/python/dict.ts';
-import { str } from '../../render/python/repr.ts';
-import type { Value } from '../../render/python/value.ts';
-import type { ReportedState } from '../../transport/report.ts';
+import { numeric, truthy } from '../../base/python/compare.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
+import type { ReportedState } from '../../dom0/report/reported-states.ts';
+import { KEY_SEPARATOR, readStateKey } from '../../engine/context/state-report.ts';
 
 /** One entry of what a state run returns, read for showing. */
 export interface ShownState extends ReportedState {

@@ -1,4 +1,4 @@
-import { printable } from '../../../diagnostics/printable.ts';
+import { printable } from '../../../base/diagnostics/printable.ts';
 import { raise, refuse } from '../../model/errors.ts';
 import { addTag, checkTag, featureWithTemplate, setFeature } from '../../model/features.ts';
 import { checkLabel } from '../../model/properties.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Attributes, Host } from '../../../host/host.ts';
-import { isWithin } from '../../../host/path.ts';
+import type { Attributes, Host } from '../../../engine/host/host.ts';
+import { isWithin } from '../../../engine/host/path.ts';
 import { overlap } from '../../overlap.ts';
 import { move } from '../copy.ts';
 import { makeFolders } from '../paths.ts';

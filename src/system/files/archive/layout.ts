@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { QctlError } from '../../../diagnostics/diagnostic.ts';
-import { fnmatch } from '../../../render/python/fnmatch.ts';
-import { repr } from '../../../render/python/repr.ts';
+import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
+import { fnmatch } from '../../../base/python/fnmatch.ts';
+import { repr } from '../../../base/python/repr.ts';
 import type { Member } from './members.ts';
 import type { ExtractOptions } from './options.ts';
 

@@ -1,6 +1,6 @@
-import { installedText } from '../../../bundle/installed.ts';
-import { QctlError } from '../../../diagnostics/diagnostic.ts';
-import type { Host } from '../../../host/host.ts';
+import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
+import { installedText } from '../../../base/installed.ts';
+import type { Host } from '../../../engine/host/host.ts';
 
 export const MAX_ARCHIVE_MEMBERS = 200_000;
 

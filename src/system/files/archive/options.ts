@@ -1,5 +1,5 @@
-import { QctlError } from '../../../diagnostics/diagnostic.ts';
-import { shellSplit } from '../../../render/python/shlex.ts';
+import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
+import { shellSplit } from '../../../base/python/shlex.ts';
 import type { Archive } from './members.ts';
 
 /** What the `options` meant for tar or unzip ask for. */

@@ -1,0 +1,82 @@
+import { createReadStream, statSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { shellQuote } from '../../base/python/shlex.ts';
+import { MIB } from '../../engine/host/limits.ts';
+import type { Program } from '../../protocol/from-worker/program.ts';
+import { greetWorker, loaderFor, WorkerEndedError, type Worker } from '../../protocol/from-worker/worker-process.ts';
+import { NODE_TRANSFER_SECONDS } from '../../protocol/limits.ts';
+import { ownNode, type NodeFiles } from './own-node.ts';
+
+const OLDEST_NODE = 20;
+/** Fails in a Node that is too old, or lacks ICU's code pages. Any Node can parse it. */
+const PROBE = `new TextDecoder("koi8-r"); process.exit(parseInt(process.versions.node) < ${OLDEST_NODE} ? 1 : 0)`;
+
+interface SentFile {
+  readonly file: string;
+  readonly size: number;
+}
+
+/** Each file keeps its path, below a new folder in root's home. That is on disk, where /tmp would cost memory. */
+function receiving(sent: readonly SentFile[], { builtins }: NodeFiles): string[] {
+  return [
+    'set -e',
+    'cd "$(mktemp -d qctl-node.XXXXXX)"',
+    'take() { install -D /dev/null ".$2"; dd status=none bs=1M iflag=fullblock,count_bytes count="$1" of=".$2"; }',
+    ...sent.map(({ file, size }) => `take ${size} ${shellQuote(file)}`),
+    ...builtins.map(shellQuote).map((file) => `[ -e ${file} ] || install -D .${file} ${file}`),
+  ];
+}
+
+/** Through dom0's own loader, so that none of the qube's libraries or settings is read. */
+function starting({ loader, libraryFolders, icuFolder }: NodeFiles): string[] {
+  const libraryPath = libraryFolders.map((folder) => `.${folder}`).join(':');
+  return [
+    ...['env', '-i', 'OPENSSL_CONF=/dev/null', ...(icuFolder ? [`NODE_ICU_DATA=.${icuFolder}`] : [])],
+    ...(loader ? [`.${loader}`, '--inhibit-cache', '--library-path', libraryPath] : []),
+    `.${process.execPath}`,
+  ];
+}
+
+async function sendOwnNode(shell: Program, loader: string): Promise<void> {
+  const node = await ownNode();
+  const sent = node.files.map((file) => ({ file, size: statSync(file).size }));
+  const start = [...starting(node), '-e', loader].map(shellQuote).join(' ');
+  async function* input(): AsyncIterable<string | Buffer> {
+    yield `${[...receiving(sent, node), `exec ${start}`].join('; ')}\n`;
+    for (const { file } of sent) yield* createReadStream(file, { highWaterMark: MIB });
+  }
+  // A disposable that hangs up says why by its status and its stderr.
+  pipeline(input, shell.stdin, { end: false }).catch(() => shell.stdin.destroy());
+}
+
+async function onItsNode(shell: Program, loader: string): Promise<Worker | undefined> {
+  shell.stdin.write(`node -e ${shellQuote(PROBE)} </dev/null && exec node -e ${shellQuote(loader)}; exit\n`);
+  try {
+    return await greetWorker(shell);
+  } catch (error) {
+    if (error instanceof WorkerEndedError) return undefined;
+    throw error;
+  }
+}
+
+async function onDom0sNode(shell: Program, loader: string): Promise<Worker> {
+  await sendOwnNode(shell, loader);
+  try {
+    return await greetWorker(shell, NODE_TRANSFER_SECONDS);
+  } catch (error) {
+    if (!(error instanceof WorkerEndedError)) throw error;
+    throw new QctlError(`dom0's Node did not start in its management disposable: ${error.message}`, error);
+  }
+}
+
+/**
+ * Starts a worker on the disposable's own Node, or else on dom0's. `openShell` calls `qubes.VMShell` there. A script
+ * is one line that ends the shell, so that all that follows is input for its commands.
+ */
+export async function startInDisposable(openShell: () => Promise<Program>, code: Buffer): Promise<Worker> {
+  const loader = loaderFor(code);
+  const worker = (await onItsNode(await openShell(), loader)) ?? (await onDom0sNode(await openShell(), loader));
+  worker.program.stdin.write(code);
+  return worker;
+}

@@ -1,0 +1,96 @@
+import { untilAborted } from '../../base/async/aborts.ts';
+import { within } from '../../base/async/within.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { stacksAreShown } from '../../base/diagnostics/internal-error.ts';
+import { workerCode } from '../../base/installed.ts';
+import type { Site } from '../../engine/context/site.ts';
+import type { Program } from '../../protocol/from-worker/program.ts';
+import { greetWorker, loaderFor, WorkerEndedError, type Worker } from '../../protocol/from-worker/worker-process.ts';
+import { START_SETTLE_SECONDS } from '../../qubesd/persist.ts';
+import { setProperty } from '../../qubesd/properties.ts';
+import { startQube } from '../../qubesd/start.ts';
+import type { Inventory } from '../plan/inventory.ts';
+import { createDisposable, DisposableNames, removeDisposable } from '../power/disposables.ts';
+import type { Attempt } from './attempt.ts';
+import { startInDisposable } from './disposable-worker.ts';
+import { startInJail } from './jail.ts';
+import { callService } from './qrexec.ts';
+
+/** Where the workers of a run are kept. */
+export interface Isolation {
+  /** A fresh worker for this target. It ends with the attempt. */
+  startWorker(target: string, attempt: Attempt): Promise<Worker>;
+  close(): Promise<void>;
+}
+
+function endedWith(attempt: Attempt, program: Program): Program {
+  attempt.defer('the worker did not end', () => program.end());
+  return program;
+}
+
+/** The first jail starts at once, before any job asks for it. */
+export function jailIsolation(code: Buffer = workerCode(stacksAreShown())): Isolation {
+  async function startJail(): Promise<Program> {
+    const jail = await startInJail(loaderFor(code));
+    jail.stdin.write(code);
+    return jail;
+  }
+  const unused = [startJail()];
+  // The job that takes it reports its failure.
+  void Promise.allSettled(unused);
+
+  async function startWorker(_target: string, attempt: Attempt): Promise<Worker> {
+    try {
+      const jail = endedWith(attempt, await (unused.pop() ?? startJail()));
+      return await untilAborted(greetWorker(jail), attempt.signal);
+    } catch (error) {
+      if (!(error instanceof WorkerEndedError)) throw error;
+      const hint = 'The jail needs util-linux, and root or unprivileged user namespaces. Or use --isolation=dispvm.';
+      throw new QctlError(`the jail could not be set up: ${error.errorOutput || error.message}`, { hint });
+    }
+  }
+  async function close(): Promise<void> {
+    await Promise.allSettled(unused.splice(0).map(async (jail) => (await jail).end()));
+  }
+  return { startWorker, close };
+}
+
+export function dispvmIsolation(
+  site: Site,
+  inventory: Inventory,
+  code: Buffer = workerCode(stacksAreShown()),
+): Isolation {
+  const { admin } = inventory;
+  const names = new DisposableNames(site);
+
+  async function boot(name: string, template: string, signal: AbortSignal): Promise<void> {
+    await createDisposable(admin, name, template, (await inventory.links(template)).label);
+    // A disposable of its own would be a way round having no network.
+    for (const property of ['netvm', 'default_dispvm']) await setProperty(admin, name, property, '');
+    await admin.call('admin.vm.feature.Set', name, 'internal', '1');
+    await admin.call('admin.vm.feature.Set', name, 'gui', '');
+    signal.throwIfAborted();
+    await startQube(admin, name, 'its management disposable');
+  }
+
+  async function startWorker(target: string, attempt: Attempt): Promise<Worker> {
+    const template = (await inventory.links(target)).managementDispvm;
+    if (!template) {
+      const hint = "Set one with 'qubes-prefs management_dispvm default-mgmt-dvm', or use --isolation=jail.";
+      throw new QctlError('it has no management_dispvm', { hint });
+    }
+    const name = await names.next();
+    const booted = boot(name, template, attempt.signal);
+    attempt.deferLast(`its management disposable ${name} was not removed`, async () => {
+      await within(START_SETTLE_SECONDS, booted);
+      await removeDisposable(admin, name);
+    });
+    await untilAborted(booted, attempt.signal);
+    async function openShell(): Promise<Program> {
+      attempt.signal.throwIfAborted();
+      return endedWith(attempt, await callService(site, name, 'qubes.VMShell'));
+    }
+    return untilAborted(startInDisposable(openShell, code), attempt.signal);
+  }
+  return { startWorker, close: () => names.close() };
+}

@@ -1,0 +1,151 @@
+import { onAbort, untilAborted } from '../../base/async/aborts.ts';
+import { timeLimit } from '../../base/async/within.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import { agentBootstrap } from '../../protocol/from-agent/bootstrap.ts';
+import type { Program } from '../../protocol/from-worker/program.ts';
+import { runSession, type JobResult } from '../../protocol/from-worker/session.ts';
+import type { Worker } from '../../protocol/from-worker/worker-process.ts';
+import { BOOT_SECONDS, HANG_UP_SECONDS } from '../../protocol/limits.ts';
+import { isQubesdError } from '../../qubesd/client.ts';
+import type { Qube } from '../../qubesd/qubes.ts';
+import { NO_MEMORY } from '../../qubesd/start.ts';
+import type { Dom0 } from '../open.ts';
+import type { Inventory } from '../plan/inventory.ts';
+import type { MemoryQueue } from '../power/memory-queue.ts';
+import { freeMemory } from '../power/netvms.ts';
+import type { Power } from '../power/power.ts';
+import { powerFailureOf, watchQube } from '../power/watch-qube.ts';
+import type { TargetRecord } from '../report/target-record.ts';
+import { NotStartedError } from '../report/verdict.ts';
+import { withoutOverride } from '../run/calls.ts';
+import type { Run } from '../run/run.ts';
+import { Attempt } from './attempt.ts';
+import type { Isolation } from './isolation.ts';
+import { callService, waitForBoot } from './qrexec.ts';
+
+/** What the jobs of one pass share. */
+export interface Dispatch {
+  readonly run: Run;
+  readonly dom0: Dom0;
+  readonly inventory: Inventory;
+  readonly power: Power;
+  readonly isolation: Isolation;
+  readonly memory: MemoryQueue;
+  readonly timeoutSeconds: number;
+}
+
+/** A target whose turn has come. */
+export interface QubeTurn {
+  readonly qube: Qube;
+  readonly record: TargetRecord;
+  /** It rejects for any mistake that dom0 can see by itself. */
+  readonly pillar: Promise<PyDict>;
+}
+
+export interface JobEnd {
+  readonly result: JobResult;
+  /** What went wrong while cleaning up. */
+  readonly faults: readonly string[];
+  /** What kept the job from coming to a result. */
+  readonly error?: unknown;
+}
+
+async function reachTarget(
+  { run: { options }, inventory, power }: Dispatch,
+  record: TargetRecord,
+  attempt: Attempt,
+): Promise<Program> {
+  const { target } = record;
+  const lease = power.lease(inventory, target, attempt.signal);
+  attempt.deferLast('it did not halt cleanly', () => lease.end());
+  const isFresh = await untilAborted(lease.started, attempt.signal);
+  if (isFresh && !(await waitForBoot(options.site, target, attempt.signal))) {
+    const message = `it had not finished booting after ${BOOT_SECONDS} s, and is configured all the same`;
+    record.emit({ type: 'warning', diagnostic: { message } });
+  }
+  const shell = await callService(options.site, target, 'qubes.VMShell');
+  attempt.defer('its connection did not close', () => shell.end(HANG_UP_SECONDS));
+  // The agent starts while its worker does.
+  shell.stdin.write(agentBootstrap());
+  return shell;
+}
+
+/**
+ * The target and its worker start side by side. If one fails, the other is called off and waited for. Nothing boots
+ * for a pillar that does not render, but a qube that runs already is reached meanwhile.
+ */
+async function startBoth(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): Promise<[Program, Worker]> {
+  const { qube, record, pillar } = turn;
+  const unlisten = onAbort(dispatch.run.options.stop, () => attempt.callOff(new NotStartedError()));
+  async function after<T>(awaited: Promise<unknown> | undefined, start: () => Promise<T>): Promise<T> {
+    await awaited;
+    attempt.signal.throwIfAborted();
+    return start();
+  }
+  try {
+    const both = [
+      after(qube.state === 'Running' ? undefined : pillar, () => reachTarget(dispatch, record, attempt)),
+      after(pillar, () => dispatch.isolation.startWorker(qube.name, attempt)),
+    ] as const;
+    await Promise.all(both.map((start) => start.catch((error: unknown) => attempt.callOff(error))));
+    attempt.signal.throwIfAborted();
+    return await Promise.all(both);
+  } finally {
+    unlisten();
+  }
+}
+
+async function configure(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): Promise<JobResult> {
+  const { run, dom0, power } = dispatch;
+  const { options } = run;
+  const { record } = turn;
+  const { name, klass } = turn.qube;
+  const [target, worker] = await startBoth(dispatch, turn, attempt);
+  const pillar = await turn.pillar;
+  record.phase('rendering');
+  const unwatch = watchQube(power, name, (cause) => attempt.callOff(cause));
+  const { call, secrets } = record;
+  const job = { id: name, klass, call: withoutOverride(call), settings: options.settings, pillar, secrets };
+  const session = runSession({ job, worker, target, files: dom0.filesForQubes, emit: record.emit, stop: options.stop });
+  const result = await untilAborted(session, attempt.signal).finally(unwatch);
+  if (result.exitCode === 0) return result;
+  return record.withAccount({ ...result, error: (await powerFailureOf(run.admin, name)) ?? result.error });
+}
+
+async function tryOnce(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
+  const { record } = turn;
+  const { run, timeoutSeconds } = dispatch;
+  const attempt = new Attempt();
+  // The pillar has a limit of its own, and takes nothing from the qube's.
+  let hasPillar = false;
+  void Promise.allSettled([turn.pillar]).then(() => (hasPillar = true));
+  const expire = (): void => attempt.callOff(`timed out after ${timeoutSeconds} s`);
+  const limit = timeLimit(timeoutSeconds, expire, () => hasPillar);
+  const unlisten = onAbort(run.options.kill, () => attempt.callOff('interrupted'));
+  record.phase('starting');
+  const end = await configure(dispatch, turn, attempt).then(
+    (result) => ({ result }),
+    (error: unknown) => ({ result: record.brokenOff(error), error }),
+  );
+  limit.cancel();
+  unlisten();
+  record.phase('halting');
+  return { ...end, faults: await attempt.cleanUp() };
+}
+
+const lackedMemory = ({ error, faults }: JobEnd): boolean => isQubesdError(error, NO_MEMORY) && faults.length === 0;
+
+/** The netvms that were started for earlier jobs give way to this one. */
+async function tryWithRoom(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
+  const { run, power, inventory } = dispatch;
+  const end = await tryOnce(dispatch, turn);
+  if (!lackedMemory(end)) return end;
+  const own = [turn.qube.name, ...(await inventory.chain(turn.qube.name, 'netvm'))];
+  return (await freeMemory(run, power, own)) ? tryOnce(dispatch, turn) : end;
+}
+
+/** Starts a qube, runs the call there, and puts the qube back as it was, whatever happens in between. */
+export function runJob(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
+  const onWait = (): void => turn.record.phase('waiting', 'for memory');
+  return dispatch.memory.run(() => tryWithRoom(dispatch, turn), lackedMemory, onWait);
+}

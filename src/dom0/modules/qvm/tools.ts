@@ -1,0 +1,56 @@
+import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
+import { printable } from '../../../base/diagnostics/printable.ts';
+import type { Context } from '../../../engine/context/context.ts';
+import type { Outcome } from '../../../engine/context/plan.ts';
+import type { Host, ProcessOptions } from '../../../engine/host/host.ts';
+import { localHost } from '../../host/local-host.ts';
+
+export interface QubesToolResult {
+  readonly status: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** The outcome of a change that ran a tool, whose status and output the function of the same name returns. */
+export interface ToolOutcome extends Outcome {
+  readonly tool?: QubesToolResult;
+}
+
+/** A dom0 that is a plain folder runs no commands of its own, but its Qubes tools are there all the same. */
+function toolHost({ host, dom0 }: Context): Host {
+  return dom0?.site.folderRoot ? localHost() : host;
+}
+
+/** Runs one of Qubes' own programs. What it prints may come from a qube, so it is made safe here. */
+export async function runQubesTool(
+  context: Context,
+  argv: readonly string[],
+  options?: ProcessOptions,
+): Promise<QubesToolResult> {
+  const { status, stdout, stderr } = await toolHost(context).run(argv, options);
+  const text = (bytes: Buffer): string => printable(bytes.toString()).trimEnd();
+  return { status, stdout: text(stdout), stderr: text(stderr) };
+}
+
+export async function runQubesToolOrFail(
+  context: Context,
+  argv: readonly string[],
+  options?: ProcessOptions,
+): Promise<QubesToolResult> {
+  const result = await runQubesTool(context, argv, options);
+  if (result.status === 0) return result;
+  throw new QctlError(`${argv.join(' ')} exited with ${result.status}: ${result.stderr || result.stdout}`);
+}
+
+/** The menus are files in the desktop user's home, so that user copies them. */
+export async function copyAppMenus(context: Context, source: string, name: string): Promise<void> {
+  if (!(await toolHost(context).which('qvm-appmenus'))) {
+    return context.emit({
+      type: 'warning',
+      diagnostic: { message: `qvm-appmenus is missing, so ${name} has no menu entries` },
+    });
+  }
+  const mayChangeUser = context.host.facts.uid === 0 && !context.dom0?.site.folderRoot;
+  const user = mayChangeUser ? (await context.host.group('qubes'))?.members[0] : undefined;
+  await runQubesToolOrFail(context, ['qvm-appmenus', '--init', '--update', '--source', source, name], { user });
+}

@@ -1,0 +1,77 @@
+import PQueue from 'p-queue';
+import { QctlErrors } from '../../base/diagnostics/diagnostic.ts';
+import type { Context } from '../../engine/context/context.ts';
+import { unknownEnvironment } from '../../engine/fileserver/unknown-environment.ts';
+import { getFeature } from '../../qubesd/features.ts';
+import type { Qube } from '../../qubesd/qubes.ts';
+import { certainKeys } from '../pillar/qubes-keys.ts';
+import { TargetRecord } from '../report/target-record.ts';
+import { NO_TOP } from '../report/verdict.ts';
+import { pillarRequestOf } from '../run/calls.ts';
+import type { QubesPass } from '../run/passes.ts';
+import type { Run } from '../run/run.ts';
+import { findDependencies, type Dependencies } from './dependencies.ts';
+import { Inventory } from './inventory.ts';
+import { topPredictor, type Candidate, type Prediction } from './predict.ts';
+import { selectQubes } from './select.ts';
+
+/** Enough to hide the wait for qubesd, and few enough for its socket's backlog. */
+export const PREDICTIONS_AT_ONCE = 8;
+
+const NO_AGENT = 'it has no qrexec agent: neither it nor its template has the feature qrexec';
+
+export interface SelectedQube {
+  readonly qube: Qube;
+  readonly record: TargetRecord;
+  /** What the tops assign, where the call applies that and dom0 can tell. */
+  readonly prediction?: Prediction;
+}
+
+export interface QubesPlan {
+  readonly inventory: Inventory;
+  /** Templates first. */
+  readonly jobs: readonly (SelectedQube & Dependencies)[];
+  readonly skipped: readonly (SelectedQube & { readonly reason: string })[];
+}
+
+export function candidateOf(dom0: Context, { qube, record }: SelectedQube): Candidate {
+  const certain = certainKeys(dom0, qube, pillarRequestOf(record.call, dom0.settings).override);
+  return { id: qube.name, pillar: () => record.pillar(dom0), ...certain };
+}
+
+/** Which qubes have work to do, and who waits for whom. It starts and changes nothing. */
+export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
+  const { skipTopCheck, stop } = run.options;
+  const [{ context: dom0 }, inventory] = await Promise.all([run.dom0(), Inventory.read(run.admin)]);
+  const predict = pass.tops && !skipTopCheck ? topPredictor(dom0, pass.tops) : undefined;
+  const saltenv = pass.tops?.saltenv;
+  const unknown = saltenv === undefined ? undefined : await unknownEnvironment(dom0.files, 'saltenv', saltenv);
+
+  async function examine(qube: Qube): Promise<SelectedQube & { reason?: string }> {
+    const selected = { qube, record: new TargetRecord(qube.name, pass.call, run) };
+    if (stop.aborted) return selected;
+    if (unknown)
+      return { ...selected, prediction: { assignments: [], certain: false, error: new QctlErrors([unknown]) } };
+    // A pillar that fails here leaves the matter open. The qube's own job then reports the error.
+    const prediction = await predict?.(candidateOf(dom0, selected)).catch(() => undefined);
+    if (prediction?.certain && prediction.assignments.length === 0) return { ...selected, reason: NO_TOP };
+    const hasAgent = await getFeature(run.admin, qube.name, 'qrexec', { withTemplate: true });
+    return { ...selected, prediction, reason: hasAgent ? undefined : NO_AGENT };
+  }
+
+  const tasks = (await selectQubes(inventory, pass.selection)).map((qube) => () => examine(qube));
+  const examined = await new PQueue({ concurrency: PREDICTIONS_AT_ONCE }).addAll(tasks);
+  const busy = examined.filter(({ reason }) => !reason);
+  const dependencies = await findDependencies(
+    inventory,
+    busy.map(({ qube }) => qube.name),
+  );
+  const rank = ({ qube }: SelectedQube): number => (qube.klass === 'TemplateVM' ? 0 : 1);
+  return {
+    inventory,
+    jobs: busy.sort((a, b) => rank(a) - rank(b)).map((job) => ({ ...job, ...dependencies.get(job.qube.name)! })),
+    skipped: examined.flatMap(({ reason, ...selected }) =>
+      reason && !(reason === NO_TOP && pass.topsChoose) ? [{ ...selected, reason }] : [],
+    ),
+  };
+}

@@ -1,0 +1,69 @@
+import type { Value } from '../../base/python/value.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import type { TargetEvent } from '../../engine/context/events.ts';
+import type { Site } from '../../engine/context/site.ts';
+
+/** Which qubes a run is for. The fields add up, and `exclude` is taken away last. */
+export interface Selection {
+  /** Names, globs and `@tag:NAME`. */
+  readonly targets?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly all?: boolean;
+  readonly templates?: boolean;
+  readonly standalones?: boolean;
+  readonly app?: boolean;
+}
+
+/** What every kind of run is given. */
+export interface RunOptions {
+  readonly site: Site;
+  /** With the flags laid over them: `qctl_isolation`, `qctl_timeout`, `qctl_max_concurrency`, `id` and so on. */
+  readonly settings: Settings;
+  /** As `salt-call --local`: no qube is touched, and qubesd is not needed. */
+  readonly dom0Only?: boolean;
+  readonly keepGoing?: boolean;
+  readonly skipTopCheck?: boolean;
+  /** Start nothing new, let running states end, and clean up. */
+  readonly stop: AbortSignal;
+  /** Stop now, and still clean up. */
+  readonly kill: AbortSignal;
+  readonly onEvent: (event: RunEvent) => void;
+}
+
+export type Phase = 'waiting' | 'starting' | 'rendering' | 'applying' | 'halting';
+
+/** The name under which dom0 appears in events and outcomes. */
+export const DOM0 = 'dom0';
+
+/** How one target ended. All of its text has had secrets masked. */
+export interface TargetOutcome {
+  readonly target: string;
+  readonly verdict: 'ok' | 'skip' | 'error';
+  /** Why it was skipped or failed, or the detail that follows OK. One short line. */
+  readonly reason?: string;
+  /** What Salt returns, a list of messages for an error, or an empty dict for a skipped qube. */
+  readonly value: Value;
+  readonly exitCode: number;
+  /** What Qubes would silently undo, and the like. */
+  readonly notes: readonly string[];
+  readonly logFile?: string;
+  readonly phaseMs: Readonly<Partial<Record<Phase, number>>>;
+}
+
+export type RunEvent = { readonly target: string } & (
+  | TargetEvent
+  // The label is empty for a qube that is skipped, about which qubesd is asked as little as can be.
+  | { readonly type: 'queued'; readonly label: string; readonly klass: string }
+  | { readonly type: 'phase'; readonly phase: Phase; readonly detail?: string }
+  | { readonly type: 'called'; readonly command: string; readonly logFile: string }
+  // An outcome that shows the pillar on request has its secrets. `maskedValue` never has.
+  | { readonly type: 'done'; readonly outcome: TargetOutcome; readonly maskedValue: Value }
+);
+
+export interface RunResult {
+  /** In order of completion. dom0 appears once for each of its passes. */
+  readonly outcomes: readonly TargetOutcome[];
+  /** Faults of the run as a whole, such as a qube that could not be halted again. */
+  readonly errors: readonly string[];
+  readonly exitCode: number;
+}

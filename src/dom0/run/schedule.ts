@@ -1,0 +1,88 @@
+import PQueue from 'p-queue';
+import { untilAborted } from '../../base/async/aborts.ts';
+import { within } from '../../base/async/within.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import { runJob, type Dispatch } from '../job/qube-job.ts';
+import type { QubesPlan, SelectedQube } from '../plan/plan.ts';
+import { preflight } from '../plan/preflight.ts';
+import { persistenceNotes } from '../report/persistence-notes.ts';
+import { HELD_BACK, matchedNoTop, NO_TOP, NotStartedError } from '../report/verdict.ts';
+import { appliesStates } from './calls.ts';
+import type { TargetOutcome } from './events.ts';
+import { withQubeLock } from './qube-lock.ts';
+import { concurrencyOf, usesJail } from './run-settings.ts';
+
+type PlannedJob = QubesPlan['jobs'][number];
+
+/** Renders the pillar, and only then tells of the call, with the pillar's secrets masked. */
+async function prepare(
+  { run, dom0, timeoutSeconds }: Dispatch,
+  { qube, record, prediction }: SelectedQube,
+): Promise<PyDict> {
+  const rendering = untilAborted(record.pillar(dom0.context), run.options.kill);
+  if (!(await within(timeoutSeconds, rendering)))
+    throw new QctlError(`its pillar did not render within ${timeoutSeconds} s`);
+  record.called();
+  const pillar = await rendering;
+  const boots = qube.state !== 'Running' || !usesJail(run.options.settings);
+  if (boots) await preflight(dom0, { qube, call: record.call, pillar, prediction });
+  return pillar;
+}
+
+async function runLocked(dispatch: Dispatch, target: SelectedQube): Promise<TargetOutcome> {
+  const { qube, record } = target;
+  const { result, faults, error } = await runJob(dispatch, { qube, record, pillar: prepare(dispatch, target) });
+  if (faults.length === 0 && error instanceof NotStartedError) throw error;
+  if (faults.length === 0 && appliesStates(record.call) && matchedNoTop(result)) return record.skip(NO_TOP);
+  const notes = await persistenceNotes(dispatch, qube, result.value).catch(() => []);
+  return record.finish({ ...result, notes: [...(result.notes ?? []), ...notes] }, faults);
+}
+
+function runTarget(dispatch: Dispatch, target: SelectedQube): Promise<TargetOutcome> {
+  if (dispatch.run.options.stop.aborted) throw new NotStartedError();
+  return withQubeLock(dispatch.run, target.qube.name, () => runLocked(dispatch, target));
+}
+
+/** Runs each job as soon as those that it depends on have ended and the queue has room. */
+export async function runJobs(
+  dispatch: Dispatch,
+  jobs: QubesPlan['jobs'],
+  onEnd: (outcome: TargetOutcome) => void,
+): Promise<void> {
+  const { keepGoing, stop, settings } = dispatch.run.options;
+  const queue = new PQueue({ concurrency: concurrencyOf(settings) });
+  const byName = new Map(jobs.map((job) => [job.qube.name, job]));
+  const outcomes = new Map<string, Promise<TargetOutcome>>();
+  const awaited = new Set(jobs.flatMap(({ templates, netvms }) => [...templates, ...netvms]));
+
+  async function schedule(job: PlannedJob): Promise<TargetOutcome> {
+    const { qube, record, templates, netvms } = job;
+    const before = [...templates, ...netvms];
+    record.phase('waiting', before.length > 0 ? `for ${before.join(', ')}` : undefined);
+    const ended = await Promise.all(before.map(outcomeOf));
+    // The farthest template that failed is the cause, as the nearer ones were held back by it.
+    const failed = ended.slice(0, templates.length).findLast(({ verdict }) => verdict === 'error');
+    if (failed && appliesStates(record.call) && !keepGoing && !stop.aborted) {
+      throw new QctlError(`${HELD_BACK}: its template ${failed.target} failed`, {
+        hint: 'Nothing was applied. Add --keep-going to configure it all the same.',
+      });
+    }
+    if (before.length > 0) record.phase('waiting');
+    return queue.add(() => runTarget(dispatch, job), { priority: awaited.has(qube.name) ? 1 : 0 });
+  }
+
+  function outcomeOf(name: string): Promise<TargetOutcome> {
+    const job = byName.get(name)!;
+    if (!outcomes.has(name)) {
+      const { record } = job;
+      const outcome = schedule(job).catch((error: unknown) =>
+        error instanceof NotStartedError ? record.skip(error.message) : record.finish(record.brokenOff(error)),
+      );
+      outcomes.set(name, outcome);
+    }
+    return outcomes.get(name)!;
+  }
+
+  await Promise.all(jobs.map(({ qube }) => outcomeOf(qube.name).then(onEnd)));
+}

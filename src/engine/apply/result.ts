@@ -1,0 +1,50 @@
+import { toDict } from '../../base/python/data.ts';
+import { PyDict } from '../../base/python/dict.ts';
+import { PyFloat } from '../../base/python/value.ts';
+import type { Chunk } from '../compile/compile.ts';
+
+/** How a state ended. */
+export interface StateResult {
+  /** Null for a change that a dry run would make. */
+  readonly result: boolean | null;
+  readonly changes: PyDict;
+  readonly comment: string;
+  readonly warnings?: readonly string[];
+  /** Other states do not react to the changes. */
+  readonly minor?: boolean;
+  /** The name, once its slot has been filled. */
+  readonly name?: string;
+  /** Why the state itself never ran, though it counts as a success. */
+  readonly skipped?: 'condition' | 'requisite';
+}
+
+export const succeeded = (comment: string): StateResult => ({ result: true, changes: new PyDict(), comment });
+export const failure = (comment: string): StateResult => ({ result: false, changes: new PyDict(), comment });
+export const hasChanges = ({ changes }: StateResult): boolean => changes.size > 0;
+export const triggers = (ended: StateResult): boolean => hasChanges(ended) && !ended.minor;
+
+export interface Timing {
+  readonly started: Date;
+  readonly durationMs: number;
+}
+
+const padded = (part: number, digits = 2): string => String(part).padStart(digits, '0');
+const timeOfDay = (date: Date): string =>
+  `${padded(date.getHours())}:${padded(date.getMinutes())}:${padded(date.getSeconds())}.${padded(date.getMilliseconds(), 3)}000`;
+
+/** The result as Salt returns it. */
+export function saltReturn(chunk: Chunk, ended: StateResult, runNumber: number, timing: Timing): PyDict {
+  return toDict({
+    name: ended.name ?? chunk.name,
+    changes: ended.changes,
+    result: ended.result,
+    comment: ended.comment,
+    warnings: ended.warnings,
+    __sls__: chunk.sls ?? null,
+    __run_num__: runNumber,
+    start_time: timeOfDay(timing.started),
+    duration: new PyFloat(timing.durationMs),
+    __id__: chunk.id,
+    __state_ran__: ended.skipped === 'requisite' ? false : undefined,
+  });
+}

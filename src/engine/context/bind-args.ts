@@ -1,0 +1,112 @@
+import { QctlError, QctlErrors, type Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+import { str } from '../../base/python/repr.ts';
+import type { ArgShape, ArgValues } from './arg.ts';
+
+/** A declaration may have forty arguments, of which a state gives three, so the rest is worked out once. */
+interface Prepared {
+  /** Each accepted name, with the argument that it stands for. */
+  readonly meanings: Map<string, string>;
+  /** What the arguments are when they are not given. */
+  readonly absent: Record<string, unknown>;
+  /** Those that must be read even then: they are required, or their default is a list that must not be shared. */
+  readonly alwaysRead: string[];
+}
+
+const preparedShapes = new WeakMap<ArgShape, Prepared>();
+
+function prepare(shape: ArgShape): Prepared {
+  const known = preparedShapes.get(shape);
+  if (known) return known;
+  const [meanings, alwaysRead] = [new Map<string, string>(), [] as string[]];
+  const absent = Object.keys(shape).map((name): [string, unknown] => {
+    const declared = shape[name]!;
+    meanings.set(name, name);
+    declared.facts.aliases?.forEach((alias) => meanings.set(alias, name));
+    const value = declared.facts.required ? undefined : declared.read(undefined);
+    if (declared.facts.required || typeof value === 'object') alwaysRead.push(name);
+    return [name, value];
+  });
+  const prepared = { meanings, alwaysRead, absent: Object.fromEntries(absent) };
+  preparedShapes.set(shape, prepared);
+  return prepared;
+}
+
+/** Every name that a declaration accepts. */
+export function argumentNames(shape: ArgShape): string[] {
+  return [...prepare(shape).meanings.keys()];
+}
+
+/** The given names that the declaration does not know. */
+export function unknownArguments(shape: ArgShape, given: PyDict): string[] {
+  const { meanings } = prepare(shape);
+  const unknown: string[] = [];
+  given.forEach((_, key) => meanings.has(str(key)) || unknown.push(str(key)));
+  return unknown;
+}
+
+/** Reads each argument from the key that it maps to, and throws with every one that is wrong. */
+function readInto(
+  values: Record<string, unknown>,
+  keys: ReadonlyMap<string, string>,
+  { owner, shape, given }: { owner: string; shape: ArgShape; given: PyDict },
+): Record<string, unknown> {
+  const errors: Diagnostic[] = [];
+  keys.forEach((key, name) => {
+    try {
+      values[name] = shape[name]!.read(given.get(key));
+    } catch (error) {
+      if (!(error instanceof QctlError)) throw error;
+      if (shape[name]!.facts.used?.(given) === false) return;
+      errors.push({ message: `${owner}: '${key}' ${error.message}`, hint: error.hint, location: given.originOf(key) });
+    }
+  });
+  if (errors[0]) throw new QctlErrors([errors[0], ...errors.slice(1)]);
+  return values;
+}
+
+/** Each argument that is given, with the key that gives it. */
+function keysOf(shape: ArgShape, given: PyDict, wanted?: (name: string) => boolean): Map<string, string> {
+  const { meanings } = prepare(shape);
+  const keys = new Map<string, string>();
+  given.forEach((_, key) => {
+    const name = typeof key === 'string' ? meanings.get(key) : undefined;
+    // An argument's own name wins over its other spellings.
+    if (name === undefined || (name !== key && given.has(name)) || wanted?.(name) === false) return;
+    keys.set(name, key as string);
+  });
+  return keys;
+}
+
+/** Checks the given arguments against their declaration, and throws with every one that is wrong. */
+export function bindArguments<Shape extends ArgShape>(owner: string, shape: Shape, given: PyDict): ArgValues<Shape> {
+  const { absent, alwaysRead } = prepare(shape);
+  const keys = keysOf(shape, given);
+  alwaysRead.forEach((name) => keys.has(name) || keys.set(name, name));
+  return readInto({ ...absent }, keys, { owner, shape, given }) as ArgValues<Shape>;
+}
+
+/** A warning for each declared argument that is passed over: it is harmless, or it is wrong and not used. */
+export function idleArguments(owner: string, shape: ArgShape, given: PyDict): Diagnostic[] {
+  return [...keysOf(shape, given)].flatMap(([name, key]): Diagnostic[] => {
+    const [{ facts, read }, value, location] = [shape[name]!, given.get(key) ?? null, given.originOf(key)];
+    if (facts.ignores?.(value, given)) return [{ message: `${owner}: '${key}' is ignored`, hint: facts.doc, location }];
+    try {
+      if (facts.used?.(given) === false) read(value);
+      return [];
+    } catch (error) {
+      if (!(error instanceof QctlError)) throw error;
+      return [{ message: `${owner}: '${key}' ${error.message}; it is not used here`, hint: facts.doc, location }];
+    }
+  });
+}
+
+/** As `bindArguments` for the wanted ones alone, and with no defaults. */
+export function bindGiven<Shape extends ArgShape>(
+  owner: string,
+  shape: Shape,
+  given: PyDict,
+  wanted: (name: string) => boolean,
+): Partial<ArgValues<Shape>> {
+  return readInto({}, keysOf(shape, given, wanted), { owner, shape, given }) as Partial<ArgValues<Shape>>;
+}

@@ -1,0 +1,50 @@
+import type { Data } from '../../base/python/data.ts';
+import type { PyDict } from '../../base/python/dict.ts';
+
+export type Changes = PyDict | Readonly<Record<string, Data | undefined>>;
+
+export const isEmpty = (changes: Readonly<Record<string, unknown>>): boolean => Object.keys(changes).length === 0;
+
+/** What making a change came to. Whatever is left out stays as it was planned. */
+export interface Outcome {
+  readonly failed?: boolean;
+  readonly changes?: Changes;
+  readonly comment?: string;
+}
+
+/** What a state found, and what it would do about it. */
+export type Plan = {
+  readonly warnings?: readonly string[];
+  /** The change touches nothing outside this run, so a dry run reports success, as Salt does. */
+  readonly certain?: true;
+  /** The change is made and reported, but sets off no `watch`, `onchanges` or `listen`. */
+  readonly minor?: boolean;
+} & (
+  | { readonly kind: 'unchanged'; readonly comment: string }
+  | { readonly kind: 'failed'; readonly failed: true; readonly comment: string; readonly changes?: Changes }
+  | {
+      readonly kind: 'change';
+      /** What a dry run reports, and a real one too unless `apply` knows better. */
+      readonly changes: Changes;
+      readonly apply: () => Promise<Outcome | void> | Outcome | void;
+      readonly comments: { readonly would?: string; readonly done?: string };
+    }
+);
+
+export function unchanged(comment: string): Plan {
+  return { kind: 'unchanged', comment };
+}
+
+/** Serves as a plan, and as the outcome of a change. */
+export function failed(comment: string, changes?: Changes): Extract<Plan, { kind: 'failed' }> {
+  return { kind: 'failed', failed: true, comment, changes };
+}
+
+/** `apply` is the only place where a state may write. The runner never calls it in a dry run. */
+export function change(
+  changes: Changes,
+  apply: () => Promise<Outcome | void> | Outcome | void,
+  comments: { readonly would?: string; readonly done?: string } = {},
+): Plan {
+  return { kind: 'change', changes, apply, comments };
+}

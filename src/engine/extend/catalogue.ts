@@ -1,0 +1,107 @@
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import { describeError } from '../../base/diagnostics/format.ts';
+import type { Catalogue, Context } from '../context/context.ts';
+import type { Emit } from '../context/events.ts';
+import { adaptFunction, adaptState } from './adapt.ts';
+import { guardSync, type CodeOrigin } from './guard.ts';
+import { exportsOf, type Exports } from './load.ts';
+import type { ModuleFolder, TreeModule, TreeModules } from './modules.ts';
+
+interface Kind<Definition> {
+  readonly folder: ModuleFolder;
+  readonly maker: string;
+  readonly adapt: (exported: unknown, loading: CodeOrigin) => Definition | undefined;
+}
+
+/** A definition, or why the tree has none where one would expect it. */
+type Answer<Definition> = { readonly definition?: Definition; readonly why?: string };
+
+const textOf = ({ file: { source } }: TreeModule): string => (source instanceof QctlError ? '' : source.text);
+
+/** The built-in names with a tree's laid over them. A module is run only once one of its names is asked for. */
+class TreeCatalogue<Definition> implements Catalogue<Definition> {
+  readonly #answers = new Map<string, Answer<Definition>>();
+  readonly #loaded = new Map<TreeModule, Exports | string>();
+
+  constructor(
+    private readonly builtIn: Catalogue<Definition>,
+    private readonly modules: readonly TreeModule[],
+    private readonly kind: Kind<Definition>,
+    private readonly emit: Emit,
+  ) {}
+
+  get(name: string): Definition | undefined {
+    return this.answer(name).definition;
+  }
+
+  whyMissing(name: string): string | undefined {
+    return this.answer(name).why ?? this.builtIn.whyMissing?.(name);
+  }
+
+  names(wanted?: string): readonly string[] {
+    const own = ({ family, language, members }: TreeModule): string[] =>
+      language === 'typescript' ? members.map((member) => `${family}.${member}`) : [];
+    return [...new Set([...this.builtIn.names(wanted), ...this.modules.flatMap(own)])];
+  }
+
+  private answer(name: string): Answer<Definition> {
+    if (!this.#answers.has(name)) this.#answers.set(name, this.resolve(name));
+    return this.#answers.get(name)!;
+  }
+
+  private resolve(name: string): Answer<Definition> {
+    const [, family, member = ''] = /^([^.]+)\.(.*)$/.exec(name) ?? [];
+    const definition = this.builtIn.get(name);
+    // Only a module that spells out a built-in name replaces it, so no other is run for it or can break it.
+    const named = this.modules.filter((one) => one.family === family && (!definition || one.members.includes(member)));
+    const [first, ...hidden] = named.filter(({ language }) => language === 'typescript');
+    const own = first && this.fromTypeScript(first, hidden, member);
+    if (own?.definition || own?.why) return own;
+    const python = named.find(({ language, members }) => language === 'python' && (!first || members.includes(member)));
+    if (!python) return { definition };
+    const instead = `Write it in ${this.kind.folder}/${family}.ts${definition ? ', or remove it to get the built-in one' : ''}`;
+    return {
+      why: `${python.file.served.source} is a Python module, which qctl cannot run.\n${instead}: see docs/extending.md.`,
+    };
+  }
+
+  private fromTypeScript(module: TreeModule, hidden: readonly TreeModule[], member: string): Answer<Definition> {
+    const loading = { file: module.file.served.source, emit: this.emit };
+    if (!this.#loaded.has(module)) this.#loaded.set(module, this.load(module, hidden, loading));
+    const exports = this.#loaded.get(module)!;
+    if (typeof exports === 'string') return { why: exports };
+    if (!Object.hasOwn(exports, member)) return {};
+    try {
+      const definition = guardSync(loading, () => this.kind.adapt(exports[member], loading));
+      return definition
+        ? { definition }
+        : { why: `${loading.file}: '${member}' is not made with ${this.kind.maker}()` };
+    } catch (error) {
+      return { why: describeError(error) };
+    }
+  }
+
+  /** The module's exports, or the text of its error. */
+  private load(module: TreeModule, hidden: readonly TreeModule[], loading: CodeOrigin): Exports | string {
+    for (const { file } of hidden.filter((other) => textOf(other) !== textOf(module))) {
+      const message = `${file.served.source} is ignored: ${loading.file} has the same name, in an earlier environment`;
+      this.emit({ type: 'warning', diagnostic: { message } });
+    }
+    try {
+      return guardSync(loading, () => exportsOf(module.file));
+    } catch (error) {
+      return describeError(error);
+    }
+  }
+}
+
+type Catalogues = Pick<Context, 'states' | 'functions'>;
+
+export function withTreeModules({ states, functions }: Catalogues, modules: TreeModules, emit: Emit): Catalogues {
+  const over = <Definition>(builtIn: Catalogue<Definition>, kind: Kind<Definition>): Catalogue<Definition> =>
+    new TreeCatalogue(builtIn, modules[kind.folder], kind, emit);
+  return {
+    states: over(states, { folder: '_states', maker: 'defineState', adapt: adaptState }),
+    functions: over(functions, { folder: '_modules', maker: 'defineFunction', adapt: adaptFunction }),
+  };
+}

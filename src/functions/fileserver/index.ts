@@ -1,2 +1,0 @@
-export { envs, listFiles as file_list, listFolders as dir_list, listLinks as symlink_list } from '../cp/list.ts';
-export { update } from './update.ts';

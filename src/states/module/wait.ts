@@ -1,9 +1,0 @@
-import { defineState } from '../../context/define-state.ts';
-import { unchanged } from '../../context/plan.ts';
-import { run } from './run.ts';
-
-export const wait = defineState({
-  ...run,
-  summary: 'Call execution functions, but only when a watched state has changed.',
-  plan: () => unchanged(''),
-});
