@@ -4,6 +4,8 @@ import type { Host } from '../engine/host/host.ts';
 import { bareLinesOf, joinLines } from './files/lines.ts';
 import { operand, runChecked, toolFailure } from './tool.ts';
 
+export const CRONTABS = '/var/spool/cron';
+
 // These three marks are Salt's, so that the jobs that it has written are recognised.
 const MANAGED = '# Lines below here are managed by Salt, do not edit';
 const IDENTIFIER = 'SALT_CRON_IDENTIFIER:';

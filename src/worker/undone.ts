@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { firstFew } from '../base/diagnostics/wording.ts';
-import { THE_SYSTEM } from '../engine/apply/place.ts';
+import { THE_SYSTEM } from '../engine/context/define-state.ts';
 import type { StateSummary } from '../engine/context/events.ts';
 import type { Host } from '../engine/host/host.ts';
 import { expandHome } from '../system/files/paths.ts';

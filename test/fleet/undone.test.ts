@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { toDict } from '../../src/base/python/data.ts';
-import { placeOf } from '../../src/engine/apply/place.ts';
+import { builtInStates } from '../../src/dom0/modules/catalogues.ts';
 import { whatQubesUndoes } from '../../src/worker/undone.ts';
 
 const host = {
@@ -10,6 +9,8 @@ const host = {
   realpath: async (path) => path.replace('/home/user/to-etc', '/etc'),
   stat: async () => undefined,
 };
+
+const placeOf = (fn, args) => builtInStates.get(fn).place(args);
 
 const reportOn = (...paths) =>
   paths.map((place) => ({ id: 'id', fn: 'file.managed', result: true, changed: true, place }));
@@ -23,9 +24,9 @@ test('a file that is kept in both the home and /etc/skel gets no note, and a fol
 test('a place is judged by where it leads', async () => {
   const names = ['~/.vimrc', '~user/.vimrc', '/home/../opt/a', '/home/user/to-etc/b'];
   const report = reportOn(
-    ...names.map((name) => placeOf('file.managed', name, toDict({}))),
-    placeOf('git.latest', 'url', toDict({ target: '~/src' })),
-    placeOf('grains.present', 'role', toDict({})),
+    ...names.map((name) => placeOf('file.managed', { name })),
+    placeOf('git.latest', { target: '~/src' }),
+    placeOf('grains.present', {}),
   );
   const [lost] = await whatQubesUndoes(host, 'AppVM', report);
   assert.match(lost, /halts: \/root\/.vimrc, \/opt\/a, \/home\/user\/to-etc\/b, \/root\/src, \/etc\/salt\/grains;/);

@@ -62,8 +62,10 @@ async function planAndApply(
   const args = Object.assign(bindArguments(functionOf(chunk), definition.args, low), { name });
   const state = { id: chunk.id, sls: chunk.sls, location: chunk.location, low, lowstate, changedWatches };
   const stateContext: StateContext = Object.assign({}, context, { host: planningHost(host, context), state });
-  const follow = async (plan: () => Plan | Promise<Plan>): Promise<StateResult> =>
-    carryOut(await whilePlanning(context, plan), name, context.test);
+  const follow = async (plan: () => Plan | Promise<Plan>): Promise<StateResult> => ({
+    ...(await carryOut(await whilePlanning(context, plan), name, context.test)),
+    place: definition.place?.(args, stateContext),
+  });
 
   const ended = listening
     ? { ...failure(`${functionOf(chunk)} cannot react to a change, so it cannot listen`), name }

@@ -14,6 +14,8 @@ export interface StateResult {
   readonly minor?: boolean;
   /** The name, once its slot has been filled. */
   readonly name?: string;
+  /** Where the state says that its changes go. */
+  readonly place?: string;
   /** Why the state itself never ran, though it counts as a success. */
   readonly skipped?: 'condition' | 'requisite';
 }

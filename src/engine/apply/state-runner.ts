@@ -125,7 +125,7 @@ class StateRunner implements RunReport {
     const { result, comment } = ended;
     this.results.set(tagOf(chunk), saltReturn(chunk, ended, this.results.size, { started, durationMs }));
     this.failed ||= result === false;
-    const place = placeOf(fn, ended.name ?? chunk.name, chunk.low);
+    const place = placeOf(ended.place, chunk.low);
     const state = { id, fn, result, changed: hasChanges(ended), comment, durationMs, place };
     this.context.memo.of(endedStates).push(state);
     this.context.emit({ type: 'state-ended', state });

@@ -46,11 +46,22 @@ export interface StateDefinition<Shape extends ArgShape = ArgShape> {
   readonly strictArgs?: boolean;
   /** The state needs qubesd, so it cannot run in a qube. */
   readonly dom0Only?: boolean;
+  /**
+   * Where its changes go, for the notes on what Qubes discards: a path, which may start with `~`, or `THE_SYSTEM`.
+   * Nothing for a change that nobody expects to outlast a restart.
+   */
+  place?(...given: Parameters<Planner<Shape>>): string | undefined;
   /** Looks at the host and changes nothing. An error that it throws fails the state. */
   plan(...given: Parameters<Planner<Shape>>): ReturnType<Planner<Shape>>;
   /** Salt's `mod_watch`: planned when a watched state changed and this one did not. */
   onWatch?(...given: Parameters<Planner<Shape>>): ReturnType<Planner<Shape>>;
 }
+
+/** The root volume, at no one path. */
+export const THE_SYSTEM = '/';
+
+export const inTheSystem = (): string => THE_SYSTEM;
+export const atName = ({ name }: { readonly name: string }): string => name;
 
 /** Whether the state reads an argument of this name that it does not declare. */
 export const readsOther = ({ otherArgs, isOtherArg }: StateDefinition, name: string): boolean =>

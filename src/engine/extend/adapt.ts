@@ -87,6 +87,7 @@ export function adaptState(exported: unknown, loading: CodeOrigin): StateDefinit
   return {
     ...state,
     args: declaredArgs(state, loading),
+    place: undefined,
     plan: planner('plan'),
     onWatch: state.onWatch && planner('onWatch'),
   };

@@ -63,7 +63,10 @@ export interface TreeFunctionContext extends ModuleContext {
 
 type Named<Shape extends ArgShape> = ArgValues<Shape> & { readonly name: string };
 
-export interface TreeState<Shape extends ArgShape = ArgShape> extends Omit<StateDefinition<Shape>, 'plan' | 'onWatch'> {
+export interface TreeState<Shape extends ArgShape = ArgShape> extends Omit<
+  StateDefinition<Shape>,
+  'plan' | 'onWatch' | 'place'
+> {
   /** Looks at the host and changes nothing. */
   plan(args: Named<Shape>, context: TreeStateContext): Promise<Plan> | Plan;
   /** Planned when a watched state changed and this one did not. */

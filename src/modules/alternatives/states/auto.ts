@@ -1,4 +1,4 @@
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { readAlternatives, updateAlternatives } from '../../../system/alternatives.ts';
 
@@ -6,6 +6,7 @@ export const auto = defineState({
   summary: 'Keep the alternative for `name` chosen by priority.',
   args: {},
   strictArgs: true,
+  place: inTheSystem,
   async plan({ name }, { host, test }) {
     const found = await readAlternatives(host, name);
     if (!found && !test) return failed(`Alternative for ${name} doesn't exist`);

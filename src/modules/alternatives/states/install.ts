@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { readAlternatives, updateAlternatives } from '../../../system/alternatives.ts';
 
@@ -13,6 +13,7 @@ export const install = defineState({
       .required(),
   },
   strictArgs: true,
+  place: inTheSystem,
   async plan({ name, link, path, priority }, { host }) {
     const found = await readAlternatives(host, name);
     if (found?.paths.includes(path)) return unchanged(`Alternative ${path} for ${name} is already registered`);

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { readAlternatives, updateAlternatives } from '../../../system/alternatives.ts';
 
@@ -7,6 +7,7 @@ export const remove = defineState({
   summary: 'Keep a program from being an alternative for `name`.',
   args: { path: arg.string('The program.').required() },
   strictArgs: true,
+  place: inTheSystem,
   async plan({ name, path }, { host }) {
     const found = await readAlternatives(host, name);
     if (!found?.paths.includes(path)) return unchanged(`${path} is not an alternative for ${name}`);

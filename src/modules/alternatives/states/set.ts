@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { readAlternatives, updateAlternatives } from '../../../system/alternatives.ts';
 
@@ -7,6 +7,7 @@ export const set = defineState({
   summary: 'Keep one of the registered alternatives for `name` chosen.',
   args: { path: arg.string('The program to choose.').required() },
   strictArgs: true,
+  place: inTheSystem,
   async plan({ name, path }, { host, test }) {
     const found = await readAlternatives(host, name);
     if (found?.current === path) return unchanged(`Alternative for ${name} already set to ${path}`);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import type { Context } from '../../../engine/context/context.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, isEmpty, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { isWithin } from '../../../engine/host/path.ts';
@@ -143,6 +143,7 @@ export const extracted = defineState({
     'Nothing is written outside the folder or through a link. An archive with an absolute name, `..`, a device, ' +
     'a member below one of its own links, or a hard link to something outside it is refused whole. It needs `python3`.',
   args: extractedArgs,
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     const folder = path.resolve(await absolutePath(host, args.name));

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
 import { entryPath } from '../../../engine/host/path.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
@@ -8,6 +8,7 @@ export const absent = defineState({
   summary: 'Remove a file, a link or a whole folder.',
   details: 'A link is removed, never what it leads to. The name is not a glob.',
   args: {},
+  place: atName,
   async plan(args, { host }) {
     const name = await absolutePath(host, args.name);
     if (path.resolve(name) === '/') return failed('Refusing to make "/" absent');

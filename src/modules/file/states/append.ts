@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { describeChange } from '../../../system/files/describe-change.ts';
 import { bareLinesOf, joinLines, withLastNewline, withoutEnding } from '../../../system/files/lines.ts';
 import type { TextFile } from '../../../system/files/text-file.ts';
@@ -37,6 +37,7 @@ export const append = defineState({
     ignore_whitespace: arg.flag('Count text that is only spaced differently as present.', true),
   },
   strictArgs: true,
+  place: atName,
   plan(args, context) {
     const has = args.ignore_whitespace ? hasWords : hasExactly;
     return planAddLines(context, args, {

@@ -2,7 +2,7 @@ import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { compilePattern } from '../../../base/python/regex.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
-import { defineState, type StateContext } from '../../../engine/context/define-state.ts';
+import { atName, defineState, type StateContext } from '../../../engine/context/define-state.ts';
 import { failed } from '../../../engine/context/plan.ts';
 import { linesOf, withLastNewline } from '../../../system/files/lines.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
@@ -63,6 +63,7 @@ export const blockreplace = defineState({
   summary: 'Keep the lines between two markers in a file.',
   args: blockArgs,
   strictArgs: true,
+  place: atName,
   async plan(args, context) {
     const places = [
       args.append_if_not_found,

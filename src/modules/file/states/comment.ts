@@ -1,6 +1,6 @@
 import { compilePattern, escapePattern } from '../../../base/python/regex.ts';
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { failed, unchanged } from '../../../engine/context/plan.ts';
 import { linesOf } from '../../../system/files/lines.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
@@ -11,6 +11,7 @@ export const comment = defineState({
   summary: 'Comment out the lines of a file that match.',
   args: { ...commentingArgs, ignore_missing: arg.flag('Succeed even if no line matches, commented or not.') },
   strictArgs: true,
+  place: atName,
   async plan({ regex, char, backup, ...args }, { host }) {
     const name = await absolutePath(host, args.name);
     const file = await readExistingTextFile(host, name);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Attributes, FileInfo, Host } from '../../../engine/host/host.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
@@ -63,6 +63,7 @@ export const copy = defineState({
     dir_mode: modeArg('The permissions of the folders that `makedirs` makes. The default follows from `mode`.'),
     subdir: arg.flag('If the name is a folder, copy into it.'),
   },
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     const [given, source] = await Promise.all([absolutePath(host, args.name), expandHome(host, args.source)]);

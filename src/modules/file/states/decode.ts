@@ -1,6 +1,6 @@
 import { digest } from '../../../base/python/hashlib.ts';
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, type Outcome } from '../../../engine/context/plan.ts';
 import { traverse } from '../../../language/traverse.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
@@ -17,6 +17,7 @@ export const decode = defineState({
     checksum: arg.choice(HASH_ALGORITHMS, 'The digest by which a change is reported.').default('md5'),
   },
   strictArgs: true,
+  place: atName,
   async plan({ encoded_data, contents_pillar, checksum, ...args }, context) {
     const { host } = context;
     if (!encoded_data === !contents_pillar) return failed("Give either 'encoded_data' or 'contents_pillar'");

@@ -1,6 +1,6 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
-import { defineState, type StateContext } from '../../../engine/context/define-state.ts';
+import { atName, defineState, type StateContext } from '../../../engine/context/define-state.ts';
 import { change, failed, isEmpty, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import type { FileInfo, Host } from '../../../engine/host/host.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
@@ -128,6 +128,7 @@ async function planUpkeep(context: StateContext, args: Args, wanted: Permissions
 export const directory = defineState({
   summary: 'Keep a folder with the given owner and mode.',
   args: directoryArgs,
+  place: atName,
   async plan(given, context) {
     const { host } = context;
     const args = { ...given, name: withoutLastSlash(await absolutePath(host, given.name)) };

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { inodeOf } from '../../../system/files/inode.ts';
 import { absolutePath, followLinks, requireParent } from '../../../system/files/paths.ts';
@@ -15,6 +15,7 @@ export const hardlink = defineState({
     group: accountArg('The group that owns those folders.'),
     dir_mode: modeArg('The permissions of those folders.'),
   },
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     const [name, target] = await Promise.all([absolutePath(host, args.name), absolutePath(host, args.target)]);

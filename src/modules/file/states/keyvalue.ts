@@ -3,7 +3,7 @@ import { str, typeName } from '../../../base/python/repr.ts';
 import { strip } from '../../../base/python/strings.ts';
 import type { Value } from '../../../base/python/value.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
 import { linesOf, withLastNewline } from '../../../system/files/lines.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
@@ -142,6 +142,7 @@ export const keyvalue = defineState({
   summary: 'Set keys in a file of key and value lines.',
   args: keyvalueArgs,
   strictArgs: true,
+  place: atName,
   async plan(args, { host }) {
     const settings = settingsOf(args);
     const name = await absolutePath(host, args.name);

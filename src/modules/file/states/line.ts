@@ -3,7 +3,7 @@ import { str } from '../../../base/python/repr.ts';
 import { strftime } from '../../../base/python/strftime.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { caselessChoice } from '../../../engine/context/caseless-choice.ts';
-import { defineState, type CurrentState } from '../../../engine/context/define-state.ts';
+import { atName, defineState, type CurrentState } from '../../../engine/context/define-state.ts';
 import { change, failed, isEmpty, unchanged } from '../../../engine/context/plan.ts';
 import { linesOf } from '../../../system/files/lines.ts';
 import { absolutePath, requireParent } from '../../../system/files/paths.ts';
@@ -57,6 +57,7 @@ export const line = defineState({
     quiet: arg.flag('Has no effect: a missing file fails the state, as in Salt.'),
   },
   strictArgs: true,
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     if (args.content === undefined && args.mode !== 'delete')

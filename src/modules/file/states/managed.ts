@@ -1,7 +1,7 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { truthy } from '../../../base/python/compare.ts';
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { failed } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { backupArg } from '../../../system/files/backup.ts';
@@ -54,6 +54,7 @@ export const managed = defineState({
   details: 'The file is replaced in one step, and keeps its owner, mode and SELinux label unless others are given.',
   args: managedArgs,
   takesVariables: (low) => isTemplated(low) && truthy(low.get('source')),
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     const { source = null } = args;

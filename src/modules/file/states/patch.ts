@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { shellSplit } from '../../../base/python/shlex.ts';
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { onCopies } from '../../../system/files/on-copies.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
@@ -37,6 +37,7 @@ export const patch = defineState({
     strip: arg.integer('For a folder: how many leading parts to take off the paths in the patch.'),
     reject_file: arg.harmless('A patch with rejected hunks is not applied, and the comment names them.'),
   },
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     const name = await absolutePath(host, args.name);

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { describeChange } from '../../../system/files/describe-change.ts';
 import { bareLinesOf, joinLines, withLastNewline } from '../../../system/files/lines.ts';
 import { addLinesArgs, hasWords, planAddLines } from './add-lines.ts';
@@ -8,6 +8,7 @@ export const prepend = defineState({
   summary: 'Add text at the start of a file, unless it is somewhere in it.',
   args: { ...addLinesArgs, header: arg.flag('Count the text as present only at the very start.') },
   strictArgs: true,
+  place: atName,
   plan: (args, context) =>
     planAddLines(context, args, {
       verb: 'Prepended',

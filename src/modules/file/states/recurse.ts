@@ -1,5 +1,5 @@
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
-import { defineState, type StateContext } from '../../../engine/context/define-state.ts';
+import { atName, defineState, type StateContext } from '../../../engine/context/define-state.ts';
 import { change, failed, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
@@ -115,6 +115,7 @@ export const recurse = defineState({
   summary: 'Copy a folder of the roots, with all that it holds.',
   args: recurseArgs,
   takesVariables: isTemplated,
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     if (args.mode !== undefined)

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
@@ -22,6 +22,7 @@ export const rename = defineState({
     force: arg.flag('Replace what is there.'),
     makedirs: arg.flag('Make missing parent folders.'),
   },
+  place: atName,
   async plan(args, { host }) {
     const name = await absolutePath(host, expandVariables(host, args.name));
     const source = await expandHome(host, expandVariables(host, args.source));

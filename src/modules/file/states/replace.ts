@@ -1,4 +1,4 @@
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { unchanged } from '../../../engine/context/plan.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
 import { NO_EDIT, planEdit } from '../../../system/files/plan-edit.ts';
@@ -9,6 +9,7 @@ export const replace = defineState({
   details: 'In a file whose lines all end in CRLF, the pattern sees plain newlines unless it names `\\r` itself.',
   args: replaceArgs,
   strictArgs: true,
+  place: atName,
   async plan(args, { host }) {
     const file = await readForPattern(host, await absolutePath(host, args.name), args);
     return file ? planEdit(file, replaceText(file.text, args), args) : unchanged(NO_EDIT);

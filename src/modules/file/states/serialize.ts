@@ -7,7 +7,7 @@ import { PyDict } from '../../../base/python/dict.ts';
 import { sourceOf } from '../../../base/source.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { caselessChoice } from '../../../engine/context/caseless-choice.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { failed, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { traverse } from '../../../language/traverse.ts';
@@ -92,6 +92,7 @@ export const serialize = defineState({
     ...encodingArgs,
     ...checkArgs,
   },
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     const { dataset_pillar } = args;

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
 import { modeArg, ownerArgs, resolveFullOwner } from '../../../system/files/permissions.ts';
@@ -23,6 +23,7 @@ export const symlink = defineState({
     follow_symlinks: arg.flag('Has no effect: a link is found whether or not its target exists.', true),
     ...windowsArgs,
   },
+  place: atName,
   async plan(args, context) {
     const { host } = context;
     const name = withoutLastSlash(await absolutePath(host, args.name));

@@ -3,7 +3,7 @@ import { compilePattern } from '../../../base/python/regex.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import { caselessChoice } from '../../../engine/context/caseless-choice.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { absolutePath, isFolder } from '../../../system/files/paths.ts';
@@ -60,6 +60,7 @@ async function walkThroughLinks(host: Host, top: string): Promise<WalkedFile[]> 
 export const tidied = defineState({
   summary: 'Remove the files in a folder that match by name, age or size.',
   args: tidiedArgs,
+  place: atName,
   async plan(args, { host }) {
     const name = await absolutePath(host, args.name);
     if (path.resolve(name) === '/') return failed('Refusing to tidy "/"');

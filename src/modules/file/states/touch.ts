@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
 import { absolutePath, followLinks, requireParent } from '../../../system/files/paths.ts';
 import { timeArgs, touchFile } from '../../../system/files/touch.ts';
@@ -9,6 +9,7 @@ export const touch = defineState({
   details: 'Without `atime` or `mtime`, every run sets the times to now and reports that, as in Salt.',
   args: { ...timeArgs, makedirs: arg.flag('Make missing parent folders.') },
   strictArgs: true,
+  place: atName,
   async plan(args, { host }) {
     const name = await absolutePath(host, args.name);
     const destination = await followLinks(host, name);

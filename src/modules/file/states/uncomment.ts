@@ -1,6 +1,6 @@
 import { escapePattern } from '../../../base/python/regex.ts';
 import { strip } from '../../../base/python/strings.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { failed, unchanged } from '../../../engine/context/plan.ts';
 import { linesOf } from '../../../system/files/lines.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
@@ -11,6 +11,7 @@ export const uncomment = defineState({
   summary: 'Take the comment mark off the lines of a file that match.',
   args: commentingArgs,
   strictArgs: true,
+  place: atName,
   async plan({ regex, char, backup, ...args }, { host }) {
     const name = await absolutePath(host, args.name);
     const file = await readExistingTextFile(host, name);

@@ -10,6 +10,7 @@ export const cloned = defineState({
   summary: 'Keep a clone of the repository at the URL `name`, and never update it.',
   args: { ...gitRemoteArgs, branch: arg.string('The branch to have checked out.') },
   strictArgs: true,
+  place: ({ target }) => target,
   async plan(given, context) {
     const { name, target, branch } = given;
     if (branch !== undefined) operand('branch', branch);

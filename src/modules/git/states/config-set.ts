@@ -18,6 +18,7 @@ export const config_set = defineState({
     ...gitUserArgs,
   },
   strictArgs: true,
+  place: ({ repo, user = 'root' }) => repo ?? `~${user}/.gitconfig`,
   async plan(given, context) {
     const { name, value, multivar, repo = '/', global } = given;
     const wanted = value === undefined ? multivar : [value];

@@ -74,6 +74,7 @@ export const latest = defineState({
   details: 'Local commits and uncommitted changes are lost only where a `force_` argument allows it.',
   args: latestArgs,
   strictArgs: true,
+  place: ({ target }) => target,
   async plan(given, context) {
     const { name, target, rev, remote, branch } = given;
     for (const word of [rev, remote, branch ?? rev]) operand('name in git', word);

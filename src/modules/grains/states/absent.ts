@@ -12,6 +12,7 @@ export const absent = defineState({
     force: arg.flag('Clear a list or a mapping too.'),
   },
   strictArgs: true,
+  place: () => '/etc/salt/grains',
   plan({ name, delimiter, destructive, force }, context) {
     const grain = new GrainPath(context, name, delimiter);
     if (grain.value === undefined || (grain.value === null && !destructive))

@@ -10,6 +10,7 @@ export const listPresent = defineState({
   summary: 'Keep items in a grain that is a list, which is made if it is missing.',
   args: { value, delimiter },
   strictArgs: true,
+  place: () => '/etc/salt/grains',
   plan({ name, value, delimiter }, context) {
     const grain = new GrainPath(context, name, delimiter);
     const added = missingFrom(grain.items(), value);
@@ -24,6 +25,7 @@ export const listAbsent = defineState({
   summary: 'Keep items out of a grain that is a list.',
   args: { value, delimiter },
   strictArgs: true,
+  place: () => '/etc/salt/grains',
   plan({ name, value, delimiter }, context) {
     const grain = new GrainPath(context, name, delimiter);
     const deleted = [value].flat().filter((item) => among(grain.items(), item));
@@ -36,6 +38,7 @@ export const append = defineState({
   summary: 'Keep items in a grain that is a list, and fail if there is no such grain.',
   args: { value, convert: arg.flag('Turn a single value that is there into a list first.'), delimiter },
   strictArgs: true,
+  place: () => '/etc/salt/grains',
   plan({ name, value, convert, delimiter }, context) {
     const grain = new GrainPath(context, name, delimiter);
     if (grain.value === undefined) return failed(`Grain ${name} does not exist`);

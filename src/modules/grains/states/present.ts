@@ -14,6 +14,7 @@ export const present = defineState({
     force: arg.flag('Replace a list or a mapping, or replace a value with one.'),
   },
   strictArgs: true,
+  place: () => '/etc/salt/grains',
   plan({ name, value, delimiter, force }, context) {
     const grain = new GrainPath(context, name, delimiter);
     if (grain.value !== undefined && equals(grain.value, value)) return unchanged('Grain is already set');

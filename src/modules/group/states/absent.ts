@@ -1,4 +1,4 @@
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { localArg } from '../../../system/accounts/args.ts';
 import { operand, runChecked } from '../../../system/tool.ts';
@@ -7,6 +7,7 @@ export const absent = defineState({
   summary: 'Keep a group from existing.',
   args: { local: localArg },
   strictArgs: true,
+  place: inTheSystem,
   async plan({ name }, { host }) {
     if (!(await host.group(operand('group name', name)))) return unchanged('Group not present');
     const apply = async (): Promise<Outcome> => {

@@ -1,7 +1,7 @@
 import { toDict } from '../../../base/python/data.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Group, Host } from '../../../engine/host/host.ts';
 import { localArg } from '../../../system/accounts/args.ts';
@@ -56,6 +56,7 @@ export const present = defineState({
   summary: 'Keep a group in existence, with the given id and members.',
   args,
   strictArgs: true,
+  place: inTheSystem,
   async plan(given, { host }) {
     const { name, gid, addusers, delusers } = given;
     if (given.members && (addusers ?? delusers)) return failed('members cannot be used with addusers or delusers');

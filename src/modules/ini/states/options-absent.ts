@@ -1,7 +1,7 @@
 import { PyDict } from '../../../base/python/dict.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import type { IniFile } from './ini-file.ts';
 import { planIni, separatorArg } from './plan-ini.ts';
 
@@ -20,6 +20,7 @@ export const optionsAbsent = defineState({
     separator: separatorArg,
   },
   strictArgs: true,
+  place: atName,
   plan: (args, { host }) =>
     planIni(host, args, (ini) => {
       const changes = new PyDict();

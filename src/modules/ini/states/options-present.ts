@@ -3,7 +3,7 @@ import { PyDict } from '../../../base/python/dict.ts';
 import { str } from '../../../base/python/repr.ts';
 import type { Value } from '../../../base/python/value.ts';
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import type { IniFile } from './ini-file.ts';
 import { planIni, separatorArg } from './plan-ini.ts';
 
@@ -41,6 +41,7 @@ export const optionsPresent = defineState({
     strict: arg.flag('Remove other options from those sections, and from outside any section.'),
   },
   strictArgs: true,
+  place: atName,
   plan: (args, { host }) =>
     planIni(host, args, (ini) => {
       const outside = [...args.sections].filter(([, value]) => !(value instanceof PyDict));

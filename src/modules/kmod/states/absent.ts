@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, THE_SYSTEM } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
 import { BOOT_LIST, bootModules, loadedModules, moduleName, removeFromBoot } from '../../../system/kernel-modules.ts';
 import { runChecked } from '../../../system/tool.ts';
@@ -13,6 +13,7 @@ export const absent = defineState({
     comment: arg.flag('With `persist`, comment the lines out in place of deleting them.', true),
   },
   strictArgs: true,
+  place: ({ persist }) => (persist ? THE_SYSTEM : undefined),
   async plan({ name, mods = [name], persist, comment }, { host }) {
     const [loaded, atBoot] = await Promise.all([loadedModules(host), bootModules(host)]);
     const listed = (module: string): boolean => persist && atBoot.has(moduleName(module));

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, THE_SYSTEM } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
 import {
   addToBoot,
@@ -16,6 +16,7 @@ export const present = defineState({
   summary: 'Keep kernel modules loaded.',
   args: { mods: modsArg, persist: arg.flag(`Also list them in ${BOOT_LIST}, to be loaded at boot.`) },
   strictArgs: true,
+  place: ({ persist }) => (persist ? THE_SYSTEM : undefined),
   async plan({ name, mods = [name], persist }, { host }) {
     const [loaded, atBoot] = await Promise.all([loadedModules(host), bootModules(host)]);
     const unlisted = (module: string): boolean => persist && !atBoot.has(moduleName(module));

@@ -1,5 +1,5 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { editConfig, readLines } from '../../../system/config-file.ts';
@@ -28,6 +28,7 @@ export const present = defineState({
   details: 'Debian needs the package `locales` for this, and Fedora `glibc-locale-source`.',
   args: {},
   strictArgs: true,
+  place: inTheSystem,
   async plan({ name }, { host }) {
     const { language, codeset = 'UTF-8', modifier } = parseLocale(name);
     if (await isAvailable(host, name)) return unchanged(`Locale ${name} is already present`);

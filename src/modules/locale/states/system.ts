@@ -1,4 +1,4 @@
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { editConfig, readLines } from '../../../system/config-file.ts';
 import { parseLocale } from './name.ts';
@@ -7,6 +7,7 @@ export const system = defineState({
   summary: "Keep the system's default locale, `LANG`, at a value. It takes effect at the next login or boot.",
   args: {},
   strictArgs: true,
+  place: inTheSystem,
   async plan({ name }, { host, grains }) {
     const { language, codeset, modifier } = parseLocale(name);
     const locale = `${language}${codeset ? `.${codeset}` : ''}${modifier}`;

@@ -7,7 +7,7 @@ import { redact } from '../../../system/files/download.ts';
 import { namedValues } from '../../../system/named-values.ts';
 import { gained, goneFromPip, Pip, pipArgs, projectKey, projectOf } from '../../../system/pip.ts';
 import { flags } from '../../../system/tool.ts';
-import { whichPipArgs } from './which-pip.ts';
+import { pipPlace, whichPipArgs } from './which-pip.ts';
 
 /** Reads a list in which `name: value` stands for one word. */
 const words = (separator: string) => (value: Value) =>
@@ -72,6 +72,7 @@ export const installed = defineState({
   details:
     'It needs pip 22.2 or later to tell that nothing is to be done. A folder or URL is installed on every run, and reported when a version changes.',
   args,
+  place: pipPlace,
   async plan(given, context) {
     const { requirements, editable } = given;
     const specs = requirements || editable ? [] : (given.pkgs ?? [given.name]);

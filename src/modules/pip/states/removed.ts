@@ -2,7 +2,7 @@ import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { Pip, pipArgs, projectKey } from '../../../system/pip.ts';
 import { flags } from '../../../system/tool.ts';
-import { whichPipArgs } from './which-pip.ts';
+import { pipPlace, whichPipArgs } from './which-pip.ts';
 
 const { requirements, user, cwd, env_vars, proxy, use_vt } = pipArgs;
 
@@ -10,6 +10,7 @@ export const removed = defineState({
   summary: 'Keep a Python package uninstalled.',
   args: { ...whichPipArgs, requirements, user, cwd, env_vars, proxy, use_vt },
   strictArgs: true,
+  place: pipPlace,
   async plan(given, context) {
     const { name } = given;
     const pip = new Pip(context, { ...given, flags: flags({ '--log': given.log, '--timeout': given.timeout }) });

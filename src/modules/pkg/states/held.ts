@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Plan } from '../../../engine/context/plan.ts';
 import { selectionArgs } from '../../../system/packages/args.ts';
 import { holdChange, holdComment } from '../../../system/packages/holds.ts';
@@ -34,6 +34,7 @@ function planHolds(manager: PackageManager, toHold: readonly string[], toFree: r
 export const held = defineState({
   summary: 'Keep packages from being upgraded or removed.',
   args: { ...holdArgs, replace: arg.flag('Lift the hold on every other package.') },
+  place: inTheSystem,
   async plan(given, context) {
     const { manager } = await packagesOf(context);
     const [names, holds] = [namesOf(requestsOf(manager, { ...given, version: undefined })), await manager.holds()];
@@ -49,6 +50,7 @@ export const held = defineState({
 export const unheld = defineState({
   summary: 'Keep packages free of a hold.',
   args: { ...holdArgs, all: arg.flag('Lift every hold.') },
+  place: inTheSystem,
   async plan(given, context) {
     const { manager } = await packagesOf(context);
     const names = namesOf(requestsOf(manager, { ...given, version: undefined }));

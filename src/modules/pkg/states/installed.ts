@@ -1,6 +1,6 @@
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { installArgs, reinstallArg, sourcesArg, versionArgs } from '../../../system/packages/args.ts';
 import { holdChange, holdComment, holdsToChange } from '../../../system/packages/holds.ts';
@@ -103,6 +103,7 @@ export const installed = defineState({
     'An argument marked with a package manager has no effect with the others. ' +
     'In dom0, packages come through `qubes-dom0-update`, and `qubes-template-*` through `qvm-template`.',
   args,
+  place: inTheSystem,
   async plan(given, context) {
     const { manager } = await packagesOf(context);
     const requests = requestsOf(manager, given);

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { installArgs } from '../../../system/packages/args.ts';
 import { installPackages } from '../../../system/packages/install.ts';
@@ -16,6 +16,7 @@ export const latest = defineState({
     watch_flags: arg.flag('Has no effect: it is for Gentoo.', true),
     report_reboot_exit_codes: arg.flag('Has no effect: it is for Windows.', true),
   },
+  place: inTheSystem,
   async plan(given, context) {
     const packages = await packagesOf(context);
     const names = namesOf(requestsOf(packages.manager, given)).sort();

@@ -1,6 +1,6 @@
 import type { ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import { removeArgs } from '../../../system/packages/args.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
@@ -33,6 +33,7 @@ async function planRemoval(action: Removal, given: ArgValues<typeof removeArgs>,
 export const removed = defineState({
   summary: 'Keep packages uninstalled, or only the versions of them that are given.',
   args: removeArgs,
+  place: inTheSystem,
   plan: (given, context) => planRemoval('remove', given, context),
 });
 
@@ -40,5 +41,6 @@ export const purged = defineState({
   summary: 'Keep packages uninstalled and, with apt, their configuration files gone too.',
   details: 'With pacman, as in Salt, what depends on them goes too, and so does what only they needed.',
   args: removeArgs,
+  place: inTheSystem,
   plan: (given, context) => planRemoval('purge', given, context),
 });

@@ -1,6 +1,6 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { unknownArguments } from '../../../engine/context/bind-args.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { ownArguments } from '../../../engine/context/runner-args.ts';
 import { DNF_FLAGS, dnfFlagsOf, isDnfFlag, upgradeArgs } from '../../../system/packages/args.ts';
@@ -18,6 +18,7 @@ export const uptodate = defineState({
   args,
   otherArgs: DNF_FLAGS,
   isOtherArg: isDnfFlag,
+  place: inTheSystem,
   async plan(declared, context) {
     const own = ownArguments(context.state.low);
     const others = unknownArguments(args, own).filter(isDnfFlag);

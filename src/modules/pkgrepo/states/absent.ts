@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { redact } from '../../../system/files/download.ts';
 import { hasAptSources } from '../../../system/packages/choose.ts';
@@ -10,6 +10,7 @@ import { planYumRemoval } from './yum.ts';
 export const absent = defineState({
   summary: "Keep a package repository out of the configuration. `name` is apt's one-line source, or dnf's id.",
   args: { keyid: arg.unsupported("Remove the key's file with file.absent.", null), ...commonArgs },
+  place: inTheSystem,
   async plan(given, context) {
     const name = redact(given.name);
     const remove = await (hasAptSources(context) ? planAptRemoval : planYumRemoval)(context.host, given.name);

@@ -1,6 +1,6 @@
 import type { Value } from '../../../base/python/value.ts';
 import { unknownArguments } from '../../../engine/context/bind-args.ts';
-import { defineState, type StateContext } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem, type StateContext } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { ownArguments } from '../../../engine/context/runner-args.ts';
 import { redact } from '../../../system/files/download.ts';
@@ -25,6 +25,7 @@ export const managed = defineState({
   args: repoArgs,
   otherArgs:
     'dnf: any option of a .repo file, such as `gpgcheck` and `gpgkey`. None removes it. apt: `type`, `uri`, `trusted` and `comment`, in place of those in `name`.',
+  place: inTheSystem,
   async plan(given, context) {
     if (given.enabled !== undefined && given.disabled !== undefined)
       return failed('Only one of enabled/disabled is allowed');

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import { noBlockArg, Unit, unmaskArgs, type UnitFile } from '../../../system/systemd.ts';
 
@@ -37,6 +37,7 @@ const args = { no_block: noBlockArg, skip_verify: arg.flag('Has no effect, as in
 export const enabled = defineState({
   summary: 'Keep a service set to start at boot, whether it runs now or not.',
   args: { ...args, ...unmaskArgs },
+  place: inTheSystem,
   async plan(given, context) {
     const { name } = given;
     const unit = new Unit(context, name);
@@ -50,6 +51,7 @@ export const enabled = defineState({
 export const disabled = defineState({
   summary: 'Keep a service from starting at boot, whether it runs now or not.',
   args,
+  place: inTheSystem,
   async plan({ name }, context) {
     const unit = new Unit(context, name);
     const file = await unit.file();

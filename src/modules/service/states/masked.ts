@@ -1,4 +1,4 @@
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import { runtimeArg, Unit } from '../../../system/systemd.ts';
 
@@ -19,6 +19,7 @@ export const masked = defineState({
   summary: 'Keep a service masked, so that nothing can start it.',
   args: { runtime: runtimeArg },
   strictArgs: true,
+  place: inTheSystem,
   plan: ({ name, runtime }, context) => planMask(new Unit(context, name), true, runtime),
 });
 
@@ -26,5 +27,6 @@ export const unmasked = defineState({
   summary: 'Keep a service free of a mask.',
   args: { runtime: runtimeArg },
   strictArgs: true,
+  place: inTheSystem,
   plan: ({ name, runtime }, context) => planMask(new Unit(context, name), false, runtime),
 });

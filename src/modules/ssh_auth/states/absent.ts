@@ -7,6 +7,7 @@ export const absent = defineState({
   summary: "Keep a public key out of a user's authorized SSH keys, whatever its options and comment.",
   args: keyArgs,
   strictArgs: true,
+  place: ({ user, config }) => (config.startsWith('/') ? config : `~${user}/.ssh`),
   async plan(given, context) {
     const { host } = context;
     const [keys, user] = await Promise.all([namedKeys(context, given), host.user(given.user)]);

@@ -8,6 +8,7 @@ import { formatKey, keyArgs, keyFile, namedKeys, parseKey } from './keys.ts';
 export const present = defineState({
   summary: "Keep a public key among a user's authorized SSH keys. `name` is the bare key, or a whole line.",
   args: keyArgs,
+  place: ({ user, config }) => (config.startsWith('/') ? config : `~${user}/.ssh`),
   async plan(given, context) {
     const { host } = context;
     const [keys, user] = await Promise.all([namedKeys(context, given), host.user(given.user)]);

@@ -1,5 +1,5 @@
 import { arg } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { localArg } from '../../../system/accounts/args.ts';
 import { flags, operand, runTool, toolFailure } from '../../../system/tool.ts';
@@ -12,6 +12,7 @@ export const absent = defineState({
     local: localArg,
   },
   strictArgs: true,
+  place: inTheSystem,
   async plan({ name, purge, force }, { host }) {
     const user = await host.user(operand('user name', name));
     if (!user) return unchanged(`User ${name} is not present`);

@@ -2,7 +2,7 @@ import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { toDict, type Data } from '../../../base/python/data.ts';
 import { str } from '../../../base/python/repr.ts';
 import type { Context } from '../../../engine/context/context.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { GECOS_FIELDS, userInfo } from '../../../system/accounts/info.ts';
@@ -76,6 +76,7 @@ export const present = defineState({
   details: 'What is not given is left as it is. A password or its hash never appears on a command line or in a result.',
   args: userArgs,
   strictArgs: true,
+  place: inTheSystem,
   async plan(given, context) {
     const { host } = context;
     const { name } = given;

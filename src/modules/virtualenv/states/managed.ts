@@ -1,6 +1,6 @@
 import type { Data } from '../../../base/python/data.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
-import { defineState } from '../../../engine/context/define-state.ts';
+import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
@@ -43,6 +43,7 @@ async function create(host: Host, folder: string, given: ArgValues<typeof args>)
 export const managed = defineState({
   summary: 'Keep a Python virtual environment at the path `name`, with the given packages in it.',
   args,
+  place: atName,
   async plan(given, context) {
     const { host } = context;
     const { pip_pkgs = [], user, clear } = given;
