@@ -1,81 +1,65 @@
-import type { Writable } from 'node:stream';
 import { UntrustedError } from '../base/untrusted.ts';
-import { ByteQueue } from './byte-queue.ts';
 
-/**
- * A frame is one byte for its kind, four for its length, then the payload. A `message` is JSON. The others are opaque:
- * the target's three streams, and the pieces of a served file.
- */
-const KINDS = ['message', 'stdin', 'stdout', 'stderr', 'piece', 'last-piece'] as const;
-const HEADER_BYTES = 5;
+const LENGTHS_BYTES = 8;
 
-export type FrameKind = (typeof KINDS)[number];
-
+/** The unit of both links, dom0's with a worker and a worker's with its agent. The header is JSON; the body is opaque. */
 export interface Frame {
-  readonly kind: FrameKind;
-  readonly payload: Buffer;
+  readonly untrustedHeader: Buffer;
+  readonly body: Buffer;
 }
 
-/** The largest payload of each kind. A kind that is left out is refused. */
-export type FrameLimits = Readonly<Partial<Record<FrameKind, number>>>;
-
-export function encodeFrame(kind: FrameKind, payload: Uint8Array): Buffer {
-  const frame = Buffer.allocUnsafe(HEADER_BYTES + payload.length);
-  frame[0] = KINDS.indexOf(kind);
-  frame.writeUInt32BE(payload.length, 1);
-  frame.set(payload, HEADER_BYTES);
-  return frame;
+/** The most bytes that each part may have. */
+export interface FrameLimits {
+  readonly header: number;
+  readonly body: number;
 }
 
-export function encodeMessage<Message>(message: Message): Buffer {
-  return encodeFrame('message', Buffer.from(JSON.stringify(message)));
+/** Two big-endian 32-bit lengths, then the header and the body. */
+export function encodeFrame<Header extends object>(header: Header, body: Uint8Array = new Uint8Array()): Buffer {
+  const [lengths, text] = [Buffer.alloc(LENGTHS_BYTES), Buffer.from(JSON.stringify(header))];
+  lengths.writeUInt32BE(text.length, 0);
+  lengths.writeUInt32BE(body.length, 4);
+  return Buffer.concat([lengths, text, body]);
 }
 
-/** Resolves once the frame has left, or never can: a reader that is gone shows on its own output. */
-export function sendFrame(output: Writable, frame: Buffer): Promise<void> {
-  return new Promise((resolve) => output.write(frame, () => resolve()));
-}
-
-interface Header {
-  readonly kind: FrameKind;
-  readonly length: number;
-}
-
-function checkHeader(untrustedHeader: Buffer, limits: FrameLimits): Header {
-  const kind = KINDS[untrustedHeader.readUInt8(0)];
-  const length = untrustedHeader.readUInt32BE(1);
-  const limit = kind && limits[kind];
-  if (kind === undefined || limit === undefined) throw new UntrustedError('a frame is of an unknown kind');
-  if (length > limit) throw new UntrustedError(`a frame has ${length} bytes, and the limit is ${limit}`);
-  return { kind, length };
-}
-
-/** Holds one frame at a time, and refuses an oversized one by its header alone. */
+/** Cuts a stream into frames, however its chunks fall. It holds one frame, and refuses a long one before it comes. */
 export class FrameReader {
-  readonly #queue = new ByteQueue();
-  #header: Header | undefined;
+  /** What is being filled: a frame's lengths or, once `#headerLength` is known, the rest of it. */
+  #part = Buffer.alloc(LENGTHS_BYTES);
+  #filled = 0;
+  #headerLength: number | undefined;
 
   constructor(private readonly limits: FrameLimits) {}
 
-  feed(chunk: Buffer): void {
-    this.#queue.feed(chunk);
+  get inMidFrame(): boolean {
+    return this.#filled > 0 || this.#headerLength !== undefined;
   }
 
-  /** Nothing once all that was fed has been read. */
-  next(): Frame | undefined {
-    if (!this.#header) {
-      const untrustedHeader = this.#queue.take(HEADER_BYTES);
-      if (!untrustedHeader) return undefined;
-      this.#header = checkHeader(untrustedHeader, this.limits);
+  /** The frames that this chunk completes. */
+  *read(untrustedChunk: Buffer): Generator<Frame> {
+    for (let offset = 0; offset < untrustedChunk.length;) {
+      const [part, headerLength] = [this.#part, this.#headerLength];
+      const copied = untrustedChunk.copy(part, this.#filled, offset);
+      offset += copied;
+      this.#filled += copied;
+      if (this.#filled < part.length) return;
+      if (headerLength === undefined) this.#expectFrame(part.readUInt32BE(0), part.readUInt32BE(4));
+      else {
+        this.#expect(LENGTHS_BYTES, undefined);
+        yield { untrustedHeader: part.subarray(0, headerLength), body: part.subarray(headerLength) };
+      }
     }
-    const { kind, length } = this.#header;
-    const payload = this.#queue.take(length);
-    if (!payload) return undefined;
-    this.#header = undefined;
-    return { kind, payload };
   }
 
-  end(): void {
-    if (this.#header || this.#queue.inMidPiece) throw new UntrustedError('the last frame is cut short');
+  #expectFrame(header: number, body: number): void {
+    if (header === 0 || header > this.limits.header || body > this.limits.body)
+      throw new UntrustedError(`a frame claims an impossible size (${header} and ${body} bytes)`);
+    this.#expect(header + body, header);
+  }
+
+  #expect(length: number, headerLength: number | undefined): void {
+    this.#part = Buffer.allocUnsafe(length);
+    this.#filled = 0;
+    this.#headerLength = headerLength;
   }
 }

@@ -2,6 +2,7 @@ import type { Diagnostic } from '../base/diagnostics/diagnostic.ts';
 import type { Json } from '../base/python/data.ts';
 import { PyDict } from '../base/python/dict.ts';
 import type { Value } from '../base/python/value.ts';
+import { isForWorkers } from '../base/settings/defaults.ts';
 import { Settings } from '../base/settings/settings.ts';
 import type { Call } from '../engine/context/call.ts';
 import { Secrets, type KnownSecret } from '../language/secrets/secrets.ts';
@@ -23,26 +24,18 @@ export interface Job {
 export type CoordinatorMessage =
   | { readonly type: 'job'; readonly job: Json }
   | { readonly type: 'answer'; readonly value?: unknown; readonly error?: Diagnostic }
+  /** The body is a piece of the file, which answers a `read`. */
+  | { readonly type: 'piece'; readonly isLast: boolean }
+  /** The body is what the target wrote. */
+  | { readonly type: 'stdout' | 'stderr' }
   | { readonly type: 'drained'; readonly bytes: number }
   | { readonly type: 'target-exited'; readonly status: number }
   | { readonly type: 'heartbeat' }
   | { readonly type: 'stop' };
 
-/** What rendering, tops and states read. dom0's grains, its paths and whatever else a user has set stay in dom0. */
-const SHARED_SETTINGS = new Set(
-  `saltenv environment lock_saltenv pillarenv pillarenv_from_saltenv test failhard
-  state_top state_top_saltenv default_top top_file_merging_strategy env_order nodegroups topd_dir_name
-  renderer renderer_blacklist renderer_whitelist allow_undefined yaml_utf8
-  jinja_env jinja_sls_env jinja_trim_blocks jinja_lstrip_blocks
-  state_auto_order state_aggregate state_verbose state_output state_output_diff disabled_requisites
-  pillar_source_merging_strategy pillar_merge_lists pillar_raise_on_missing
-  backup_mode cachedir cmd_safe obfuscate_templates hash_type providers file_client log_level qctl_secrets
-  proxy_host proxy_port proxy_username proxy_password no_proxy`.split(/\s+/),
-);
-
 function sharedSettings({ values }: Settings, id: string): PyDict {
   const shared = values.copy();
-  for (const key of shared.keys()) if (typeof key !== 'string' || !SHARED_SETTINGS.has(key)) shared.delete(key);
+  for (const key of shared.keys()) if (typeof key !== 'string' || !isForWorkers(key)) shared.delete(key);
   return shared.set('id', id);
 }
 

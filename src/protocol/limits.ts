@@ -22,8 +22,8 @@ export const MAX_JOB_BYTES = 256 * MIB;
 export const MAX_OPEN_FILES = 64;
 export const MAX_PATH_LENGTH = 4096;
 export const MAX_NOTES = 20;
-/** How much a login profile may print before the worker greets. */
-export const MAX_PREAMBLE_BYTES = MIB;
+/** What a login profile may print before a worker or an agent greets, and all that an agent may write to stderr. */
+export const MAX_NOISE_BYTES = MIB;
 /** How often the coordinator tells a worker that it is running. */
 export const COORDINATOR_HEARTBEAT_MS = 1000;
 export const WORKER_START_SECONDS = 60;

@@ -3,6 +3,7 @@ import { PyDict } from '../base/python/dict.ts';
 import { mapText } from '../base/python/map-text.ts';
 import type { TargetEvent } from '../engine/context/events.ts';
 import { KEY_SEPARATOR } from '../engine/context/state-report.ts';
+import { encodeFrame } from '../protocol/frames.ts';
 import type { JobResult } from '../protocol/from-worker/session.ts';
 import { shownSize } from '../protocol/from-worker/shown-size.ts';
 import { MAX_MESSAGE_BYTES, MAX_SHOWN_BYTES } from '../protocol/limits.ts';
@@ -24,7 +25,7 @@ export function shortenEvent(event: TargetEvent): TargetEvent {
   return { ...event, state: { ...event.state, comment: shorten(event.state.comment, MAX_EVENT_TEXT) } };
 }
 
-/** The message that holds a result. A report of states is shortened to fit. Any other result is data: whole, or refused. */
+/** The frame that holds a result. A report of states is shortened to fit. Any other result is data: whole, or refused. */
 export function encodeResult({ value, exitCode, error, notes = [] }: JobResult): Buffer {
   const isReport =
     value instanceof PyDict && [...value].every(([key]) => typeof key === 'string' && key.includes(KEY_SEPARATOR));
@@ -33,10 +34,8 @@ export function encodeResult({ value, exitCode, error, notes = [] }: JobResult):
     if (shownSize(shortened) > MAX_SHOWN_BYTES) continue;
     const wire = encodeValue(shortened);
     const cut = longest === Infinity ? [] : [`texts over ${longest} characters were cut short in the result`];
-    const message = Buffer.from(
-      JSON.stringify({ type: 'result', value: wire, exitCode, error, notes: [...notes, ...cut] }),
-    );
-    if (message.length <= MAX_MESSAGE_BYTES) return message;
+    const frame = encodeFrame({ type: 'result', value: wire, exitCode, error, notes: [...notes, ...cut] });
+    if (frame.length <= MAX_MESSAGE_BYTES) return frame;
   }
   throw new QctlError(
     `the call ran, but its result is larger than ${MAX_MESSAGE_BYTES} bytes, or ${MAX_SHOWN_BYTES} as text`,

@@ -2,7 +2,7 @@ import { Readable, type Writable } from 'node:stream';
 import { now } from '../base/async/clock.ts';
 import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import type { TargetEvent } from '../engine/context/events.ts';
-import { encodeFrame, encodeMessage, FrameReader, type Frame } from '../protocol/frames.ts';
+import { encodeFrame, FrameReader } from '../protocol/frames.ts';
 import type { FileRequest, WorkerMessage } from '../protocol/from-worker/worker-messages.ts';
 import { decodeJob, type CoordinatorMessage, type Job } from '../protocol/job.ts';
 import { COORDINATOR_HEARTBEAT_MS, MAX_JOB_BYTES } from '../protocol/limits.ts';
@@ -16,13 +16,10 @@ class Pending<T> {
   readonly promise = new Promise<T>((resolve, reject) => ([this.resolve, this.reject] = [resolve, reject]));
 }
 
-const LIMITS = {
-  message: MAX_JOB_BYTES,
-  stdout: MAX_JOB_BYTES,
-  stderr: MAX_JOB_BYTES,
-  piece: MAX_JOB_BYTES,
-  'last-piece': MAX_JOB_BYTES,
-};
+export interface FilePiece {
+  readonly bytes: Buffer;
+  readonly isLast: boolean;
+}
 
 /** The agent's connection takes each chunk as it is pushed, so nothing piles up in such a stream. */
 const pushedStream = (): Readable => new Readable({ read: () => undefined });
@@ -40,48 +37,42 @@ export class CoordinatorLink {
   readonly target: AgentChannel = {
     ...this.#streams,
     exited: this.#exited.promise,
-    write: (bytes, { isHarmless }) => this.#outbox.toTarget(bytes, isHarmless),
-    end: () => this.#outbox.endTarget(),
+    write: (bytes) => this.#outbox.write(bytes),
+    end: () => this.#outbox.end(),
     isRelayed: () => now() - this.#lastHeard < 2 * COORDINATOR_HEARTBEAT_MS,
   };
 
-  constructor(output: Writable) {
+  constructor(private readonly output: Writable) {
     this.#outbox = new Outbox(output);
   }
 
   report(event: TargetEvent): void {
-    this.#outbox.report(event);
+    this.output.write(encodeFrame<WorkerMessage>({ type: 'event', event }));
   }
 
-  sendResult(message: Buffer): void {
-    this.#outbox.send(encodeFrame('message', message));
+  sendResult(frame: Buffer): void {
+    this.output.write(frame);
   }
 
-  /** A `read` is answered with the frame that holds the piece. */
+  /** A `read` is answered with a `FilePiece`. */
   ask<Answer>(request: FileRequest): Promise<Answer> {
     const answer = new Pending<unknown>();
     this.#answers.push(answer);
-    this.#outbox.send(encodeMessage<WorkerMessage>({ type: 'file', request }));
+    this.output.write(encodeFrame<WorkerMessage>({ type: 'file', request }));
     return answer.promise as Promise<Answer>;
   }
 
   listen(input: Readable, start: (job: Job) => void): void {
-    const reader = new FrameReader(LIMITS);
+    const reader = new FrameReader({ header: MAX_JOB_BYTES, body: MAX_JOB_BYTES });
     input.on('data', (chunk: Buffer) => {
       this.#lastHeard = now();
-      reader.feed(chunk);
-      for (let frame; (frame = reader.next());) this.receive(frame, start);
+      // The coordinator wrote the headers, and a worker trusts it.
+      for (const { untrustedHeader, body } of reader.read(chunk))
+        this.hear(JSON.parse(untrustedHeader.toString()) as CoordinatorMessage, body, start);
     });
   }
 
-  private receive(frame: Frame, start: (job: Job) => void): void {
-    const { kind, payload } = frame;
-    if (kind === 'message') this.hear(JSON.parse(payload.toString()) as CoordinatorMessage, start);
-    else if (kind !== 'stdout' && kind !== 'stderr') this.#answers.shift()?.resolve(frame);
-    else if (!this.#streams[kind].destroyed) this.#streams[kind].push(payload);
-  }
-
-  private hear(message: CoordinatorMessage, start: (job: Job) => void): void {
+  private hear(message: CoordinatorMessage, body: Buffer, start: (job: Job) => void): void {
     switch (message.type) {
       case 'job':
         return start(decodeJob(message.job));
@@ -90,6 +81,11 @@ export class CoordinatorLink {
       case 'answer':
         if (message.error) return this.#answers.shift()?.reject(new QctlError(message.error.message, message.error));
         return this.#answers.shift()?.resolve(message.value);
+      case 'piece':
+        return this.#answers.shift()?.resolve({ bytes: body, isLast: message.isLast } satisfies FilePiece);
+      case 'stdout':
+      case 'stderr':
+        return void (this.#streams[message.type].destroyed || this.#streams[message.type].push(body));
       case 'drained':
         return this.#outbox.makeRoom(message.bytes);
       case 'target-exited':

@@ -1,9 +1,8 @@
 import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import type { FileServer, ServedFile } from '../engine/fileserver/file-server.ts';
 import { MAX_READ_BYTES } from '../engine/host/limits.ts';
-import type { Frame } from '../protocol/frames.ts';
 import type { FileRequest } from '../protocol/from-worker/worker-messages.ts';
-import type { CoordinatorLink } from './link.ts';
+import type { CoordinatorLink, FilePiece } from './link.ts';
 
 /** Templates are read again and again. Larger files are not worth their memory. */
 export const MAX_CACHED_FILE_BYTES = 256 * 1024;
@@ -22,14 +21,14 @@ export function remoteFiles(link: CoordinatorLink): FileServer {
 
   async function* stream({ saltenv, path }: ServedFile): AsyncGenerator<Uint8Array> {
     const request = { type: 'read', saltenv, path, stream: streams++ } as const;
-    let frame: Frame | undefined;
+    let piece: FilePiece | undefined;
     try {
-      while (frame?.kind !== 'last-piece') {
-        frame = await link.ask<Frame>(request);
-        if (frame.payload.length > 0) yield frame.payload;
+      while (!piece?.isLast) {
+        piece = await link.ask<FilePiece>(request);
+        if (piece.bytes.length > 0) yield piece.bytes;
       }
     } finally {
-      if (frame?.kind === 'piece') await link.ask({ type: 'close', stream: request.stream });
+      if (piece && !piece.isLast) await link.ask({ type: 'close', stream: request.stream });
     }
   }
 

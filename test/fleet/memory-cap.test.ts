@@ -16,24 +16,23 @@ import json, os, sys
 def put(data): sys.stdout.buffer.write(data); sys.stdout.buffer.flush()
 def flood(data):
     while True: put(data)
-def frame(kind, payload): return bytes([kind]) + len(payload).to_bytes(4, 'big') + payload
-def message(**fields): return frame(0, json.dumps(fields, ensure_ascii=False).encode())
+def frame(header, body=b''): return len(header).to_bytes(4, 'big') + len(body).to_bytes(4, 'big') + header + body
+def message(**fields): return frame(json.dumps(fields, ensure_ascii=False).encode())
 def result(value): put(message(type='result', value=value, exitCode=0, notes=[]))
 def nested(value, depth): return nested(['dict', ['k', value]], depth - 1) if depth else value
-def answer(header): return len(header).to_bytes(4, 'big') + bytes(4) + header
 role, name = sys.argv[1:]
 put(b'qctl worker\n' if role == 'worker' else b'\n\0qctl-agent\0')
 {
-    'huge-frame': lambda: flood(b'\0' + b'\xff' * 65535),
-    'deep-value': lambda: put(frame(0, b'[' * 9_000_000)),
-    'many-values': lambda: put(frame(0, b'[' + b'{},' * 5_000_000 + b'0]')),
+    'huge-frame': lambda: flood(b'\xff' * 65536),
+    'deep-value': lambda: put(frame(b'[' * 9_000_000)),
+    'many-values': lambda: put(frame(b'[' + b'{},' * 5_000_000 + b'0]')),
     'many-lines': lambda: result(nested('\n' * 8_000_000, 100)),
-    'tiny-frames': lambda: flood(frame(1, b'x') * 10_000),
+    'tiny-frames': lambda: flood(frame(b'{"type":"stdin"}', b'x') * 10_000),
     'many-events': lambda: flood(message(type='event', event=dict(type='state-started', id='x' * 10**6, fn=''))),
     'largest-result': lambda: result(['list', ['é' * 5_000_000] + [['dict', []]] * 240_000]),
     'huge-answer': lambda: flood(b'\xff' * 65536),
-    'deep-answer': lambda: put(answer(b'[' * 30_000_000)),
-    'wide-answer': lambda: put(answer(b'[' + b'{},' * 10_000_000 + b'0]')),
+    'deep-answer': lambda: put(frame(b'[' * 30_000_000)),
+    'wide-answer': lambda: put(frame(b'[' + b'{},' * 10_000_000 + b'0]')),
     'endless-stderr': lambda: (os.dup2(2, 1), flood(b'y' * 65536)),
 }[name]()
 sys.stdin.buffer.read()`;
@@ -42,7 +41,7 @@ sys.stdin.buffer.read()`;
 const DEAF = `exec python3 -Sc 'import select; p = select.poll(); p.register(0, select.POLLRDHUP); p.poll()'`;
 
 const WORKERS = {
-  'huge-frame': /a frame has 4294967295 bytes/,
+  'huge-frame': /impossible size/,
   'deep-value': /nested more than/,
   'many-values': /more than 1000000 values/,
   'many-lines': /bytes to show/,

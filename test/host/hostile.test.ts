@@ -4,11 +4,13 @@ import { PassThrough, Readable } from 'node:stream';
 import { test } from 'node:test';
 import { HostLostError } from '../../src/engine/host/host.ts';
 import { PIECE_BYTES } from '../../src/engine/host/limits.ts';
-import { encodeFrame, GREETING } from '../../src/protocol/from-agent/frames.ts';
+import { encodeFrame } from '../../src/protocol/frames.ts';
+import { AGENT_GREETING } from '../../src/protocol/greeting.ts';
 import { connectAgent } from '../../src/worker/host/agent-host.ts';
 import { channelTo, eventually, holdsFileIn, isAlive } from '../support/agent.ts';
 import { temporaryFolder } from '../support/qctl.ts';
 
+const GREETING = Buffer.from(AGENT_GREETING);
 const IMPATIENT = { silenceSeconds: 0.2, partingSeconds: 0.2 };
 const PATIENT = { silenceSeconds: 60, partingSeconds: 0.2 };
 const kernel = { name: 'Linux', release: '6', version: '1' };

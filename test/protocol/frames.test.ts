@@ -3,55 +3,66 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { UntrustedError } from '../../src/base/untrusted.ts';
 import { encodeFrame, FrameReader } from '../../src/protocol/frames.ts';
+import { AGENT_GREETING, GreetingSearch } from '../../src/protocol/greeting.ts';
 
-const SEEDED = { seed: 45, numRuns: 200 };
-const LIMITS = { message: 64, stdin: 16 };
+const SEEDED = { seed: 45, numRuns: 300 };
+const LIMITS = { header: 4096, body: 40 };
+const GREETING = Buffer.from(AGENT_GREETING);
 
-async function framesOf(chunks) {
-  const [reader, frames] = [new FrameReader(LIMITS), []];
-  for await (const chunk of chunks) {
-    reader.feed(chunk);
-    for (let frame; (frame = reader.next());) frames.push(frame);
+const bytes = fc.uint8Array({ maxLength: LIMITS.body }).map((array) => Buffer.from(array));
+const header = fc.dictionary(fc.string(), fc.oneof(fc.string({ unit: 'binary' }), fc.integer()), {
+  noNullPrototype: true,
+});
+const frames = fc.array(fc.record({ header, body: bytes }, { noNullPrototype: true }), { maxLength: 5 });
+const cuts = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 1 });
+const encoded = (list) => Buffer.concat(list.map((frame) => encodeFrame(frame.header, frame.body)));
+const parsed = (list) => list.map(({ untrustedHeader, body }) => ({ header: JSON.parse(untrustedHeader), body }));
+
+function readInPieces(stream, sizes) {
+  const [greeting, reader, found] = [new GreetingSearch(AGENT_GREETING), new FrameReader(LIMITS), []];
+  for (let start = 0, turn = 0; start < stream.length; turn++) {
+    found.push(...reader.read(greeting.after(stream.subarray(start, (start += sizes[turn % sizes.length])))));
   }
-  reader.end();
-  return frames;
+  return { found, reader };
 }
 
-function cutUp(bytes, cuts) {
-  const ends = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
-  return ends.slice(1).map((end, index) => bytes.subarray(ends[index], end));
-}
-
-test('frames come out as they went in, however the bytes are cut', async () => {
-  const payload = fc.uint8Array({ maxLength: 16 }).map((bytes) => Buffer.from(bytes));
-  const frame = fc.tuple(fc.constantFrom('message', 'stdin'), payload).map(([kind, payload]) => ({ kind, payload }));
-  const property = fc.asyncProperty(fc.array(frame), fc.array(fc.nat()), async (frames, cuts) => {
-    const bytes = Buffer.concat(frames.map(({ kind, payload }) => encodeFrame(kind, payload)));
-    assert.deepEqual(await framesOf(cutUp(bytes, cuts)), frames);
+test('frames come out as they went in, after any noise and however they are cut', () => {
+  const property = fc.property(bytes, frames, cuts, (noise, sent, sizes) => {
+    const { found, reader } = readInPieces(Buffer.concat([noise, GREETING, encoded(sent)]), sizes);
+    assert.deepEqual(parsed(found), sent);
+    assert.equal(reader.inMidFrame, false);
   });
-  await fc.assert(property, SEEDED);
+  fc.assert(property, SEEDED);
 });
 
-test('any bytes give frames within the limits, or a refusal', async () => {
-  const nearlyValid = fc.array(fc.constantFrom(0, 0, 0, 0, 0, 1, 2, 17, 255), { size: 'medium' });
-  const property = fc.asyncProperty(nearlyValid, async (bytes) => {
-    const frames = await framesOf([Buffer.from(bytes)]).catch((error) =>
-      error instanceof UntrustedError ? [] : error,
-    );
-    for (const { kind, payload } of frames) assert.ok(payload.length <= LIMITS[kind]);
+test('a stream that breaks off gives only its whole frames', () => {
+  const property = fc.property(frames, fc.nat(), cuts, (sent, length, sizes) => {
+    const part = encoded(sent).subarray(0, length % (encoded(sent).length + 1));
+    const { found, reader } = readInPieces(Buffer.concat([GREETING, part]), sizes);
+    assert.deepEqual(parsed(found), sent.slice(0, found.length));
+    assert.equal(reader.inMidFrame, encoded(parsed(found)).length < part.length);
   });
-  await fc.assert(property, SEEDED);
+  fc.assert(property, SEEDED);
 });
 
-test('an oversized frame is refused before its payload is read', async () => {
-  function* input() {
-    yield Buffer.from([0, 255, 255, 255, 255]);
-    assert.fail('the payload was asked for');
+test('a damaged stream gives frames within the limits, or a refusal', () => {
+  const property = fc.property(frames, fc.nat(), bytes, cuts, (sent, place, damage, sizes) => {
+    const stream = encoded(sent);
+    damage.copy(stream, place % (stream.length + 1));
+    try {
+      const { found } = readInPieces(Buffer.concat([GREETING, stream, damage]), sizes);
+      return found.every(
+        ({ untrustedHeader, body }) => untrustedHeader.length <= LIMITS.header && body.length <= LIMITS.body,
+      );
+    } catch (error) {
+      return error instanceof UntrustedError;
+    }
+  });
+  fc.assert(property, SEEDED);
+});
+
+test('a frame that is too long is refused by its lengths alone', () => {
+  for (const frame of [encodeFrame({}, Buffer.alloc(LIMITS.body + 1)), encodeFrame(['x'.repeat(LIMITS.header)])]) {
+    assert.throws(() => [...new FrameReader(LIMITS).read(frame.subarray(0, 8))], /impossible size/);
   }
-  await assert.rejects(framesOf(input()), /has 4294967295 bytes, and the limit is 64/);
-});
-
-test('a kind that this side may not receive, and half a frame, are refused', async () => {
-  await assert.rejects(framesOf([encodeFrame('stdout', Buffer.from('x'))]), /unknown kind/);
-  await assert.rejects(framesOf([encodeFrame('message', Buffer.from('abc')).subarray(0, 6)]), /cut short/);
 });

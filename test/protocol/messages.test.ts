@@ -156,7 +156,7 @@ test('values that would cost dom0 dearly are refused', () => {
 test('a report that is too long is cut between lines, with a note, and any other result is refused', () => {
   const [key, text] = ['cmd_|-a_|-a_|-run', 'a line\n'.repeat(MAX_MESSAGE_BYTES / 7)];
   assert.throws(() => encodeResult({ value: text, exitCode: 0 }), /its result is larger than/);
-  const result = parseWorkerMessage(encodeResult({ value: toDict({ [key]: text }), exitCode: 0 }));
+  const result = parseWorkerMessage(encodeResult({ value: toDict({ [key]: text }), exitCode: 0 }).subarray(8));
   assert.match(result.value.get(key).slice(-60), /\na line\n\[\d+ more characters\]$/);
   assert.match(result.notes[0], /cut short/);
 });

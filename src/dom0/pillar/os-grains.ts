@@ -2,6 +2,7 @@ import { machine } from 'node:os';
 import { PyDict } from '../../base/python/dict.ts';
 import { PyTuple } from '../../base/python/value.ts';
 import { releaseGrains } from '../../engine/top/operating-system.ts';
+import { checkOsFeature, type OsFeature } from '../../protocol/from-qube.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { getFeature } from '../../qubesd/features.ts';
 import { getProperty } from '../../qubesd/properties.ts';
@@ -9,7 +10,6 @@ import { findQube, type Qube } from '../../qubesd/qubes.ts';
 
 /** A disposable, its disposable template and their template make three. */
 export const MAX_TEMPLATE_CHAIN = 8;
-export const MAX_OS_FEATURE_LENGTH = 64;
 
 const FULL_NAMES = new Map(Object.entries({ debian: 'Debian GNU/Linux', fedora: 'Fedora Linux', arch: 'Arch Linux' }));
 const CODENAMES = new Map(
@@ -52,22 +52,16 @@ async function systemOwner(admin: AdminClient, start: Qube): Promise<Qube | unde
   return undefined;
 }
 
-/** A template reports these itself, and pillar files paste them into YAML, so only plain words pass. */
-function checked(untrusted: string | undefined, shape: RegExp): string {
-  return untrusted !== undefined && untrusted.length <= MAX_OS_FEATURE_LENGTH && shape.test(untrusted) ? untrusted : '';
-}
-
 /** A qube's system, as its template reported it to qubesd. What an app qube says of itself is never read. */
 export async function osGrains(admin: AdminClient | undefined, qube: Qube | undefined): Promise<PyDict> {
   const owner = admin && qube && (await systemOwner(admin, qube));
   if (!owner) return grainsOf('', '', '');
-  const names = ['os-distribution', 'os-distribution-like', 'os-version'];
-  const [untrustedId, untrustedLike, untrustedVersion] = await Promise.all(
-    names.map((name) => getFeature(admin, owner.name, name)),
-  );
-  return grainsOf(
-    checked(untrustedId, /^[a-z][\w.-]*$/i).toLowerCase(),
-    checked(untrustedLike, /^[\w. -]*$/),
-    checked(untrustedVersion, /^\w+([.-]\w+)*$/),
-  );
+  const read = async (name: OsFeature): Promise<string> =>
+    checkOsFeature(name, await getFeature(admin, owner.name, name));
+  const [id, like, version] = await Promise.all([
+    read('os-distribution'),
+    read('os-distribution-like'),
+    read('os-version'),
+  ]);
+  return grainsOf(id.toLowerCase(), like, version);
 }

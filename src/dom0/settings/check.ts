@@ -2,7 +2,7 @@ import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import { repr, str } from '../../base/python/repr.ts';
 import type { Value } from '../../base/python/value.ts';
-import { ISOLATIONS, QCTL_DEFAULTS } from '../../base/settings/defaults.ts';
+import { ISOLATIONS, QCTL_SETTINGS } from '../../base/settings/defaults.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Warn } from './read-files.ts';
 
@@ -23,8 +23,8 @@ export function checkSettings(settings: Settings, warn: Warn): void {
     throw new QctlError(`the setting ${key} must be ${wanted}, not ${repr(settings.get(key))}`, { location });
   }
   for (const key of settings.values.keys().map(str)) {
-    if (!key.startsWith('qctl_') || key in QCTL_DEFAULTS) continue;
-    const hint = didYouMean(key, Object.keys(QCTL_DEFAULTS));
+    if (!key.startsWith('qctl_') || key in QCTL_SETTINGS) continue;
+    const hint = didYouMean(key, Object.keys(QCTL_SETTINGS));
     warn({ message: `qctl has no setting ${key}`, location: settings.values.originOf(key), hint });
   }
   if (settings.flag('master_tops')) {

@@ -74,16 +74,3 @@ export type Operation = keyof typeof ANSWERS;
 
 /** These may rightly take any time. The agent gives each a thread, and serves the others in order. */
 export const SLOW: readonly Operation[] = ['run', 'download', 'hash', 'copy', 'commit', 'remove'];
-
-/** These only look. */
-export const HARMLESS: readonly Operation[] = [
-  'facts',
-  'stat',
-  'peek',
-  'list',
-  'realpath',
-  'read',
-  'hash',
-  'user',
-  'group',
-];

@@ -1,14 +1,17 @@
 import { finished, type Readable } from 'node:stream';
 import { now } from '../../base/async/clock.ts';
 import { timeLimit, within, type TimeLimit } from '../../base/async/within.ts';
-import { check, UntrustedError, type Checked, type Schema } from '../../base/untrusted.ts';
+import { check, parseUntrustedJson, UntrustedError, type Checked, type Schema } from '../../base/untrusted.ts';
 import { cannot } from '../../engine/host/errors.ts';
 import { HostLostError } from '../../engine/host/host.ts';
+import { PIECE_BYTES } from '../../engine/host/limits.ts';
 import type { CommandOutput } from '../../engine/host/output.ts';
-import { ANSWERS, HARMLESS, MESSAGE, SLOW, type Operation } from './answers.ts';
+import { encodeFrame, FrameReader, type Frame } from '../frames.ts';
+import { AGENT_GREETING, GreetingSearch } from '../greeting.ts';
+import { MAX_NOISE_BYTES } from '../limits.ts';
+import { ANSWERS, MESSAGE, SLOW, type Operation } from './answers.ts';
 import { explainEnding } from './ending.ts';
-import { encodeFrame, FrameReader, type Frame } from './frames.ts';
-import { HEARTBEAT_SECONDS, MAX_NOISE_BYTES, type AgentTimeouts } from './limits.ts';
+import { HEADER_LIMITS, HEARTBEAT_SECONDS, MAX_HEADER_BYTES, type AgentTimeouts } from './limits.ts';
 
 const STDERR_KEPT = 2048;
 const SPARE_HEARTBEATS = 100;
@@ -16,7 +19,7 @@ const SPARE_HEARTBEATS = 100;
 /** The streams of a `qubes.VMShell` call to the target. Everything that comes back is hostile until checked. */
 export interface AgentChannel {
   /** A write that fails is not reported: the call has ended then, and its ending says more of why. */
-  write(bytes: Buffer, request: { readonly isHarmless: boolean }): void;
+  write(bytes: Buffer): void;
   end(): void;
   readonly stdout: Readable;
   readonly stderr: Readable;
@@ -51,7 +54,8 @@ interface Pending {
 /** Matches an agent's answers to the calls that wait for them. The first thing amiss ends it for good. */
 export class AgentConnection {
   readonly #pending = new Map<number, Pending>();
-  readonly #reader = new FrameReader();
+  readonly #greeting = new GreetingSearch(AGENT_GREETING);
+  readonly #reader = new FrameReader({ header: MAX_HEADER_BYTES, body: PIECE_BYTES });
   readonly #openedAt = now();
   readonly #over: Promise<void>;
   #silence: TimeLimit | undefined;
@@ -81,7 +85,7 @@ export class AgentConnection {
       const slowUntil = slow ? now() + seconds * 1000 : 0;
       this.#pending.set(id, { op, action, output, slowUntil, resolve, reject });
       if (this.#pending.size === 1) this.#waitAnew();
-      this.channel.write(encodeFrame({ id, op, slow, args }, body), { isHarmless: HARMLESS.includes(op) });
+      this.channel.write(encodeFrame({ id, op, slow, args }, body));
     });
   }
 
@@ -115,7 +119,7 @@ export class AgentConnection {
 
   readonly #giveUp = (): void => {
     const hint = 'It may be paused, out of memory or stuck.';
-    const who = this.#reader.greeted ? 'the qube gave no answer' : 'the agent did not start in the qube';
+    const who = this.#greeting.isFound ? 'the qube gave no answer' : 'the agent did not start in the qube';
     this.#lose(new HostLostError(`${who} within ${this.timeouts.silenceSeconds} seconds`, { hint }));
   };
 
@@ -134,7 +138,7 @@ export class AgentConnection {
     );
     await Promise.race([stdout, exited]);
     await within(timeouts.partingSeconds, Promise.all([stdout, stderr, exited]));
-    const { greeted, inMidFrame } = this.#reader;
+    const [greeted, inMidFrame] = [this.#greeting.isFound, this.#reader.inMidFrame];
     this.#lose(explainEnding({ status, untrustedStderr: this.#untrustedStderr, greeted, inMidFrame }));
   }
 
@@ -152,8 +156,7 @@ export class AgentConnection {
   }
 
   #read(bytes: Buffer): void {
-    this.#reader.feed(bytes);
-    for (let frame; (frame = this.#reader.next());) this.#receive(frame);
+    for (const frame of this.#reader.read(this.#greeting.after(bytes))) this.#receive(frame);
   }
 
   #noteStderr(): (bytes: Buffer) => void {
@@ -166,8 +169,8 @@ export class AgentConnection {
     };
   }
 
-  #receive({ header, body }: Frame): void {
-    const message = check(header, MESSAGE, 'a frame');
+  #receive({ untrustedHeader, body }: Frame): void {
+    const message = check(parseUntrustedJson(untrustedHeader, HEADER_LIMITS, 'a frame'), MESSAGE, 'a frame');
     if (message.type === 'heartbeat') return this.#heartbeat();
     const call = this.#pending.get(message.id);
     if (!call) throw new UntrustedError('an answer to a call that was not made');

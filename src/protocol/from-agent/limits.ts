@@ -1,7 +1,5 @@
 import { MIB } from '../../engine/host/limits.ts';
 
-/** What a login profile may print before the agent greets, and all that the call may write to stderr. */
-export const MAX_NOISE_BYTES = MIB;
 export const MAX_HEADER_BYTES = 32 * MIB;
 export const MAX_FOLDER_ENTRIES = 100_000;
 export const HEADER_LIMITS = { depth: 4, values: 12 * MAX_FOLDER_ENTRIES };

@@ -1,6 +1,6 @@
 import { finished, type Readable, type Writable } from 'node:stream';
 import { UntrustedError } from '../../base/untrusted.ts';
-import { encodeFrame, encodeMessage } from '../frames.ts';
+import { encodeFrame } from '../frames.ts';
 import type { CoordinatorMessage } from '../job.ts';
 import { STDIN_WINDOW_BYTES, STDIN_WINDOW_FRAMES } from '../limits.ts';
 import type { Program } from './program.ts';
@@ -42,17 +42,17 @@ export class Relay {
   }
 
   /** A target that floods is slowed to its worker's pace. Resolves once the output has ended. */
-  private pass(kind: 'stdout' | 'stderr', output: Readable): Promise<void> {
+  private pass(type: 'stdout' | 'stderr', output: Readable): Promise<void> {
     const resume = (): void => void output.resume();
     output.on('data', (chunk: Buffer) => {
       // What comes for a worker that is gone is dropped, so that the target can end.
-      if (this.worker.writable && !this.worker.write(encodeFrame(kind, chunk))) output.pause();
+      if (this.worker.writable && !this.tell({ type }, chunk)) output.pause();
     });
     this.worker.on('drain', resume).on('close', resume);
     return new Promise((resolve) => finished(output, () => resolve()));
   }
 
-  private tell(message: CoordinatorMessage): void {
-    this.worker.write(encodeMessage(message));
+  private tell(message: CoordinatorMessage, body?: Buffer): boolean {
+    return this.worker.write(encodeFrame(message, body));
   }
 }

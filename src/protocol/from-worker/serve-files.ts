@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { diagnosticsOf, QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { FileServer, ServedFile } from '../../engine/fileserver/file-server.ts';
-import { encodeFrame, encodeMessage, sendFrame } from '../frames.ts';
+import { encodeFrame } from '../frames.ts';
 import type { CoordinatorMessage } from '../job.ts';
 import { MAX_OPEN_FILES } from '../limits.ts';
 import type { FileRequest } from './worker-messages.ts';
@@ -37,8 +37,9 @@ export class FileService {
     await Promise.allSettled([...this.#open.keys()].map((stream) => this.close(stream)));
   }
 
-  private tell(message: CoordinatorMessage): Promise<void> {
-    return sendFrame(this.worker, encodeMessage(message));
+  /** Resolves once the frame has left, or never can: a worker that is gone shows on its own output. */
+  private tell(message: CoordinatorMessage, body?: Uint8Array): Promise<void> {
+    return new Promise((resolve) => this.worker.write(encodeFrame(message, body), () => resolve()));
   }
 
   private async lookUp(request: Exclude<FileRequest, { type: 'read' }>): Promise<unknown> {
@@ -77,7 +78,7 @@ export class FileService {
     const piece = file.ahead.value ?? new Uint8Array();
     file.ahead = await file.pieces.next();
     if (!file.ahead.done) this.#open.set(stream, file);
-    await sendFrame(this.worker, encodeFrame(file.ahead.done ? 'last-piece' : 'piece', piece));
+    await this.tell({ type: 'piece', isLast: file.ahead.done === true }, piece);
   }
 
   private async close(stream: number): Promise<void> {

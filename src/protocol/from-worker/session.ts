@@ -4,7 +4,7 @@ import { UntrustedError } from '../../base/untrusted.ts';
 import type { Emit, TargetEvent } from '../../engine/context/events.ts';
 import type { FileServer } from '../../engine/fileserver/file-server.ts';
 import type { CallResult } from '../../minion/run-call.ts';
-import { encodeMessage, FrameReader } from '../frames.ts';
+import { encodeFrame, FrameReader } from '../frames.ts';
 import { encodeJob, type CoordinatorMessage, type Job } from '../job.ts';
 import {
   COORDINATOR_HEARTBEAT_MS,
@@ -55,26 +55,25 @@ function rationed(emit: Emit): (event: TargetEvent, size: number) => void {
 async function listen({ worker, target, emit }: Session, files: FileService): Promise<JobResult> {
   const relay = new Relay(target, worker.program.stdin);
   const pass = rationed(emit);
-  const reader = new FrameReader({ message: MAX_MESSAGE_BYTES, stdin: MAX_STDIN_FRAME_BYTES });
+  const reader = new FrameReader({ header: MAX_MESSAGE_BYTES, body: MAX_STDIN_FRAME_BYTES });
   for await (const chunk of worker.program.stdout as AsyncIterable<Buffer>) {
-    reader.feed(chunk);
-    for (let frame; (frame = reader.next());) {
-      const message = frame.kind === 'message' ? parseWorkerMessage(frame.payload) : undefined;
-      if (!message) relay.toTarget(frame.payload);
-      else if (message.type === 'event') pass(message.event, frame.payload.length);
+    for (const { untrustedHeader, body } of reader.read(chunk)) {
+      const message = parseWorkerMessage(untrustedHeader);
+      if (message.type === 'stdin') relay.toTarget(body);
+      else if (message.type === 'event') pass(message.event, untrustedHeader.length);
       else if (message.type === 'file') await files.answer(message.request);
       else if (message.type === 'end-stdin') target.stdin.end();
       else return message;
     }
   }
-  reader.end();
+  if (reader.inMidFrame) throw new UntrustedError('the last frame is cut short');
   throw await worker.failure();
 }
 
 /** Gives a worker its job and serves it until it has a result. The caller ends both programs. */
 export async function runSession(session: Session): Promise<JobResult> {
   const { stdin } = session.worker.program;
-  const tell = (message: CoordinatorMessage): void => void stdin.write(encodeMessage(message));
+  const tell = (message: CoordinatorMessage): void => void stdin.write(encodeFrame(message));
   const files = new FileService(session.files, stdin);
   tell({ type: 'job', job: encodeJob(session.job) });
   const unlisten = onAbort(session.stop, () => tell({ type: 'stop' }));

@@ -62,10 +62,12 @@ const fileRequest = tagged({
   close: object({ stream: integer() }),
 });
 
-/** All that a worker may say, beside the bytes that it has for its target. */
+/** All that a worker may say. */
 const workerMessage = tagged({
   event: object({ event }),
   file: object({ request: fileRequest }),
+  /** The body is for the target. */
+  stdin: object({}),
   'end-stdin': object({}),
   result: object({ value, exitCode: integer(0, 255), error: optional(line), notes: list(line, MAX_NOTES) }),
 });

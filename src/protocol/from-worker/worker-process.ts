@@ -2,10 +2,9 @@ import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { within } from '../../base/async/within.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
-import { MAX_PREAMBLE_BYTES, WORKER_START_SECONDS } from '../limits.ts';
+import { GreetingSearch, WORKER_GREETING } from '../greeting.ts';
+import { WORKER_START_SECONDS } from '../limits.ts';
 import { stderrOf, type Program } from './program.ts';
-
-const GREETING = 'qctl worker\n';
 
 /** A worker that has greeted: from here on, its input and output are frames. */
 export interface Worker {
@@ -39,7 +38,7 @@ export class WorkerEndedError extends QctlError {
 export function loaderFor(code: Buffer): string {
   return [
     `var fs = require("fs"), code = Buffer.allocUnsafe(${code.length}), got = 0;`,
-    `fs.writeSync(1, ${JSON.stringify(GREETING)});`,
+    `fs.writeSync(1, ${JSON.stringify(WORKER_GREETING)});`,
     // Several times as fast as a stream. The wait is for a stdin that does not block.
     `while (got < code.length) try { got += fs.readSync(0, code, got, code.length - got) || process.exit(1); }`,
     `catch (e) { if (e.code !== "EAGAIN") throw e; Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1); }`,
@@ -48,21 +47,14 @@ export function loaderFor(code: Buffer): string {
   ].join(' ');
 }
 
-/** Skips what a login profile prints. False if the output ends first. */
+/** False if the output ends first. */
 async function findGreeting(output: Readable): Promise<boolean> {
-  let [tail, skipped] = [Buffer.alloc(0), 0];
+  const search = new GreetingSearch(WORKER_GREETING);
   for await (const chunk of output.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    const seen = Buffer.concat([tail, chunk]);
-    const at = seen.indexOf(GREETING);
-    if (at >= 0) {
-      output.unshift(seen.subarray(at + GREETING.length));
-      return true;
-    }
-    tail = seen.subarray(-GREETING.length);
-    skipped += chunk.length;
-    if (skipped > MAX_PREAMBLE_BYTES) throw new QctlError(`the worker sent ${skipped} bytes and no greeting`);
+    output.unshift(search.after(chunk));
+    if (search.isFound) break;
   }
-  return false;
+  return search.isFound;
 }
 
 /** Waits for a program that runs the loader. */
@@ -72,7 +64,9 @@ export async function greetWorker(program: Program, seconds = WORKER_START_SECON
     const [exited] = await Promise.all([within(1, program.exited), within(1, finished(program.stderr))]);
     return new WorkerEndedError(exited ? await program.exited : undefined, errorOutput());
   }
-  const greeted = findGreeting(program.stdout);
+  const greeted = findGreeting(program.stdout).catch((error: Error) => {
+    throw new QctlError(`the worker did not start: ${error.message}`);
+  });
   if (!(await within(seconds, greeted))) {
     throw new QctlError(`the worker did not start within ${seconds} s`);
   }

@@ -63,7 +63,7 @@ async function which(host: Host, program: string): Promise<string | undefined> {
 
 /** Sends the agent down the channel and waits for its greeting. */
 export function connectAgent(channel: AgentChannel, timeouts: AgentTimeouts = AGENT_TIMEOUTS): Promise<Host> {
-  channel.write(agentBootstrap(), { isHarmless: true });
+  channel.write(agentBootstrap());
   return attachAgent(channel, timeouts);
 }
 

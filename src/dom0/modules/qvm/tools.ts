@@ -1,8 +1,8 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
-import { printable } from '../../../base/diagnostics/printable.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import type { Outcome } from '../../../engine/context/plan.ts';
 import type { Host, ProcessOptions } from '../../../engine/host/host.ts';
+import { textFromQube } from '../../../protocol/from-qube.ts';
 import { localHost } from '../../host/local-host.ts';
 
 export interface QubesToolResult {
@@ -28,8 +28,7 @@ export async function runQubesTool(
   options?: ProcessOptions,
 ): Promise<QubesToolResult> {
   const { status, stdout, stderr } = await toolHost(context).run(argv, options);
-  const text = (bytes: Buffer): string => printable(bytes.toString()).trimEnd();
-  return { status, stdout: text(stdout), stderr: text(stderr) };
+  return { status, stdout: textFromQube(stdout), stderr: textFromQube(stderr) };
 }
 
 export async function runQubesToolOrFail(
