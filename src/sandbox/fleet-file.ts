@@ -69,6 +69,7 @@ export function readFleetFile(file: string | undefined): FleetPlan {
     'release',
     'memory',
     'boot_delay',
+    'halt_delay',
     'devices',
     'form',
     'node',
@@ -77,6 +78,7 @@ export function readFleetFile(file: string | undefined): FleetPlan {
   const state = newState({
     memory: keys.memory?.amount(),
     bootDelay: keys.boot_delay?.amount() ?? 0,
+    haltDelay: keys.halt_delay?.amount(),
     devices: keys.devices?.items().map(readDevice),
   });
   const fleet = new Fleet(state);

@@ -129,8 +129,8 @@ test('no qube is touched after a failure in dom0, an unknown name or a glob that
   }
 });
 
-test('preloaded disposables are neither targets nor used for workers', async (t) => {
-  const qubes = { work: offline(), 'default-mgmt-dvm': { features: { 'preload-dispvm-max': 1 } } };
+test('preloaded disposables are no targets', async (t) => {
+  const qubes = { work: offline(), 'default-dvm': offline({ features: { 'preload-dispvm-max': 1 } }) };
   const preloading = await sandbox(t, { fleet: { qubes } });
   const spares = async () => Object.entries(await preloading.states()).filter(([, state]) => state === 'Paused');
   await until(async () => (await spares()).length > 0);

@@ -7,10 +7,16 @@ import type { Site } from '../../engine/context/site.ts';
 import type { Program } from '../../protocol/from-worker/program.ts';
 import { greetWorker, loaderFor, WorkerEndedError, type Worker } from '../../protocol/from-worker/worker-process.ts';
 import { START_SETTLE_SECONDS } from '../../qubesd/persist.ts';
-import { setProperty } from '../../qubesd/properties.ts';
+import { getProperty, setProperty } from '../../qubesd/properties.ts';
 import { startQube } from '../../qubesd/start.ts';
 import type { Inventory } from '../plan/inventory.ts';
-import { createDisposable, DisposableNames, removeDisposable } from '../power/disposables.ts';
+import {
+  createDisposable,
+  DisposableNames,
+  hasOfflineSpares,
+  markAsOwn,
+  removeDisposable,
+} from '../power/disposables.ts';
 import type { Attempt } from './attempt.ts';
 import { startInDisposable } from './disposable-worker.ts';
 import { startInJail } from './jail.ts';
@@ -63,14 +69,28 @@ export function dispvmIsolation(
   const { admin } = inventory;
   const names = new DisposableNames(site);
 
-  async function boot(name: string, template: string, signal: AbortSignal): Promise<void> {
-    await createDisposable(admin, name, template, (await inventory.links(template)).label);
+  /** qubesd hands out each preloaded disposable once, and nothing has run in it. */
+  async function create(template: string, ownName: string, onNamed: (name: string) => void): Promise<string> {
+    if (await hasOfflineSpares(admin, template)) {
+      const name = await admin.call('admin.vm.CreateDisposable', template);
+      onNamed(name);
+      await markAsOwn(admin, name, ownName);
+      if ((await getProperty(admin, name, 'netvm')).value === '') return name;
+      await removeDisposable(admin, name);
+    }
+    onNamed(ownName);
+    await createDisposable(admin, ownName, template, (await inventory.links(template)).label);
+    return ownName;
+  }
+
+  async function boot(name: string, signal: AbortSignal): Promise<string> {
     // A disposable of its own would be a way round having no network.
     for (const property of ['netvm', 'default_dispvm']) await setProperty(admin, name, property, '');
     await admin.call('admin.vm.feature.Set', name, 'internal', '1');
     await admin.call('admin.vm.feature.Set', name, 'gui', '');
     signal.throwIfAborted();
     await startQube(admin, name, 'its management disposable');
+    return name;
   }
 
   async function startWorker(target: string, attempt: Attempt): Promise<Worker> {
@@ -79,13 +99,15 @@ export function dispvmIsolation(
       const hint = "Set one with 'qubes-prefs management_dispvm default-mgmt-dvm', or use --isolation=jail.";
       throw new QctlError('it has no management_dispvm', { hint });
     }
-    const name = await names.next();
-    const booted = boot(name, template, attempt.signal);
-    attempt.deferLast(`its management disposable ${name} was not removed`, async () => {
+    const ownName = await names.next();
+    attempt.signal.throwIfAborted();
+    let made: string | undefined;
+    const booted = create(template, ownName, (name) => (made = name)).then((name) => boot(name, attempt.signal));
+    attempt.deferLast(`its management disposable ${ownName} was not removed`, async () => {
       await within(START_SETTLE_SECONDS, booted);
-      await removeDisposable(admin, name);
+      if (made) await removeDisposable(admin, made);
     });
-    await untilAborted(booted, attempt.signal);
+    const name = await untilAborted(booted, attempt.signal);
     async function openShell(): Promise<Program> {
       attempt.signal.throwIfAborted();
       return endedWith(attempt, await callService(site, name, 'qubes.VMShell'));

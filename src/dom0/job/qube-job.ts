@@ -12,6 +12,7 @@ import { NO_MEMORY } from '../../qubesd/start.ts';
 import type { Dom0 } from '../open.ts';
 import type { Inventory } from '../plan/inventory.ts';
 import type { MemoryQueue } from '../power/memory-queue.ts';
+import type { MemoryReclaimer } from '../power/memory-reclaimer.ts';
 import { freeMemory } from '../power/netvms.ts';
 import type { Power } from '../power/power.ts';
 import { powerFailureOf, watchQube } from '../power/watch-qube.ts';
@@ -20,8 +21,8 @@ import { NotStartedError } from '../report/verdict.ts';
 import { withoutOverride } from '../run/calls.ts';
 import type { Run } from '../run/run.ts';
 import { Attempt } from './attempt.ts';
-import type { Isolation } from './isolation.ts';
 import { callService, waitForBoot } from './qrexec.ts';
+import type { SpareWorkers } from './spare-workers.ts';
 
 /** What the jobs of one pass share. */
 export interface Dispatch {
@@ -29,8 +30,9 @@ export interface Dispatch {
   readonly dom0: Dom0;
   readonly inventory: Inventory;
   readonly power: Power;
-  readonly isolation: Isolation;
+  readonly workers: SpareWorkers;
   readonly memory: MemoryQueue;
+  readonly reclaimer: MemoryReclaimer;
   readonly timeoutSeconds: number;
 }
 
@@ -40,6 +42,8 @@ export interface QubeTurn {
   readonly record: TargetRecord;
   /** It rejects for any mistake that dom0 can see by itself. */
   readonly pillar: Promise<PyDict>;
+  /** Gives the job's place in the queue to the next, once all that is left is to halt. */
+  readonly leavePlace: () => void;
 }
 
 export interface JobEnd {
@@ -70,6 +74,11 @@ async function reachTarget(
   return shell;
 }
 
+/** The workers that wait for later jobs give way, and then the netvms that were started for earlier ones. */
+async function giveBackMemory({ run, power, workers }: Dispatch): Promise<boolean> {
+  return (await workers.giveUp()) || freeMemory(run, power);
+}
+
 /**
  * The target and its worker start side by side. If one fails, the other is called off and waited for. Nothing boots
  * for a pillar that does not render, but a qube that runs already is reached meanwhile.
@@ -80,12 +89,12 @@ async function startBoth(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): 
   async function after<T>(awaited: Promise<unknown> | undefined, start: () => Promise<T>): Promise<T> {
     await awaited;
     attempt.signal.throwIfAborted();
-    return start();
+    return dispatch.reclaimer.retry(start, () => giveBackMemory(dispatch), attempt.signal);
   }
   try {
     const both = [
       after(qube.state === 'Running' ? undefined : pillar, () => reachTarget(dispatch, record, attempt)),
-      after(pillar, () => dispatch.isolation.startWorker(qube.name, attempt)),
+      after(pillar, () => dispatch.workers.take(qube.name, attempt)),
     ] as const;
     await Promise.all(both.map((start) => start.catch((error: unknown) => attempt.callOff(error))));
     attempt.signal.throwIfAborted();
@@ -130,22 +139,14 @@ async function tryOnce(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
   limit.cancel();
   unlisten();
   record.phase('halting');
-  return { ...end, faults: await attempt.cleanUp() };
+  if (!('error' in end && isQubesdError(end.error, NO_MEMORY))) turn.leavePlace();
+  return { ...end, faults: await dispatch.reclaimer.during(attempt.cleanUp()) };
 }
 
 const lackedMemory = ({ error, faults }: JobEnd): boolean => isQubesdError(error, NO_MEMORY) && faults.length === 0;
 
-/** The netvms that were started for earlier jobs give way to this one. */
-async function tryWithRoom(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
-  const { run, power, inventory } = dispatch;
-  const end = await tryOnce(dispatch, turn);
-  if (!lackedMemory(end)) return end;
-  const own = [turn.qube.name, ...(await inventory.chain(turn.qube.name, 'netvm'))];
-  return (await freeMemory(run, power, own)) ? tryOnce(dispatch, turn) : end;
-}
-
 /** Starts a qube, runs the call there, and puts the qube back as it was, whatever happens in between. */
 export function runJob(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
   const onWait = (): void => turn.record.phase('waiting', 'for memory');
-  return dispatch.memory.run(() => tryWithRoom(dispatch, turn), lackedMemory, onWait);
+  return dispatch.memory.run(() => tryOnce(dispatch, turn), lackedMemory, onWait);
 }

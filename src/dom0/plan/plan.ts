@@ -29,7 +29,7 @@ export interface SelectedQube {
 
 export interface QubesPlan {
   readonly inventory: Inventory;
-  /** Templates first. */
+  /** In the order in which they should start. */
   readonly jobs: readonly (SelectedQube & Dependencies)[];
   readonly skipped: readonly (SelectedQube & { readonly reason: string })[];
 }
@@ -37,6 +37,16 @@ export interface QubesPlan {
 export function candidateOf(dom0: Context, { qube, record }: SelectedQube): Candidate {
   const certain = certainKeys(dom0, qube, pillarRequestOf(record.call, dom0.settings).override);
   return { id: qube.name, pillar: () => record.pillar(dom0), ...certain };
+}
+
+/** First those that most others wait for, then templates. */
+function inOrderOfNeed(jobs: QubesPlan['jobs']): QubesPlan['jobs'] {
+  const waiting = new Map<string, number>();
+  for (const name of jobs.flatMap(({ templates, netvms }) => [...templates, ...netvms]))
+    waiting.set(name, (waiting.get(name) ?? 0) + 1);
+  const waitingFor = ({ qube }: SelectedQube): number => waiting.get(qube.name) ?? 0;
+  const isTemplate = ({ qube }: SelectedQube): number => Number(qube.klass === 'TemplateVM');
+  return jobs.toSorted((a, b) => waitingFor(b) - waitingFor(a) || isTemplate(b) - isTemplate(a));
 }
 
 /** Which qubes have work to do, and who waits for whom. It starts and changes nothing. */
@@ -66,10 +76,10 @@ export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
     inventory,
     busy.map(({ qube }) => qube.name),
   );
-  const rank = ({ qube }: SelectedQube): number => (qube.klass === 'TemplateVM' ? 0 : 1);
+  const jobs = busy.map((job) => ({ ...job, ...dependencies.get(job.qube.name)! }));
   return {
     inventory,
-    jobs: busy.sort((a, b) => rank(a) - rank(b)).map((job) => ({ ...job, ...dependencies.get(job.qube.name)! })),
+    jobs: inOrderOfNeed(jobs),
     skipped: examined.flatMap(({ reason, ...selected }) =>
       reason && !(reason === NO_TOP && pass.topsChoose) ? [{ ...selected, reason }] : [],
     ),

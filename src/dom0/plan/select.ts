@@ -20,7 +20,10 @@ function selectedByClass({ klass }: Qube, selection: Selection): boolean {
 
 /** Preloaded disposables, and those in which workers run. */
 async function isInternal({ admin }: Inventory, { name, klass }: Qube): Promise<boolean> {
-  return klass === 'DispVM' && (runOf(name) !== undefined || Boolean(await getFeature(admin, name, 'internal')));
+  return (
+    klass === 'DispVM' &&
+    ((await runOf(admin, name)) !== undefined || Boolean(await getFeature(admin, name, 'internal')))
+  );
 }
 
 async function matching(inventory: Inventory, word: string, among: Iterable<Qube>): Promise<Qube[]> {

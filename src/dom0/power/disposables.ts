@@ -1,14 +1,19 @@
 import type { Site } from '../../engine/context/site.ts';
 import { isQubesdError, type AdminClient } from '../../qubesd/client.ts';
+import { getFeature } from '../../qubesd/features.ts';
 import { OWN_PREFIX } from '../../qubesd/named-disposables.ts';
 import { persistently } from '../../qubesd/persist.ts';
-import { setProperty } from '../../qubesd/properties.ts';
+import { getProperty, setProperty } from '../../qubesd/properties.ts';
 import { DOM0 } from '../run/events.ts';
 import { Lock, newRunId } from '../run/lock.ts';
 
+/** A preloaded disposable has its name from qubesd, so this feature holds the name that qctl would have given it. */
+const ALIAS = 'qctl-name';
+
 /** The run that a disposable belongs to, if it is one of qctl's. */
-export function runOf(name: string): string | undefined {
-  return new RegExp(`^${OWN_PREFIX}([\\da-f]{12})-\\d+$`).exec(name)?.[1];
+export async function runOf(admin: AdminClient, name: string): Promise<string | undefined> {
+  const own = /^disp\d+$/.test(name) ? await getFeature(admin, name, ALIAS).catch(() => undefined) : name;
+  return new RegExp(`^${OWN_PREFIX}([\\da-f]{12})-\\d+$`).exec(own ?? '')?.[1];
 }
 
 export const runLock = (site: Site, run: string): Lock => new Lock(site, `run.${run}`);
@@ -33,6 +38,16 @@ export async function createDisposable(
 ): Promise<void> {
   await admin.call('admin.vm.Create.DispVM', DOM0, template, `name=${name} label=${label}`);
   await setProperty(admin, name, 'auto_cleanup', 'True');
+}
+
+/** Whether qubesd has booted disposables of this template ahead of time, with no network. */
+export async function hasOfflineSpares(admin: AdminClient, template: string): Promise<boolean> {
+  const spares = await getFeature(admin, template, 'preload-dispvm');
+  return Boolean(spares?.trim()) && (await getProperty(admin, template, 'netvm')).value === '';
+}
+
+export async function markAsOwn(admin: AdminClient, name: string, ownName: string): Promise<void> {
+  await admin.call('admin.vm.feature.Set', name, ALIAS, ownName);
 }
 
 /** Names the disposables of one run. Each name holds the run's random ID, whose lock shows that the run is alive. */

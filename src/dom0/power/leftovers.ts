@@ -24,7 +24,7 @@ async function ifOrphaned(lock: Lock, cleanUp: () => Promise<void>): Promise<voi
 async function removeDisposables(run: Run): Promise<void> {
   const { admin, options } = run;
   for (const { name, klass } of await listQubes(admin)) {
-    const id = klass === 'DispVM' ? runOf(name) : undefined;
+    const id = klass === 'DispVM' ? await runOf(admin, name) : undefined;
     if (!id) continue;
     await ifOrphaned(runLock(options.site, id), async () => {
       await removeDisposable(admin, name);

@@ -18,9 +18,9 @@ export async function haltNetvms(run: Run, power: Power): Promise<string[]> {
   return faults;
 }
 
-/** Halts such netvms at once, but for those in `spared` and those that a run is configuring. True if one has halted. */
-export async function freeMemory(run: Run, power: Power, spared: readonly string[]): Promise<boolean> {
-  const idle = power.idleNetvms().filter((name) => !spared.includes(name));
+/** Halts such netvms at once, but for those that a run is configuring. True if one has halted. */
+export async function freeMemory(run: Run, power: Power): Promise<boolean> {
+  const idle = power.idleNetvms();
   for (const name of idle) {
     const lock = qubeLock(run.options.site, name);
     try {

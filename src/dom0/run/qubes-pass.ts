@@ -1,17 +1,19 @@
 import { untilAborted } from '../../base/async/aborts.ts';
 import { describeError } from '../../base/diagnostics/format.ts';
 import { dispvmIsolation, jailIsolation } from '../job/isolation.ts';
+import { SpareWorkers } from '../job/spare-workers.ts';
 import { Inventory } from '../plan/inventory.ts';
 import { planQubes, type QubesPlan } from '../plan/plan.ts';
 import { existingTargets } from '../plan/select.ts';
 import { MemoryQueue } from '../power/memory-queue.ts';
+import { MemoryReclaimer } from '../power/memory-reclaimer.ts';
 import { haltNetvms } from '../power/netvms.ts';
 import { keepLogs } from '../report/qube-log.ts';
 import type { Tally } from '../report/result.ts';
 import { TargetRecord } from '../report/target-record.ts';
 import type { TargetOutcome } from './events.ts';
 import type { QubesPass } from './passes.ts';
-import { timeoutOf, usesJail } from './run-settings.ts';
+import { concurrencyOf, timeoutOf, usesJail } from './run-settings.ts';
 import type { Run } from './run.ts';
 import { runJobs } from './schedule.ts';
 
@@ -26,15 +28,16 @@ async function dispatch(run: Run, { inventory, jobs }: QubesPlan, tally: Tally):
   const { site, settings } = run.options;
   const [dom0, power, timeoutSeconds] = [await run.dom0(), await run.power(), timeoutOf(settings)];
   const isolation = usesJail(settings) ? jailIsolation() : dispvmIsolation(site, inventory);
+  const workers = new SpareWorkers(isolation, usesJail(settings) ? 0 : concurrencyOf(settings));
   const logs = keepLogs(run);
   run.listeners.add(logs);
   try {
-    const shared = { run, dom0, inventory, power, isolation, timeoutSeconds, memory: new MemoryQueue() };
+    const [memory, reclaimer] = [new MemoryQueue(), new MemoryReclaimer()];
+    const shared = { run, dom0, inventory, power, workers, timeoutSeconds, memory, reclaimer };
     await runJobs(shared, jobs, (outcome) => tally.outcomes.push(outcome));
   } finally {
     run.listeners.delete(logs);
-    await isolation.close();
-    tally.errors.push(...(await haltNetvms(run, power)));
+    tally.errors.push(...(await workers.close()), ...(await haltNetvms(run, power)));
   }
 }
 

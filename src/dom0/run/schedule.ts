@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
-import { untilAborted } from '../../base/async/aborts.ts';
+import { onAbort, untilAborted } from '../../base/async/aborts.ts';
+import { deferred, type Deferred } from '../../base/async/deferred.ts';
 import { within } from '../../base/async/within.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { PyDict } from '../../base/python/dict.ts';
@@ -14,6 +15,12 @@ import { withQubeLock } from './qube-lock.ts';
 import { concurrencyOf, usesJail } from './run-settings.ts';
 
 type PlannedJob = QubesPlan['jobs'][number];
+
+/** A job leaves its place in the queue as its qube begins to halt, and has ended once that has halted. */
+interface Stages {
+  readonly left: Deferred<void>;
+  readonly ended: Deferred<TargetOutcome>;
+}
 
 /** Renders the pillar, and only then tells of the call, with the pillar's secrets masked. */
 async function prepare(
@@ -30,37 +37,46 @@ async function prepare(
   return pillar;
 }
 
-async function runLocked(dispatch: Dispatch, target: SelectedQube): Promise<TargetOutcome> {
+async function runLocked(dispatch: Dispatch, target: SelectedQube, leavePlace: () => void): Promise<TargetOutcome> {
   const { qube, record } = target;
-  const { result, faults, error } = await runJob(dispatch, { qube, record, pillar: prepare(dispatch, target) });
+  const { result, faults, error } = await runJob(dispatch, {
+    qube,
+    record,
+    leavePlace,
+    pillar: prepare(dispatch, target),
+  });
   if (faults.length === 0 && error instanceof NotStartedError) throw error;
   if (faults.length === 0 && appliesStates(record.call) && matchedNoTop(result)) return record.skip(NO_TOP);
   const notes = await persistenceNotes(dispatch, qube, result.value).catch(() => []);
   return record.finish({ ...result, notes: [...(result.notes ?? []), ...notes] }, faults);
 }
 
-function runTarget(dispatch: Dispatch, target: SelectedQube): Promise<TargetOutcome> {
+async function runTarget(dispatch: Dispatch, target: SelectedQube, leavePlace: () => void): Promise<TargetOutcome> {
   if (dispatch.run.options.stop.aborted) throw new NotStartedError();
-  return withQubeLock(dispatch.run, target.qube.name, () => runLocked(dispatch, target));
+  return withQubeLock(dispatch.run, target.qube.name, () => runLocked(dispatch, target, leavePlace));
 }
 
-/** Runs each job as soon as those that it depends on have ended and the queue has room. */
+/** Runs each job as soon as those that it depends on have ended and the queue has room. The earlier jobs go first. */
 export async function runJobs(
   dispatch: Dispatch,
   jobs: QubesPlan['jobs'],
   onEnd: (outcome: TargetOutcome) => void,
 ): Promise<void> {
-  const { keepGoing, stop, settings } = dispatch.run.options;
+  const { run, workers } = dispatch;
+  const { keepGoing, stop, settings } = run.options;
   const queue = new PQueue({ concurrency: concurrencyOf(settings) });
-  const byName = new Map(jobs.map((job) => [job.qube.name, job]));
-  const outcomes = new Map<string, Promise<TargetOutcome>>();
-  const awaited = new Set(jobs.flatMap(({ templates, netvms }) => [...templates, ...netvms]));
+  const stages = new Map(
+    jobs.map(({ qube }) => [qube.name, { left: deferred<void>(), ended: deferred<TargetOutcome>() }]),
+  );
+  const stagesOf = (name: string): Stages => stages.get(name)!;
 
-  async function schedule(job: PlannedJob): Promise<TargetOutcome> {
+  async function schedule(job: PlannedJob, rank: number): Promise<TargetOutcome> {
     const { qube, record, templates, netvms } = job;
     const before = [...templates, ...netvms];
     record.phase('waiting', before.length > 0 ? `for ${before.join(', ')}` : undefined);
-    const ended = await Promise.all(before.map(outcomeOf));
+    await Promise.all(before.map((name) => stagesOf(name).left.promise));
+    if (!stop.aborted) workers.expect(qube.name, rank);
+    const ended = await Promise.all(before.map((name) => stagesOf(name).ended.promise));
     // The farthest template that failed is the cause, as the nearer ones were held back by it.
     const failed = ended.slice(0, templates.length).findLast(({ verdict }) => verdict === 'error');
     if (failed && appliesStates(record.call) && !keepGoing && !stop.aborted) {
@@ -69,20 +85,22 @@ export async function runJobs(
       });
     }
     if (before.length > 0) record.phase('waiting');
-    return queue.add(() => runTarget(dispatch, job), { priority: awaited.has(qube.name) ? 1 : 0 });
+    const [place, { left }] = [deferred<void>(), stagesOf(qube.name)];
+    void queue.add(() => (place.resolve(), left.promise), { priority: -rank });
+    await place.promise;
+    return runTarget(dispatch, job, left.resolve);
   }
 
-  function outcomeOf(name: string): Promise<TargetOutcome> {
-    const job = byName.get(name)!;
-    if (!outcomes.has(name)) {
-      const { record } = job;
-      const outcome = schedule(job).catch((error: unknown) =>
-        error instanceof NotStartedError ? record.skip(error.message) : record.finish(record.brokenOff(error)),
-      );
-      outcomes.set(name, outcome);
-    }
-    return outcomes.get(name)!;
-  }
-
-  await Promise.all(jobs.map(({ qube }) => outcomeOf(qube.name).then(onEnd)));
+  const unlisten = onAbort(stop, () => void workers.giveUp());
+  const runs = jobs.map(async (job, rank) => {
+    const { qube, record } = job;
+    const outcome = await schedule(job, rank).catch((error: unknown) =>
+      error instanceof NotStartedError ? record.skip(error.message) : record.finish(record.brokenOff(error)),
+    );
+    workers.forget(qube.name);
+    stagesOf(qube.name).left.resolve();
+    stagesOf(qube.name).ended.resolve(outcome);
+    onEnd(outcome);
+  });
+  await Promise.all(runs).finally(unlisten);
 }

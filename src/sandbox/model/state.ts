@@ -47,11 +47,14 @@ export interface Hardware {
   readonly memory?: number;
   /** Seconds that each start takes. */
   readonly bootDelay: number;
+  /** Seconds that each shutdown takes. */
+  readonly haltDelay?: number;
   readonly devices?: readonly PciDevice[];
 }
 
 /** All that qubesd knows. */
-export interface State extends Required<Omit<Hardware, 'memory'>>, Pick<Hardware, 'memory'> {
+export interface State
+  extends Required<Omit<Hardware, 'memory' | 'haltDelay'>>, Pick<Hardware, 'memory' | 'haltDelay'> {
   readonly properties: Map<string, string>;
   readonly labels: Map<string, string>;
   readonly qubes: Map<string, QubeRecord>;

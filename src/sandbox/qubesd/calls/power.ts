@@ -30,13 +30,15 @@ async function shutdown({ fleet, power, qube, arg }: Call): Promise<void> {
   fleet.emit(qube, 'domain-pre-shutdown', { force: pythonBool(force) });
   const obeys = isPaused || !qube.features.get('sandbox.ignore-shutdown');
   const { boot } = qube;
-  if (!flags.includes('wait')) {
-    const halt = (): Promise<void> | undefined => (obeys && qube.boot === boot ? power.halt(qube) : undefined);
-    sleep(SHUTDOWN_MILLISECONDS).then(halt).catch(console.error);
-    return;
-  }
-  if (obeys) return power.halt(qube);
-  const deadline = Date.now() + Number(valueOf(fleet, qube, 'shutdown_timeout')) * 1000;
+  const waits = flags.includes('wait');
+  const delay = isPaused ? 0 : (fleet.state.haltDelay ?? 0) * 1000;
+  const halt = (): Promise<void> | undefined => (obeys && qube.boot === boot ? power.halt(qube) : undefined);
+  const halted = sleep(waits ? delay : Math.max(delay, SHUTDOWN_MILLISECONDS)).then(halt);
+  const timeout = Number(valueOf(fleet, qube, 'shutdown_timeout')) * 1000;
+  if (waits && obeys && delay <= timeout) return halted;
+  halted.catch(console.error);
+  if (!waits) return;
+  const deadline = Date.now() + timeout;
   while (qube.boot === boot) {
     if (Date.now() > deadline) raise('QubesVMShutdownTimeoutError', `Domain shutdown timed out: '${qube.name}'`);
     await sleep(SHUTDOWN_MILLISECONDS);
