@@ -58,7 +58,8 @@ export async function reportedRun(
     interrupt,
   });
   const [keepGoing, skipTopCheck] = [line.has('keep-going'), line.has('skip-top-check')];
-  const options = { site, settings, keepGoing, skipTopCheck, stop, kill, onEvent: report.onEvent };
+  const commandLine = line.without('sandbox');
+  const options = { site, settings, commandLine, keepGoing, skipTopCheck, stop, kill, onEvent: report.onEvent };
   let finished = false;
   const finish = (result: RunResult): number => {
     finished = true;

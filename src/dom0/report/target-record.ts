@@ -126,7 +126,7 @@ export class TargetRecord {
       logFile: this.#logFile,
       phaseMs: this.#phaseMs,
     };
-    this.run.emit({ target: this.target, type: 'done', outcome, maskedValue });
+    this.run.emit({ target: this.target, type: 'done', outcome, maskedValue, secrets: this.secrets });
     return outcome;
   }
 }

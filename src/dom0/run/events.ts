@@ -2,6 +2,7 @@ import type { Value } from '../../base/python/value.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { TargetEvent } from '../../engine/context/events.ts';
 import type { Site } from '../../engine/context/site.ts';
+import type { Secrets } from '../../language/secrets/secrets.ts';
 
 /** Which qubes a run is for. The fields add up, and `exclude` is taken away last. */
 export interface Selection {
@@ -21,6 +22,8 @@ export interface RunOptions {
   readonly settings: Settings;
   /** As `salt-call --local`: no qube is touched, and qubesd is not needed. */
   readonly dom0Only?: boolean;
+  /** For the history: what followed `qctl`. */
+  readonly commandLine?: readonly string[];
   readonly keepGoing?: boolean;
   readonly skipTopCheck?: boolean;
   /** Start nothing new, let running states end, and clean up. */
@@ -57,7 +60,7 @@ export type RunEvent = { readonly target: string } & (
   | { readonly type: 'phase'; readonly phase: Phase; readonly detail?: string }
   | { readonly type: 'called'; readonly command: string; readonly logFile: string }
   // An outcome that shows the pillar on request has its secrets. `maskedValue` never has.
-  | { readonly type: 'done'; readonly outcome: TargetOutcome; readonly maskedValue: Value }
+  | { readonly type: 'done'; readonly outcome: TargetOutcome; readonly maskedValue: Value; readonly secrets: Secrets }
 );
 
 export interface RunResult {

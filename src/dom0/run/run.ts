@@ -6,6 +6,7 @@ import type { Call } from '../../engine/context/call.ts';
 import type { Emit } from '../../engine/context/events.ts';
 import type { Site } from '../../engine/context/site.ts';
 import { AdminClient } from '../../qubesd/client.ts';
+import { Recorder } from '../history/recorder.ts';
 import { openDom0, rereadTrees, type Dom0 } from '../open.ts';
 import type { Power } from '../power/power.ts';
 import { afterDom0Failed, resultOf, type Tally } from '../report/result.ts';
@@ -27,6 +28,7 @@ export class Run {
   readonly listeners = new Set<(event: RunEvent) => void>();
   /** Gets what dom0's file server and a tree's modules say. During dom0's own pass that is dom0's record. */
   dom0Emit: Emit = (event) => this.emit({ ...event, target: DOM0 });
+  readonly history: Recorder;
   #dom0: Promise<Dom0> | undefined;
   #treesAreStale = false;
   #power: Promise<Power> | undefined;
@@ -36,6 +38,7 @@ export class Run {
     if (!options.dom0Only) requireQubesd(options.site);
     this.admin = new AdminClient(options.site.qubesdSocket);
     this.listeners.add(options.onEvent);
+    this.history = new Recorder(this);
   }
 
   /** The run is closed however `use` ends. */
@@ -68,10 +71,11 @@ export class Run {
 
   /** Runs the passes in their order. It throws only where nothing has been changed yet. */
   async perform(passes: Passes): Promise<RunResult> {
-    if (this.options.dom0Only) return this.#runPasses(passes);
-    await this.tidy();
-    const refused = passes.qubes && (await (await import('../plan/check-inputs.ts')).refuseBadInputs(this, passes));
-    return refused ?? this.#runPasses(passes);
+    if (!this.options.dom0Only) await this.tidy();
+    return this.history.record(passes, async (asked) => {
+      const refused = asked.qubes && (await (await import('../plan/check-inputs.ts')).refuseBadInputs(this, asked));
+      return refused ?? this.#runPasses(asked);
+    });
   }
 
   async close(): Promise<void> {
