@@ -82,7 +82,7 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
     },
     doctor: {
       usage: 'doctor',
-      summary: 'Check qubesd, the management disposable, the settings and the roots.',
+      summary: 'Check qubesd, the management disposable, the settings, the roots and the qrexec policy.',
       flags: ['isolation', ...SETTINGS_FLAGS],
       load: () => import('./commands/doctor.ts'),
     },
@@ -94,8 +94,9 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       load: () => import('./commands/lint.ts'),
     },
     explain: {
-      usage: 'explain config KEY | top QUBE | pillar KEY | state ID [SLS]',
-      summary: 'Show a value, the file and line that set it, and what it overrode or what was ignored.',
+      usage: 'explain config KEY | top QUBE | pillar KEY | state ID [SLS] | policy SERVICE[+ARG] SOURCE TARGET',
+      summary:
+        'Show a value, the file and line that set it, and what it overrode or what was ignored; or what decides a qrexec call.',
       flags: ['targets', 'out', ...SETTINGS_FLAGS],
       flagDocs: { out: JSON_ONLY },
       load: () => import('./commands/explain.ts'),

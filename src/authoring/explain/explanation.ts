@@ -1,7 +1,7 @@
 import type { Diagnostic, SourceLocation } from '../../base/diagnostics/diagnostic.ts';
 import { formatLocation } from '../../base/diagnostics/format.ts';
 import { printable } from '../../base/diagnostics/printable.ts';
-import { toValue } from '../../base/python/data.ts';
+import { toValue, type Data } from '../../base/python/data.ts';
 import { dumpJson } from '../../base/python/json.ts';
 import { repr } from '../../base/python/repr.ts';
 import type { Value } from '../../base/python/value.ts';
@@ -22,6 +22,8 @@ export type Fact = Sourced & {
 export type Explanation = {
   readonly subject: string;
   readonly target?: string;
+  /** For a qrexec call. */
+  readonly decision?: Readonly<Record<string, Data | undefined>>;
   readonly facts: readonly Fact[];
   /** What has no effect, and why. */
   readonly ignored: readonly { readonly source?: string; readonly message: string; readonly hint?: string }[];

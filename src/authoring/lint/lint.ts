@@ -9,6 +9,7 @@ import { locateSls } from '../preview/named-sls.ts';
 import type { Preview, PreviewTarget } from '../preview/preview.ts';
 import { topsFor, type TargetTop } from '../preview/tops.ts';
 import { Findings, type Finding, type ReportFinding } from './findings.ts';
+import { policyLintOf } from './policy.ts';
 import { notChecked } from './rendering.ts';
 import { lintStates } from './states.ts';
 
@@ -147,5 +148,7 @@ export async function lint(preview: Preview, { names, targets }: LintRequest): P
       hint: (await emptyRootsHint(preview.dom0.context)) ?? "Name an SLS, or '*' for all.",
     });
   }
+  const { context } = preview.dom0;
+  await policyLintOf(context)?.finish(preview, names.length === 0, findings.add.bind(findings));
   return findings.list(preview.secrets.mask);
 }

@@ -8,6 +8,7 @@ import { survey, type Survey } from '../preview/survey.ts';
 import { lintArguments, misdirected } from './arguments.ts';
 import { renderFileTemplate } from './file-template.ts';
 import type { ReportFinding, Severity } from './findings.ts';
+import { policyLintOf } from './policy.ts';
 import { notChecked, reportRendering } from './rendering.ts';
 import { lintSources } from './sources.ts';
 
@@ -91,6 +92,8 @@ export async function lintStates(
     const assumptions = [...(template?.assumptions ?? []), ...(template?.errors.length ? inherited : [])];
     if (template) reportRendering(source.file.path, { ...template, assumptions }, report);
   }
+
+  await policyLintOf(target.context)?.states(target, found, ifSure);
 
   const relations = relationsOf(target, found);
   const widens = beside.length > 0 && relations.some(([, fault]) => isDangling(fault));

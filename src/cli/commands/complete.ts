@@ -36,7 +36,7 @@ async function wordValues(first: string | undefined, context: Context): Promise<
   const listed = [...COMMANDS].flatMap(([name, { hidden }]) => (hidden ? [] : [name]));
   if (first === undefined) return [...listed, 'sandbox', ...context.functions.names()];
   if (first === 'sandbox') return ['create', 'exec', 'destroy'];
-  if (first === 'explain') return ['config', 'top', 'pillar', 'state'];
+  if (first === 'explain') return ['config', 'top', 'pillar', 'state', 'policy'];
   if (first === 'state.single') return context.states.names();
   if (first === 'doc') return [...context.states.names(), ...context.functions.names()];
   if (/^(top\.|provision$|test$)/.test(first)) return dottedNames(context, '.top');

@@ -1,4 +1,5 @@
 import { examine, type CheckResult } from '../../authoring/doctor/finding.ts';
+import { checkPolicy } from '../../authoring/doctor/policy.ts';
 import { checkQubes } from '../../authoring/doctor/qubes.ts';
 import { checkTrees } from '../../authoring/doctor/trees.ts';
 import type { Diagnostic } from '../../base/diagnostics/diagnostic.ts';
@@ -40,6 +41,7 @@ export async function run(line: CommandLine): Promise<number> {
   if (settings) {
     const emit: Emit = (event) => (event.type === 'warning' ? warn('trees', event.diagnostic) : undefined);
     const { context } = await openDom0(site, settings, emit, stop);
+    if (!line.has('dom0-only')) await checkPolicy(context, tell);
     await checkTrees(context, site, tell).finally(() => context.host.close());
     if (!line.has('dom0-only')) await checkQubes(site, settings, stop, tell);
   }

@@ -1,6 +1,7 @@
 import { explainConfig } from '../../authoring/explain/config.ts';
 import { formatExplanations, type Explanation } from '../../authoring/explain/explanation.ts';
 import { explainPillar } from '../../authoring/explain/pillar.ts';
+import { explainPolicy } from '../../authoring/explain/policy.ts';
 import { explainState } from '../../authoring/explain/state.ts';
 import { explainTop } from '../../authoring/explain/top.ts';
 import { locateSls } from '../../authoring/preview/named-sls.ts';
@@ -10,7 +11,8 @@ import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { withPreview, type WithPreview } from '../with-preview.ts';
 
-const USAGE = 'Write: explain config KEY, explain top QUBE, explain pillar KEY or explain state ID [SLS].';
+const USAGE =
+  'Write: explain config KEY, explain top QUBE, explain pillar KEY, explain state ID [SLS] or explain policy SERVICE SOURCE TARGET.';
 
 async function chosen({ preview }: WithPreview, names: readonly string[]): Promise<PreviewTarget[]> {
   if (names.length === 0) return [await preview.local()];
@@ -29,12 +31,23 @@ async function ofState(given: WithPreview, id: string, sls: string | undefined):
   return explainState(preview, await Promise.all(runs), id, true);
 }
 
+function ofPolicy({ preview, words, targets }: WithPreview): Promise<Explanation> {
+  const [, service, source, target, ...more] = words;
+  if (!service || !source || target === undefined || more.length + targets.length > 0)
+    throw new UsageError(
+      'explain policy takes a service, a source and a target',
+      'Write: explain policy SERVICE[+ARG] SOURCE TARGET',
+    );
+  return explainPolicy(preview, { service, source, target: target || '@default' });
+}
+
 async function explanations(given: WithPreview): Promise<Explanation[]> {
   const { preview, site, targets, words } = given;
   const [kind = '', key, ...more] = words;
-  const kinds = ['config', 'top', 'pillar', 'state'];
+  const kinds = ['config', 'top', 'pillar', 'state', 'policy'];
   if (!kinds.includes(kind))
     throw new UsageError(kind ? `qctl cannot explain '${kind}'` : 'explain what?', didYouMean(kind, kinds) ?? USAGE);
+  if (kind === 'policy') return [await ofPolicy(given)];
   if (more.length > Number(kind === 'state')) throw new UsageError(`explain ${kind} got too many arguments`, USAGE);
   if (kind === 'top') {
     const named = await chosen(given, key === undefined ? targets : [key, ...targets]);

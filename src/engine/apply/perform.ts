@@ -95,7 +95,8 @@ async function attempt(
   turn: Turn,
 ): Promise<StateResult> {
   const skipped = await skippedByCondition(context, given, turn.chunk.low);
-  const ended = skipped ?? (await planAndApply(context, hostForState(context.host, given), definition, turn));
+  const guarded = context.dom0?.guardPolicy(definition) ?? definition;
+  const ended = skipped ?? (await planAndApply(context, hostForState(context.host, given), guarded, turn));
   const { check_cmd } = given;
   if (!check_cmd) return ended;
   return { ...(await contained(turn.chunk, () => checkAfterwards(context, check_cmd, ended))), changes: ended.changes };

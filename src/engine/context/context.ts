@@ -27,6 +27,8 @@ export interface Dom0Access {
   /** Missing on a machine that is not Qubes. */
   readonly qubes: AdminClient | undefined;
   readonly hasQube: (name: string) => Promise<boolean>;
+  /** The same state, but that it fails where it would leave the qrexec policy unreadable. */
+  readonly guardPolicy: (state: StateDefinition) => StateDefinition;
   readonly renderPillar: (context: Context, request: PillarRequest) => Promise<PyDict>;
 }
 
