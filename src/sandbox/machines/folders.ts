@@ -91,7 +91,9 @@ export class Folders implements Machines {
       await removeTree(`${root}/rw/${kept}`);
       fs.renameSync(`${root}/${seen}`, `${root}/rw/${kept}`);
     }
-    await removeTree(this.storage.pathOf(qube, 'private'));
+    await removeTree(this.storage.snapshotOf(qube));
+    if (fs.existsSync(this.storage.pathOf(qube, 'private')))
+      fs.renameSync(this.storage.pathOf(qube, 'private'), this.storage.snapshotOf(qube));
     fs.renameSync(`${root}/rw`, this.storage.pathOf(qube, 'private'));
     await removeTree(`${root}/tmp`);
     return root;

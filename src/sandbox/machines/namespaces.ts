@@ -72,7 +72,7 @@ export class Namespaces implements Machines {
       raise('QubesVMError', `the root of ${qube.name} was changed in over ${MAX_LAYERS} boots; make a new sandbox`);
     }
     const { storage } = this;
-    if (qube.properties.get('template_for_dispvms') === 'True') {
+    if (qube.klass !== 'DispVM') {
       await copyTree(storage.pathOf(qube, 'private'), storage.snapshotOf(qube));
     }
     const root = storage.pathOf(qube, 'live', 'root');

@@ -22,6 +22,24 @@ export interface StoredAssignment {
   readonly options: Readonly<Record<string, string>>;
 }
 
+/** The volumes that can outlast a halt. */
+export type KeptVolume = 'root' | 'private';
+
+export interface StoredRevision {
+  readonly id: string;
+  readonly size?: number;
+  /** Of a root volume. A private volume's revision is a folder. */
+  readonly layers?: readonly string[];
+}
+
+export interface VolumeRevisions {
+  toKeep: number;
+  /** Oldest first. */
+  readonly list: StoredRevision[];
+  /** The time in the newest id that was given out. */
+  lastTime: number;
+}
+
 export interface QubeRecord {
   readonly name: string;
   readonly klass: QubeClass;
@@ -38,6 +56,8 @@ export interface QubeRecord {
   readonly sizes: Map<string, number>;
   /** What its own root volume adds to the stock system, oldest first. A blank disk has no list. */
   layers?: string[];
+  /** A volume that is not here has none, and keeps one. */
+  revisions?: Partial<Record<KeptVolume, VolumeRevisions>>;
   /** While it runs: when it started, and on which layers. */
   boot?: { readonly time: number; readonly layers: readonly string[] };
 }

@@ -24,7 +24,7 @@ const FAMILIES = [
   deviceMethods,
 ];
 const HEADER = /^([\w.]+)(?:\+([!-~]*))? dom0 name ([!-~]+)\0/;
-const ONLY_READS = /\.(List|Get\w*|CheckWithTemplate|CurrentState|Info|Available|Assigned|Attached)$/;
+const ONLY_READS = /\.(List\w*|Get\w*|CheckWithTemplate|CurrentState|Info|Available|Assigned|Attached)$/;
 
 function destinationOf(fleet: Fleet, name: string): QubeRecord {
   if (name.startsWith('uuid:')) return fleet.all.find(({ uuid }) => name === `uuid:${uuid}`) ?? fleet.get(name);

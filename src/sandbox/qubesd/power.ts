@@ -31,7 +31,7 @@ export class Power {
     });
   }
 
-  private inTurn<T>(qube: QubeRecord, change: () => Promise<T>): Promise<T> {
+  inTurn<T>(qube: QubeRecord, change: () => Promise<T>): Promise<T> {
     const turn = (this.turns.get(qube) ?? Promise.resolve()).then(change, change);
     this.turns.set(qube, turn);
     return turn;
@@ -129,6 +129,10 @@ export class Power {
     await machine?.signal('SIGKILL');
     await Promise.race([machine?.ended, sleep(KILL_SECONDS * 1000, undefined, { ref: false })]);
     const changes = await this.machines.settle(qube);
+    if (qube.boot && qube.klass !== 'DispVM') {
+      if (!this.fleet.templateOf(qube)) await this.storage.addRevision(qube, 'root');
+      await this.storage.addRevision(qube, 'private', this.storage.snapshotOf(qube));
+    }
     if (changes && qube.layers) {
       qube.layers = [...(this.machines.layersAreWhole ? [] : qube.layers), this.storage.addLayer(changes)];
     }

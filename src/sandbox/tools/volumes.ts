@@ -19,7 +19,9 @@ async function listVolumes({ admin }: Invocation, names: readonly string[]): Pro
 }
 
 export const qvmVolume: Tool = {
-  usage: 'list [QUBE...] | info QUBE:VOLUME [PROPERTY] | (extend|resize) [--force] QUBE:VOLUME SIZE',
+  usage:
+    'list [QUBE...] | info QUBE:VOLUME [PROPERTY] | (extend|resize) [--force] QUBE:VOLUME SIZE' +
+    ' | revert QUBE:VOLUME [REVISION] | config QUBE:VOLUME revisions_to_keep N',
   flags: 'force|f',
   async run(invocation) {
     const {
@@ -28,12 +30,27 @@ export const qvmVolume: Tool = {
       words: [action = 'list', ...words],
     } = invocation;
     if (/^(list|ls|l)$/.test(action)) return listVolumes(invocation, words);
-    if (!/^(info|i|extend|resize)$/.test(action)) misuse(`the sandbox does not support the action '${action}'`);
+    if (!/^(info|i|extend|resize|revert|config|set)$/.test(action))
+      misuse(`the sandbox does not support the action '${action}'`);
     const [name, volume = misuse('name a volume as QUBE:VOLUME')] = (words[0] ?? '').split(':');
     const { name: qube } = await needQube(admin, name);
     const info = pairsOf(linesOf(await admin.call('admin.vm.volume.Info', qube, volume)));
+    const revisions = linesOf(await admin.call('admin.vm.volume.ListSnapshots', qube, volume));
     if (action.startsWith('i')) {
-      return words[1] ? print([info.get(words[1]) ?? misuse(`no such property: ${words[1]}`)]) : printTable([...info]);
+      if (words[1] === 'revisions') return print(revisions);
+      if (words[1]) return print([info.get(words[1]) ?? misuse(`no such property: ${words[1]}`)]);
+      printTable([...info]);
+      const heading = `List of available revisions (for revert):${revisions.length > 0 ? '' : ' none'}`;
+      return print([heading, ...revisions.map((id) => `  ${id}`)]);
+    }
+    if (action === 'revert') {
+      const revision = words[1] ?? revisions.at(-1);
+      if (!revision) throw new QctlError('No snapshots available');
+      return void (await admin.call('admin.vm.volume.Revert', qube, volume, revision));
+    }
+    if (action === 'config' || action === 'set') {
+      if (words[1] !== 'revisions_to_keep') misuse('the sandbox can set only revisions_to_keep');
+      return void (await admin.call('admin.vm.volume.Set.revisions_to_keep', qube, volume, words[2]));
     }
     const size = bytesOf(words[1]);
     if (size < Number(info.get('size')) && !has('force'))

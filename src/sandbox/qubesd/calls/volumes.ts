@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { revisionsOf } from '../../machines/storage.ts';
 import { raise, refuse } from '../../model/errors.ts';
 import { valueOf } from '../../model/properties.ts';
 import { pythonBool } from '../../model/python-bool.ts';
-import { KERNEL_POOL, POOL, type QubeRecord } from '../../model/state.ts';
+import { KERNEL_POOL, POOL, type KeptVolume, type QubeRecord } from '../../model/state.ts';
 import { lines, type Call, type Methods } from '../call.ts';
 
 const GIB = 2 ** 30;
@@ -23,7 +24,8 @@ function sourceOf({ fleet, qube }: Call, volume: string): QubeRecord | undefined
 const sizeOf = (qube: QubeRecord, volume: string): number => qube.sizes.get(volume) ?? STOCK_SIZES.get(volume) ?? 0;
 const idOf = ({ klass, name }: QubeRecord, volume: string): string =>
   `${klass === 'TemplateVM' ? 'vm-templates' : 'appvms'}/${name}/${volume}`;
-const isKept = (call: Call, volume: string): boolean => /^(root|private)$/.test(volume) && !sourceOf(call, volume);
+const isKept = (call: Call, volume: string): volume is KeptVolume =>
+  /^(root|private)$/.test(volume) && !sourceOf(call, volume);
 
 function info(call: Call): string {
   const { fleet, qube } = call;
@@ -40,7 +42,7 @@ function info(call: Call): string {
     path: `/var/lib/qubes/${idOf(qube, volume)}-dirty.img`,
     save_on_stop: isKept(call, volume),
     snap_on_start: source !== undefined,
-    revisions_to_keep: isKept(call, volume) ? 1 : 0,
+    revisions_to_keep: isKept(call, volume) ? revisionsOf(qube, volume).toKeep : 0,
     ephemeral: false,
     is_outdated: volume === 'root' && !!source && !!qube.boot && qube.boot.layers.join() !== source.layers?.join(),
   };
@@ -55,10 +57,26 @@ async function cloneTo(call: Call): Promise<void> {
   const source = tokens.get(payload) ?? refuse('the token is unknown or used');
   tokens.delete(payload);
   if (qube.power !== 'Halted') raise('QubesVMNotHaltedError', `Domain is not powered off: '${qube.name}'`);
-  if (source.volume !== volume || !isKept(call, volume)) raise('StoragePoolException', `Cannot import into ${volume}`);
+  if (source.volume !== volume || !isKept(call, volume))
+    return raise('StoragePoolException', `Cannot import into ${volume}`);
+  if (source.qube === qube) return;
+  await storage.addRevision(qube, volume, volume === 'private' ? storage.pathOf(qube, volume) : undefined);
   qube.sizes.set(volume, sizeOf(source.qube, volume));
   if (volume === 'root') qube.layers = source.qube.layers && [...source.qube.layers];
-  else if (source.qube !== qube) await storage.copyPrivate(source.qube, qube);
+  else await storage.copyPrivate(source.qube, qube);
+}
+
+function revert(call: Call): Promise<void> {
+  const { qube, payload, storage, power } = call;
+  const volume = volumeOf(call);
+  if (!isKept(call, volume)) return refuse(`${volume} has no revisions`);
+  return power.inTurn(qube, async () => {
+    const revision =
+      revisionsOf(qube, volume).list.find(({ id }) => id === payload) ?? refuse('there is no such revision');
+    if (qube.power !== 'Halted')
+      raise('StoragePoolException', `Cannot revert dirty volume ${idOf(qube, volume)}, stop the qube first`);
+    await storage.revert(qube, volume, revision);
+  });
 }
 
 export const volumeMethods: Methods = {
@@ -72,6 +90,22 @@ export const volumeMethods: Methods = {
       if (!/^\d{1,15}$/.test(call.payload)) refuse('a size is a number of bytes');
       if (volume === 'kernel' || sourceOf(call, volume)) raise('StoragePoolException', `Cannot resize ${volume}`);
       call.qube.sizes.set(volume, Number(call.payload));
+    },
+  },
+  'admin.vm.volume.ListSnapshots': {
+    takes: 'arg',
+    answer(call) {
+      const volume = volumeOf(call);
+      return lines(isKept(call, volume) ? revisionsOf(call.qube, volume).list.map(({ id }) => id) : []);
+    },
+  },
+  'admin.vm.volume.Revert': { takes: 'both', answer: revert },
+  'admin.vm.volume.Set.revisions_to_keep': {
+    takes: 'both',
+    answer(call) {
+      const volume = volumeOf(call);
+      if (!/^(-1|\d{1,9})$/.test(call.payload)) refuse('revisions_to_keep is a number, from -1 up');
+      if (isKept(call, volume)) revisionsOf(call.qube, volume).toKeep = Number(call.payload);
     },
   },
   'admin.vm.volume.CloneFrom': {
