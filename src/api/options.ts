@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { showStacksAt } from '../base/diagnostics/internal-error.ts';
 import { toDict, type Json } from '../base/python/data.ts';
+import { findSite } from '../cli/site.ts';
 import { DOM0, type RunEvent, type RunOptions } from '../dom0/run/events.ts';
 import { loadSettings } from '../dom0/settings/load.ts';
-import { findSite } from '../dom0/settings/site.ts';
 import type { Call } from '../engine/context/call.ts';
 import { publicEvent, type ProgressEvent } from './results.ts';
 

@@ -24,11 +24,11 @@ export function installedSourceMap(program: string): string | undefined {
 /** The third-party files that a program's text loads. */
 export const librariesOf = (program: string): string[] => [...new Set(program.match(/\bvendor\/[\w.-]+\.cjs\b/g))];
 
-/** What a worker gets on its stdin: `start-worker.js`, then each file's name and text, with zero bytes between. */
-export function workerCode(withSourceMap: boolean): Buffer {
+/** What a worker gets on its stdin: `start-worker.js`, the entry, then each file's name and text, with zero bytes between. */
+export function workerCode(entry: string, withSourceMap: boolean): Buffer {
   const worker = installedText('worker.js');
   const others = [...librariesOf(worker), ...readdirSync(installedPath('targets')).map((name) => `targets/${name}`)];
   if (withSourceMap && existsSync(installedPath('worker.js.map'))) others.push('worker.js.map');
   const files = ['worker.js', worker, ...others.flatMap((name) => [name, installedText(name)])];
-  return Buffer.from([installedText('start-worker.js'), ...files].join('\0'));
+  return Buffer.from([installedText('start-worker.js'), entry, ...files].join('\0'));
 }

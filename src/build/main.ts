@@ -12,6 +12,7 @@ const SOURCES = {
   api: 'src/api/index.ts',
   startWorker: 'src/worker/start.ts',
   worker: 'src/worker/main.ts',
+  folderWorker: 'src/sandbox/folder/worker.ts',
   sandbox: 'src/sandbox/program.ts',
   view: 'src/ui/view/main.tsx',
 };
@@ -69,12 +70,20 @@ const OWN: BuildOptions = {
 const THIRD_PARTY: BuildOptions = { define: { 'process.env.NODE_ENV': '"production"' } };
 
 const waysIn = `exports.cli = () => require('./${SOURCES.cli}');\nexports.api = () => require('./${SOURCES.api}');`;
+const workerEntries = [
+  `exports.qube = () => require('./${SOURCES.worker}').serve();`,
+  `exports.plainFolder = () => require('./${SOURCES.folderWorker}').servePlainFolder();`,
+].join('\n');
 await Promise.all([
   bundle('dom0.js', { ...OWN, stdin: { contents: waysIn, resolveDir: '.' } }),
   bundle('view.mjs', { ...OWN, entryPoints: [`./${SOURCES.view}`] }),
   bundle('start-worker.js', { entryPoints: [SOURCES.startWorker] }),
   // A worker has only `require`.
-  bundle('worker.js', { ...OWN, entryPoints: [`./${SOURCES.worker}`], supported: { 'dynamic-import': false } }),
+  bundle('worker.js', {
+    ...OWN,
+    stdin: { contents: workerEntries, resolveDir: '.' },
+    supported: { 'dynamic-import': false },
+  }),
   bundle('sandbox.js', { ...OWN, entryPoints: [`./${SOURCES.sandbox}`] }),
   bundle('vendor/ink.mjs', {
     ...THIRD_PARTY,

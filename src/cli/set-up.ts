@@ -1,10 +1,10 @@
 import type { Diagnostic } from '../base/diagnostics/diagnostic.ts';
 import type { Settings } from '../base/settings/settings.ts';
-import { findSite } from '../dom0/settings/site.ts';
 import { type Site } from '../engine/context/site.ts';
 import { Messages } from '../ui/messages.ts';
 import type { CommandLine } from './command-line.ts';
 import { settingsFor } from './settings.ts';
+import { findSite } from './site.ts';
 
 /** What every command that reads the Salt set-up starts from. */
 export interface Setup {

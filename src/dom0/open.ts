@@ -50,7 +50,7 @@ async function withTrees(site: Site, machine: Dom0Machine, policy: PolicyGuard):
 
 /** The machine that qctl runs on. Close `context.host` when done. */
 export async function openDom0(site: Site, settings: Settings, emit: Emit, stop: AbortSignal): Promise<Dom0> {
-  const policy = new PolicyGuard(localHost(site.folderRoot));
+  const policy = new PolicyGuard(site.adaptHost(localHost()));
   const { host } = policy;
   const id = settings.string('id') ?? host.facts.hostname;
   return withTrees(site, { id, settings, host, emit, stop, grains: await collectGrains(host, id, settings) }, policy);

@@ -1,13 +1,17 @@
 import { describeError } from '../base/diagnostics/format.ts';
+import { withSelinuxLabels } from '../engine/host/selinux.ts';
 import { CoordinatorLink } from './link.ts';
 import { runJob } from './run-job.ts';
 
-const link = new CoordinatorLink(process.stdout);
-// Stdout carries frames alone, whatever a tree's own code prints.
-globalThis.console = new console.Console(process.stderr);
-// Only the beginning of its stderr is kept, and Node's own report does not begin with the cause.
-process.on('uncaughtException', (error) => process.stderr.write(describeError(error), () => process.exit(1)));
+/** A worker's whole life. `adaptHost` makes the host that states get from the bare target. */
+export function serve(adaptHost = withSelinuxLabels): void {
+  const link = new CoordinatorLink(process.stdout);
+  // Stdout carries frames alone, whatever a tree's own code prints.
+  globalThis.console = new console.Console(process.stderr);
+  // Only the beginning of its stderr is kept, and Node's own report does not begin with the cause.
+  process.on('uncaughtException', (error) => process.stderr.write(describeError(error), () => process.exit(1)));
 
-link.listen(process.stdin, (job) => void runJob(job, link));
-// Without its coordinator a worker has nothing left to do.
-process.stdin.on('end', () => process.exit());
+  link.listen(process.stdin, (job) => void runJob(job, link, adaptHost));
+  // Without its coordinator a worker has nothing left to do.
+  process.stdin.on('end', () => process.exit());
+}

@@ -54,12 +54,12 @@ function masked({ value, error, notes, ...rest }: JobResult, secrets: Secrets): 
 }
 
 /** Runs the job's call against the target, and reports its result whatever happens. */
-export async function runJob(job: Job, link: CoordinatorLink): Promise<void> {
+export async function runJob(job: Job, link: CoordinatorLink, adaptHost: (machine: Host) => Host): Promise<void> {
   showStacksAt(job.settings.string('log_level'));
   let host: Host | undefined;
   let message: Buffer;
   try {
-    host = await attachAgent(link.target);
+    host = adaptHost(await attachAgent(link.target));
     message = encodeResult(await callTarget(job, host, link));
   } catch (error) {
     message = encodeResult(masked(errorResult(error), job.secrets));

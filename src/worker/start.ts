@@ -3,7 +3,7 @@ import { compileFunction } from 'node:vm';
 /** All that came on stdin, as `workerCode` wrote it. */
 declare const received: Buffer;
 
-const [, ...pieces] = received.toString().split('\0');
+const [, entry, ...pieces] = received.toString().split('\0');
 const sentFiles = new Map<string, string>();
 while (pieces.length > 0) sentFiles.set(pieces.shift()!, pieces.shift()!);
 
@@ -24,4 +24,4 @@ function load(specifier: string): unknown {
   return modules.get(filename)!.exports;
 }
 
-load('./worker.js');
+(load('./worker.js') as Record<string, () => void>)[entry!]!();

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { localHost } from '../../src/dom0/host/local-host.ts';
+import { confineToFolder } from '../../src/sandbox/folder/host.ts';
 import { eventually } from '../support/agent.ts';
 import { needs } from '../support/needs.ts';
 import { temporaryFolder, tree } from '../support/qctl.ts';
@@ -54,7 +55,7 @@ c: {module: [run, cmd.run: [id -un], runas: nobody]}`);
 });
 
 test('a condition that the host cannot run fails its state', async () => {
-  const host = localHost(temporaryFolder());
+  const host = confineToFolder(localHost(), temporaryFolder());
   const { byId } = await runStates("a: {test: [nop, unless: 'true']}", { host });
   await host.close();
   assert.deepEqual([byId.a.result, /plain-folder/.test(byId.a.comment)], [false, true]);

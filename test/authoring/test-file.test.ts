@@ -6,7 +6,7 @@ import { describeError } from '../../src/base/diagnostics/format.ts';
 import { toPlain } from '../../src/base/python/data.ts';
 import { defaultSettings } from '../../src/base/settings/defaults.ts';
 import { Settings } from '../../src/base/settings/settings.ts';
-import { findSite } from '../../src/dom0/settings/site.ts';
+import { findSite } from '../../src/cli/site.ts';
 import { temporaryFolder, writeFiles } from '../support/qctl.ts';
 
 const MAIL = { 'mail/init.top': '', 'mail/init.sls': '', 'mail/menus.sls': '', 'mail/fleet.yaml': '' };

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { describeError, formatDiagnostic } from '../../src/base/diagnostics/format.ts';
 import { toPlain } from '../../src/base/python/data.ts';
+import { findSite } from '../../src/cli/site.ts';
 import { loadSettings } from '../../src/dom0/settings/load.ts';
 import { masterSettings } from '../../src/dom0/settings/master.ts';
-import { findSite } from '../../src/dom0/settings/site.ts';
 import { temporaryFolder, writeFiles } from '../support/qctl.ts';
 
 function load(files) {

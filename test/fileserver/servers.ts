@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { findSite } from '../../src/cli/site.ts';
 import { openFileServers } from '../../src/dom0/fileserver/open.ts';
 import { loadSettings } from '../../src/dom0/settings/load.ts';
-import { findSite } from '../../src/dom0/settings/site.ts';
 import { tree } from '../support/qctl.ts';
 
 /** The file servers of a new tree. `links` maps a path in it to a link's target. */

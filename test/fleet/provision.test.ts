@@ -4,13 +4,13 @@ import path from 'node:path';
 import { PassThrough } from 'node:stream';
 import { test } from 'node:test';
 import { PyDict } from '../../src/base/python/dict.ts';
+import { findSite } from '../../src/cli/site.ts';
 import { runCommand } from '../../src/dom0/job/qube-command.ts';
 import { planProvision } from '../../src/dom0/plan/provision-plan.ts';
 import { openDisposable } from '../../src/dom0/run/disposable.ts';
 import { passesOfProvision } from '../../src/dom0/run/provision.ts';
 import { Run } from '../../src/dom0/run/run.ts';
 import { loadSettings } from '../../src/dom0/settings/load.ts';
-import { findSite } from '../../src/dom0/settings/site.ts';
 import { strays, variablesOf } from '../support/fleet.ts';
 import { needs } from '../support/needs.ts';
 import { qctl, temporaryFolder } from '../support/qctl.ts';
@@ -84,7 +84,7 @@ test('a disposable is configured, and goes with the netvms that it started', asy
   const result = await disposable.apply({ fn: 'state.apply', args: ['note'], keywords: new PyDict() });
   assert.deepEqual(ended(result), [`${disposable.name} ok`]);
   assert.deepEqual(await strays(box), [disposable.name, 'sys-firewall', 'sys-net']);
-  await assert.rejects(disposable.run(['true'], process), /plain folders/);
+  await assert.rejects(disposable.run(['true'], process), /a plain-folder sandbox cannot run commands/);
   assert.deepEqual([await disposable.close(), await strays(box)], [[], []]);
 });
 

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { toDict } from '../../src/base/python/data.ts';
+import { findSite } from '../../src/cli/site.ts';
 import { lastOutcomes, notePutBack, wasPutBackSince } from '../../src/dom0/history/queries.ts';
 import { HistoryStore, MAX_RUNS } from '../../src/dom0/history/store.ts';
 import { passesOfCall } from '../../src/dom0/run/passes.ts';
 import { Run } from '../../src/dom0/run/run.ts';
 import { loadSettings } from '../../src/dom0/settings/load.ts';
-import { findSite } from '../../src/dom0/settings/site.ts';
 import { tree, writeFiles } from '../support/qctl.ts';
 
 const never = new AbortController().signal;

@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { localHost } from '../../src/dom0/host/local-host.ts';
+import { confineToFolder } from '../../src/sandbox/folder/host.ts';
 import { connectAgent } from '../../src/worker/host/agent-host.ts';
 import { channelTo } from '../support/agent.ts';
 import { temporaryFolder } from '../support/qctl.ts';
 
 const HOSTS = {
-  local: async (root) => localHost(root),
-  agent: (root) => connectAgent(channelTo(['bash'], { QCTL_FOLDER_ROOT: root })),
+  local: async (root) => confineToFolder(localHost(), root),
+  agent: async (root) => confineToFolder(await connectAgent(channelTo()), root),
 };
 
 for (const [kind, openAt] of Object.entries(HOSTS)) {

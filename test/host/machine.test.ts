@@ -7,8 +7,8 @@ import { PROJECT, temporaryFolder } from '../support/qctl.ts';
 // It runs in a mount namespace, where the folder is a tiny disk and the account files are copies.
 const PROGRAM = `
 import fs from 'node:fs';
-import { connectAgent } from './src/host/agent.ts';
-import { localHost } from './src/host/local.ts';
+import { connectAgent } from './src/worker/host/agent-host.ts';
+import { localHost } from './src/dom0/host/local-host.ts';
 import { channelTo } from './test/support/agent.ts';
 
 const disk = process.env.DISK;

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { diagnosticsOf, QctlError } from '../../src/base/diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../../src/base/diagnostics/format.ts';
+import { findSite } from '../../src/cli/site.ts';
 import { openDom0 } from '../../src/dom0/open.ts';
 import { loadSettings } from '../../src/dom0/settings/load.ts';
-import { findSite } from '../../src/dom0/settings/site.ts';
 import { tree } from './qctl.ts';
 
 /** The context of a Salt set-up in a temporary folder, in this process, with the warnings that it collects. */

@@ -74,7 +74,7 @@ export async function checkQubes(site: Site, settings: Settings, stop: AbortSign
   if (usesJail(settings)) {
     const passed = 'a worker starts in it';
     await examine(tell, 'jail', 'Use --isolation=dispvm.', () =>
-      tryWorker(jailIsolation(), '', stop).then(() => passed),
+      tryWorker(jailIsolation(site), '', stop).then(() => passed),
     );
   } else if (hasClient) await checkDisposables(site, inventory, stop, tell);
 }

@@ -26,7 +26,8 @@ interface Examined {
 async function reach(qube: string, lease: Lease, { site, stop }: TrialRun): Promise<Host> {
   if (await lease.started) await waitForBoot(site, qube, stop);
   const shell = await callService(site, qube, 'qubes.VMShell');
-  return connectAgent({ ...shell, write: (bytes) => void shell.stdin.write(bytes), end: () => void shell.stdin.end() });
+  const { stdin } = shell;
+  return site.adaptHost(await connectAgent({ ...shell, write: (bytes) => stdin.write(bytes), end: () => stdin.end() }));
 }
 
 async function missesOf(expectation: Expectation, { admin, host, mask }: Examined): Promise<Mismatch[]> {
@@ -43,7 +44,7 @@ async function missesOf(expectation: Expectation, { admin, host, mask }: Examine
 async function problemsOf(expectation: Expectation, examined: Examined, { site }: TrialRun): Promise<Problem[]> {
   const { kind, qube: target, subject, location } = expectation;
   const what = `the ${kind} ${examined.mask(kind === 'command' ? `'${subject.trim()}'` : subject)}`;
-  if (kind === 'command' && site.folderRoot !== undefined) {
+  if (kind === 'command' && site.whyNoCommands) {
     return [{ kind: 'not-run', target, location, message: `${what} needs root` }];
   }
   try {
@@ -79,7 +80,7 @@ async function checkQube(
   const host = (): Promise<Host> =>
     (reached ??=
       qube === DOM0
-        ? Promise.resolve(localHost(trial.site.folderRoot))
+        ? Promise.resolve(trial.site.adaptHost(localHost()))
         : reach(qube, (lease = power.lease(fleet, qube, trial.stop)), trial));
   for (const expectation of own) {
     const problems = await problemsOf(expectation, { admin: run.admin, host, mask: record.secrets.mask }, trial);

@@ -5,7 +5,7 @@ import { reportedStates, type ReportedState } from '../../dom0/report/reported-s
 import { HELD_BACK } from '../../dom0/report/verdict.ts';
 import type { RunResult, TargetOutcome } from '../../dom0/run/events.ts';
 import { FAILED_REQUISITE } from '../../engine/context/state-report.ts';
-import { NO_COMMANDS } from '../../engine/host/folder.ts';
+import type { Site } from '../../engine/context/site.ts';
 import type { Pass, Problem } from './events.ts';
 
 export const MAX_DETAIL_LINES = 20;
@@ -31,7 +31,12 @@ function detailOf({ comment, changes }: ReportedState): string {
   return [...lines.slice(0, MAX_DETAIL_LINES), ...(lines.length > MAX_DETAIL_LINES ? ['...'] : [])].join('\n');
 }
 
-function problemsIn(pass: Pass, { target, verdict, reason = 'it failed', value }: TargetOutcome): Problem[] {
+function problemsIn(
+  pass: Pass,
+  { target, verdict, reason = 'it failed', value }: TargetOutcome,
+  { whyNoCommands }: Site,
+): Problem[] {
+  const needsRoot = (text: string): boolean => whyNoCommands !== undefined && text.includes(whyNoCommands);
   const states = reportedStates(value) ?? [];
   const about = (state: ReportedState, kind: Problem['kind'], what: string): Problem => {
     const name = state.name === state.id ? '' : `, ${state.name}`;
@@ -48,7 +53,7 @@ function problemsIn(pass: Pass, { target, verdict, reason = 'it failed', value }
   const causes = failed.filter(({ comment }) => !comment.startsWith(FAILED_REQUISITE));
   const problems = [
     ...(causes.length > 0 ? causes : failed).map((state) => {
-      if (state.comment.includes(NO_COMMANDS)) return { ...about(state, 'not-run', 'needs root'), detail: undefined };
+      if (needsRoot(state.comment)) return { ...about(state, 'not-run', 'needs root'), detail: undefined };
       return about(state, 'failed', state.result === null ? 'was only tried, and not applied' : FAILED_IN[pass]);
     }),
     ...states
@@ -58,7 +63,7 @@ function problemsIn(pass: Pass, { target, verdict, reason = 'it failed', value }
   if (verdict !== 'error' || failed.length > 0) return problems;
   if (reason.startsWith(HELD_BACK)) return [{ kind: 'not-run', target, message: reason }];
   const text = (Array.isArray(value) ? value.map(str) : []).join('\n');
-  const kind = text.includes(NO_COMMANDS) ? 'not-run' : 'error';
+  const kind = needsRoot(text) ? 'not-run' : 'error';
   return [
     ...problems,
     { kind, target, ...(text.includes(reason) ? { message: text } : { message: reason, detail: text }) },
@@ -66,8 +71,8 @@ function problemsIn(pass: Pass, { target, verdict, reason = 'it failed', value }
 }
 
 /** Every failure of a pass, and every change where it is the second. */
-export function problemsOf(pass: Pass, { outcomes, errors }: RunResult): Problem[] {
-  const problems = outcomes.flatMap((outcome) => problemsIn(pass, outcome));
+export function problemsOf(pass: Pass, { outcomes, errors }: RunResult, site: Site): Problem[] {
+  const problems = outcomes.flatMap((outcome) => problemsIn(pass, outcome, site));
   // After a target has failed, the run's own errors tell what was left out because of it.
   const kind = outcomes.some(({ verdict }) => verdict === 'error') ? 'not-run' : 'error';
   return [...problems, ...errors.map((message): Problem => ({ kind, message }))];

@@ -14,6 +14,8 @@ export interface TrialSandbox {
   readonly folder: string;
   /** Why it is made of plain folders, if it is. */
   readonly why?: string;
+  /** Whether its dom0 has this path of its own, in place of the machine's. */
+  hasOwn(path: string): boolean;
   /** Starts the program that calls `tryHere` in its dom0. */
   start(): Promise<Program>;
 }
@@ -50,7 +52,7 @@ async function runIn(
     const limits = 'only file, test and qvm states run, and no command';
     tell({ type: 'note', note: `the qubes are plain folders, because ${sandbox.why}: ${limits}` });
   }
-  copyTrees(site, settings, sandbox.folder);
+  copyTrees(site, settings, sandbox);
   const program = await sandbox.start();
   const errorOutput = stderrOf(program.stderr);
   // Nothing in the sandbox is worth a wait for the running states.

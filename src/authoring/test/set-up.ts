@@ -6,9 +6,9 @@ import type { Value } from '../../base/python/value.ts';
 import { Settings } from '../../base/settings/settings.ts';
 import { Roots } from '../../dom0/fileserver/roots.ts';
 import { expandGlob, follow, ifPresent, MAX_LINK_HOPS } from '../../dom0/settings/dom0-files.ts';
-import { isDom0Path } from '../../dom0/settings/site.ts';
 import { type Site } from '../../engine/context/site.ts';
 import { linkFolderName } from '../../engine/top/dot-tops.ts';
+import type { TrialSandbox } from './run-trial.ts';
 
 const ROOTS = ['file_roots', 'pillar_roots'] as const;
 /** These may come from a flag or a default, where no file sets them. */
@@ -42,9 +42,8 @@ const isInLinkFolder = (settings: Settings, file: string): boolean =>
 
 /** `top.enable` is the one thing that writes to a root from plain folders, so there it is given a copy of the links. */
 export function siteInSandbox(site: Site, settings: Settings): Site {
-  const { folderRoot } = site;
-  if (folderRoot === undefined) return site;
-  return { ...site, path: (file) => (isInLinkFolder(settings, file) ? path.join(folderRoot, file) : site.path(file)) };
+  const root = path.dirname(site.path('/srv'));
+  return { ...site, path: (file) => (isInLinkFolder(settings, file) ? path.join(root, file) : site.path(file)) };
 }
 
 function gitFolders(site: Site, settings: Settings): string[] {
@@ -61,12 +60,12 @@ function gitFolders(site: Site, settings: Settings): string[] {
  * Makes the user's trees appear in a sandbox at their own paths, so that messages name the real files. What lies in a
  * folder that the sandbox has of its own, such as /srv, is copied there. The rest is seen where it is.
  */
-export function copyTrees(site: Site, settings: Settings, sandboxFolder: string): void {
+export function copyTrees(site: Site, settings: Settings, sandbox: TrialSandbox): void {
   const seen = new Set<string>();
 
   function copy(file: string, make: (real: string, target: string) => void): void {
-    if (!isDom0Path(file) && !isInLinkFolder(settings, file)) return;
-    const target = path.join(sandboxFolder, file);
+    if (!sandbox.hasOwn(file) && !isInLinkFolder(settings, file)) return;
+    const target = path.join(sandbox.folder, file);
     fs.mkdirSync(path.dirname(target), { recursive: true });
     if (!fs.lstatSync(target, { throwIfNoEntry: false })) ifPresent(file, () => make(site.path(file), target));
   }
@@ -102,7 +101,7 @@ export function copyTrees(site: Site, settings: Settings, sandboxFolder: string)
     }
   }
 
-  const stock = path.join(sandboxFolder, 'srv');
+  const stock = path.join(sandbox.folder, 'srv');
   for (const name of fs.readdirSync(stock)) fs.rmSync(path.join(stock, name), { recursive: true });
   const roots = ROOTS.flatMap((key) => new Roots(site, settings, key).allFolders());
   [...roots, ...gitFolders(site, settings)].forEach(reach);

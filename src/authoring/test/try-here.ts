@@ -28,22 +28,22 @@ function runFor({ trial, settings: carried }: TrialJob, site: Site, tell: Tell):
 }
 
 /** Tells how a pass went, and whether every state in it succeeded. */
-function report(pass: Pass, result: RunResult, tell: Tell): boolean {
+function report(pass: Pass, result: RunResult, { site, tell }: TrialRun): boolean {
   for (const { target, verdict, reason, notes } of result.outcomes) {
     if (verdict !== 'skip') tell({ type: 'applied', applied: { pass, target, verdict, reason } });
     if (pass === 'first') for (const note of notes) tell({ type: 'note', note: `${target}: ${note}` });
   }
-  for (const problem of problemsOf(pass, result)) tell({ type: 'problem', problem });
+  for (const problem of problemsOf(pass, result, site)) tell({ type: 'problem', problem });
   return result.exitCode === 0;
 }
 
 async function applyTwice(trial: Trial, run: TrialRun): Promise<boolean> {
   for (const formula of trial.requires) {
     const result = await applyFormula({ formula, lastPass: [], targets: [] }, run, 'required');
-    if (!report('required', result, run.tell)) return false;
+    if (!report('required', result, run)) return false;
   }
   for (const pass of ['first', 'second'] as const) {
-    if (!report(pass, await applyFormula(trial, run, pass), run.tell)) return false;
+    if (!report(pass, await applyFormula(trial, run, pass), run)) return false;
   }
   return true;
 }

@@ -7,11 +7,11 @@ import { formatDiagnostic } from '../../base/diagnostics/format.ts';
 import { printable } from '../../base/diagnostics/printable.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { openDom0 } from '../../dom0/open.ts';
-import { findSite } from '../../dom0/settings/site.ts';
 import type { Emit } from '../../engine/context/events.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { catchInterrupts } from '../interrupts.ts';
 import { settingsFor } from '../settings.ts';
+import { findSite } from '../site.ts';
 
 const WORDS = { ok: 'ok', warning: 'warning', fault: 'FAULT' };
 const MARGIN = 9;

@@ -2,9 +2,9 @@ import { text } from 'node:stream/consumers';
 import { eventLine } from '../../authoring/test/events.ts';
 import { decodeTrialJob } from '../../authoring/test/job.ts';
 import { tryHere } from '../../authoring/test/try-here.ts';
-import { findSite } from '../../dom0/settings/site.ts';
 import { THROWAWAY_VARIABLE } from '../../sandbox/throwaway.ts';
 import { UsageError } from '../command-line.ts';
+import { findSite } from '../site.ts';
 
 /** The half of `qctl test` that runs in the sandbox's dom0. */
 export async function run(): Promise<number> {

@@ -9,7 +9,7 @@ import { formatDiagnostic } from '../../base/diagnostics/format.ts';
 import { printable } from '../../base/diagnostics/printable.ts';
 import type { Data } from '../../base/python/data.ts';
 import { INTERRUPTED } from '../../dom0/report/result.ts';
-import { findSite } from '../../dom0/settings/site.ts';
+import { isDom0Path } from '../../sandbox/folder/site.ts';
 import { findSandbox } from '../../sandbox/layout.ts';
 import { withThrowaway } from '../../sandbox/throwaway.ts';
 import { paintFor } from '../../ui/colour.ts';
@@ -18,11 +18,12 @@ import { wantsColour } from '../colour.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
 import { catchInterrupts } from '../interrupts.ts';
 import { setUp, type Setup } from '../set-up.ts';
+import { findSite } from '../site.ts';
 
 const COLOURS = { pass: 'green', fail: 'red', incomplete: 'yellow' } as const;
 
 const withSandbox: TrialSetup['withSandbox'] = (fleet, use) =>
-  withThrowaway(fleet, (box) => use({ ...box, start: () => box.start(['test-trial']) }));
+  withThrowaway(fleet, (box) => use({ ...box, hasOwn: isDom0Path, start: () => box.start(['test-trial']) }));
 
 /** Under `--sandbox`, that sandbox's settings and roots are read from outside it, and it is never started. */
 function setUpFor(line: CommandLine): Setup {

@@ -1,10 +1,8 @@
 import fs from 'node:fs';
 import { shownUrl } from '../../engine/host/errors.ts';
-import { confineToFolder } from '../../engine/host/folder.ts';
 import type { Host } from '../../engine/host/host.ts';
 import { changeVariables } from '../../engine/host/launch.ts';
 import { entryPath } from '../../engine/host/path.ts';
-import { withSelinuxLabels } from '../../engine/host/selinux.ts';
 import { temporaryFolders } from '../../engine/host/temporary.ts';
 import { findGroup, findUser } from './accounts.ts';
 import { LocalCommands } from './commands.ts';
@@ -19,8 +17,8 @@ import { append, writeFile } from './write.ts';
 const cleanUps = new Set<() => void>();
 const cleanUpAll = (): void => cleanUps.forEach((cleanUp) => cleanUp());
 
-/** This machine, or the folder that stands for it in a sandbox. */
-export function localHost(folderRoot?: string): Host {
+/** The bare machine. States get it through `Site.adaptHost`. */
+export function localHost(): Host {
   const environment = { ...process.env } as Record<string, string>;
   const facts = localFacts(environment);
   const temporary: string[] = [];
@@ -84,5 +82,5 @@ export function localHost(folderRoot?: string): Host {
   }
   if (cleanUps.add(leaveNothing).size === 1) process.on('exit', cleanUpAll);
 
-  return folderRoot === undefined ? withSelinuxLabels(host) : confineToFolder(host, folderRoot);
+  return host;
 }

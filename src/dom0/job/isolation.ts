@@ -35,7 +35,8 @@ function endedWith(attempt: Attempt, program: Program): Program {
 }
 
 /** The first jail starts at once, before any job asks for it. */
-export function jailIsolation(code: Buffer = workerCode(stacksAreShown())): Isolation {
+export function jailIsolation(site: Site): Isolation {
+  const code = workerCode(site.workerEntry, stacksAreShown());
   async function startJail(): Promise<Program> {
     const jail = await startInJail(loaderFor(code));
     jail.stdin.write(code);
@@ -61,11 +62,8 @@ export function jailIsolation(code: Buffer = workerCode(stacksAreShown())): Isol
   return { startWorker, close };
 }
 
-export function dispvmIsolation(
-  site: Site,
-  inventory: Inventory,
-  code: Buffer = workerCode(stacksAreShown()),
-): Isolation {
+export function dispvmIsolation(site: Site, inventory: Inventory): Isolation {
+  const code = workerCode(site.workerEntry, stacksAreShown());
   const { admin } = inventory;
   const names = new DisposableNames(site);
 

@@ -21,11 +21,7 @@ export async function runCommand(
   { stdin, stdout, stderr }: CommandStreams,
   signal: AbortSignal,
 ): Promise<number> {
-  if (site.folderRoot !== undefined) {
-    throw new QctlError(`no command can run in ${qube}: the qubes of this sandbox are plain folders on this machine`, {
-      hint: 'Create the sandbox as root, which gives each qube a system of its own.',
-    });
-  }
+  if (site.whyNoCommands) throw new QctlError(`no command can run in ${qube}: ${site.whyNoCommands}`);
   const shell = await callService(site, qube, 'qubes.VMShell', 'DEFAULT');
   const hangUp = (): void => void shell.end();
   const unlisten = onAbort(signal, hangUp);

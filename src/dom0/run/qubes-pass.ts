@@ -27,7 +27,7 @@ async function announce({ emit }: Run, { inventory, jobs, skipped }: QubesPlan):
 async function dispatch(run: Run, { inventory, jobs }: QubesPlan, tally: Tally): Promise<void> {
   const { site, settings } = run.options;
   const [dom0, power, timeoutSeconds] = [await run.dom0(), await run.power(), timeoutOf(settings)];
-  const isolation = usesJail(settings) ? jailIsolation() : dispvmIsolation(site, inventory);
+  const isolation = usesJail(settings) ? jailIsolation(site) : dispvmIsolation(site, inventory);
   const workers = new SpareWorkers(isolation, usesJail(settings) ? 0 : concurrencyOf(settings));
   const logs = keepLogs(run);
   run.listeners.add(logs);

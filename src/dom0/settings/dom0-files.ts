@@ -21,23 +21,6 @@ export function ifPresent<T>(dom0Path: string, look: () => T): T | undefined {
   }
 }
 
-/** Where dom0 is a plain folder, the kernel would follow a link to `/srv/...` out of it, so each step is mapped. */
-function followByHand(site: Site, dom0Path: string): string {
-  const ahead = dom0Path.split('/');
-  let reached = '/';
-  let hops = 0;
-  for (let name = ahead.shift(); name !== undefined && hops <= MAX_LINK_HOPS; name = ahead.shift()) {
-    const next = path.join(reached, name);
-    if (fs.lstatSync(native(site.path(next)), { throwIfNoEntry: false })?.isSymbolicLink()) {
-      const target = nameOf(fs.readlinkSync(native(site.path(next)), 'buffer'));
-      ahead.unshift(...target.split('/'));
-      if (path.isAbsolute(target)) reached = '/';
-      hops++;
-    } else reached = next;
-  }
-  return site.path(reached);
-}
-
 export interface Found {
   /** The path on this machine, with every link resolved. */
   readonly realPath: string;
@@ -47,7 +30,7 @@ export interface Found {
 /** What an absolute path of dom0's leads to. */
 export function follow(site: Site, dom0Path: string): Found | undefined {
   return ifPresent(dom0Path, () => {
-    const mapped = native(site.folderRoot ? followByHand(site, dom0Path) : dom0Path);
+    const mapped = native(site.followedPath(dom0Path));
     const stats = fs.statSync(mapped, { throwIfNoEntry: false });
     return stats && { realPath: nameOf(fs.realpathSync.native(mapped, 'buffer')), stats };
   });

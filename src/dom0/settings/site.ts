@@ -1,17 +1,15 @@
-import path from 'node:path';
 import type { Site } from '../../engine/context/site.ts';
+import { withSelinuxLabels } from '../../engine/host/selinux.ts';
 
-const DOM0_FOLDERS = /^\/(etc\/salt|srv|var\/log|var\/cache|var\/lib\/qctl|var\/run|run)(\/|$)/;
-
-/** A path in one of the folders that a sandbox's dom0 has of its own. */
-export const isDom0Path = (file: string): boolean => DOM0_FOLDERS.test(file);
-
-export function findSite(environment: NodeJS.ProcessEnv = process.env): Site {
-  const folderRoot = environment.QCTL_FOLDER_ROOT;
+/** This machine as dom0, with everything at its own path. */
+export function machineSite(environment: NodeJS.ProcessEnv): Site {
   return {
     qubesdSocket: environment.QCTL_QUBESD_SOCKET ?? '/var/run/qubesd.sock',
     qrexecClient: environment.QCTL_QREXEC_CLIENT ?? '/usr/bin/qrexec-client',
-    folderRoot,
-    path: (dom0Path) => (folderRoot && isDom0Path(dom0Path) ? path.join(folderRoot, dom0Path) : dom0Path),
+    workerEntry: 'qube',
+    path: (dom0Path) => dom0Path,
+    followedPath: (dom0Path) => dom0Path,
+    adaptHost: withSelinuxLabels,
+    toolHost: (dom0) => dom0,
   };
 }

@@ -82,7 +82,7 @@ const [RED, PLAIN] = ['\x1b[0;31m', '\x1b[0m'];
 export const qubesDom0Update: Tool = {
   usage: '[--action=ACTION] [-y] [--clean] [--enablerepo=REPO] [PACKAGE...]',
   flags: `action= clean assumeyes|y ${DNF_SWITCHES.join(' ')} ${DNF_OPTIONS.map((name) => `${name}=`).join(' ')}`,
-  async run({ admin, site, words, has, value, values }) {
+  async run({ admin, words, has, value, values }) {
     if (!(await getGlobalProperties(admin)).get('updatevm')?.value) throw new QctlError('UpdateVM not set, exiting');
     const action = value('action') ?? (words.length > 0 ? 'install' : 'upgrade');
     const options = DNF_OPTIONS.flatMap((name) => values(name).map((text) => `--${name}=${text}`));
@@ -94,7 +94,8 @@ export const qubesDom0Update: Tool = {
     }
     const file = words.find((word) => /\.(rpm|deb)$/.test(word));
     if (file) throw new QctlError(`the update qube cannot open dom0's file ${file}`);
-    if (site.folderRoot) throw new QctlError('this sandbox is made of plain folders, whose dom0 has no packages');
+    if (process.env.QCTL_FOLDER_ROOT)
+      throw new QctlError('this sandbox is made of plain folders, whose dom0 has no packages');
     // The sandbox's first process is still on the machine's network, which stands in for the update qube. A package's
     // scripts run there too, and must not change that network's routes or firewall.
     const online = async (...argv: string[]): Promise<number> => {

@@ -35,8 +35,9 @@ export const qvmRun: Tool = {
     no-color-stderr|no-colour-stderr`,
   flagsEndAfter: 2,
   async run(invocation) {
-    const { site, words, has, value } = invocation;
-    if (site.folderRoot) throw new QctlError('this sandbox is made of plain folders, whose qubes run no commands');
+    const { words, has, value } = invocation;
+    if (process.env.QCTL_FOLDER_ROOT)
+      throw new QctlError('this sandbox is made of plain folders, whose qubes run no commands');
     const named = has('all') || has('dispvm') ? 0 : 1;
     if (words.length <= named) misuse('give a command');
     if (has('dispvm')) return runInDisposable(invocation, value('dispvm') ?? '');

@@ -1,5 +1,5 @@
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
-import { findSite } from '../../dom0/settings/site.ts';
+import { machineSite } from '../../dom0/settings/site.ts';
 import { type Site } from '../../engine/context/site.ts';
 import { AdminClient } from '../../qubesd/client.ts';
 import { findQube, listQubes, type Qube } from '../../qubesd/qubes.ts';
@@ -101,7 +101,7 @@ export async function runTool(name: string, tool: Tool, args: readonly string[])
       print([usage]);
       return 0;
     }
-    const site = findSite();
+    const site = machineSite(process.env);
     const values = (flag: string): string[] => given.get(flag) ?? [];
     const flags = { has: (flag: string) => given.has(flag), value: (flag: string) => values(flag).at(-1), values };
     return (await tool.run({ admin: new AdminClient(site.qubesdSocket), site, words, ...flags })) ?? 0;

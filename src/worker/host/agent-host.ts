@@ -1,5 +1,4 @@
 import { tooMuchOutput } from '../../engine/host/errors.ts';
-import { confineToFolder } from '../../engine/host/folder.ts';
 import {
   HostError,
   type Attributes,
@@ -11,7 +10,6 @@ import {
 import { changeVariables, prepareLaunch, placesOf } from '../../engine/host/launch.ts';
 import { CommandOutput } from '../../engine/host/output.ts';
 import { entryPath } from '../../engine/host/path.ts';
-import { withSelinuxLabels } from '../../engine/host/selinux.ts';
 import { temporaryFolders } from '../../engine/host/temporary.ts';
 import { agentBootstrap } from '../../protocol/from-agent/bootstrap.ts';
 import { AgentConnection, type AgentChannel } from '../../protocol/from-agent/connection.ts';
@@ -69,12 +67,7 @@ export function connectAgent(channel: AgentChannel, timeouts: AgentTimeouts = AG
 
 /** For a channel that has been sent the agent already. */
 export async function attachAgent(channel: AgentChannel, timeouts: AgentTimeouts = AGENT_TIMEOUTS): Promise<Host> {
-  const host = await hostBehind(new AgentConnection(channel, timeouts));
-  const root = host.facts.environment.QCTL_FOLDER_ROOT;
-  return root ? confineToFolder(host, root) : withSelinuxLabels(host);
-}
-
-async function hostBehind(agent: AgentConnection): Promise<Host> {
+  const agent = new AgentConnection(channel, timeouts);
   const { value: facts } = await agent.call('facts', 'start the agent', {});
   const { environment } = facts;
 

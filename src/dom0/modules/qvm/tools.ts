@@ -1,9 +1,8 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import type { Outcome } from '../../../engine/context/plan.ts';
-import type { Host, ProcessOptions } from '../../../engine/host/host.ts';
+import type { ProcessOptions } from '../../../engine/host/host.ts';
 import { textFromQube } from '../../../protocol/from-qube.ts';
-import { localHost } from '../../host/local-host.ts';
 
 export interface QubesToolResult {
   readonly status: number;
@@ -16,18 +15,16 @@ export interface ToolOutcome extends Outcome {
   readonly tool?: QubesToolResult;
 }
 
-/** A dom0 that is a plain folder runs no commands of its own, but its Qubes tools are there all the same. */
-function toolHost({ host, dom0 }: Context): Host {
-  return dom0?.site.folderRoot ? localHost() : host;
-}
-
 /** Runs one of Qubes' own programs. What it prints may come from a qube, so it is made safe here. */
 export async function runQubesTool(
   context: Context,
   argv: readonly string[],
   options?: ProcessOptions,
 ): Promise<QubesToolResult> {
-  const { status, stdout, stderr } = await toolHost(context).run(argv, options);
+  const { status, stdout, stderr } = await (context.dom0?.site.toolHost(context.host) ?? context.host).run(
+    argv,
+    options,
+  );
   return { status, stdout: textFromQube(stdout), stderr: textFromQube(stderr) };
 }
 
@@ -43,13 +40,12 @@ export async function runQubesToolOrFail(
 
 /** The menus are files in the desktop user's home, so that user copies them. */
 export async function copyAppMenus(context: Context, source: string, name: string): Promise<void> {
-  if (!(await toolHost(context).which('qvm-appmenus'))) {
+  if (!(await context.host.which('qvm-appmenus'))) {
     return context.emit({
       type: 'warning',
       diagnostic: { message: `qvm-appmenus is missing, so ${name} has no menu entries` },
     });
   }
-  const mayChangeUser = context.host.facts.uid === 0 && !context.dom0?.site.folderRoot;
-  const user = mayChangeUser ? (await context.host.group('qubes'))?.members[0] : undefined;
+  const user = context.host.facts.uid === 0 ? (await context.host.group('qubes'))?.members[0] : undefined;
   await runQubesToolOrFail(context, ['qvm-appmenus', '--init', '--update', '--source', source, name], { user });
 }

@@ -1,6 +1,6 @@
-import { check, parseUntrustedJson, schema } from '../../../base/untrusted.ts';
-import type { Attributes, Group, Host, User } from '../host.ts';
-import { isWithin } from '../path.ts';
+import { check, parseUntrustedJson, schema } from '../../base/untrusted.ts';
+import type { Attributes, Group, Host, User } from '../../engine/host/host.ts';
+import { isWithin } from '../../engine/host/path.ts';
 
 export const OWNERS_FILE = '/.qctl-owners.json';
 const MAX_OWNED_PATHS = 100_000;

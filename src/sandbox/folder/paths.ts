@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { cannot } from '../errors.ts';
-import type { Host } from '../host.ts';
-import { MAX_LINKS } from '../limits.ts';
-import { isWithin, withoutLastSlash } from '../path.ts';
+import { cannot } from '../../engine/host/errors.ts';
+import type { Host } from '../../engine/host/host.ts';
+import { MAX_LINKS } from '../../engine/host/limits.ts';
+import { isWithin, withoutLastSlash } from '../../engine/host/path.ts';
 
 /** Resolves paths as the kernel would if the folder were the root, so that no link and no `..` leads out of it. */
 export class FolderPaths {

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { cannot } from './errors.ts';
-import { FOLDER_GROUPS, FOLDER_USERS, FolderOwners, OWNERS_FILE } from './folder/owners.ts';
-import { FolderPaths } from './folder/paths.ts';
-import { HostError, type Host } from './host.ts';
-import { entryPath } from './path.ts';
+import { cannot } from '../../engine/host/errors.ts';
+import { FOLDER_GROUPS, FOLDER_USERS, FolderOwners, OWNERS_FILE } from './owners.ts';
+import { FolderPaths } from './paths.ts';
+import { HostError, type Host } from '../../engine/host/host.ts';
+import { entryPath } from '../../engine/host/path.ts';
 
 /** What describes the system, and is read from the machine where the folder has none of its own. */
 const MACHINE_FILE = /^\/(etc\/(os-release|machine-id|debian_version)|usr\/lib\/os-release|proc\/(meminfo|cpuinfo))$/;

@@ -1,0 +1,6 @@
+import { serve } from '../../worker/main.ts';
+import { confineToFolder } from './host.ts';
+
+/** The worker of a qube that is a plain folder. */
+export const servePlainFolder = (): void =>
+  serve((host) => confineToFolder(host, host.facts.environment.QCTL_FOLDER_ROOT!));
