@@ -75,8 +75,8 @@ function longFlag(typed: string): FlagName {
   const exact = FLAG_NAMES.find((name) => spellings(name).includes(typed));
   if (exact) return exact;
   const starting = (names: readonly FlagName[]): FlagName[] => names.filter((name) => name.startsWith(typed));
-  const [only, ...others] =
-    starting(QUBESCTL_FLAG_NAMES).length > 0 ? starting(QUBESCTL_FLAG_NAMES) : starting(FLAG_NAMES);
+  const ranks = [QUBESCTL_FLAG_NAMES, FLAG_NAMES.filter((name) => !flag(name).yieldsPrefix), FLAG_NAMES];
+  const [only, ...others] = ranks.map(starting).find((names) => names.length > 0) ?? [];
   if (only && others.length === 0) return only;
   if (only) throw new UsageError(`--${typed} is ambiguous`, `It could be --${[only, ...others].join(' or --')}.`);
   if (DRY_RUN.test(typed)) throw new UsageError(`there is no flag --${typed}`, 'For a dry run, write test=True.');

@@ -94,7 +94,8 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       load: () => import('./commands/lint.ts'),
     },
     explain: {
-      usage: 'explain config KEY | top QUBE | pillar KEY | state ID [SLS] | policy SERVICE[+ARG] SOURCE TARGET',
+      usage:
+        'explain config KEY | top QUBE | pillar KEY | changed QUBE | state ID [SLS] | policy SERVICE[+ARG] SOURCE TARGET',
       summary:
         'Show a value, the file and line that set it, and what it overrode or what was ignored; or what decides a qrexec call.',
       flags: ['targets', 'out', ...SETTINGS_FLAGS],

@@ -4,6 +4,8 @@ export interface Flag {
   readonly short?: string;
   readonly aliases?: readonly string[];
   readonly doc: string;
+  /** A prefix that it shares with another flag means that other one, as it does in users' scripts. */
+  readonly yieldsPrefix?: true;
 }
 
 /** qubesctl's own flags. They win where a prefix is ambiguous, so that `--st` and `--f` keep their meaning. */
@@ -24,6 +26,7 @@ const QUBESCTL_FLAGS = {
 export const FLAGS = {
   ...QUBESCTL_FLAGS,
   exclude: { value: 'A,B', doc: 'leave these qubes out: names, globs and @tag:NAME' },
+  changed: { yieldsPrefix: true, doc: 'start only the qubes for which something differs from their last good run' },
   'keep-going': { doc: 'run a qube even if its template failed' },
   isolation: { value: 'KIND', doc: "where a qube's states are rendered: dispvm (default) or jail" },
   timeout: { value: 'SECONDS', short: 't', doc: 'the time limit for each qube' },
@@ -69,7 +72,7 @@ export function flag(name: FlagName): Flag {
 export const ROOTS_FLAGS = ['config-dir', 'file-root', 'pillar-root', 'log-level'] as const;
 export const SETTINGS_FLAGS = [...ROOTS_FLAGS, 'id', 'dom0-only', 'sync-extmods'] as const;
 export const SELECTION_FLAGS = ['targets', 'exclude', 'all', 'templates', 'standalones', 'app'] as const;
-export const DISPATCH_FLAGS = ['max-concurrency', 'isolation', 'timeout', 'keep-going'] as const;
+export const DISPATCH_FLAGS = ['max-concurrency', 'isolation', 'timeout', 'keep-going', 'changed'] as const;
 export const OUTPUT_FLAGS = [
   'out',
   'out-indent',

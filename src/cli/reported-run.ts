@@ -59,7 +59,17 @@ export async function reportedRun(
   });
   const [keepGoing, skipTopCheck] = [line.has('keep-going'), line.has('skip-top-check')];
   const commandLine = line.without('sandbox');
-  const options = { site, settings, commandLine, keepGoing, skipTopCheck, stop, kill, onEvent: report.onEvent };
+  const options = {
+    site,
+    settings,
+    commandLine,
+    keepGoing,
+    skipTopCheck,
+    changedOnly: line.has('changed'),
+    stop,
+    kill,
+    onEvent: report.onEvent,
+  };
   let finished = false;
   const finish = (result: RunResult): number => {
     finished = true;

@@ -6,6 +6,7 @@ export interface Qube {
   readonly klass: string;
   /** `Halted`, `Running`, `Paused`, `Transient` and so on. */
   readonly state: string;
+  readonly uuid?: string;
 }
 
 export const MAX_NAME_LENGTH = 31;
@@ -26,7 +27,7 @@ export function pairsOf(words: readonly string[]): Map<string, string> {
 function parseQube(line: string): Qube {
   const [name = '', ...words] = line.split(' ');
   const fields = pairsOf(words);
-  return { name, klass: fields.get('class') ?? '', state: fields.get('state') ?? '' };
+  return { name, klass: fields.get('class') ?? '', state: fields.get('state') ?? '', uuid: fields.get('uuid') };
 }
 
 /** Every qube, dom0 first. */

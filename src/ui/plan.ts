@@ -1,10 +1,12 @@
 import { printable } from '../base/diagnostics/printable.ts';
+import { firstFew } from '../base/diagnostics/wording.ts';
 import type { PlannedQube, ProvisionPlan } from '../dom0/plan/provision-plan.ts';
 
-function qubeStep({ name, states, certain, isNew, waitsFor, starts }: PlannedQube): string[] {
+function qubeStep({ name, states, certain, isNew, changed, waitsFor, starts }: PlannedQube): string[] {
   const assigned = [...states, ...(certain ? [] : ['whatever its grains match'])];
   return [
     `${name}${isNew ? ' (new)' : ''}: ${assigned.join(', ')}`,
+    ...(changed ? [changed.length > 0 ? `differs in: ${firstFew(changed, 5)}` : 'only if its template changes'] : []),
     ...(waitsFor.length > 0 ? [`waits for ${waitsFor.join(', ')}`] : []),
     starts.length > 0 ? `starts ${starts.join(', ')}` : 'is running already',
   ];

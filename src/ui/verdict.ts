@@ -2,7 +2,7 @@ import { printable, printableLine } from '../base/diagnostics/printable.ts';
 import { failureIn } from '../base/diagnostics/sections.ts';
 import { firstFew } from '../base/diagnostics/wording.ts';
 import { PyDict } from '../base/python/dict.ts';
-import { NO_TOP } from '../dom0/report/verdict.ts';
+import { NO_TOP, UNCHANGED } from '../dom0/report/verdict.ts';
 import type { TargetOutcome } from '../dom0/run/events.ts';
 import { NOT_RUN } from '../engine/context/state-report.ts';
 import type { Colour, Paint } from './colour.ts';
@@ -22,7 +22,8 @@ export function verdictLine({ target, verdict, reason }: TargetOutcome, paint: P
 /** The same in qubesctl's words, which scripts match. */
 export function qubesctlLine({ target, verdict, reason, exitCode, logFile }: TargetOutcome): string {
   if (verdict === 'ok') return `${target}: OK`;
-  if (verdict === 'skip') return `${target}: SKIP (${reason === NO_TOP ? 'nothing to do' : reason})`;
+  if (verdict === 'skip')
+    return `${target}: SKIP (${reason === NO_TOP || reason === UNCHANGED ? 'nothing to do' : reason})`;
   const why = logFile ? `exit code ${exitCode}, details in ${logFile}` : `exception ${printableLine(reason ?? '')}`;
   return `${target}: ERROR (${why})`;
 }

@@ -55,10 +55,10 @@ export class CoordinatorLink {
   }
 
   /** A `read` is answered with a `FilePiece`. */
-  ask<Answer>(request: FileRequest): Promise<Answer> {
+  ask<Answer>(request: FileRequest, forTops?: boolean): Promise<Answer> {
     const answer = new Pending<unknown>();
     this.#answers.push(answer);
-    this.output.write(encodeFrame<WorkerMessage>({ type: 'file', request }));
+    this.output.write(encodeFrame<WorkerMessage>({ type: 'file', request, forTops }));
     return answer.promise as Promise<Answer>;
   }
 

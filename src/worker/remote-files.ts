@@ -7,24 +7,25 @@ import type { CoordinatorLink, FilePiece } from './link.ts';
 /** Templates are read again and again. Larger files are not worth their memory. */
 export const MAX_CACHED_FILE_BYTES = 256 * 1024;
 
+let streams = 0;
+
 /** `salt://` as the coordinator serves it. Each question is asked once in a job. */
-export function remoteFiles(link: CoordinatorLink): FileServer {
+export function remoteFiles(link: CoordinatorLink, forTops?: true): FileServer {
   const known = new Map<string, Promise<unknown>>();
-  let streams = 0;
 
   function remembered<T>(question: object, learn: () => Promise<T>): Promise<T> {
     const key = JSON.stringify(question);
     if (!known.has(key)) known.set(key, learn());
     return known.get(key) as Promise<T>;
   }
-  const ask = <T>(request: FileRequest): Promise<T> => remembered(request, () => link.ask<T>(request));
+  const ask = <T>(request: FileRequest): Promise<T> => remembered(request, () => link.ask<T>(request, forTops));
 
   async function* stream({ saltenv, path }: ServedFile): AsyncGenerator<Uint8Array> {
     const request = { type: 'read', saltenv, path, stream: streams++ } as const;
     let piece: FilePiece | undefined;
     try {
       while (!piece?.isLast) {
-        piece = await link.ask<FilePiece>(request);
+        piece = await link.ask<FilePiece>(request, forTops);
         if (piece.bytes.length > 0) yield piece.bytes;
       }
     } finally {
@@ -49,5 +50,6 @@ export function remoteFiles(link: CoordinatorLink): FileServer {
     hash: ({ saltenv, path }, algorithm) => ask({ type: 'hash', saltenv, path, algorithm }),
     read: (file) => (file.size > MAX_CACHED_FILE_BYTES ? readWhole(file) : remembered(file, () => readWhole(file))),
     stream,
+    forTops: () => remoteFiles(link, true),
   };
 }

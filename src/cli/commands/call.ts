@@ -1,5 +1,5 @@
 import { builtInFunctions } from '../../dom0/modules/catalogues.ts';
-import { asksForDryRun, effectOf } from '../../dom0/run/calls.ts';
+import { asksForDryRun, effectOf, appliesStates } from '../../dom0/run/calls.ts';
 import { DOM0 } from '../../dom0/run/events.ts';
 import { passesOfCall, type Passes } from '../../dom0/run/passes.ts';
 import { requireQubesd, Run } from '../../dom0/run/run.ts';
@@ -36,6 +36,8 @@ export async function run(line: CommandLine): Promise<number> {
   const [dom0Only, skipDom0, hasQubes] = [line.has('dom0-only'), line.has('skip-dom0'), selectsQubes(line)];
   const clash = dom0Only && [...SELECTION_FLAGS, 'skip-dom0' as const].find((name) => line.has(name));
   if (clash) throw new UsageError(`--dom0-only and --${clash} cannot be used together`, 'Leave one of them out.');
+  if (line.has('changed') && !appliesStates(call))
+    throw new UsageError(`--changed does not apply to ${fn}`, 'It is for a run of states, such as state.apply.');
 
   const title = [fn, ...words.filter((word) => !word.includes('='))].join(' ');
   const defaultFormat = builtInFunctions.get(fn)?.outputter ?? 'nested';

@@ -12,7 +12,7 @@ import { UsageError, type CommandLine } from '../command-line.ts';
 import { withPreview, type WithPreview } from '../with-preview.ts';
 
 const USAGE =
-  'Write: explain config KEY, explain top QUBE, explain pillar KEY, explain state ID [SLS] or explain policy SERVICE SOURCE TARGET.';
+  'Write: explain config KEY, explain top QUBE, explain pillar KEY, explain changed QUBE, explain state ID [SLS] or explain policy SERVICE SOURCE TARGET.';
 
 async function chosen({ preview }: WithPreview, names: readonly string[]): Promise<PreviewTarget[]> {
   if (names.length === 0) return [await preview.local()];
@@ -44,11 +44,17 @@ function ofPolicy({ preview, words, targets }: WithPreview): Promise<Explanation
 async function explanations(given: WithPreview): Promise<Explanation[]> {
   const { preview, site, targets, words } = given;
   const [kind = '', key, ...more] = words;
-  const kinds = ['config', 'top', 'pillar', 'state', 'policy'];
+  const kinds = ['config', 'top', 'pillar', 'state', 'policy', 'changed'];
   if (!kinds.includes(kind))
     throw new UsageError(kind ? `qctl cannot explain '${kind}'` : 'explain what?', didYouMean(kind, kinds) ?? USAGE);
   if (kind === 'policy') return [await ofPolicy(given)];
   if (more.length > Number(kind === 'state')) throw new UsageError(`explain ${kind} got too many arguments`, USAGE);
+  if (kind === 'changed') {
+    const named = key === undefined ? targets : [key, ...targets];
+    if (named.length === 0) throw new UsageError('explain changed needs a qube', USAGE);
+    const { explainChanged } = await import('../../authoring/explain/changed.ts');
+    return explainChanged(given, await preview.select(named), preview.options);
+  }
   if (kind === 'top') {
     const named = await chosen(given, key === undefined ? targets : [key, ...targets]);
     return Promise.all(named.map(async (target) => explainTop(await topOf(target))));

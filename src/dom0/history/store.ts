@@ -115,6 +115,10 @@ export class HistoryStore {
     }
   }
 
+  remove(kind: string, qube: string): void {
+    fs.rmSync(path.join(this.folder, kind, `${qube}.json`), { force: true });
+  }
+
   #fileOf(id: number): string {
     return path.join(this.folder, 'history', `${id}.jsonl`);
   }

@@ -1,6 +1,7 @@
 import { onAbort, untilAborted } from '../../base/async/aborts.ts';
 import { timeLimit } from '../../base/async/within.ts';
 import type { PyDict } from '../../base/python/dict.ts';
+import type { FileServer } from '../../engine/fileserver/file-server.ts';
 import { agentBootstrap } from '../../protocol/from-agent/bootstrap.ts';
 import type { Program } from '../../protocol/from-worker/program.ts';
 import { runSession, type JobResult } from '../../protocol/from-worker/session.ts';
@@ -9,6 +10,7 @@ import { BOOT_SECONDS, HANG_UP_SECONDS } from '../../protocol/limits.ts';
 import { isQubesdError } from '../../qubesd/client.ts';
 import type { Qube } from '../../qubesd/qubes.ts';
 import { NO_MEMORY } from '../../qubesd/start.ts';
+import type { ChangeTracker } from '../changed/tracker.ts';
 import type { Dom0 } from '../open.ts';
 import type { Inventory } from '../plan/inventory.ts';
 import type { MemoryQueue } from '../power/memory-queue.ts';
@@ -29,6 +31,7 @@ export interface Dispatch {
   readonly run: Run;
   readonly dom0: Dom0;
   readonly inventory: Inventory;
+  readonly tracker: ChangeTracker;
   readonly power: Power;
   readonly workers: SpareWorkers;
   readonly memory: MemoryQueue;
@@ -42,6 +45,8 @@ export interface QubeTurn {
   readonly record: TargetRecord;
   /** It rejects for any mistake that dom0 can see by itself. */
   readonly pillar: Promise<PyDict>;
+  /** What its worker is served. */
+  readonly files: FileServer;
   /** Gives the job's place in the queue to the next, once all that is left is to halt. */
   readonly leavePlace: () => void;
 }
@@ -105,7 +110,7 @@ async function startBoth(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): 
 }
 
 async function configure(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): Promise<JobResult> {
-  const { run, dom0, power } = dispatch;
+  const { run, power } = dispatch;
   const { options } = run;
   const { record } = turn;
   const { name, klass } = turn.qube;
@@ -115,7 +120,7 @@ async function configure(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): 
   const unwatch = watchQube(power, name, (cause) => attempt.callOff(cause));
   const { call, secrets } = record;
   const job = { id: name, klass, call: withoutOverride(call), settings: options.settings, pillar, secrets };
-  const session = runSession({ job, worker, target, files: dom0.filesForQubes, emit: record.emit, stop: options.stop });
+  const session = runSession({ job, worker, target, files: turn.files, emit: record.emit, stop: options.stop });
   const result = await untilAborted(session, attempt.signal).finally(unwatch);
   if (result.exitCode === 0) return result;
   return record.withAccount({ ...result, error: (await powerFailureOf(run.admin, name)) ?? result.error });

@@ -4,9 +4,11 @@ import type { Context } from '../../engine/context/context.ts';
 import { unknownEnvironment } from '../../engine/fileserver/unknown-environment.ts';
 import { getFeature } from '../../qubesd/features.ts';
 import type { Qube } from '../../qubesd/qubes.ts';
+import { ChangeTracker } from '../changed/tracker.ts';
+import { lastOutcomes } from '../history/queries.ts';
 import { certainKeys } from '../pillar/qubes-keys.ts';
 import { TargetRecord } from '../report/target-record.ts';
-import { NO_TOP } from '../report/verdict.ts';
+import { NO_TOP, UNCHANGED } from '../report/verdict.ts';
 import { pillarRequestOf } from '../run/calls.ts';
 import type { QubesPass } from '../run/passes.ts';
 import type { Run } from '../run/run.ts';
@@ -25,12 +27,15 @@ export interface SelectedQube {
   readonly record: TargetRecord;
   /** What the tops assign, where the call applies that and dom0 can tell. */
   readonly prediction?: Prediction;
+  /** Under `--changed`, what differs from its last good run. With nothing, it runs only if a template changes first. */
+  readonly differences?: readonly string[];
 }
 
 export interface QubesPlan {
   readonly inventory: Inventory;
+  readonly tracker: ChangeTracker;
   /** In the order in which they should start. */
-  readonly jobs: readonly (SelectedQube & Dependencies)[];
+  readonly jobs: readonly (SelectedQube & Dependencies & { readonly lastMs?: number })[];
   readonly skipped: readonly (SelectedQube & { readonly reason: string })[];
 }
 
@@ -39,20 +44,24 @@ export function candidateOf(dom0: Context, { qube, record }: SelectedQube): Cand
   return { id: qube.name, pillar: () => record.pillar(dom0), ...certain };
 }
 
-/** First those that most others wait for, then templates. */
+/** First those that most others wait for, then those that took longest last time, then templates. */
 function inOrderOfNeed(jobs: QubesPlan['jobs']): QubesPlan['jobs'] {
   const waiting = new Map<string, number>();
   for (const name of jobs.flatMap(({ templates, netvms }) => [...templates, ...netvms]))
     waiting.set(name, (waiting.get(name) ?? 0) + 1);
   const waitingFor = ({ qube }: SelectedQube): number => waiting.get(qube.name) ?? 0;
   const isTemplate = ({ qube }: SelectedQube): number => Number(qube.klass === 'TemplateVM');
-  return jobs.toSorted((a, b) => waitingFor(b) - waitingFor(a) || isTemplate(b) - isTemplate(a));
+  return jobs.toSorted(
+    (a, b) => waitingFor(b) - waitingFor(a) || (b.lastMs ?? 0) - (a.lastMs ?? 0) || isTemplate(b) - isTemplate(a),
+  );
 }
 
 /** Which qubes have work to do, and who waits for whom. It starts and changes nothing. */
 export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
-  const { skipTopCheck, stop } = run.options;
-  const [{ context: dom0 }, inventory] = await Promise.all([run.dom0(), Inventory.read(run.admin)]);
+  const { skipTopCheck, changedOnly, stop } = run.options;
+  const [opened, inventory] = await Promise.all([run.dom0(), Inventory.read(run.admin)]);
+  const dom0 = opened.context;
+  const tracker = new ChangeTracker(run.history.store, opened, inventory, pass.tops);
   const predict = pass.tops && !skipTopCheck ? topPredictor(dom0, pass.tops) : undefined;
   const saltenv = pass.tops?.saltenv;
   const unknown = saltenv === undefined ? undefined : await unknownEnvironment(dom0.files, 'saltenv', saltenv);
@@ -65,20 +74,33 @@ export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
     // A pillar that fails here leaves the matter open. The qube's own job then reports the error.
     const prediction = await predict?.(candidateOf(dom0, selected)).catch(() => undefined);
     if (prediction?.certain && prediction.assignments.length === 0) return { ...selected, reason: NO_TOP };
+    const differences = changedOnly ? await tracker.differences({ ...selected, prediction }) : undefined;
+    if (differences?.length === 0) return { ...selected, prediction, differences, reason: UNCHANGED };
     const hasAgent = await getFeature(run.admin, qube.name, 'qrexec', { withTemplate: true });
-    return { ...selected, prediction, reason: hasAgent ? undefined : NO_AGENT };
+    return { ...selected, prediction, differences, reason: hasAgent ? undefined : NO_AGENT };
   }
 
   const tasks = (await selectQubes(inventory, pass.selection)).map((qube) => () => examine(qube));
   const examined = await new PQueue({ concurrency: PREDICTIONS_AT_ONCE }).addAll(tasks);
+  const running = new Set(examined.flatMap(({ qube, reason }) => (reason ? [] : [qube.name])));
+  for (const selected of examined.filter(({ reason }) => reason === UNCHANGED)) {
+    if ((await inventory.chain(selected.qube.name, 'template')).some((name) => running.has(name)))
+      delete selected.reason;
+  }
   const busy = examined.filter(({ reason }) => !reason);
   const dependencies = await findDependencies(
     inventory,
     busy.map(({ qube }) => qube.name),
   );
-  const jobs = busy.map((job) => ({ ...job, ...dependencies.get(job.qube.name)! }));
+  const last = lastOutcomes(run.history.store, [...dependencies.keys()]);
+  const jobs = busy.map((job) => ({
+    ...job,
+    ...dependencies.get(job.qube.name)!,
+    lastMs: last.get(job.qube.name)?.durationMs,
+  }));
   return {
     inventory,
+    tracker,
     jobs: inOrderOfNeed(jobs),
     skipped: examined.flatMap(({ reason, ...selected }) =>
       reason && !(reason === NO_TOP && pass.topsChoose) ? [{ ...selected, reason }] : [],

@@ -16,6 +16,8 @@ export interface Prediction {
   readonly assignments: readonly Assignment[];
   /** False where more may match once the qube's own grains are known. */
   readonly certain: boolean;
+  /** The SLS files that are or may be assigned, each with its target where that is still open. Unset if unknown. */
+  readonly candidates?: readonly unknown[];
   /** Why the tops do not render for it, whatever its grains are. */
   readonly error?: QctlError;
 }
@@ -64,6 +66,11 @@ function isSettled(entries: readonly MatchedEntry[]): boolean {
   return namesWhere(undefined).every((name) => sure.has(name));
 }
 
+function candidatesOf({ matched, saltenv, target, matcher, assignments }: MatchedEntry): unknown[] {
+  const names = assignments.map((each) => [saltenv, each.saltenv, each.sls]);
+  return matched === false ? [] : matched ? names : [[target, matcher, names]];
+}
+
 function warningsOnce(emit: Emit): Emit {
   const told = new Set<string>();
   return (event) => {
@@ -104,6 +111,6 @@ export function topPredictor(dom0: Context, options: TopOptions = {}): TopPredic
       entries = matchEntries(top.entries, subject);
     }
     const assignments = assignmentsOf(entries, await dom0.files.environments(), subject.warn);
-    return { assignments, certain: isSettled(entries) };
+    return { assignments, certain: isSettled(entries), candidates: entries.flatMap(candidatesOf) };
   };
 }

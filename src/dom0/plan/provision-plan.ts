@@ -25,6 +25,8 @@ export interface PlannedQube {
   readonly certain: boolean;
   /** dom0's part makes it first. */
   readonly isNew: boolean;
+  /** Under `--changed`, what differs. With nothing, it starts only if its template changes. */
+  readonly changed?: readonly string[];
   readonly waitsFor: readonly string[];
   /** The halted qubes that would start for it: itself, and the netvms of one that exists. */
   readonly starts: readonly string[];
@@ -81,12 +83,19 @@ async function existingQubes(
 ): Promise<PlannedQube[]> {
   const predict = topPredictor(dom0, tops);
   const planned: PlannedQube[] = [];
-  for (const { qube, record, templates, netvms } of jobs) {
+  for (const { qube, record, templates, netvms, differences } of jobs) {
     const { name } = qube;
     const found = await predict({ id: name, pillar: () => record.pillar(dom0) });
     const needed = [name, ...(await inventory.chain(name, 'netvm'))];
     const starts = needed.filter((each) => inventory.qubes.get(each)?.state === 'Halted');
-    planned.push({ name, ...assigned(found), isNew: false, waitsFor: [...templates, ...netvms], starts });
+    planned.push({
+      name,
+      ...assigned(found),
+      isNew: false,
+      ...(differences && { changed: differences }),
+      waitsFor: [...templates, ...netvms],
+      starts,
+    });
   }
   return planned;
 }

@@ -13,6 +13,7 @@ export type Verdict = Pick<TargetOutcome, 'verdict' | 'reason' | 'exitCode'>;
 
 /** Begins the reason of a qube whose template failed. */
 export const HELD_BACK = 'held back';
+export const UNCHANGED = 'nothing has changed since its last run';
 export const NO_TOP = 'no top file matches it';
 
 /** An interrupt came before anything was applied to the target. */

@@ -24,6 +24,8 @@ export interface RunOptions {
   readonly dom0Only?: boolean;
   /** For the history: what followed `qctl`. */
   readonly commandLine?: readonly string[];
+  /** Start only the qubes for which something differs from their last good run. */
+  readonly changedOnly?: boolean;
   readonly keepGoing?: boolean;
   readonly skipTopCheck?: boolean;
   /** Start nothing new, let running states end, and clean up. */
@@ -56,7 +58,7 @@ export interface TargetOutcome {
 export type RunEvent = { readonly target: string } & (
   | TargetEvent
   // The label is empty for a qube that is skipped, about which qubesd is asked as little as can be.
-  | { readonly type: 'queued'; readonly label: string; readonly klass: string }
+  | { readonly type: 'queued'; readonly label: string; readonly klass: string; readonly lastMs?: number }
   | { readonly type: 'phase'; readonly phase: Phase; readonly detail?: string }
   | { readonly type: 'called'; readonly command: string; readonly logFile: string }
   // An outcome that shows the pillar on request has its secrets. `maskedValue` never has.

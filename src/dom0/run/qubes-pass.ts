@@ -18,13 +18,19 @@ import type { Run } from './run.ts';
 import { runJobs } from './schedule.ts';
 
 async function announce({ emit }: Run, { inventory, jobs, skipped }: QubesPlan): Promise<void> {
-  for (const { qube } of jobs) {
-    emit({ target: qube.name, type: 'queued', label: (await inventory.links(qube.name)).label, klass: qube.klass });
+  for (const { qube, lastMs } of jobs) {
+    emit({
+      target: qube.name,
+      type: 'queued',
+      label: (await inventory.links(qube.name)).label,
+      klass: qube.klass,
+      lastMs,
+    });
   }
   for (const { qube } of skipped) emit({ target: qube.name, type: 'queued', label: '', klass: qube.klass });
 }
 
-async function dispatch(run: Run, { inventory, jobs }: QubesPlan, tally: Tally): Promise<void> {
+async function dispatch(run: Run, { inventory, tracker, jobs }: QubesPlan, tally: Tally): Promise<void> {
   const { site, settings } = run.options;
   const [dom0, power, timeoutSeconds] = [await run.dom0(), await run.power(), timeoutOf(settings)];
   const isolation = usesJail(settings) ? jailIsolation(site) : dispvmIsolation(site, inventory);
@@ -33,7 +39,7 @@ async function dispatch(run: Run, { inventory, jobs }: QubesPlan, tally: Tally):
   run.listeners.add(logs);
   try {
     const [memory, reclaimer] = [new MemoryQueue(), new MemoryReclaimer()];
-    const shared = { run, dom0, inventory, power, workers, timeoutSeconds, memory, reclaimer };
+    const shared = { run, dom0, inventory, tracker, power, workers, timeoutSeconds, memory, reclaimer };
     await runJobs(shared, jobs, (outcome) => tally.outcomes.push(outcome));
   } finally {
     run.listeners.delete(logs);

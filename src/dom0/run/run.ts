@@ -10,6 +10,7 @@ import { Recorder } from '../history/recorder.ts';
 import { openDom0, rereadTrees, type Dom0 } from '../open.ts';
 import type { Power } from '../power/power.ts';
 import { afterDom0Failed, resultOf, type Tally } from '../report/result.ts';
+import { UNCHANGED } from '../report/verdict.ts';
 import { effectOf } from './calls.ts';
 import { runInDom0 } from './dom0-pass.ts';
 import { DOM0, type RunEvent, type RunResult, type RunOptions } from './events.ts';
@@ -94,7 +95,9 @@ export class Run {
     }
     await afterFirst?.();
     await this.#inQubes(qubes, tally);
-    const isIdle = tally.errors.length === 0 && tally.outcomes.every(({ verdict }) => verdict === 'skip');
+    const isIdle =
+      tally.errors.length === 0 &&
+      tally.outcomes.every(({ verdict, reason }) => verdict === 'skip' && reason !== UNCHANGED);
     if (isIdle && ifNothingMatches && !options.stop.aborted) tally.errors.push(ifNothingMatches);
     if (!last) return resultOf(tally, options);
     const goesOn = resultOf(tally, options).exitCode === 0 || (options.keepGoing && !options.stop.aborted);

@@ -4,12 +4,13 @@ import { deferred, type Deferred } from '../../base/async/deferred.ts';
 import { within } from '../../base/async/within.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { PyDict } from '../../base/python/dict.ts';
-import { runJob, type Dispatch } from '../job/qube-job.ts';
+import { isDryRun } from '../history/recorder.ts';
+import { runJob, type Dispatch, type QubeTurn } from '../job/qube-job.ts';
 import type { QubesPlan, SelectedQube } from '../plan/plan.ts';
 import { preflight } from '../plan/preflight.ts';
 import { persistenceNotes } from '../report/persistence-notes.ts';
-import { HELD_BACK, matchedNoTop, NO_TOP, NotStartedError } from '../report/verdict.ts';
-import { appliesStates } from './calls.ts';
+import { HELD_BACK, matchedNoTop, NO_TOP, NotStartedError, UNCHANGED } from '../report/verdict.ts';
+import { appliesStates, effectOf } from './calls.ts';
 import type { TargetOutcome } from './events.ts';
 import { withQubeLock } from './qube-lock.ts';
 import { concurrencyOf, usesJail } from './run-settings.ts';
@@ -37,18 +38,33 @@ async function prepare(
   return pillar;
 }
 
-async function runLocked(dispatch: Dispatch, target: SelectedQube, leavePlace: () => void): Promise<TargetOutcome> {
+async function configure(
+  dispatch: Dispatch,
+  target: SelectedQube,
+  turn: Pick<QubeTurn, 'files' | 'leavePlace'>,
+): Promise<TargetOutcome> {
   const { qube, record } = target;
   const { result, faults, error } = await runJob(dispatch, {
     qube,
     record,
-    leavePlace,
+    ...turn,
     pillar: prepare(dispatch, target),
   });
   if (faults.length === 0 && error instanceof NotStartedError) throw error;
   if (faults.length === 0 && appliesStates(record.call) && matchedNoTop(result)) return record.skip(NO_TOP);
   const notes = await persistenceNotes(dispatch, qube, result.value).catch(() => []);
   return record.finish({ ...result, notes: [...(result.notes ?? []), ...notes] }, faults);
+}
+
+/** Every job that may change its qube is recorded for `--changed`. A store that cannot be used fails none. */
+async function runLocked(dispatch: Dispatch, target: SelectedQube, leavePlace: () => void): Promise<TargetOutcome> {
+  const { run, dom0, tracker } = dispatch;
+  const { call } = target.record;
+  const mayChange = effectOf(call) !== 'reads' && !isDryRun(call, run.options);
+  const recording = mayChange ? run.history.attempt(() => tracker.begin(target)) : undefined;
+  const outcome = await configure(dispatch, target, { files: recording?.files ?? dom0.filesForQubes, leavePlace });
+  await recording?.end(outcome).catch(() => undefined);
+  return outcome;
 }
 
 async function runTarget(dispatch: Dispatch, target: SelectedQube, leavePlace: () => void): Promise<TargetOutcome> {
@@ -75,7 +91,8 @@ export async function runJobs(
     const before = [...templates, ...netvms];
     record.phase('waiting', before.length > 0 ? `for ${before.join(', ')}` : undefined);
     await Promise.all(before.map((name) => stagesOf(name).left.promise));
-    if (!stop.aborted) workers.expect(qube.name, rank);
+    const isUnchanged = job.differences?.length === 0;
+    if (!stop.aborted && !isUnchanged) workers.expect(qube.name, rank);
     const ended = await Promise.all(before.map((name) => stagesOf(name).ended.promise));
     // The farthest template that failed is the cause, as the nearer ones were held back by it.
     const failed = ended.slice(0, templates.length).findLast(({ verdict }) => verdict === 'error');
@@ -84,6 +101,7 @@ export async function runJobs(
         hint: 'Nothing was applied. Add --keep-going to configure it all the same.',
       });
     }
+    if (isUnchanged && (await dispatch.tracker.differences(job)).length === 0) return record.skip(UNCHANGED);
     if (before.length > 0) record.phase('waiting');
     const [place, { left }] = [deferred<void>(), stagesOf(qube.name)];
     void queue.add(() => (place.resolve(), left.promise), { priority: -rank });

@@ -31,6 +31,8 @@ export interface FileServer {
   read(file: ServedFile): Promise<Buffer>;
   stream(file: ServedFile): AsyncIterable<Uint8Array>;
   hash(file: ServedFile, algorithm: HashAlgorithm): Promise<string>;
+  /** The same files, for reading the tops alone. What is read there does not count as read for the target's states. */
+  forTops?(): FileServer;
   /** Looks at the git remotes again. Until then, a run sees each branch as it first found it. Only dom0 can. */
   update?(): Promise<void>;
 }

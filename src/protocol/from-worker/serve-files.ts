@@ -23,10 +23,11 @@ export class FileService {
     private readonly worker: Writable,
   ) {}
 
-  async answer(request: FileRequest): Promise<void> {
+  async answer(request: FileRequest, forTops = false): Promise<void> {
+    const files = (forTops && this.files.forTops?.()) || this.files;
     try {
-      if (request.type === 'read') await this.sendPiece(request.stream, request);
-      else await this.tell({ type: 'answer', value: await this.lookUp(request) });
+      if (request.type === 'read') await this.sendPiece(files, request.stream, request);
+      else await this.tell({ type: 'answer', value: await this.lookUp(files, request) });
     } catch (thrown) {
       const { message = '', hint } = diagnosticsOf(thrown)[0] ?? {};
       await this.tell({ type: 'answer', error: { message, hint } });
@@ -42,38 +43,38 @@ export class FileService {
     return new Promise((resolve) => this.worker.write(encodeFrame(message, body), () => resolve()));
   }
 
-  private async lookUp(request: Exclude<FileRequest, { type: 'read' }>): Promise<unknown> {
+  private async lookUp(files: FileServer, request: Exclude<FileRequest, { type: 'read' }>): Promise<unknown> {
     switch (request.type) {
       case 'environments':
-        return this.files.environments();
+        return files.environments();
       case 'describe':
-        return this.files.describe(request.saltenv);
+        return files.describe(request.saltenv);
       case 'find':
-        return this.files.find(request.saltenv, request.path);
+        return files.find(request.saltenv, request.path);
       case 'list':
-        return this.files.list(request.saltenv, request.path);
+        return files.list(request.saltenv, request.path);
       case 'hash':
-        return this.files.hash(await this.find(request), request.algorithm);
+        return files.hash(await this.find(files, request), request.algorithm);
       case 'close':
         return this.close(request.stream);
     }
   }
 
-  private async find({ saltenv, path }: Address): Promise<ServedFile> {
-    const file = await this.files.find(saltenv, path);
+  private async find(files: FileServer, { saltenv, path }: Address): Promise<ServedFile> {
+    const file = await files.find(saltenv, path);
     if (!file) throw new QctlError(`salt://${path} is not in the environment '${saltenv}'`);
     return file;
   }
 
-  private async open(address: Address): Promise<OpenFile> {
+  private async open(files: FileServer, address: Address): Promise<OpenFile> {
     if (this.#open.size >= MAX_OPEN_FILES) throw new QctlError(`more than ${MAX_OPEN_FILES} files are open at once`);
-    const content = this.files.stream(await this.find(address)) as AsyncIterable<Uint8Array, void>;
+    const content = files.stream(await this.find(files, address)) as AsyncIterable<Uint8Array, void>;
     const pieces = content[Symbol.asyncIterator]();
     return { pieces, ahead: await pieces.next() };
   }
 
-  private async sendPiece(stream: number, address: Address): Promise<void> {
-    const file = this.#open.get(stream) ?? (await this.open(address));
+  private async sendPiece(files: FileServer, stream: number, address: Address): Promise<void> {
+    const file = this.#open.get(stream) ?? (await this.open(files, address));
     this.#open.delete(stream);
     const piece = file.ahead.value ?? new Uint8Array();
     file.ahead = await file.pieces.next();

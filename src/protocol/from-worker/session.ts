@@ -61,7 +61,7 @@ async function listen({ worker, target, emit }: Session, files: FileService): Pr
       const message = parseWorkerMessage(untrustedHeader);
       if (message.type === 'stdin') relay.toTarget(body);
       else if (message.type === 'event') pass(message.event, untrustedHeader.length);
-      else if (message.type === 'file') await files.answer(message.request);
+      else if (message.type === 'file') await files.answer(message.request, message.forTops);
       else if (message.type === 'end-stdin') target.stdin.end();
       else return message;
     }

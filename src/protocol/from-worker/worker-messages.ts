@@ -65,7 +65,7 @@ const fileRequest = tagged({
 /** All that a worker may say. */
 const workerMessage = tagged({
   event: object({ event }),
-  file: object({ request: fileRequest }),
+  file: object({ request: fileRequest, forTops: optional(boolean) }),
   /** The body is for the target. */
   stdin: object({}),
   'end-stdin': object({}),

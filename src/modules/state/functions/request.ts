@@ -10,6 +10,7 @@ import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import { commaList, splitCommas } from '../../../engine/context/comma-list.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { testArg } from '../../../engine/context/dry-run.ts';
+import { Memo } from '../../../engine/context/memo.ts';
 import { pillarRequests } from '../../../engine/context/pillar-request.ts';
 import { assignedStates, type TopOptions } from '../../../engine/top/assign.ts';
 import type { Assignment } from '../../../engine/top/assignment.ts';
@@ -100,7 +101,11 @@ export interface HighstateOptions extends Pick<TopOptions, 'topFiles'> {
 
 /** Nothing where no top assigns anything to the target. */
 export async function highstateChunks(context: Context, options: HighstateOptions = {}): Promise<Chunk[] | undefined> {
-  const assigned = await topAssignments(context, options.topFiles);
+  const forTops = context.files.forTops?.();
+  const assigned = await topAssignments(
+    forTops ? { ...context, files: forTops, memo: new Memo() } : context,
+    options.topFiles,
+  );
   const wanted = assigned.filter(({ sls }) => !options.whitelist?.length || options.whitelist.includes(sls));
   return wanted.length > 0 ? compileWithout(context, await renderHigh(context, wanted), options.exclude) : undefined;
 }

@@ -1,11 +1,22 @@
 import { shellSplit } from '../../../../base/python/shlex.ts';
 import { arg } from '../../../../engine/context/arg.ts';
+import type { Context } from '../../../../engine/context/context.ts';
 import { defineState } from '../../../../engine/context/define-state.ts';
 import { change } from '../../../../engine/context/plan.ts';
+import { listQubes } from '../../../../qubesd/qubes.ts';
 import { startWithNetvms } from '../../../../qubesd/start.ts';
+import { forgetRecord } from '../../../changed/records.ts';
+import { HistoryStore } from '../../../history/store.ts';
 import { flagsArg } from '../args.ts';
-import { foresee, subjectOf } from '../subject.ts';
+import { foresee, subjectOf, type SubjectQube } from '../subject.ts';
 import { runQubesTool, type ToolOutcome } from '../tools.ts';
+
+/** The command may change anything, so `--changed` must not skip the qubes that it reaches. */
+async function forgetReached({ dom0, settings }: Context, qube: SubjectQube, all: boolean): Promise<void> {
+  const store = new HistoryStore({ site: dom0!.site, settings });
+  const reached = all ? (await listQubes(qube.admin)).filter(({ state }) => state !== 'Halted') : [qube];
+  for (const { name } of reached) forgetRecord(store, name);
+}
 
 export const run = defineState({
   summary: 'Run a command in a qube with qvm-run, every time.',
@@ -46,6 +57,7 @@ export const run = defineState({
     ];
     foresee(context, name, { ...qube, state: 'Running' });
     const apply = async (): Promise<ToolOutcome> => {
+      await forgetReached(context, qube, switches.includes('all'));
       if (qube.state === 'Halted' && !switches.includes('all')) await startWithNetvms(qube.admin, name);
       const tool = await runQubesTool(context, argv);
       const { status, stdout, stderr } = tool;
