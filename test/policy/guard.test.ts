@@ -14,6 +14,7 @@ import { loadSettings } from '../../src/dom0/settings/load.ts';
 import { applyChunks } from '../../src/engine/apply/state-runner.ts';
 import { callFunction } from '../../src/engine/context/call.ts';
 import { Memo } from '../../src/engine/context/memo.ts';
+import { confineToFolder } from '../../src/sandbox/folder/host.ts';
 import { temporaryFolder, writeFiles } from '../support/qctl.ts';
 import { chunksOf } from '../support/run-states.ts';
 
@@ -154,7 +155,7 @@ two: {file.replace: [name: ${D}/30-a.policy, pattern: dny, repl: deny]}`);
 
 test('a command that breaks the policy fails its state afterwards', async (t) => {
   const { root, dom0, apply } = await dom0With(t, MACHINE);
-  const machine = localHost(root);
+  const machine = confineToFolder(localHost(), root);
   t.after(() => machine.close());
   const exit = { status: 0, stdout: Buffer.alloc(0), stderr: Buffer.alloc(0), pid: 1, timedOut: false };
   const guard = new PolicyGuard({ ...machine, run: async () => (writeFiles(root, { [`${D}/1.policy`]: BAD }), exit) });
