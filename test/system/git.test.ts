@@ -46,6 +46,17 @@ test('git.latest follows a branch, and discards work only when forced', needs('g
   assert.deepEqual(reset.changes, forced, reset.comment);
 });
 
+test('force_clone deletes what a folder holds only once the clone is whole', needs('git'), async () => {
+  const { root, git, commit, target, state } = remote();
+  const head = commit('one');
+  writeFiles(root, { 'out/clone/mine': 'kept' });
+  const broken = await state('git.latest', `rev=${'1'.repeat(40)}`, 'force_clone=True');
+  assert.deepEqual([broken.result, broken.changes, fs.readdirSync(target)], [false, {}, ['mine']]);
+  assert.equal((await state('git.latest', 'force_clone=True')).changes['forced clone'], true);
+  assert.deepEqual(fs.readdirSync(target), ['.git', 'file']);
+  assert.deepEqual([git('out/clone', 'rev-parse', 'HEAD'), git('out/clone', 'status', '--short')], [head, '']);
+});
+
 test('git.latest keeps a shallow clone at a tag', needs('git'), async () => {
   const { git, commit, state } = remote();
   const commits = ['v1', 'v2'].map((tag) => [commit(tag), git('up', 'tag', '-am', tag, tag)][0]);

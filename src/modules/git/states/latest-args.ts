@@ -12,7 +12,7 @@ export const latestArgs = {
   mirror: arg.flag('Keep a bare repository with every ref of the remote.'),
   update_head: arg.flag('With False, fetch but leave the checkout where it is.', true),
   force_checkout: arg.flag('Discard uncommitted changes to switch to `branch`.'),
-  force_clone: arg.flag('Empty a target that is not a repository, and clone into it.'),
+  force_clone: arg.flag('Replace what a target holds that is not a repository. It stays if the clone fails.'),
   force_fetch: arg.flag('Fetch branches whose history was rewritten.'),
   force_reset: arg
     .custom(

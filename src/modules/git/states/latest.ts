@@ -6,7 +6,7 @@ import { Git } from '../../../system/git.ts';
 import { failureOf, flags, operand } from '../../../system/tool.ts';
 import { latestArgs, type LatestArgs } from './latest-args.ts';
 import { fetchRefs, localRefs, parseRefs, resolveRevision, type Refs, type Wanted } from './remote.ts';
-import { inspectTarget, newClone, occupied } from './target.ts';
+import { inspectTarget, newClone, occupied, replaceContents } from './target.ts';
 import { settleCheckout } from './tracking.ts';
 import { planUpdate } from './update.ts';
 
@@ -29,11 +29,10 @@ function planClone(
 ): Plan {
   const { name, target, branch } = given;
   const changes = { ...(clear && { 'forced clone': true }), ...newClone(name, target) };
-  const apply = async (): Promise<Outcome> => {
-    if (clear) for (const entry of await host.list(target)) await host.remove(`${target}/${entry.name}`);
-    const cloning = await failureOf(() => outside.transfer('clone', ...cloneFlags(given), '--', name, target));
-    if (cloning) return failed(`Clone failed: ${cloning}`, clear ? { 'forced clone': true } : {});
-    const git = outside.in(target);
+  async function cloneInto(folder: string): Promise<Outcome> {
+    const cloning = await failureOf(() => outside.transfer('clone', ...cloneFlags(given), '--', name, folder));
+    if (cloning) return failed(`Clone failed: ${cloning}`);
+    const git = outside.in(folder);
     const failure = await failureOf(async () => {
       if (!wanted) return;
       await git.run(...(branch ? ['checkout', '-B', branch] : ['reset', '--hard']), wanted.commit, '--');
@@ -42,7 +41,8 @@ function planClone(
     const head = await git.commit('HEAD');
     const made = { ...changes, revision: head === undefined ? undefined : { old: null, new: head } };
     return failure ? failed(failure, made) : { changes: made, comment: `${redact(name)} cloned to ${target}` };
-  };
+  }
+  const apply = (): Promise<Outcome> => (clear ? replaceContents(host, target, cloneInto) : cloneInto(target));
   const emptied = clear ? `, after deleting what ${target} holds` : '';
   return change(changes, apply, { would: `Repository ${redact(name)} would be cloned to ${target}${emptied}` });
 }
