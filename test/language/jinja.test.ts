@@ -177,3 +177,13 @@ test('no JavaScript property is within reach', async () => {
     }
   }
 });
+
+test('a loop over a dict sees values that change, and refuses keys that do', async () => {
+  const loop = (head, body) => render(`{% set d = {'a': 1, 'b': 2} %}{% for ${head} %}${body}{% endfor %}`);
+  const change = "{% do d.update({'b': 9}) %}";
+  assert.equal(await loop('k, v in d.items()', `${change}{{ v }}`), '19');
+  assert.equal(await loop('v in d.values()', `{{ loop.length }}${change}{{ v }} `), '21 29 ');
+  assert.equal(await loop('k, v in d.items() | list', `${change}{% do d.update({v: 0}) %}{{ v }}`), '12');
+  await assert.rejects(loop('k in d', '{% do d.pop(k) %}'), /dictionary changed size during iteration/);
+  await assert.rejects(loop('k in d', "{% do d.update({k ~ 'x': d.pop(k)}) %}"), /dictionary keys changed/);
+});

@@ -34,9 +34,23 @@ export class PyIterator extends PyObject {
   }
 }
 
+/** A dict's pairs, each as it is when its turn comes. As in Python, the keys must stay the same meanwhile. */
+export function* iterateDict(dict: PyDict, pick: (pair: [Value, Value]) => Value): Iterable<Value> {
+  const { size } = dict;
+  let left = size;
+  for (const pair of dict) {
+    if (left-- === 0) throw changedMeanwhile('dictionary keys changed');
+    yield pick(pair);
+    if (dict.size !== size) throw changedMeanwhile('dictionary changed size');
+  }
+}
+
+const changedMeanwhile = (what: string): QctlError =>
+  new QctlError(`${what} during iteration`, { hint: "To add or remove keys, loop over a copy: add '| list'." });
+
 export function tryIterate(value: Value): Iterable<Value> | undefined {
   if (typeof value === 'string' || Array.isArray(value) || value instanceof Uint8Array) return value;
-  if (value instanceof PyDict) return value.keys();
+  if (value instanceof PyDict) return iterateDict(value, ([key]) => key);
   if (value instanceof PyTuple) return value.items;
   return value instanceof PyObject ? value.iterate?.() : undefined;
 }

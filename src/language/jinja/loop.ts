@@ -1,6 +1,6 @@
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { equals, truthy } from '../../base/python/compare.ts';
-import { tryIterate } from '../../base/python/iterate.ts';
+import { tryIterate, tryLength } from '../../base/python/iterate.ts';
 import { checkItemCount } from '../../base/python/limits.ts';
 import { typeName } from '../../base/python/repr.ts';
 import { anything, calling, entryOf, takes, type Table } from '../../base/python/signature.ts';
@@ -20,11 +20,11 @@ export const looksAhead = (attribute: string): boolean => Object.hasOwn(LOOK_AHE
 const ATTRIBUTES: Table<(loop: Loop) => Value | undefined> = {
   index: ({ at }) => at + 1,
   index0: ({ at }) => at,
-  revindex: ({ at, items }) => items.length - at,
-  revindex0: ({ at, items }) => items.length - at - 1,
+  revindex: ({ at, total }) => total - at,
+  revindex0: ({ at, total }) => total - at - 1,
   first: ({ at }) => at === 0,
   last: ({ at, items }) => at === items.length - 1,
-  length: ({ items }) => items.length,
+  length: ({ total }) => total,
   depth: ({ depth }) => depth + 1,
   depth0: ({ depth }) => depth,
   previtem: ({ at, items }) => items[at - 1],
@@ -40,12 +40,14 @@ export class Loop extends Fragment {
   readonly items: Value[] = [];
   at = 0;
   #lastSeen: Value = null;
+  /** The number of turns, where that is known without reading ahead. */
+  #size: number | undefined;
   readonly #rest: Iterator<Value, unknown>;
 
   constructor(
     private readonly node: ForLoop,
     private readonly frame: Frame,
-    over: Value,
+    private readonly over: Value,
     readonly depth: number,
   ) {
     super();
@@ -82,7 +84,13 @@ export class Loop extends Fragment {
 
   /** A condition may call Salt and wait, so the evaluator does this before it asks for an attribute. */
   *lookAheadFor(name: string): Task<void> {
-    yield* this.#read(this.at + 1 + (entryOf(LOOK_AHEAD, name) ?? 0));
+    const ahead = entryOf(LOOK_AHEAD, name) ?? 0;
+    if (ahead === Infinity && !this.node.parts.condition && (this.#size ??= tryLength(this.over)) !== undefined) return;
+    yield* this.#read(this.at + 1 + ahead);
+  }
+
+  get total(): number {
+    return this.#size ?? this.items.length;
   }
 
   *#read(count: number): Task<boolean> {
@@ -115,7 +123,7 @@ export class Loop extends Fragment {
     const waiting = this.lookAheadFor('length').next();
     if (!waiting.done)
       throw new QctlError("the condition of this loop calls Salt, so write 'loop.length' for its length");
-    return this.items.length;
+    return this.total;
   }
 
   override repr(): string {

@@ -1,7 +1,7 @@
 import { QctlError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/near-name.ts';
 import { PyDict } from '../dict.ts';
-import { contains, iterate, toList, unpack } from '../iterate.ts';
+import { contains, iterate, iterateDict, toList, unpack } from '../iterate.ts';
 import { repr, str } from '../repr.ts';
 import { PySet } from '../set.ts';
 import { anything, ArgumentError, ifGiven, plain, takes, withDefault, type Builtin, type Table } from '../signature.ts';
@@ -23,8 +23,10 @@ class DictView extends PyObject {
     this.typeName = `dict_${part}`;
   }
 
-  override iterate(): Value[] {
-    return this.part === 'items' ? pairsOf(this.dict) : this.dict[this.part]();
+  override iterate(): Iterable<Value> {
+    return iterateDict(this.dict, (pair) =>
+      this.part === 'items' ? new PyTuple(pair) : pair[this.part === 'keys' ? 0 : 1],
+    );
   }
 
   override length(): number {
@@ -36,12 +38,12 @@ class DictView extends PyObject {
   }
 
   override contains(item: Value): boolean {
-    return contains(this.part === 'keys' ? this.dict : this.iterate(), item);
+    return contains(this.part === 'keys' ? this.dict : toList(this), item);
   }
 
   override equals(other: Value): boolean {
     if (this.part === 'values' || !(other instanceof DictView || other instanceof PySet)) return other === this;
-    return other.length() === this.length() && this.iterate().every((item) => other.contains(item));
+    return other.length() === this.length() && toList(this).every((item) => other.contains(item));
   }
 
   override operate(operator: string, other: Value, reflected: boolean): Value | undefined {
@@ -51,11 +53,11 @@ class DictView extends PyObject {
   }
 
   override toData(): Value {
-    return this.iterate();
+    return toList(this);
   }
 
   override repr(): string {
-    return `${this.typeName}(${repr(this.iterate())})`;
+    return `${this.typeName}(${repr(toList(this))})`;
   }
 }
 
