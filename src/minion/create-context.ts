@@ -2,6 +2,7 @@ import type { Context } from '../engine/context/context.ts';
 import { Memo } from '../engine/context/memo.ts';
 import { findModules, type TreeModules } from '../engine/extend/modules.ts';
 import { Secrets } from '../language/secrets/secrets.ts';
+import { lateGrainsOf } from './grains/late.ts';
 
 /** `states` and `functions` are the built-in ones. */
 export type ContextParts = Omit<Context, 'saltenv' | 'test' | 'memo' | 'renderDepth' | 'secrets'> &
@@ -16,6 +17,7 @@ export async function createContext(parts: ContextParts, found?: TreeModules): P
     ...(hasModules && (await import('../engine/extend/catalogue.ts')).withTreeModules(parts, modules, parts.emit)),
     saltenv: parts.settings.string('saltenv') ?? 'base',
     test: parts.settings.flag('test'),
+    lateGrains: lateGrainsOf(parts.host),
     memo: new Memo(),
     secrets: parts.secrets ?? new Secrets(parts.settings),
   };

@@ -9,16 +9,12 @@ import { hardwareGrains } from './grains/hardware.ts';
 import { networkGrains } from './grains/network.ts';
 import { systemGrains } from './grains/system.ts';
 
-/** The release of Salt whose behaviour qctl follows. */
-const SALT_VERSION = [3006, 0];
+/** The newest release of Salt whose arguments qctl takes. Trees test it before they use one. */
+const SALT_VERSION = [3007, 1];
 
 async function sessionGrains(host: Host): Promise<PyDict> {
   const { uid, gid, environment } = host.facts;
-  const [user, group, python] = await Promise.all([
-    orNothing(host.user(uid)),
-    orNothing(host.group(gid)),
-    orNothing(host.realpath('/usr/bin/python3')),
-  ]);
+  const [user, group] = await Promise.all([orNothing(host.user(uid)), orNothing(host.group(gid))]);
   const path = environment.PATH ?? '';
   return toDict({
     uid,
@@ -28,10 +24,7 @@ async function sessionGrains(host: Host): Promise<PyDict> {
     shell: environment.SHELL ?? '/bin/sh',
     path,
     systempath: path.split(':'),
-    pythonversion: /python(\d)\.(\d{1,3})$/
-      .exec(python ?? '')
-      ?.slice(1)
-      .map(Number),
+    ps: 'ps -efHww',
     saltversion: SALT_VERSION.join('.'),
     saltversioninfo: SALT_VERSION,
   });

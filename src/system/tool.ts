@@ -3,6 +3,7 @@ import { formatDiagnostic } from '../base/diagnostics/format.ts';
 import { repr } from '../base/python/repr.ts';
 import type { Context } from '../engine/context/context.ts';
 import { HostLostError, type Host, type ProcessOptions } from '../engine/host/host.ts';
+import { orNothing } from './probe.ts';
 
 /** How much of a failed program's output is quoted. The cause is at the end, so the end is kept. */
 export const MAX_QUOTED_OUTPUT = 3000;
@@ -36,6 +37,12 @@ export function checked(result: ToolResult): string {
 
 export async function runChecked(host: Host, argv: readonly string[], options?: ProcessOptions): Promise<string> {
   return checked(await runTool(host, argv, options));
+}
+
+/** For a mere fact: nothing where the program is missing or fails. */
+export async function outputOf(host: Host, argv: readonly string[]): Promise<string | undefined> {
+  const result = await orNothing(runTool(host, argv));
+  return result?.status === 0 ? result.stdout : undefined;
 }
 
 /** Why a step failed, for a state that must still report the changes that it made before. */

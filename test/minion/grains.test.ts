@@ -2,8 +2,11 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { toDict, toPlain } from '../../src/base/python/data.ts';
 import { Settings } from '../../src/base/settings/settings.ts';
+import { localHost } from '../../src/dom0/host/local-host.ts';
 import { HostError, HostLostError } from '../../src/engine/host/host.ts';
 import { collectGrains } from '../../src/minion/grains.ts';
+import { lateGrainsOf } from '../../src/minion/grains/late.ts';
+import { callerOf } from '../support/call.ts';
 
 async function grainsOf(files, { settings = {}, failure = new HostError('missing', 'ENOENT') } = {}) {
   const below = (folder) => Object.keys(files).filter((path) => path.startsWith(`${folder}/`));
@@ -67,3 +70,62 @@ test("a qube's grains file is data, and cannot change its id", async () => {
 
 test('a lost host is not taken for one with no files', () =>
   assert.rejects(grainsOf({}, { failure: new HostLostError('gone') }), /gone/));
+
+const PRINTED = {
+  'lspci -vmm': `Slot:\t00:02.0\nClass:\tVGA compatible controller\nVendor:\tIntel Corporation\nDevice:\tIris Xe\n
+Slot:\t00:14.0\nClass:\tUSB controller\nVendor:\tIntel Corporation\nDevice:\txHCI\n
+Slot:\t01:00.0\nClass:\t3D controller\nVendor:\tAdvanced Micro Devices, Inc. [AMD/ATI]\nDevice:\tNavi 33\n`,
+  'ip address show': `1: lo: <LOOPBACK,UP,LOWER_UP> mtu 65536
+    link/loopback 00:00:00:00:00:00 brd 00:00:00:00:00:00
+    inet 127.0.0.1/8 scope host lo
+2: eth0@if3: <BROADCAST,MULTICAST,UP> mtu 1500
+    link/ether 00:16:3e:5e:6c:00 brd ff:ff:ff:ff:ff:ff
+    inet 10.137.0.5/32 scope global eth0
+    inet6 fe80::1/64 scope link \n`,
+  'ip -4 route show': 'default via 10.138.0.1 dev eth0 onlink\n',
+};
+
+/** Calls functions on a machine that prints the above, and notes the commands that its grains cost. */
+async function machine(files) {
+  const ran = [];
+  const run = async (argv) => {
+    const text = PRINTED[argv.join(' ')];
+    ran.push(argv[0]);
+    return { status: text ? 0 : 1, stdout: Buffer.from(text ?? ''), stderr: Buffer.alloc(0) };
+  };
+  const { call } = await callerOf(files, { lateGrains: lateGrainsOf({ ...localHost(), run }) });
+  return { ran, value: async (...words) => (await call(...words)).value };
+}
+
+test('a costly grain is looked up once, and only when something reads it', async () => {
+  const { ran, value } = await machine({
+    'srv/salt/cheap.sls': "a-{{ grains.id }}-{{ grains['os'] }}-{{ salt['grains.get']('kernel') }}: test.nop",
+    'srv/salt/gpu.jinja': "{% set vendors = grains['gpus'] | map(attribute='vendor') | join('-') %}",
+    'srv/salt/gpu.sls': "{% from 'gpu.jinja' import vendors %}\n{{ vendors }}: test.nop",
+  });
+  await value('state.apply', 'cheap');
+  assert.deepEqual(ran, []);
+  assert.deepEqual(Object.keys(await value('state.show_sls', 'gpu')), ['intel-amd']);
+  assert.equal(await value('grains.get', 'num_gpus'), 2);
+  assert.deepEqual(ran, ['lspci']);
+});
+
+test('every way of reading a grain finds a costly one', async () => {
+  const files = {
+    'srv/salt/top.sls': "base: {'G@ip4_gw:10.138.*': [made]}",
+    'srv/salt/made.sls': "{{ grains['hwaddr' ~ '_interfaces'].eth0 | replace(':', '') }}x: test.nop",
+    'srv/salt/script.sls.ts': "export default ({ grains }) => ({ [`n${grains.num_gpus}`]: 'test.nop' });",
+  };
+  const fresh = async (...words) => (await machine(files)).value(...words);
+  assert.deepEqual(await fresh('state.show_top'), { base: ['made'] });
+  assert.deepEqual(Object.keys(await fresh('state.show_sls', 'made')), ['00163e5e6c00x']);
+  assert.deepEqual(Object.keys(await fresh('state.show_sls', 'script')), ['n2']);
+  assert.deepEqual(await fresh('config.get', 'ip_interfaces:eth0'), ['10.137.0.5', 'fe80::1']);
+  assert.equal(await fresh('match.grain', 'gpus:model:Iris*'), true);
+  assert.equal((await fresh('grains.items')).ip6_gw, false);
+});
+
+test("the user's own grain wins over a costly one", async () => {
+  const { value } = await machine({ 'etc/salt/grains': 'gpus: none' });
+  assert.deepEqual(await value('grains.item', 'gpus', 'num_gpus'), { gpus: 'none', num_gpus: 2 });
+});

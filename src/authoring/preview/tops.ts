@@ -5,7 +5,7 @@ import { assignmentsOf, type MatchedEntry } from '../../engine/top/assign.ts';
 import type { Assignment } from '../../engine/top/assignment.ts';
 import { matchEntry, type TopEntry } from '../../engine/top/entries.ts';
 import { both, type Match } from '../../engine/top/match/logic.ts';
-import { subjectOf } from '../../engine/top/match/matchers.ts';
+import { subjectFor, subjectOf } from '../../engine/top/match/matchers.ts';
 import type { Ignored } from '../../engine/top/merge.ts';
 import { mergedStateTop } from '../../engine/top/state-top.ts';
 import { isQubeName } from '../../qubesd/qubes.ts';
@@ -30,7 +30,10 @@ async function judge(
   above: Match[],
   errors: QctlError[],
 ): Promise<MatchedEntry[]> {
-  const known = subjectOf(target.context);
+  const known = await subjectFor(
+    target.context,
+    entries.map((entry) => entry.target),
+  );
   const subject = target.pillarErrors.length > 0 ? { ...known, pillar: () => undefined } : known;
   const judged: MatchedEntry[] = [];
   for (const entry of entries) {

@@ -53,6 +53,11 @@ export class PyDict implements Iterable<[Value, Value]> {
     return this;
   }
 
+  /** Sets a key that is not there yet. */
+  setDefault(key: Value, value: Value): void {
+    if (!this.#entries.has(hashKey(key))) this.set(key, value);
+  }
+
   delete(key: Value): boolean {
     return this.#entries.delete(hashKey(key));
   }

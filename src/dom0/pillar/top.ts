@@ -2,8 +2,8 @@ import type { Context } from '../../engine/context/context.ts';
 import { unknownEnvironment } from '../../engine/fileserver/unknown-environment.ts';
 import type { Assignment } from '../../engine/top/assignment.ts';
 import { enabledSections } from '../../engine/top/enabled.ts';
-import { matchEntry, type TopEntry } from '../../engine/top/entries.ts';
-import { subjectOf } from '../../engine/top/match/matchers.ts';
+import { matchEntry, targetsIn, type TopEntry } from '../../engine/top/entries.ts';
+import { subjectFor } from '../../engine/top/match/matchers.ts';
 import { combine, sectionsOf, withSections } from '../../engine/top/merge.ts';
 import { findTop, readTop, warnIn, type TopFile } from '../../engine/top/read.ts';
 import { warnOfIgnored } from '../../engine/top/state-top.ts';
@@ -52,7 +52,7 @@ export async function assignedPillar(context: Context): Promise<Map<string, Pill
   const top = pillarenv ? withSections(own, await enabledSections(context, pillarenv)) : own;
   warnOfIgnored(context, top);
 
-  const subject = subjectOf(context);
+  const subject = await subjectFor(context, targetsIn(top.entries));
   const assigned = new Map(top.entries.map(({ saltenv }): [string, PillarAssignment[]] => [saltenv, []]));
   for (const entry of top.entries.toSorted((a, b) => a.order - b.order)) {
     if (matchEntry(entry, subject)) assigned.get(entry.saltenv)?.push(...assignmentsOf(context, entry));

@@ -1,6 +1,7 @@
 import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import { fnmatch, WILDCARD } from '../../base/python/fnmatch.ts';
 import type { Chunk } from '../compile/compile.ts';
+import { includedBy } from '../compile/include-graph.ts';
 import { KEY_SEPARATOR } from '../context/state-report.ts';
 
 /** What a requisite names. `module` is a state module, `sls`, or `id` for any module. */
@@ -60,11 +61,19 @@ export class ChunkIndex {
     });
   }
 
+  /** An SLS stands for its own states. One that has none stands for all that it includes. */
+  #inSls(name: string): number[] {
+    const own = this.#bySls.matching(name);
+    if (own.length > 0) return own;
+    const files = includedBy(this.chunks[0]?.includes, name);
+    return [...files].flatMap((sls) => this.#bySls.positions.get(sls) ?? []).sort((a, b) => a - b);
+  }
+
   find({ module, name }: Reference): readonly Chunk[] {
     const key = `${module}:${name}`;
     let found = this.#found.get(key);
     if (!found) {
-      const named = (module === 'sls' ? this.#bySls : this.#byName).matching(name).map((at) => this.chunks[at]!);
+      const named = (module === 'sls' ? this.#inSls(name) : this.#byName.matching(name)).map((at) => this.chunks[at]!);
       found = module === 'sls' || module === 'id' ? named : named.filter((chunk) => chunk.state === module);
       this.#found.set(key, found);
     }
@@ -76,7 +85,7 @@ export class ChunkIndex {
     if (++this.#suggestions > MAX_SUGGESTIONS) return undefined;
     if (module === 'sls') {
       const near = didYouMean(name, this.#bySls.positions.keys());
-      return near ?? 'That file must be included, and must hold a state of its own.';
+      return near ?? 'That file must be included, and must hold or include a state.';
     }
     const [other] = this.find({ module: 'id', name });
     return other ? `Did you mean '${other.state}: ${name}'?` : didYouMean(name, this.#byName.positions.keys());

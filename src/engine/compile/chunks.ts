@@ -5,6 +5,7 @@ import { itemOrigins } from '../../base/python/origin.ts';
 import { repr, str, typeName } from '../../base/python/repr.ts';
 import type { Value } from '../../base/python/value.ts';
 import { about, forEachState, type Declaration, type DeclaredState } from './declaration.ts';
+import type { IncludeGraph } from './include-graph.ts';
 import type { Problems } from './problems.ts';
 
 /** One state to run. */
@@ -20,6 +21,8 @@ export interface Chunk {
   readonly location: SourceLocation | undefined;
   /** Salt's low chunk, as `state.show_lowstate` prints it. Each key carries its origin. */
   readonly low: PyDict;
+  /** Of the whole run. */
+  readonly includes?: IncludeGraph;
 }
 
 interface NamesEntry {

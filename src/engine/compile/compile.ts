@@ -5,6 +5,7 @@ import { chunksOf, type Chunk } from './chunks.ts';
 import { readDeclarations, type Declaration } from './declaration.ts';
 import { Exclusions } from './exclude.ts';
 import { applyExtensions } from './extend.ts';
+import { includeGraphs } from './include-graph.ts';
 import { inOrder } from './order.ts';
 import { Problems } from './problems.ts';
 import { resolveRequisitesIn } from './requisites-in.ts';
@@ -35,7 +36,8 @@ export function compileHigh(context: Context, high: PyDict, problems = new Probl
   verifyDeclarations(declarations, problems);
   resolveRequisitesIn(declarations, exclusions, context.settings.strings('disabled_requisites'), problems);
   const kept = declarations.filter((declaration) => !exclusions.covers(declaration));
-  return orderedChunks(context, kept, problems);
+  const includes = includeGraphs.get(high);
+  return orderedChunks(context, kept, problems).map((chunk) => ({ ...chunk, includes }));
 }
 
 /** Checks high data and resolves only `names` and `order`, as `state.show_low_sls` does. */

@@ -14,6 +14,7 @@ import { findSls, matchSls } from '../sls/names.ts';
 import { renderData } from '../sls/render.ts';
 import type { Assignment } from '../top/assignment.ts';
 import { keyOf } from './declaration.ts';
+import { includeGraphs } from './include-graph.ts';
 import { resolveInclude, type Include } from './include.ts';
 import { Problems } from './problems.ts';
 import { notCompiled, readSls, type SlsContents } from './sls-file.ts';
@@ -37,6 +38,7 @@ class Gatherer {
   readonly high = new PyDict();
   readonly files = new Map<string, ServedFile>();
   readonly #seen = new Set<string>();
+  readonly #includes = new Map<string, string[]>();
   readonly #inputs: InputCheck;
   #order = FIRST_ORDER;
 
@@ -47,15 +49,18 @@ class Gatherer {
     private readonly render: typeof renderData,
   ) {
     this.#inputs = new InputCheck(context, (fault) => this.problems.add(fault));
+    includeGraphs.set(this.high, this.#includes);
   }
 
-  async gather(wanted: Include, included = false): Promise<void> {
+  async gather(wanted: Include, from?: { includes: string[]; hasStates: boolean }): Promise<void> {
     for (const sls of await matchSls(this.context, wanted.saltenv, wanted.sls)) {
       const key = `${wanted.saltenv}:${sls}`;
+      // Salt credits only the first includer, which could leave a file of nothing but includes standing for nothing.
+      if (from && !(from.hasStates && this.#seen.has(key))) from.includes.push(sls);
       if (this.#seen.has(key) || this.problems.full) continue;
       this.#seen.add(key);
       const file = await findSls(this.context, wanted.saltenv, sls);
-      const reach = included ? (other: string) => `write '- ${other}: ${sls}'` : undefined;
+      const reach = from ? (other: string) => `write '- ${other}: ${sls}'` : undefined;
       if (!file) this.problems.add(await missingSls(this.context, { ...wanted, sls }, reach));
       else await this.#add(file, { ...wanted, sls }).catch((error) => this.problems.addThrown(error));
     }
@@ -80,10 +85,12 @@ class Gatherer {
     const contents = readSls(data, { saltenv, sls }, this.problems);
     this.#merge(contents);
     const includer = { sls, file, environments: this.environments };
+    const from = { includes: [], hasStates: contents.states.size > 0 };
+    this.#includes.set(sls, from.includes);
     for (const [index, entry] of contents.includes.entries()) {
       const location = itemOrigins.get(contents.includes)?.[index] ?? data.originOf('include');
       await resolveInclude(this.context, entry, location, includer).then(
-        (include) => this.gather(include, true),
+        (include) => this.gather(include, from),
         (error) => this.problems.addThrown(error),
       );
     }

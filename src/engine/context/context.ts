@@ -7,6 +7,7 @@ import type { Host } from '../host/host.ts';
 import type { FunctionDefinition } from './define-function.ts';
 import type { StateDefinition } from './define-state.ts';
 import type { Emit } from './events.ts';
+import type { LateGrains } from './late-grains.ts';
 import type { Memo } from './memo.ts';
 import type { PillarRequest } from './pillar-request.ts';
 import type { Site } from './site.ts';
@@ -36,7 +37,9 @@ export interface Dom0Access {
 export interface Context {
   readonly id: string;
   readonly settings: Settings;
+  /** Without the costly ones, until `loadGrains` has asked `lateGrains` for them. */
   readonly grains: PyDict;
+  readonly lateGrains?: LateGrains;
   readonly pillar: PyDict;
   /** Whatever makes text from text, as a serializer does, reports it to `secrets.derive`. */
   readonly secrets: Secrets;

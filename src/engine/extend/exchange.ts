@@ -3,6 +3,7 @@ import { toPlain } from '../../base/python/data.ts';
 import { textsIn } from '../../language/secrets/texts.ts';
 import type { Context } from '../context/context.ts';
 import type { Emit } from '../context/events.ts';
+import { loadGrains } from '../context/late-grains.ts';
 import type { Mapping } from './definitions.ts';
 import { guard } from './guard.ts';
 import { treeSources } from './script.ts';
@@ -61,6 +62,7 @@ export class Exchange {
       else if (isOwn && !('code' in thrown)) this.made([thrown.message, (thrown as QctlError).hint]);
       throw thrown;
     };
+    await loadGrains(this.context, (name) => treeSources().some((text) => text.includes(name)));
     try {
       return await guard({ file: this.file, emit }, () => work().catch(noteThrown));
     } catch (error) {

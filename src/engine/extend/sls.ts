@@ -26,8 +26,9 @@ export async function renderSlsModule(
   const defaults = toPlain(new PyDict(variables)) as Mapping;
   const exchange = new Exchange({ ...context, saltenv: served.saltenv }, served.source, [file.source.text, variables]);
   const given = targetOf(exchange, { sls, slspath, defaults });
+  // Loaded by itself first, so that the grains that it and its imports name are there when it is called.
+  const render = await exchange.run(() => Promise.resolve(exportsOf(file).default));
   const data = await exchange.run(async () => {
-    const render = exportsOf(file).default;
     if (typeof render === 'function') return dictFromPlain(await (render as Sls)(given), 'what the SLS returns');
     throw new QctlError('the default export of a .sls.ts file must be a function', {
       hint: 'Write export default defineSls(({ grains, pillar }) => ({ ... })).',

@@ -5,6 +5,7 @@ import type { Source } from '../../base/source.ts';
 import { renderJinja } from '../../language/jinja/render.ts';
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
+import { loadGrainsOfCode } from '../context/late-grains.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
 import { importLoader } from './imports.ts';
 import { slsVariables, targetVariables } from './variables.ts';
@@ -36,6 +37,7 @@ export async function runJinja(source: Source, { context, file, sls, variables: 
     for (const [name, value] of Object.entries(slsVariables(sls, file))) variables.set(name, value);
   given?.forEach((value, name) => variables.set(name, value));
   const tpldir = variables.get('tpldir');
+  await loadGrainsOfCode(context, source);
   const output = await renderJinja(
     { name: file?.path ?? '', source },
     {

@@ -1,9 +1,9 @@
 import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import type { Context } from '../context/context.ts';
 import type { Assignment } from './assignment.ts';
-import { matchEntry, type TopEntry } from './entries.ts';
+import { matchEntry, targetsIn, type TopEntry } from './entries.ts';
 import { both, type Match } from './match/logic.ts';
-import { subjectOf, type Subject } from './match/matchers.ts';
+import { subjectFor, type Subject } from './match/matchers.ts';
 import { mergedStateTop, warnOfIgnored, type TopOptions } from './state-top.ts';
 
 export type { TopOptions };
@@ -49,6 +49,6 @@ export function assignmentsOf(
 export async function assignedStates(context: Context, options: TopOptions = {}): Promise<Assignment[]> {
   const top = await mergedStateTop(context, options);
   warnOfIgnored(context, top);
-  const subject = subjectOf(context);
+  const subject = await subjectFor(context, targetsIn(top.entries));
   return assignmentsOf(matchEntries(top.entries, subject), await context.files.environments(), subject.warn);
 }

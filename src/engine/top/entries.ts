@@ -32,6 +32,9 @@ export interface TopEntry {
   readonly subfilters: TopEntry[];
 }
 
+export const targetsIn = (entries: readonly TopEntry[]): string[] =>
+  entries.flatMap(({ target, subfilters }) => [target, ...targetsIn(subfilters)]);
+
 function slsName(value: Value, location: SourceLocation): string {
   if (value !== null && value !== '' && !(value instanceof PyDict) && !Array.isArray(value)) return str(value);
   throw new QctlError(`expected the name of an SLS, but found ${repr(value)}`, { location });

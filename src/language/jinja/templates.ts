@@ -127,7 +127,9 @@ function* withTemplate<T>(
   if (ifMissing !== undefined) return ifMissing;
   throw new QctlError(`the template ${names.map(repr).join(' or ')} is not found`, {
     location: location(),
-    hint: "A name starts at the root of this environment; begin it with './' to start beside this file.",
+    hint: names.some((name) => name.startsWith('/'))
+      ? "A qube's states can import by an absolute path only what file_roots serves, and never a pillar file."
+      : "A name starts at the root of this environment; begin it with './' to start beside this file.",
   });
 }
 

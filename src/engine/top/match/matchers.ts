@@ -5,6 +5,7 @@ import { fnmatch } from '../../../base/python/fnmatch.ts';
 import { inNetwork, parseIp } from '../../../base/python/ipaddress.ts';
 import { compilePattern, RE } from '../../../base/python/regex.ts';
 import type { Context } from '../../context/context.ts';
+import { loadGrainsNamed } from '../../context/late-grains.ts';
 import { addressesOf } from './addresses.ts';
 import { BadTarget, evaluate, type Match } from './logic.ts';
 import { expandNodegroup, wordsOf } from './nodegroups.ts';
@@ -23,6 +24,13 @@ export interface Subject {
 export function subjectOf({ id, grains, pillar, settings, emit }: Context): Subject {
   const warn = (diagnostic: Diagnostic): void => emit({ type: 'warning', diagnostic });
   return { id, grains, pillar: () => pillar, nodegroups: settings.dict('nodegroups'), warn };
+}
+
+/** With the late grains that these targets, or the nodegroups, name. */
+export async function subjectFor(context: Context, targets: readonly string[]): Promise<Subject> {
+  const subject = subjectOf(context);
+  await loadGrainsNamed(context, ...targets, ...subject.nodegroups.values());
+  return subject;
 }
 
 type Matcher = (target: string, subject: Subject, delimiter: string) => Match;

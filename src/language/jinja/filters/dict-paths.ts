@@ -1,5 +1,6 @@
+import { truthy } from '../../../base/python/compare.ts';
 import { PyDict } from '../../../base/python/dict.ts';
-import { sequenceItems } from '../../../base/python/iterate.ts';
+import { sequenceItems, toList } from '../../../base/python/iterate.ts';
 import { update } from '../../../base/python/methods/dict.ts';
 import { extend } from '../../../base/python/methods/list.ts';
 import { str } from '../../../base/python/repr.ts';
@@ -8,6 +9,7 @@ import {
   asDict,
   flag,
   NO_KEYWORDS,
+  plain,
   takes,
   text,
   withDefault,
@@ -42,10 +44,29 @@ function extended(old: Value, items: Value): Value {
   return list;
 }
 
+function toEntries(data: Value): Value {
+  const pairs = data instanceof PyDict ? data : Array.isArray(data) ? data.entries() : undefined;
+  if (!pairs) throw wrongType(data, 'a dict or a list');
+  return [...pairs].map(([key, value]) => new PyDict().set('key', key).set('value', value));
+}
+
+/** As in jq, an entry's fields may be written in any case, and `name` serves for `key`. */
+function fromEntries(entries: Value): Value {
+  const dict = new PyDict();
+  for (const entry of toList(entries)) {
+    const fields = new Map([...asDict(entry)].map(([field, value]) => [str(field).toLowerCase(), value]));
+    const key = [fields.get('key'), fields.get('name')].find(truthy);
+    if (key !== undefined) dict.set(key, fields.get('value') ?? null);
+  }
+  return dict;
+}
+
 export const DICT_PATH_FILTERS: Table<Filter> = {
   append_dict_key_value: changing((old, value) => extended(old, [value])),
   extend_dict_key_value: changing(extended),
+  from_entries: plain(fromEntries),
   set_dict_key_value: changing((_, value) => value),
+  to_entries: plain(toEntries),
   traverse: takes({ key: anything, default: withDefault(anything, null), delimiter }, (value, args) => {
     requireDefined(value);
     const found = traverse(value, sequenceItems(args.key)?.map(str) ?? str(args.key), args.delimiter);

@@ -5,6 +5,7 @@ import { str } from '../../../base/python/repr.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
+import { loadGrains, loadGrainsNamed } from '../../../engine/context/late-grains.ts';
 import { optsOf } from '../../../engine/sls/variables.ts';
 import { defaultArg, delimiterArg, keyArg, lookUpPath, orElse } from '../../../system/lookup.ts';
 
@@ -36,7 +37,8 @@ export const get = defineFunction({
     omit_master,
     omit_grains,
   },
-  run({ key, default: fallback, delimiter, merge = null, ...omit }, context) {
+  async run({ key, default: fallback, delimiter, merge = null, ...omit }, context) {
+    await loadGrainsNamed(context, key);
     const strategy = merge === 'overwrite' ? merge : 'recurse';
     const merged = (): PyDict =>
       [...sourcesOf(context, omit)].reduceRight((under, over) => mergeDicts(under, over, { strategy }), new PyDict());
@@ -58,7 +60,8 @@ export const option = defineFunction({
     omit_all: arg.flag('Leave out every source.'),
     wildcard: arg.flag('Take the key as a glob, and give a mapping of all that match.'),
   },
-  run({ value: key, default: fallback, omit_all, wildcard, ...omit }, context) {
+  async run({ value: key, default: fallback, omit_all, wildcard, ...omit }, context) {
+    await loadGrains(context, (name) => (wildcard ? fnmatch(name, key) : name === key));
     const sources = omit_all ? [] : sourcesOf(context, omit);
     if (wildcard) {
       const found = new PyDict(

@@ -2,6 +2,7 @@ import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { truthy } from '../../../base/python/compare.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { atName, defineState } from '../../../engine/context/define-state.ts';
+import { loadGrainsNamed } from '../../../engine/context/late-grains.ts';
 import { failed } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { backupArg } from '../../../system/files/backup.ts';
@@ -58,6 +59,7 @@ export const managed = defineState({
   async plan(args, context) {
     const { host } = context;
     const { source = null } = args;
+    if (args.contents_grains) await loadGrainsNamed(context, ...args.contents_grains);
     const contents = givenContents(args, context);
     const [fromSource, keepMode] = [truthy(source), args.mode === 'keep'];
     if (contents !== undefined && (fromSource || keepMode)) {

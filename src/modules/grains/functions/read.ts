@@ -1,6 +1,7 @@
 import { str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
+import { loadGrains, loadGrainsNamed } from '../../../engine/context/late-grains.ts';
 import {
   choicesArg,
   defaultArg,
@@ -24,14 +25,15 @@ export const get = defineFunction({
     delimiter: delimiterArg,
     ordered: arg.flag('Has no effect: mappings always keep their order.', true),
   },
-  run: ({ key, default: fallback, delimiter }, { grains }) => orElse(lookUpPath(grains, key, delimiter), fallback),
+  run: async ({ key, default: fallback, delimiter }, context) =>
+    orElse(lookUpPath(await loadGrainsNamed(context, key), key, delimiter), fallback),
 });
 
 export const items = defineFunction({
   effect: 'reads',
   summary: 'All grains.',
   args: { sanitize },
-  run: (_args, { grains }) => grains,
+  run: (_args, context) => loadGrains(context),
 });
 
 export const item = defineFunction({
@@ -40,28 +42,30 @@ export const item = defineFunction({
   args: { default: defaultArg, delimiter: delimiterArg, sanitize },
   positional: 0,
   rest: 'The keys or paths.',
-  run: ({ default: fallback, delimiter }, { grains }, { rest }) => pickPaths(grains, rest, fallback, delimiter),
+  run: async ({ default: fallback, delimiter }, context, { rest }) =>
+    pickPaths(await loadGrainsNamed(context, ...rest), rest, fallback, delimiter),
 });
 
 export const ls = defineFunction({
   effect: 'reads',
   summary: 'The names of all grains, sorted.',
   args: {},
-  run: (_args, { grains }) => grains.keys().map(str).sort(),
+  run: async (_args, context) => (await loadGrains(context)).keys().map(str).sort(),
 });
 
 export const hasValue = defineFunction({
   effect: 'reads',
   summary: 'Whether a grain exists.',
   args: { key: keyArg },
-  run: ({ key }, { grains }) => lookUpPath(grains, key) !== undefined,
+  run: async ({ key }, context) => lookUpPath(await loadGrainsNamed(context, key), key) !== undefined,
 });
 
 export const equals = defineFunction({
   effect: 'reads',
   summary: 'Whether a grain, as text, is the given value.',
   args: { key: keyArg, value: arg.value('The value to compare it with.').required() },
-  run: ({ key, value }, { grains }) => str(orElse(lookUpPath(grains, key), '')) === str(value),
+  run: async ({ key, value }, context) =>
+    str(orElse(lookUpPath(await loadGrainsNamed(context, key), key), '')) === str(value),
 });
 
 export const filterByGrain = defineFunction({
@@ -72,5 +76,6 @@ export const filterByGrain = defineFunction({
     grain: arg.string('The grain, or a path into one.').default('os_family'),
     ...filterArgs,
   },
-  run: ({ lookup_dict, grain, ...options }, { grains }) => filterBy(lookup_dict, lookUpPath(grains, grain), options),
+  run: async ({ lookup_dict, grain, ...options }, context) =>
+    filterBy(lookup_dict, lookUpPath(await loadGrainsNamed(context, grain), grain), options),
 });

@@ -1,3 +1,4 @@
+import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { mergeInto } from '../../../base/merge.ts';
 import { deepCopy } from '../../../base/python/data.ts';
 import { PyDict } from '../../../base/python/dict.ts';
@@ -6,21 +7,33 @@ import type { Value } from '../../../base/python/value.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
-import { matchTarget, subjectOf } from '../../../engine/top/match/matchers.ts';
+import { matchTarget, subjectFor } from '../../../engine/top/match/matchers.ts';
 import { delimiterArg } from '../../../system/lookup.ts';
 
+/** A target that fits no name. */
+const NO_MATCH = '/';
 const tgt = arg.strings('The target, as in a top file.').required();
 const minion_id = arg.string("A name to match in place of the target's own.");
 
-function matches(
+async function matches(
   context: Context,
   matcher: string,
   words: readonly string[],
   id = context.id,
   delimiter?: string,
-): boolean {
+): Promise<boolean> {
   const target = words.join(matcher === 'list' ? ',' : ' ');
-  return matchTarget(matcher, target, { ...subjectOf(context), id }, delimiter) === true;
+  return matchTarget(matcher, target, { ...(await subjectFor(context, [target])), id }, delimiter) === true;
+}
+
+async function firstMatch(
+  context: Context,
+  matcher: string,
+  targets: readonly Value[],
+  id?: string,
+): Promise<Value | undefined> {
+  for (const target of targets) if (await matches(context, matcher, [str(target)], id)) return target;
+  return undefined;
 }
 
 function onName(matcher: string, what: string): FunctionDefinition {
@@ -62,8 +75,8 @@ export const filterBy = defineFunction({
     merge_lists: arg.flag('With `merge`, join lists instead of replacing them.'),
     default: arg.value('The key of the choice to take where none matches.').default('default'),
   },
-  run({ lookup, tgt_type, minion_id, merge, merge_lists, default: fallback }, context) {
-    const key = lookup.keys().find((target) => matches(context, tgt_type, [str(target)], minion_id));
+  async run({ lookup, tgt_type, minion_id, merge, merge_lists, default: fallback }, context) {
+    const key = await firstMatch(context, tgt_type, lookup.keys(), minion_id);
     if (key === undefined) return lookup.get(fallback) ?? null;
     const chosen = lookup.get(key) ?? null;
     if (!merge?.size) return chosen;
@@ -79,9 +92,34 @@ export const searchBy = defineFunction({
     tgt_type: arg.string('The matcher that reads the targets.').default('compound'),
     minion_id,
   },
-  run({ lookup, tgt_type, minion_id }, context) {
-    const fits = (target: Value): boolean => matches(context, tgt_type, [str(target)], minion_id);
-    const found = [...lookup].filter(([, targets]) => [targets].flat().some(fits)).map(([key]) => key);
+  async run({ lookup, tgt_type, minion_id }, context) {
+    const found: Value[] = [];
+    for (const [key, targets] of lookup)
+      if ((await firstMatch(context, tgt_type, [targets].flat(), minion_id)) !== undefined) found.push(key);
     return found.length > 0 ? found : null;
+  },
+});
+
+export const ifElse = defineFunction({
+  effect: 'reads',
+  summary: 'The value after the first compound target that matches, or else the last value.',
+  args: {
+    tgt_type: arg.string('The matcher that reads the targets.').default('compound'),
+    minion_id,
+    merge: filterBy.args.merge,
+    merge_lists: filterBy.args.merge_lists,
+  },
+  positional: 0,
+  rest: 'Pairs of a target (or True or False) and a value, and then the value for no match.',
+  run(args, context, extras) {
+    const { rest } = extras;
+    if (rest.length % 2 === 0)
+      throw new QctlError('match.ifelse takes pairs of a target and a value, and one last value');
+    const lookup = new PyDict();
+    for (let at = 0; at + 1 < rest.length; at += 2) {
+      const target = rest[at]!;
+      lookup.setDefault(typeof target === 'boolean' ? (target ? '*' : NO_MATCH) : target, rest[at + 1]!);
+    }
+    return filterBy.run({ ...args, lookup: lookup.set(NO_MATCH, rest.at(-1)!), default: NO_MATCH }, context, extras);
   },
 });
