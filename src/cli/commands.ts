@@ -61,6 +61,13 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       ],
       load: () => import('./commands/disposable.ts'),
     },
+    export: {
+      usage: 'export DIR [--packages]',
+      summary: "Write a state tree for this machine's qubes, in a new or empty folder.",
+      flags: ['packages', ...SELECTION_FLAGS, 'max-concurrency', 'isolation', 'timeout', 'config-dir', 'log-level'],
+      flagDocs: { all: 'every qube, and the global properties (the default)' },
+      load: () => import('./commands/export.ts'),
+    },
     test: {
       usage: 'test [FORMULA...]',
       summary: 'Provision each formula twice in a throw-away sandbox, and check what its test file expects.',

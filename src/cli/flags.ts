@@ -34,6 +34,7 @@ export const FLAGS = {
   plan: { doc: 'print the order and what would start, and change nothing' },
   from: { value: 'TEMPLATE', doc: 'the disposable template (the default one)' },
   keep: { doc: "print the disposable's name and leave it running" },
+  packages: { yieldsPrefix: true, doc: 'also start the templates, and write their packages and repositories' },
   formula: { doc: 'the name is a formula, even if a family of states has it too' },
   'dom0-only': { aliases: ['local'], doc: 'this machine alone, as salt-call --local; needs no Qubes' },
   sandbox: { value: 'DIR', doc: "run in that sandbox's dom0" },

@@ -4,6 +4,7 @@ import type { Diagnostic } from '../base/diagnostics/diagnostic.ts';
 import { showStacksAt } from '../base/diagnostics/internal-error.ts';
 import { ISOLATIONS } from '../base/settings/defaults.ts';
 import type { Settings } from '../base/settings/settings.ts';
+import { TREE_PILLAR } from '../dom0/fileserver/for-qubes.ts';
 import { LARGEST_SETTING } from '../dom0/run/run-settings.ts';
 import { loadSettings } from '../dom0/settings/load.ts';
 import type { Site } from '../engine/context/site.ts';
@@ -24,6 +25,13 @@ function folder(line: CommandLine, name: FlagName, site: Site): string | undefin
   );
 }
 
+/** A tree that brings its pillar along, as an exported one does, needs no second flag. */
+function treePillar(line: CommandLine, site: Site): { base: string[] } | undefined {
+  const tree = folder(line, 'file-root', site);
+  const root = tree && path.join(tree, TREE_PILLAR);
+  return root && existsSync(site.path(path.join(root, 'top.sls'))) ? { base: [root] } : undefined;
+}
+
 /** The settings in the files, with the flags laid over them. */
 export function settingsFor(line: CommandLine, site: Site, warn: (diagnostic: Diagnostic) => void): Settings {
   const roots = (name: FlagName): { base: string[] } | undefined => {
@@ -34,7 +42,7 @@ export function settingsFor(line: CommandLine, site: Site, warn: (diagnostic: Di
   const overrides = {
     id: line.value('id'),
     file_roots: roots('file-root'),
-    pillar_roots: roots('pillar-root'),
+    pillar_roots: roots('pillar-root') ?? treePillar(line, site),
     log_level: line.choice('log-level', LOG_LEVEL_NAMES),
     state_output: line.choice('state-output', STATE_OUTPUTS),
     state_verbose: verbose && verbose === 'true',

@@ -9,6 +9,9 @@ import type { Roots } from './roots.ts';
 import type { Filter } from './server.ts';
 import { walk } from './walk.ts';
 
+/** Where a tree that is given with `--file-root` may keep its pillar. It is never served to qubes, in any root. */
+export const TREE_PILLAR = '_pillar';
+
 const inGitFolder = (file: string): boolean => /(^|\/)\.git(\/|$)/i.test(file);
 const identity = ({ dev, ino }: fs.Stats): string => `${dev}:${ino}`;
 
@@ -74,6 +77,7 @@ export function safeForQubes(site: Site, pillarRoots: Roots, inner: Filter, warn
       const pillar = (reach = reach?.isCurrent(roots) ? reach : new PillarReach(site, roots));
       const served = inner.served();
       return (below, place, byName) => {
+        if (below.split('/')[0] === TREE_PILLAR) return false;
         if (inGitFolder(below) || inGitFolder(place.realPath) || !served(below, place, byName)) return false;
         if (!pillar.holds(place)) return true;
         if (byName) tell(place);

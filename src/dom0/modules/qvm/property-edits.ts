@@ -33,7 +33,7 @@ export function shownValue({ inherited, type, value }: Property): Value {
   return type === 'int' ? Number(value) : type === 'bool' ? value === 'True' : value;
 }
 
-function sameValue({ type, value }: Property, text: string): boolean {
+export function sameValue({ type, value }: Property, text: string): boolean {
   if (type === 'int' && /^\d+$/.test(text) && value !== '') return Number(text) === Number(value);
   if (type !== 'bool') return text === value;
   return (value === 'True' ? /^(1|yes|true|on)$/i : /^(0|no|false|off)$/i).test(text);

@@ -9,19 +9,34 @@ import { pairsArg } from '../args.ts';
 import { planEdits, type Edit } from '../edits.ts';
 import { subjectOf, type SubjectQube } from '../subject.ts';
 
-function parseDevice(key: string, given: Value): DeviceAssignment {
-  const [, deviceClass, backend, port] = /^(\w+):([\w.-]+):([^:\s]+)$/.exec(key) ?? [];
-  const options = pairsOf(given ?? []);
-  if (!deviceClass || !backend || !port || !options) {
+const MODES = ['required', 'auto-attach', 'ask-to-attach'];
+
+/** Where it has no device id or no mode, an assignment with any will do. */
+type WantedDevice = Omit<DeviceAssignment, 'deviceId' | 'mode'> & Partial<DeviceAssignment>;
+
+function parseDevice(key: string, given: Value): WantedDevice {
+  const [, deviceClass, backend, port, deviceId] = /^(\w+):([\w.-]+):([^:\s]+)(?::(\S+))?$/.exec(key) ?? [];
+  const pairs = pairsOf(given ?? []);
+  if (!deviceClass || !backend || !port || !pairs) {
     throw new QctlError(`'${key}' is not a device with its options`, {
       hint: 'Write - pci:dom0:00_14.0: [{permissive: True}]',
     });
   }
-  const texts = new Map(options.map(([option, value]) => [option, str(value)]));
-  return { deviceClass, backend, port, deviceId: '*', mode: 'required', options: texts };
+  const options = new Map(pairs.map(([option, value]) => [option, str(value)]));
+  const mode = options.get('mode');
+  if (mode !== undefined && !MODES.includes(mode))
+    throw new QctlError(`the mode of ${key} cannot be '${mode}'`, { hint: `Use one of: ${MODES.join(', ')}.` });
+  options.delete('mode');
+  return { deviceClass, backend, port, deviceId, mode, options };
 }
 
-const optionsText = ({ options }: DeviceAssignment): string =>
+const assignmentOf = ({ deviceId = '*', mode = 'required', ...rest }: WantedDevice): DeviceAssignment => ({
+  ...rest,
+  deviceId,
+  mode,
+});
+
+const optionsText = ({ options }: WantedDevice): string =>
   `(${[...options]
     .map(([key, value]) => `${key}=${value}`)
     .sort()
@@ -29,13 +44,12 @@ const optionsText = ({ options }: DeviceAssignment): string =>
 
 async function lookUp(
   qube: SubjectQube,
-  wanted: DeviceAssignment,
+  wanted: WantedDevice,
 ): Promise<{ devices?: Devices; current?: DeviceAssignment }> {
   const devices = qube.readFrom ? await Devices.of(qube.admin, qube.readFrom, wanted.deviceClass) : undefined;
-  return {
-    devices,
-    current: devices?.assigned.find(({ backend, port }) => backend === wanted.backend && port === wanted.port),
-  };
+  const isWanted = ({ backend, port, deviceId }: DeviceAssignment): boolean =>
+    backend === wanted.backend && port === wanted.port && deviceId === (wanted.deviceId ?? deviceId);
+  return { devices, current: devices?.assigned.find(isWanted) };
 }
 
 async function report({ admin, readFrom }: SubjectQube): Promise<string> {
@@ -48,7 +62,9 @@ export const devices = defineState({
   summary: 'Assign devices to a qube, or take them away. With no list, it reports them.',
   dom0Only: true,
   args: {
-    attach: pairsArg('Devices as `CLASS:BACKEND:PORT`, each with a list of its options.'),
+    attach: pairsArg(
+      'Devices as `CLASS:BACKEND:PORT[:DEVICE_ID]`, each with a list of its options. The option `mode` is `required` (the default), `auto-attach` or `ask-to-attach`.',
+    ),
     detach: pairsArg('Devices to take away, in the same form.'),
   },
   async plan({ name, attach, detach }, context) {
@@ -58,15 +74,16 @@ export const devices = defineState({
     for (const [key, options] of attach) {
       const wanted = parseDevice(key, options);
       const { devices, current } = await lookUp(qube, wanted);
-      if (current && optionsText(current) === optionsText(wanted)) continue;
+      const hasMode = current?.mode === (wanted.mode ?? current?.mode);
+      if (current && hasMode && optionsText(current) === optionsText(wanted)) continue;
       const apply = async (): Promise<void> => {
         if (current) await devices?.unassign(current);
-        await devices?.assign(wanted);
+        await devices?.assign(assignmentOf(wanted));
       };
       edits.push({
         key,
-        old: current ? `[ATTACHED] ${optionsText(current)}` : null,
-        new: `[ATTACHED] ${optionsText(wanted)}`,
+        old: current ? `[ATTACHED] ${optionsText(current)}${hasMode ? '' : ` ${current.mode}`}` : null,
+        new: `[ATTACHED] ${optionsText(wanted)}${wanted.mode ? ` ${wanted.mode}` : ''}`,
         apply,
       });
     }

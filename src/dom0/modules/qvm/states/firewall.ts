@@ -15,7 +15,8 @@ export const firewall = defineState({
     const { admin, readFrom } = await subjectOf(context, name);
     const old = (readFrom ? await getRules(admin, readFrom) : ['action=accept']).join('\n');
     if (rules.length === 0) return unchanged(old);
-    if (old === rules.join('\n')) return unchanged(`[SKIP] The firewall of ${name} is as wanted`);
+    // With no rule, all is dropped.
+    if ((old || 'action=drop') === rules.join('\n')) return unchanged(`[SKIP] The firewall of ${name} is as wanted`);
     return change({ 'qvm.firewall': { old, new: rules.join('\n') } }, () => setRules(admin, name, rules), {
       would: `The firewall of ${name} would be changed`,
       done: `The firewall of ${name} was changed`,

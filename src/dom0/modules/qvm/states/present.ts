@@ -9,6 +9,7 @@ import { flagsArg } from '../args.ts';
 import { propertiesOf } from '../property-edits.ts';
 import { adminOf, checkNewName, findSubject, foresee, subjectOf, type SubjectQube } from '../subject.ts';
 import { copyAppMenus } from '../tools.ts';
+import { foreseenLabels } from './label.ts';
 
 /** Whether a `qvm.prefs` of this run, alone or in a `qvm.vm`, has the last word on a property. */
 function isSetByPrefs({ state }: StateContext, name: string, property: string): boolean {
@@ -64,7 +65,7 @@ export const present = defineState({
     if (found) return leaveAlone(context, found, { class: declared, template, label });
     checkNewName(name);
     const admin = adminOf(context);
-    const labels = linesOf(await admin.call('admin.label.List'));
+    const labels = [...linesOf(await admin.call('admin.label.List')), ...context.memo.of(foreseenLabels)];
     if (label === undefined || !labels.includes(label)) {
       return failed(`${name} needs a label${label ? ` other than '${label}'` : ''}; use one of: ${labels.join(', ')}`);
     }
