@@ -20,8 +20,9 @@ function formatFor(line: CommandLine, { settings }: Setup): Format | undefined {
 
 async function openReport(options: ReportOptions): Promise<Report> {
   const forPrograms = options.asQubesctl || isDocument(options.format ?? 'nested');
-  if (forPrograms || !options.hasQubes || !isTerminal(process.stdout)) return plainReport(options);
-  return (await import('../ui/live-report.ts')).liveReport(options);
+  if (forPrograms || !isTerminal(process.stdout)) return plainReport(options);
+  const { lateReport, liveReport } = await import('../ui/live-report.ts');
+  return (options.hasQubes ? liveReport : lateReport)(options);
 }
 
 /** What a command tells the report of its run. */

@@ -9,8 +9,10 @@ export interface Row {
   status: Phase | TargetOutcome['verdict'];
   /** The running state, what the qube waits for, or the reason of its verdict. */
   activity: string;
-  /** The latest line that the running state printed. */
-  output: string;
+  /** The latest lines that the running state printed. */
+  output: readonly string[];
+  /** How long its last run took. */
+  lastMs?: number;
   total: number | undefined;
   states: StateSummary[];
   changed: number;
@@ -23,12 +25,16 @@ export interface Row {
 /** No screen is wider, and laying out a line of any length that a qube likes would stall the view. */
 export const LONGEST_LINE = 1000;
 
+const KEPT_LINES = 200;
+
 const shown = (text: string): string => printableLine(text.slice(0, LONGEST_LINE));
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 const FRESH = {
   status: 'waiting',
   activity: '',
-  output: '',
+  output: [],
   total: undefined,
   changed: 0,
   failed: 0,
@@ -40,6 +46,18 @@ const FRESH = {
 export class Board {
   readonly #rows = new Map<string, Row>();
   readonly startedAt = Date.now();
+
+  constructor(private readonly places: number) {}
+
+  /** Judged by how long each qube took last time. Unknown until one of those that are left has run before. */
+  msLeft(now = Date.now()): number | undefined {
+    const open = this.rows.filter(({ outcome }) => !outcome);
+    const known = open.flatMap(({ lastMs }) => lastMs ?? []);
+    if (known.length === 0) return undefined;
+    const usual = sum(known) / known.length;
+    const left = open.map(({ lastMs = usual, startedAt = now }) => Math.max(0, lastMs - (now - startedAt)));
+    return Math.max(sum(left) / this.places, ...left);
+  }
 
   get rows(): Row[] {
     return [...this.#rows.values()];
@@ -58,12 +76,12 @@ export class Board {
     this.#rows.set(event.target, row);
     switch (event.type) {
       case 'queued':
-        row.label = event.label;
+        Object.assign(row, { label: event.label, lastMs: event.lastMs });
         break;
       case 'phase':
         // dom0 may have a second pass.
         if (row.outcome) Object.assign(row, FRESH, { states: [], startedAt: undefined });
-        Object.assign(row, { status: event.phase, activity: shown(event.detail ?? ''), output: '' });
+        Object.assign(row, { status: event.phase, activity: shown(event.detail ?? ''), output: [] });
         if (event.phase !== 'waiting') row.startedAt ??= Date.now();
         break;
       case 'warning':
@@ -74,7 +92,7 @@ export class Board {
         row.total = event.total;
         break;
       case 'state-started':
-        Object.assign(row, { status: 'applying', activity: shown(event.id), output: '' });
+        Object.assign(row, { status: 'applying', activity: shown(event.id), output: [] });
         break;
       case 'state-ended':
         row.states.push(event.state);
@@ -82,12 +100,12 @@ export class Board {
         row.failed += Number(event.state.result === false);
         break;
       case 'output':
-        row.output = shown(event.line);
+        row.output = [...row.output.slice(1 - KEPT_LINES), shown(event.line)];
         break;
       case 'done': {
         const { outcome } = event;
         const activity = shown(outcome.reason ?? '');
-        Object.assign(row, { status: outcome.verdict, activity, output: '', endedAt: Date.now(), outcome });
+        Object.assign(row, { status: outcome.verdict, activity, output: [], endedAt: Date.now(), outcome });
       }
     }
   }

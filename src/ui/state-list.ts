@@ -16,9 +16,11 @@ function stateLines(state: StateSummary, paint: Paint): string[] {
   return [paint(colourOf(state), heading), ...comment.map((line) => `        ${line}`)];
 }
 
-/** A target's states for the live view. Their diffs arrive with its result. */
-export function stateList({ outcome, states }: Row, paint: Paint): string[] {
-  if (!outcome) return states.flatMap((state) => stateLines(state, paint));
+/** A target's states for the live view, and what the running one prints. Their diffs arrive with its result. */
+export function stateList({ outcome, states, activity, output }: Row, paint: Paint): string[] {
+  const running =
+    output.length > 0 ? [paint('cyan', `running ${activity}`), ...output.map((line) => `        ${line}`)] : [];
+  if (!outcome) return [...states.flatMap((state) => stateLines(state, paint)), ...running];
   const results = stateResults(outcome.value);
   if (!results) return nestedLines(outcome.value, 0, paint);
   return results.flatMap((state) => [

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { Board } from '../../src/ui/board.ts';
 import { HELD, logOf, offline, release, strays } from '../support/fleet.ts';
 import { needs } from '../support/needs.ts';
-import { temporaryFolder, writeFiles } from '../support/qctl.ts';
+import { temporaryFolder, tree, writeFiles } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { inTerminal } from '../support/terminal.ts';
 
@@ -58,7 +59,7 @@ for (const [name, interrupt] of Object.entries(INTERRUPTS)) {
       text,
       /idle-00: ERROR \(interrupted; 1 of 3 states not run\)\n {2}Applied: first, install\n {2}Not applied: last/,
     );
-    assert.match(text, /work: ERROR \(interrupted; nothing was applied\)/);
+    assert.match(text, /work: SKIP \(interrupted; nothing was applied\)/);
     assert.ok(!box.started().includes('work'));
     assert.equal(await terminal.modes(), 'alternate=0 cursor=1');
   });
@@ -122,7 +123,9 @@ test('a run on 50 qubes', NEEDS, async (t) => {
     await shows(/↑↓ select/);
     await type('Right', 'Down', 'Up');
     await type('Enter');
-    await shows(/>. . work .*\n[^]*changed first \(test.succeed_with_changes\)/);
+    await shows(
+      />. . work .*\n[^]*changed first \(test.succeed_with_changes\)[^]*running install\n +Unpacking\n +Setting up/,
+    );
   });
 
   await t.test('leaves a plain summary below what was there', async () => {
@@ -140,6 +143,27 @@ test('a run on 50 qubes', NEEDS, async (t) => {
     assert.match(text, /1 OK, 48 skipped, 1 failed in /);
     assert.doesNotMatch(text, /hunter2|↑↓/);
   });
+});
+
+test('a slow run in dom0 alone gets the view, and ends with its usual output', needs('tmux'), async (t) => {
+  const { root } = tree({
+    'srv/salt/slow.sls': "slow: {cmd.run: [name: 'echo begun; until test -e @ROOT@/go; do sleep 0.1; done']}",
+  });
+  const terminal = await inTerminal(t, ['--dom0-only', `--config-dir=${root}/etc/salt`, 'state.apply', 'slow']);
+  await terminal.shows(/dom0 +applying[^]*begun/);
+  writeFiles(root, { go: '' });
+  assert.equal(await terminal.status(), 0);
+  assert.doesNotMatch(await terminal.shows(/Succeeded: 1/, '-J', '-S', '-'), /↑↓/);
+});
+
+test('the time left follows from the last durations and the number of places', () => {
+  const board = new Board(2);
+  assert.equal(board.msLeft(), undefined);
+  const queue = (target, lastMs) => board.take({ target, type: 'queued', label: 'red', klass: 'AppVM', lastMs });
+  [['a', 10_000], ['b', 20_000], ['c', 30_000], ['new']].forEach((args) => queue(...args));
+  assert.equal(board.msLeft(), 40_000);
+  for (const target of ['a', 'b', 'new']) board.take({ target, type: 'done', outcome: { verdict: 'ok' } });
+  assert.equal(board.msLeft(), 30_000);
 });
 
 const GOES_ON = /the live view failed, and the run goes on[^]*work: OK/;

@@ -4,12 +4,14 @@ import { KEPT_OUTPUT_BYTES, MAX_OUTPUT_BYTES, MAX_SHORTENED_OUTPUT_BYTES } from 
 const HALF = KEPT_OUTPUT_BYTES / 2;
 const LINE_INTERVAL_MS = 100;
 const LONGEST_LINE = 4096;
+const LINES_AT_ONCE = 40;
 
 /** What a command wrote to one stream. Past `MAX_OUTPUT_BYTES` it keeps the start and the end, and says so between them. */
 class KeptOutput {
   #kept = Buffer.alloc(0);
   #length = 0;
   #leftOut = 0;
+  #told = 0;
 
   add(piece: Uint8Array): void {
     const needed = this.#length + piece.length;
@@ -19,11 +21,17 @@ class KeptOutput {
     if (needed > MAX_OUTPUT_BYTES) this.#dropMiddle();
   }
 
-  /** The last whole line. Part of one could hold part of a secret, which would not be recognised and masked. */
-  latestLine(): string | undefined {
-    const start = Math.max(0, this.#length - LONGEST_LINE);
-    const lines = this.#kept.toString('utf8', start, this.#length).split(/[\r\n]/);
-    return lines.slice(start > 0 ? 1 : 0, -1).findLast((line) => line.trim());
+  /** The last whole lines that have not been told. Part of one could hold part of a secret, which would not be masked. */
+  newLines(): string[] {
+    const start = Math.max(this.#told, this.#length - LONGEST_LINE);
+    const tail = this.#kept.subarray(start, this.#length);
+    const lines = tail
+      .toString()
+      .split(/[\r\n]/)
+      .slice(start > this.#told ? 1 : 0, -1);
+    const end = Math.max(tail.lastIndexOf('\n'), tail.lastIndexOf('\r'));
+    if (end >= 0) this.#told = start + end + 1;
+    return lines.filter((line) => line.trim()).slice(-LINES_AT_ONCE);
   }
 
   bytes(): Buffer {
@@ -38,13 +46,15 @@ class KeptOutput {
     this.#kept.copyWithin(HALF, this.#length - HALF, this.#length);
     this.#leftOut += this.#length - KEPT_OUTPUT_BYTES;
     this.#length = KEPT_OUTPUT_BYTES;
+    this.#told = 0;
   }
 }
 
 /** Both streams of a running command. */
 export class CommandOutput {
   readonly #streams = { stdout: new KeptOutput(), stderr: new KeptOutput() };
-  #unheard: KeptOutput | undefined;
+  /** The stream that wrote last comes last. */
+  readonly #unheard = new Set<KeptOutput>();
   #pause: NodeJS.Timeout | undefined;
   /** Every byte so far, kept or not. */
   total = 0;
@@ -60,7 +70,8 @@ export class CommandOutput {
   add(stream: 'stdout' | 'stderr', piece: Buffer): void {
     this.#streams[stream].add(piece);
     this.total += piece.length;
-    this.#unheard = this.#streams[stream];
+    this.#unheard.delete(this.#streams[stream]);
+    this.#unheard.add(this.#streams[stream]);
     if (!this.#pause) this.#tell();
   }
 
@@ -71,9 +82,9 @@ export class CommandOutput {
 
   /** What comes during a pause is told after it, since the command may then be silent for long. */
   #tell(): void {
-    const line = this.#onLine && this.#unheard?.latestLine();
-    this.#unheard = undefined;
-    this.#pause = line === undefined ? undefined : setTimeout(() => this.#tell(), LINE_INTERVAL_MS).unref();
-    if (line !== undefined) this.#onLine?.(line);
+    const lines = this.#onLine ? [...this.#unheard].flatMap((stream) => stream.newLines()) : [];
+    this.#unheard.clear();
+    this.#pause = lines.length > 0 ? setTimeout(() => this.#tell(), LINE_INTERVAL_MS).unref() : undefined;
+    for (const line of lines) this.#onLine?.(line);
   }
 }

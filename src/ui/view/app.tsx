@@ -23,7 +23,8 @@ const CTRL_C = '\x03';
 
 const clamp = (value: number, most: number): number => Math.max(0, Math.min(value, most));
 
-function tally({ rows, startedAt }: Board): string {
+function tally(board: Board): string {
+  const { rows, startedAt } = board;
   const count = (status: Row['status']): number => rows.filter((row) => row.status === status).length;
   const counts = {
     running: rows.filter(isBusy).length,
@@ -33,7 +34,8 @@ function tally({ rows, startedAt }: Board): string {
     failed: count('error'),
   };
   const words = Object.entries(counts).flatMap(([word, number]) => (number > 0 ? [`${number} ${word}`] : []));
-  return `${formatDuration(Date.now() - startedAt)}  ${words.join(', ')}`;
+  const left = board.msLeft();
+  return `${formatDuration(Date.now() - startedAt)}  ${words.join(', ')}${left ? `; about ${formatDuration(left)} left` : ''}`;
 }
 
 function footer({ stop, kill }: ViewProps, isOpen: boolean): string {
@@ -56,16 +58,23 @@ export function App(props: ViewProps): ReactNode {
   const [cursor, setCursor] = useState(0);
   const [scroll, setScroll] = useState<number>();
   const open = scroll === undefined ? undefined : rows[cursor];
-  const text = useMemo(() => (open ? details(open) : []), [open, open?.states.length, open?.outcome]);
+  const text = useMemo(() => (open ? details(open) : []), [open, open?.states.length, open?.outcome, open?.output]);
+  // A scroll past the end follows what a running qube adds.
+  const end = Math.max(0, text.length - height + 1);
+  const top = Math.min(scroll ?? 0, end);
 
   useInput(
     (input, key) => {
       // Keys that are typed in quick succession arrive as one input.
       for (const typed of key.ctrl && input === 'c' ? CTRL_C : input) if (typed === CTRL_C) interrupt();
-      if (key.return) setScroll(open ? undefined : 0);
+      if (key.return) setScroll(open ? undefined : rows[cursor]?.outcome ? 0 : Infinity);
       else if (open && (key.escape || key.leftArrow || input === 'q')) setScroll(undefined);
-      else if (open) setScroll((at = 0) => clamp(at + stepOf(key, 1, height - 1), text.length - height + 1));
-      else {
+      else if (open) {
+        setScroll((at = 0) => {
+          const wanted = Math.max(0, Math.min(at, end) + stepOf(key, 1, height - 1));
+          return wanted >= end && !open.outcome ? Infinity : Math.min(wanted, end);
+        });
+      } else {
         const step =
           stepOf(key, gridColumns({ rows, width, height }), height) + Number(key.rightArrow) - Number(key.leftArrow);
         setCursor((at) => clamp(at + step, rows.length - 1));
@@ -83,7 +92,7 @@ export function App(props: ViewProps): ReactNode {
         {open ? (
           <>
             <QubeLine row={open} nameWidth={open.name.length} selected />
-            {text.slice(scroll, (scroll ?? 0) + height - 1).map((line, index) => (
+            {text.slice(top, top + height - 1).map((line, index) => (
               <Line key={index}>{line.slice(0, LONGEST_LINE).replaceAll('\t', '  ') || ' '}</Line>
             ))}
           </>

@@ -41,14 +41,15 @@ function qubeLines(rows: readonly Row[], selected: Row | undefined, height: numb
   const nameWidth = Math.min(LONGEST_NAME, Math.max(...rows.map(({ name }) => name.length)));
   let spare = height - rows.length;
   return rows.slice(0, height).flatMap((row) => {
-    const hasRoom = row.output !== '' && spare-- > 0;
-    const shown = row.output && !hasRoom ? { ...row, activity: row.output } : row;
+    const latest = row.output.at(-1) ?? '';
+    const hasRoom = latest !== '' && spare-- > 0;
+    const shown = latest && !hasRoom ? { ...row, activity: latest } : row;
     const line = <QubeLine key={row.name} row={shown} nameWidth={nameWidth} selected={row === selected} />;
     if (!hasRoom) return [line];
     return [
       line,
       <Line key={`${row.name} output`}>
-        <Tint colour="gray">{' '.repeat(NAME_MARGIN) + row.output}</Tint>
+        <Tint colour="gray">{' '.repeat(NAME_MARGIN) + latest}</Tint>
       </Line>,
     ];
   });
