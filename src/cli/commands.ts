@@ -44,6 +44,18 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       flags: ['then', 'plan', ...CALL.flags.filter((name) => name !== 'dom0-only' && name !== 'skip-top-check')],
       load: () => import('./commands/provision.ts'),
     },
+    diff: {
+      usage: 'diff [FORMULA...] [--then SLS] [KEY=VALUE...]',
+      summary: 'Show what the highstate or these formulas would change. Exits 3 if anything differs.',
+      flags: [
+        ...SELECTION_FLAGS,
+        ...(['skip-dom0', 'then', 'out', 'force-color', 'no-color'] as const),
+        ...DISPATCH_FLAGS,
+        ...SETTINGS_FLAGS,
+      ],
+      flagDocs: { out: JSON_ONLY },
+      load: () => import('./commands/diff.ts'),
+    },
     disposable: {
       usage: 'disposable [--from TEMPLATE] [--keep] SLS [KEY=VALUE...] [-- COMMAND...]',
       summary: 'Make a disposable, apply the states, run the command there, and remove it.',

@@ -9,7 +9,7 @@ import { lastOutcomes } from '../history/queries.ts';
 import { certainKeys } from '../pillar/qubes-keys.ts';
 import { TargetRecord } from '../report/target-record.ts';
 import { NO_TOP, UNCHANGED } from '../report/verdict.ts';
-import { pillarRequestOf } from '../run/calls.ts';
+import { namedSls, pillarRequestOf } from '../run/calls.ts';
 import type { QubesPass } from '../run/passes.ts';
 import type { Run } from '../run/run.ts';
 import { findDependencies, type Dependencies } from './dependencies.ts';
@@ -29,6 +29,8 @@ export interface SelectedQube {
   readonly prediction?: Prediction;
   /** Under `--changed`, what differs from its last good run. With nothing, it runs only if a template changes first. */
   readonly differences?: readonly string[];
+  /** Set for a qube that is only foreseen. */
+  readonly wouldGet?: Prediction;
 }
 
 export interface QubesPlan {
@@ -56,12 +58,19 @@ function inOrderOfNeed(jobs: QubesPlan['jobs']): QubesPlan['jobs'] {
   );
 }
 
+function whyNew({ assignments, certain }: Prediction): string {
+  const names = [...assignments.map(({ sls }) => sls), ...(certain ? [] : ['whatever its grains match'])];
+  return `new: dom0 would create it${names.length > 0 ? `, and it would get ${names.join(', ')}` : ''}`;
+}
+
 /** Which qubes have work to do, and who waits for whom. It starts and changes nothing. */
 export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
   const { skipTopCheck, changedOnly, stop } = run.options;
-  const [opened, inventory] = await Promise.all([run.dom0(), Inventory.read(run.admin)]);
+  const [opened, inventory] = await Promise.all([run.foreseenDom0(), Inventory.read(run.admin)]);
   const dom0 = opened.context;
   const tracker = new ChangeTracker(run.history.store, opened, inventory, pass.tops);
+  const admin = await run.foreseenAdmin();
+  const foreseen = admin === run.admin ? inventory : await Inventory.read(admin);
   const predict = pass.tops && !skipTopCheck ? topPredictor(dom0, pass.tops) : undefined;
   const saltenv = pass.tops?.saltenv;
   const unknown = saltenv === undefined ? undefined : await unknownEnvironment(dom0.files, 'saltenv', saltenv);
@@ -69,18 +78,23 @@ export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
   async function examine(qube: Qube): Promise<SelectedQube & { reason?: string }> {
     const selected = { qube, record: new TargetRecord(qube.name, pass.call, run) };
     if (stop.aborted) return selected;
-    if (unknown)
+    if (unknown && inventory.qubes.has(qube.name))
       return { ...selected, prediction: { assignments: [], certain: false, error: new QctlErrors([unknown]) } };
     // A pillar that fails here leaves the matter open. The qube's own job then reports the error.
     const prediction = await predict?.(candidateOf(dom0, selected)).catch(() => undefined);
     if (prediction?.certain && prediction.assignments.length === 0) return { ...selected, reason: NO_TOP };
+    if (!inventory.qubes.has(qube.name)) {
+      const wouldGet = prediction ?? { assignments: namedSls(pass.call, dom0), certain: !pass.tops };
+      return { ...selected, wouldGet, reason: whyNew(wouldGet) };
+    }
     const differences = changedOnly ? await tracker.differences({ ...selected, prediction }) : undefined;
     if (differences?.length === 0) return { ...selected, prediction, differences, reason: UNCHANGED };
     const hasAgent = await getFeature(run.admin, qube.name, 'qrexec', { withTemplate: true });
     return { ...selected, prediction, differences, reason: hasAgent ? undefined : NO_AGENT };
   }
 
-  const tasks = (await selectQubes(inventory, pass.selection)).map((qube) => () => examine(qube));
+  const chosen = await selectQubes(foreseen, pass.selection);
+  const tasks = chosen.map((qube) => () => examine(inventory.qubes.get(qube.name) ?? qube));
   const examined = await new PQueue({ concurrency: PREDICTIONS_AT_ONCE }).addAll(tasks);
   const running = new Set(examined.flatMap(({ qube, reason }) => (reason ? [] : [qube.name])));
   for (const selected of examined.filter(({ reason }) => reason === UNCHANGED)) {

@@ -1,6 +1,6 @@
 import { PyDict } from '../../base/python/dict.ts';
 import type { Value } from '../../base/python/value.ts';
-import { KEY_SEPARATOR, readStateKey } from '../../engine/context/state-report.ts';
+import { DIFF_KEY, KEY_SEPARATOR, readStateKey } from '../../engine/context/state-report.ts';
 
 /** One entry of what a state run returns. */
 export interface ReportedState {
@@ -13,6 +13,8 @@ export interface ReportedState {
   readonly changes: Value;
   readonly changed: boolean;
   readonly comment: string;
+  /** What a dry run with `diff=True` adds. */
+  readonly forDiff?: Value;
 }
 
 function reportedState(key: Value, entry: Value): ReportedState | undefined {
@@ -29,6 +31,7 @@ function reportedState(key: Value, entry: Value): ReportedState | undefined {
     changes,
     changed: changes instanceof PyDict && changes.size > 0,
     comment: typeof comment === 'string' ? comment : '',
+    forDiff: entry.get(DIFF_KEY),
   };
 }
 

@@ -46,6 +46,17 @@ export function asksForDryRun(call: Call): boolean {
   return takeDryRun(call.fn, declaration, call.keywords).test === true || truthy(given(call, 'test'));
 }
 
+/** A run of states that is a dry one on every target, whatever their grains and pillars say. */
+export function isDryRun(call: Call, settings: Settings): boolean {
+  if (!appliesStates(call)) return false;
+  try {
+    return asksForDryRun(call) || (settings.flag('test') && (given(call, 'test') ?? null) === null);
+  } catch {
+    // The call itself reports an argument that is wrong.
+    return false;
+  }
+}
+
 /** The SLS files that the call names to be applied. */
 export function namedSls(call: Call, fallback: Pick<Context, 'saltenv'>): Assignment[] {
   const mods = appliesStates(call) ? declarationOf(call)?.args.mods?.read(given(call, 'mods')) : undefined;

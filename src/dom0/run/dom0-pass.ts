@@ -2,9 +2,10 @@ import { untilAborted } from '../../base/async/aborts.ts';
 import type { Call } from '../../engine/context/call.ts';
 import { Memo } from '../../engine/context/memo.ts';
 import { runCall, runWithoutPillar, type CallResult } from '../../minion/run-call.ts';
+import { forecastIn } from '../plan/forecast.ts';
 import { TargetRecord } from '../report/target-record.ts';
 import { matchedNoTop, NO_TOP } from '../report/verdict.ts';
-import { appliesStates } from './calls.ts';
+import { appliesStates, isDryRun } from './calls.ts';
 import { DOM0, type TargetOutcome } from './events.ts';
 import type { Run } from './run.ts';
 
@@ -13,6 +14,7 @@ async function callDom0(run: Run, record: TargetRecord): Promise<CallResult> {
   run.dom0Emit = record.emit;
   try {
     const context = { ...(await run.dom0()).context, memo: new Memo(), secrets: record.secrets };
+    if (isDryRun(record.call, context.settings)) run.forecast = forecastIn(context.memo, run.forecast);
     const work = record.pillar(context).then(
       (pillar) => runCall({ ...context, pillar }, record.call),
       (error: unknown) => runWithoutPillar(context, record.call, error),

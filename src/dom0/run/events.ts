@@ -3,6 +3,7 @@ import type { Settings } from '../../base/settings/settings.ts';
 import type { TargetEvent } from '../../engine/context/events.ts';
 import type { Site } from '../../engine/context/site.ts';
 import type { Secrets } from '../../language/secrets/secrets.ts';
+import type { Prediction } from '../plan/predict.ts';
 
 /** Which qubes a run is for. The fields add up, and `exclude` is taken away last. */
 export interface Selection {
@@ -52,6 +53,8 @@ export interface TargetOutcome {
   /** What Qubes would silently undo, and the like. */
   readonly notes: readonly string[];
   readonly logFile?: string;
+  /** Set for a qube that dom0's dry run would create, which is skipped. */
+  readonly wouldGet?: Prediction;
   readonly phaseMs: Readonly<Partial<Record<Phase, number>>>;
 }
 

@@ -32,7 +32,7 @@ async function announce({ emit }: Run, { inventory, jobs, skipped }: QubesPlan):
 
 async function dispatch(run: Run, { inventory, tracker, jobs }: QubesPlan, tally: Tally): Promise<void> {
   const { site, settings } = run.options;
-  const [dom0, power, timeoutSeconds] = [await run.dom0(), await run.power(), timeoutOf(settings)];
+  const [dom0, power, timeoutSeconds] = [await run.foreseenDom0(), await run.power(), timeoutOf(settings)];
   const isolation = usesJail(settings) ? jailIsolation(site) : dispvmIsolation(site, inventory);
   const workers = new SpareWorkers(isolation, usesJail(settings) ? 0 : concurrencyOf(settings));
   const logs = keepLogs(run);
@@ -60,7 +60,7 @@ export async function runInQubes(
   try {
     const plan = await untilAborted(planQubes(run, pass), run.options.kill);
     await announce(run, plan);
-    for (const { record, reason } of plan.skipped) tally.outcomes.push(record.skip(reason));
+    for (const { record, reason, wouldGet } of plan.skipped) tally.outcomes.push({ ...record.skip(reason), wouldGet });
     if (plan.jobs.length > 0) await guard(() => dispatch(run, plan, tally));
   } catch (error) {
     tally.errors.push(`qctl: ${describeError(error)}`);

@@ -8,6 +8,7 @@ import type { Site } from '../../engine/context/site.ts';
 import { AdminClient } from '../../qubesd/client.ts';
 import { Recorder } from '../history/recorder.ts';
 import { openDom0, rereadTrees, type Dom0 } from '../open.ts';
+import type { Forecast } from '../plan/forecast.ts';
 import type { Power } from '../power/power.ts';
 import { afterDom0Failed, resultOf, type Tally } from '../report/result.ts';
 import { UNCHANGED } from '../report/verdict.ts';
@@ -30,6 +31,8 @@ export class Run {
   /** Gets what dom0's file server and a tree's modules say. During dom0's own pass that is dom0's record. */
   dom0Emit: Emit = (event) => this.emit({ ...event, target: DOM0 });
   readonly history: Recorder;
+  /** Set once dom0 has had a dry run. */
+  forecast: Forecast | undefined;
   #dom0: Promise<Dom0> | undefined;
   #treesAreStale = false;
   #power: Promise<Power> | undefined;
@@ -59,6 +62,19 @@ export class Run {
     if (this.#treesAreStale) this.#dom0 = this.#dom0?.then(rereadTrees);
     this.#treesAreStale = false;
     return (this.#dom0 ??= openDom0(site, settings, (event) => this.dom0Emit(event), stop));
+  }
+
+  /** qubesd with the forecast laid over it, to read from. */
+  async foreseenAdmin(): Promise<AdminClient> {
+    if (!this.forecast?.qubes.size) return this.admin;
+    return new (await import('../plan/foreseen-admin.ts')).ForeseenAdmin(this.admin, this.forecast.qubes);
+  }
+
+  /** dom0 for the qubes' tops and pillars, which in a dry run see the tags and properties that dom0's part would set. */
+  async foreseenDom0(): Promise<Dom0> {
+    const [dom0, qubes] = [await this.dom0(), await this.foreseenAdmin()];
+    if (qubes === this.admin) return dom0;
+    return { ...dom0, context: { ...dom0.context, dom0: { ...dom0.context.dom0!, qubes } } };
   }
 
   power(): Promise<Power> {

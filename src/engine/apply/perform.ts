@@ -17,6 +17,7 @@ import { formulaContext } from '../inputs/formula-context.ts';
 import { definitionOf, ignoredArguments } from './check.ts';
 import { functionOf } from './chunk-index.ts';
 import { checkAfterwards, skippedByCondition } from './conditions.ts';
+import { foresee } from './foresee.ts';
 import { failure, hasChanges, type StateResult } from './result.ts';
 import { retryPolicy, withRetry } from './retry.ts';
 import { fillSlots } from './slots.ts';
@@ -62,17 +63,20 @@ async function planAndApply(
   const args = Object.assign(bindArguments(functionOf(chunk), definition.args, low), { name });
   const state = { id: chunk.id, sls: chunk.sls, location: chunk.location, low, lowstate, changedWatches };
   const stateContext: StateContext = Object.assign({}, context, { host: planningHost(host, context), state });
-  const follow = async (plan: () => Plan | Promise<Plan>): Promise<StateResult> => ({
-    ...(await carryOut(await whilePlanning(context, plan), name, context.test)),
-    place: definition.place?.(args, stateContext),
-  });
+  async function follow(planner: () => Plan | Promise<Plan>, reacts = false): Promise<StateResult> {
+    const plan = await whilePlanning(context, planner);
+    const forDiff = await foresee(plan, stateContext, reacts);
+    return { ...(await carryOut(plan, name, context.test)), place: definition.place?.(args, stateContext), forDiff };
+  }
 
   const ended = listening
     ? { ...failure(`${functionOf(chunk)} cannot react to a change, so it cannot listen`), name }
     : await follow(() => definition.plan(args, stateContext));
   const reacts = listening ?? (changedWatches.length > 0 && !hasChanges(ended));
   if (!reacts || !definition.onWatch) return ended;
-  return follow(() => definition.onWatch!(args, stateContext));
+  const reaction = await follow(() => definition.onWatch!(args, stateContext), true);
+  // A state that would have acted in any case does so for its own cause.
+  return { ...reaction, forDiff: ended.forDiff ?? reaction.forDiff };
 }
 
 /** Whatever is thrown fails the state alone, unless the host is lost. */

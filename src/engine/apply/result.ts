@@ -2,6 +2,7 @@ import { toDict } from '../../base/python/data.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import { PyFloat } from '../../base/python/value.ts';
 import type { Chunk } from '../compile/compile.ts';
+import { DIFF_KEY } from '../context/state-report.ts';
 
 /** How a state ended. */
 export interface StateResult {
@@ -18,6 +19,8 @@ export interface StateResult {
   readonly place?: string;
   /** Why the state itself never ran, though it counts as a success. */
   readonly skipped?: 'condition' | 'requisite';
+  /** See `foresee`. */
+  readonly forDiff?: PyDict;
 }
 
 export const succeeded = (comment: string): StateResult => ({ result: true, changes: new PyDict(), comment });
@@ -48,5 +51,6 @@ export function saltReturn(chunk: Chunk, ended: StateResult, runNumber: number, 
     duration: new PyFloat(timing.durationMs),
     __id__: chunk.id,
     __state_ran__: ended.skipped === 'requisite' ? false : undefined,
+    [DIFF_KEY]: ended.forDiff,
   });
 }

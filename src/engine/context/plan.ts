@@ -12,6 +12,17 @@ export interface Outcome {
   readonly comment?: string;
 }
 
+/** A file or folder that a change would write or remove. Nothing is read until it is asked for. */
+export interface PlannedFile {
+  readonly path: string;
+  readonly action: 'create' | 'change' | 'remove';
+  /** All that it would hold. Missing where it is removed, or its contents stay. */
+  readonly bytes?: () => Promise<Buffer>;
+  readonly diff?: () => Promise<string | undefined> | string | undefined;
+  /** The `mode`, `user` and `group` that it would get. */
+  readonly attributes?: Changes;
+}
+
 /** What a state found, and what it would do about it. */
 export type Plan = {
   readonly warnings?: readonly string[];
@@ -19,6 +30,9 @@ export type Plan = {
   readonly certain?: true;
   /** The change is made and reported, but sets off no `watch`, `onchanges` or `listen`. */
   readonly minor?: boolean;
+  /** The change is planned whatever the state finds, as a command's is. */
+  readonly always?: boolean;
+  readonly files?: readonly PlannedFile[];
 } & (
   | { readonly kind: 'unchanged'; readonly comment: string }
   | { readonly kind: 'failed'; readonly failed: true; readonly comment: string; readonly changes?: Changes }

@@ -9,6 +9,9 @@ export const NOT_RUN = 'not run: ';
 /** Begins the comment of a state that did not run because one that it needs failed. */
 export const FAILED_REQUISITE = 'One or more requisite failed';
 
+/** The key of a state's result under which a dry run with `diff=True` tells more. */
+export const DIFF_KEY = '__diff__';
+
 /** Parts the family, the ID, the name and the function in a state's key. */
 export const KEY_SEPARATOR = '_|-';
 

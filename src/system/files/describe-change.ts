@@ -30,6 +30,10 @@ export type DiffStyle = (before: string[], after: string[]) => string;
 
 const plainDiff: DiffStyle = (before, after) => unifiedDiff(before, after).join('');
 
+/** The lines of a new file, as a diff. */
+export const describeNewFile = (bytes: Buffer): string =>
+  isText(bytes) ? describeChange(Buffer.alloc(0), bytes) : 'New binary file';
+
 /** The `diff` of a state's changes. */
 export function describeChange(before: Buffer, after: Buffer, style = plainDiff): string {
   const [wasText, willBeText] = [isText(before), isText(after)];

@@ -17,6 +17,8 @@ export interface Digest {
 export interface Payload {
   /** Known ahead, so that a download can be skipped. */
   readonly digest?: Digest;
+  /** Even its size may cost a download. */
+  readonly isRemote?: boolean;
   size(): Promise<number>;
   hash(algorithm: HashAlgorithm): Promise<string>;
   bytes(): Promise<Buffer>;
@@ -75,6 +77,7 @@ export function hostPayload(host: Host, locate: () => Promise<string>, digest?: 
   const size = once(async () => (await host.stat(await onHost(), { follow: true }))?.size ?? 0);
   return {
     digest,
+    isRemote: true,
     size,
     hash: async (algorithm) => (digest?.algorithm === algorithm ? digest.hex : host.hash(await onHost(), algorithm)),
     async bytes() {

@@ -2,7 +2,7 @@ import { truthy } from '../../base/python/compare.ts';
 import { str } from '../../base/python/repr.ts';
 import { arg, type Arg } from '../../engine/context/arg.ts';
 import { change, unchanged, type Plan } from '../../engine/context/plan.ts';
-import { describeChange } from './describe-change.ts';
+import { describeChange, HIDDEN_DIFF } from './describe-change.ts';
 import type { TextFile } from './text-file.ts';
 
 export const backupSuffixArg: Arg<string> = arg
@@ -21,11 +21,16 @@ export function editDiff(file: TextFile, text: string, show = true): string | tr
   return show ? describeChange(file.bytes, file.encode(text)) : true;
 }
 
+/** The plan, with the file that it leaves holding `text`. */
+export function writing(plan: Plan, file: TextFile, text: () => string, show = true): Plan {
+  const bytes = (): Promise<Buffer> => Promise.resolve(file.encode(text()));
+  const diff = (): string => (show ? describeChange(file.bytes, file.encode(text())) : HIDDEN_DIFF);
+  return { ...plan, files: [{ path: file.path, action: file.found ? 'change' : 'create', bytes, diff }] };
+}
+
 export function planEdit(file: TextFile, text: string, options: { backup?: string; show_changes?: boolean }): Plan {
   if (text === file.text) return unchanged(NO_EDIT);
-  return change(
-    { diff: editDiff(file, text, options.show_changes) },
-    () => file.save(text, options.backup),
-    EDIT_COMMENTS,
-  );
+  const changes = { diff: editDiff(file, text, options.show_changes) };
+  const plan = change(changes, () => file.save(text, options.backup), EDIT_COMMENTS);
+  return writing(plan, file, () => text, options.show_changes);
 }

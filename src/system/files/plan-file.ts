@@ -1,9 +1,9 @@
 import type { Context } from '../../engine/context/context.ts';
-import { change, failed, isEmpty, unchanged, type Plan } from '../../engine/context/plan.ts';
+import { change, failed, isEmpty, unchanged, type Plan, type PlannedFile } from '../../engine/context/plan.ts';
 import type { FileInfo } from '../../engine/host/host.ts';
 import { SECRET_DIFF } from '../../language/secrets/mask.ts';
 import { backUp } from './backup.ts';
-import { describeChange, HIDDEN_DIFF, MAX_DIFF_BYTES, TOO_LARGE_TO_DIFF } from './describe-change.ts';
+import { describeChange, describeNewFile, HIDDEN_DIFF, MAX_DIFF_BYTES, TOO_LARGE_TO_DIFF } from './describe-change.ts';
 import { followLinks, requireParent, type Destination } from './paths.ts';
 import { holds, once, type Payload } from './payload.ts';
 import {
@@ -56,11 +56,21 @@ async function contentsOf(wanted: WantedFile): Promise<{ payload?: Payload; perm
   };
 }
 
-async function planNewFile({ host }: Context, wanted: WantedFile, file: string): Promise<Plan> {
+async function planNewFile(context: Context, wanted: WantedFile, file: string): Promise<Plan> {
+  const { host } = context;
   const { name, fromSource, options } = wanted;
   const { payload, permissions } = await contentsOf(wanted);
   const mode = permissions.mode ?? defaultFileMode(host);
-  return change(
+  // Salt starts a file as its own and private, and reports how the result differs from that.
+  const start = { kind: 'file', mode: 0o600, uid: host.facts.uid, gid: host.facts.gid } as const;
+  const planned: PlannedFile = {
+    path: file,
+    action: 'create',
+    bytes: async () => (await payload?.bytes()) ?? Buffer.alloc(0),
+    diff: () => (payload && !payload.isRemote ? diffOf(context, wanted, file, undefined, payload) : undefined),
+    attributes: permissionChanges({ ...start, mode: defaultFileMode(host) }, permissions),
+  };
+  const plan = change(
     { newfile: name },
     async () => {
       const content = (await payload?.content()) ?? new Uint8Array();
@@ -72,26 +82,29 @@ async function planNewFile({ host }: Context, wanted: WantedFile, file: string):
       // A file that another program has made meanwhile may be one that the state is to leave alone.
       const basedOn = payload && options.replace !== false ? wanted.basedOn : null;
       await host.write(file, content, { ...attributesOf(permissions), mode, basedOn });
-      // Salt starts a file as its own and private, and reports how the result differs from that.
-      const start = { kind: 'file', mode: 0o600, uid: host.facts.uid, gid: host.facts.gid } as const;
       const differences = permissionChanges(start, fromSource ? { ...permissions, mode } : permissions);
       if (payload) return { changes: { diff: 'New file', ...differences } };
       return { changes: { new: `file ${name} created`, ...differences }, comment: 'Empty file' };
     },
     commentsFor(name),
   );
+  return { ...plan, files: [planned] };
 }
 
 async function diffOf(
   context: Context,
   wanted: WantedFile,
   file: string,
-  found: FileInfo,
+  found: FileInfo | undefined,
   payload: Payload,
 ): Promise<string> {
   if (context.settings.flag('obfuscate_templates')) return '<Obfuscated Template>';
   if (wanted.options.show_changes === false) return HIDDEN_DIFF;
-  if (Math.max(found.size, await payload.size()) > MAX_DIFF_BYTES) return TOO_LARGE_TO_DIFF;
+  if (Math.max(found?.size ?? 0, await payload.size()) > MAX_DIFF_BYTES) return TOO_LARGE_TO_DIFF;
+  if (!found) {
+    const bytes = await payload.bytes();
+    return context.secrets.holds(bytes) ? SECRET_DIFF : describeNewFile(bytes);
+  }
   const sides = await Promise.all([found.content ?? context.host.read(file), payload.bytes()]);
   return context.secrets.holds(sides) ? SECRET_DIFF : describeChange(...sides);
 }
@@ -110,15 +123,16 @@ async function planUpdate(
   const differences = permissionChanges(found, permissions);
   const unlink = isLink && options.follow_symlinks === false;
   const same = !payload || (await holds(host, file, found, payload));
+  const planned = { path: unlink ? name : file, action: 'change', attributes: differences } as const;
 
   if (!payload || (same && !unlink)) {
-    if (!isEmpty(differences))
-      return change(differences, () => setPermissions(host, file, found, permissions), commentsFor(name));
+    const adjust = (): Promise<void> => setPermissions(host, file, found, permissions);
+    if (!isEmpty(differences)) return { ...change(differences, adjust, commentsFor(name)), files: [planned] };
     if (!payload) return unchanged(`File ${name} exists with proper permissions. No changes made.`);
     return unchanged(`${context.test ? 'The file' : 'File'} ${name} is in the correct state`);
   }
   const diff = same ? 'Replace symbolic link with regular file' : await diffOf(context, wanted, file, found, payload);
-  return change(
+  const plan = change(
     { diff, ...differences },
     async () => {
       const content = await payload.content();
@@ -129,6 +143,7 @@ async function planUpdate(
     },
     commentsFor(name),
   );
+  return { ...plan, files: [{ ...planned, bytes: () => payload.bytes(), diff: () => diff }] };
 }
 
 export async function planFile(context: Context, given: WantedFile): Promise<Plan> {

@@ -1,8 +1,9 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { arg } from '../../../engine/context/arg.ts';
+import type { Context } from '../../../engine/context/context.ts';
 import { getFeature, getFeatures } from '../../../qubesd/features.ts';
 import { getProperty } from '../../../qubesd/properties.ts';
-import type { SubjectQube } from './subject.ts';
+import { foresee, foreseenQubes, type SubjectQube } from './subject.ts';
 
 /** The three lists that `qvm.service` and `qvm.features` share. */
 export const SWITCH_ARGS = {
@@ -21,10 +22,11 @@ export function switchValues(
 }
 
 async function storedValue(
-  { admin, readFrom }: SubjectQube,
+  { admin, readFrom, features }: SubjectQube,
   feature: string,
   wanted: string | null,
 ): Promise<string | null> {
+  if (features?.has(feature)) return features.get(feature) ?? null;
   if (!readFrom) return null;
   // qubesd never stores this service. It turns memory balancing on or off instead.
   if (feature === 'service.meminfo-writer' && wanted !== null) {
@@ -37,6 +39,7 @@ async function storedValue(
 
 /** What the feature is now and how to change it, or nothing where it is as wanted. */
 export async function featureChange(
+  context: Context,
   qube: SubjectQube,
   feature: string,
   wanted: string | null,
@@ -47,6 +50,8 @@ export async function featureChange(
   }
   const old = await storedValue(qube, feature, wanted);
   if (old === wanted) return undefined;
+  const sofar = context.memo.of(foreseenQubes).get(qube.name) ?? qube;
+  foresee(context, qube.name, { ...sofar, features: new Map(sofar.features).set(feature, wanted) });
   const method = wanted === null ? 'admin.vm.feature.Remove' : 'admin.vm.feature.Set';
   return { old, apply: () => qube.admin.call(method, qube.name, feature, wanted ?? '') };
 }

@@ -28,7 +28,7 @@ export async function planCommand(
 
   const comments = { would: `Command "${name}" would have been executed`, done: `Command "${name}" run` };
   const apply = (): Promise<Outcome> => outcomeOf(name);
-  if (!test || !stateful || !stateful.testName) return change({}, apply, comments);
+  if (!test || !stateful || !stateful.testName) return { ...change({}, apply, comments), always: true };
   const { changes = {}, comment = '', ...foreseen } = await outcomeOf(stateful.testName);
   if (foreseen.failed) return failed(comment, changes);
   return toDict(changes).size > 0 ? change(changes, apply, { would: comment }) : unchanged(comment);

@@ -16,9 +16,10 @@ export const absent = defineState({
     const found = await host.stat(file);
     if (!found) return unchanged(`File ${name} is not present`);
     const kind = found.kind === 'directory' ? 'Directory' : 'File';
-    return change({ removed: name }, () => host.remove(file), {
+    const plan = change({ removed: name }, () => host.remove(file), {
       would: `${kind} ${name} is set for removal`,
       done: `Removed ${kind.toLowerCase()} ${name}`,
     });
+    return { ...plan, files: [{ path: file, action: 'remove' }] };
   },
 });

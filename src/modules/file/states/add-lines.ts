@@ -3,6 +3,7 @@ import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { change, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import { absolutePath, requireParent } from '../../../system/files/paths.ts';
+import { writing } from '../../../system/files/plan-edit.ts';
 import { readTextFile, type TextFile } from '../../../system/files/text-file.ts';
 import { sourceTextArgs, sourceTexts } from './source-texts.ts';
 
@@ -39,6 +40,7 @@ export function hasWords(text: string, chunk: string): boolean {
 }
 
 export interface Adding {
+  readonly textWith: (text: string, lines: readonly string[]) => string;
   /** Such as "Appended". */
   readonly verb: string;
   missingLines(text: string, chunks: readonly string[]): string[];
@@ -65,8 +67,9 @@ export async function planAddLines(
     await adding.write(file, lines);
     return { changes };
   };
-  return change(file.found ? changes : { new: name }, apply, {
+  const plan = change(file.found ? changes : { new: name }, apply, {
     would: `File ${name} is set to be ${file.found ? 'updated' : 'created'}`,
     done: `${adding.verb} ${lines.length} lines`,
   });
+  return writing(plan, file, () => adding.textWith(file.text, lines));
 }

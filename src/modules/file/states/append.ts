@@ -44,6 +44,7 @@ export const append = defineState({
       verb: 'Appended',
       missingLines: (text, chunks) => chunks.filter((chunk) => !has(text, chunk)).flatMap(bareLinesOf),
       write: (file, lines) => file.append(joinLines(lines)),
+      textWith: (text, lines) => (text && withLastNewline(text)) + joinLines(lines),
       describe,
     });
   },

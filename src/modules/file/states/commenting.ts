@@ -1,7 +1,7 @@
 import { compilePattern, RE, type PyPattern } from '../../../base/python/regex.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { change, type Outcome, type Plan } from '../../../engine/context/plan.ts';
-import { backupSuffixArg, editDiff } from '../../../system/files/plan-edit.ts';
+import { backupSuffixArg, editDiff, writing } from '../../../system/files/plan-edit.ts';
 import type { TextFile } from '../../../system/files/text-file.ts';
 
 export const commentingArgs = {
@@ -21,5 +21,6 @@ export function planCommenting(name: string, file: TextFile, text: string, backu
     await file.save(text, backup);
     return { changes: { diff: editDiff(file, text) } };
   };
-  return change({ [name]: 'updated' }, apply, { would: `File ${name} is set to be updated`, done });
+  const plan = change({ [name]: 'updated' }, apply, { would: `File ${name} is set to be updated`, done });
+  return writing(plan, file, () => text);
 }

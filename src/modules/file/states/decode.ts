@@ -41,6 +41,6 @@ export const decode = defineState({
       const outcome = await plan.apply();
       return outcome?.failed ? outcome : { changes };
     };
-    return change(old === null ? {} : changes, apply, plan.comments);
+    return { ...change(old === null ? {} : changes, apply, plan.comments), files: plan.files };
   },
 });

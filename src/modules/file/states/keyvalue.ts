@@ -7,7 +7,7 @@ import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
 import { linesOf, withLastNewline } from '../../../system/files/lines.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
-import { showChangesArg } from '../../../system/files/plan-edit.ts';
+import { showChangesArg, writing } from '../../../system/files/plan-edit.ts';
 import { ignoreIfMissingArg } from '../../../system/files/replace.ts';
 import { readTextFile } from '../../../system/files/text-file.ts';
 
@@ -152,9 +152,10 @@ export const keyvalue = defineState({
     const adding = { ...args, append_if_not_found: args.append_if_not_found || !file.found };
     const { text, diff, count } = addMissing(updateLines(file.text, settings, args), settings, adding);
     if (text === file.text) return unchanged(`File ${name} is in the correct state`);
-    return change(args.show_changes ? { diff } : {}, () => file.save(text), {
+    const plan = change(args.show_changes ? { diff } : {}, () => file.save(text), {
       would: `File ${name} is set to be changed (${count} lines)`,
       done: `Changed ${count} lines`,
     });
+    return writing(plan, file, () => text, args.show_changes);
   },
 });

@@ -88,5 +88,6 @@ export async function withLabels(
     return { changes: joined(toDict(changes), steps) };
   };
   const comments = { would: `The file ${name} is set to be changed`, done: `File ${name} updated` };
-  return change(joined(toDict(plan.kind === 'change' ? plan.changes : {}), foreseen), apply, comments);
+  const changes = joined(toDict(plan.kind === 'change' ? plan.changes : {}), foreseen);
+  return { ...change(changes, apply, comments), files: plan.files };
 }

@@ -14,7 +14,7 @@ import {
   permissionChanges,
   resolveOwner,
 } from '../../../system/files/permissions.ts';
-import { EDIT_COMMENTS, editDiff, NO_EDIT, showChangesArg } from '../../../system/files/plan-edit.ts';
+import { EDIT_COMMENTS, editDiff, NO_EDIT, showChangesArg, writing } from '../../../system/files/plan-edit.ts';
 import { readTextFile } from '../../../system/files/text-file.ts';
 import { editLine } from './edit-line.ts';
 
@@ -81,6 +81,6 @@ export const line = defineState({
         attributesOf(permissions),
       );
     };
-    return change(changes, apply, EDIT_COMMENTS);
+    return writing(change(changes, apply, EDIT_COMMENTS), file, () => text, args.show_changes);
   },
 });

@@ -18,6 +18,7 @@ export const prepend = defineState({
         return withLastNewline(text).startsWith(joinLines(header)) ? [] : header;
       },
       describe: (file, lines) => describeChange(file.bytes, file.encode(joinLines(lines) + file.text)),
+      textWith: (text, lines) => joinLines(lines) + text,
       write: (file, lines) => file.save(joinLines(lines) + file.text),
     }),
 });

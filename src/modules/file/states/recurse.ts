@@ -67,7 +67,10 @@ function planReplacement(host: Host, name: string, planAnew: () => Promise<Plan>
 async function planSubfolder(host: Host, name: string, wanted: Permissions, clean: boolean): Promise<Plan> {
   const found = await host.stat(name);
   const made = newFolderChanges(name);
-  if (!found) return change(made, () => makeFolders(host, name, attributesOf(wanted)), folderComments(name, made));
+  if (!found) {
+    const plan = change(made, () => makeFolders(host, name, attributesOf(wanted)), folderComments(name, made));
+    return { ...plan, files: [{ path: name, action: 'create' }] };
+  }
   if (found.kind === 'directory' || (await isFolder(host, name))) {
     return planAdjustments(name, pendingAdjustments(host, [{ name, file: name, found, wanted }]));
   }
@@ -161,6 +164,11 @@ export const recurse = defineState({
       if (strays.topmost.length > 0) outcome.changes.set('removed', [...strays.topmost]);
       return { ...outcome, comment: outcome.comment || `Recursively updated ${top}` };
     };
-    return change(foreseen.changes, apply, { would: foreseen.comment || `The directory ${top} is set to be created` });
+    const would = foreseen.comment || `The directory ${top} is set to be created`;
+    const written = parts.flatMap(
+      ([path, plan]) => plan.files ?? (plan.kind === 'change' ? [{ path, action: 'change' } as const] : []),
+    );
+    const removed = strays.topmost.map((path) => ({ path, action: 'remove' }) as const);
+    return { ...change(foreseen.changes, apply, { would }), files: [...written, ...removed] };
   },
 });

@@ -27,9 +27,10 @@ export const touch = defineState({
     if (given.length > 0 && given.every((time) => args[time] === Math.floor(found[time]))) {
       return unchanged(`File ${name} exists and has the correct times`);
     }
-    return change({ touched: name }, apply, {
+    const plan = change({ touched: name }, apply, {
       would: `Times set to be updated on file ${name}`,
       done: `Updated times on ${found.kind === 'directory' ? 'directory' : 'file'} ${name}`,
     });
+    return { ...plan, always: given.length === 0 };
   },
 });

@@ -4,6 +4,7 @@ import { arg } from '../../../engine/context/arg.ts';
 import { change, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { absolutePath, requireParent } from '../../../system/files/paths.ts';
+import { writing } from '../../../system/files/plan-edit.ts';
 import { readTextFile } from '../../../system/files/text-file.ts';
 import { IniFile } from './ini-file.ts';
 
@@ -24,8 +25,9 @@ export async function planIni(
     await file.save(ini.toString());
     return { changes };
   };
-  return change({}, apply, {
+  const plan = change({}, apply, {
     would: `Changes would be made to: ${changes.keys().map(str).join(', ')}`,
     done: 'Changes take effect',
   });
+  return writing(plan, file, () => ini.toString());
 }

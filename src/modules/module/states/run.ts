@@ -36,10 +36,8 @@ async function callAll(calls: readonly ModuleCall[], context: StateContext): Pro
 function plan({ name }: { name: string }, context: StateContext): Plan {
   const calls = moduleCalls(name, context);
   const subject = `Module function ${calls.map((call) => call.fn).join(', ')}`;
-  return change({}, () => callAll(calls, context), {
-    would: `${subject} is set to execute`,
-    done: `${subject} executed`,
-  });
+  const comments = { would: `${subject} is set to execute`, done: `${subject} executed` };
+  return { ...change({}, () => callAll(calls, context), comments), always: true };
 }
 
 export const run = defineState({

@@ -3,6 +3,7 @@ import { didYouMean } from '../../../base/diagnostics/near-name.ts';
 import { toDict, type Data } from '../../../base/python/data.ts';
 import { PyDict } from '../../../base/python/dict.ts';
 import { str } from '../../../base/python/repr.ts';
+import { diffRequest } from '../../../engine/apply/foresee.ts';
 import { applyChunks } from '../../../engine/apply/state-runner.ts';
 import { compileHigh, type Chunk } from '../../../engine/compile/compile.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
@@ -32,6 +33,7 @@ const runArgs = {
 const applyArgs = {
   ...runArgs,
   exclude: excludeArg,
+  diff: arg.boolean('In a dry run, add to each change what `qctl diff` reads, such as the lines of a new file.'),
   whitelist: commaList('Of the SLS files that the tops assign, apply only these.'),
   force: arg.unsupported('A pillar that does not render always stops the run.'),
   cache: arg.unsupported('qctl always renders the states anew.'),
@@ -72,6 +74,7 @@ async function applyStates(
   caller: FunctionContext,
 ): Promise<Data> {
   const context = await requestContext(caller, args);
+  if (args.diff) context.memo.of(diffRequest).isAsked = true;
   if (args.mods) return run(caller, context, await slsChunks(context, args.mods, args.exclude));
   const chunks = await highstateChunks(context, args);
   if (!chunks) return noStates(caller, `No Top file or master_tops data matches found for ${context.id}.`);

@@ -1,6 +1,6 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState, type StateContext, type StateDefinition } from '../../../engine/context/define-state.ts';
-import { change, failed, unchanged, type Plan } from '../../../engine/context/plan.ts';
+import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 
 const CHANGES = { testing: { old: 'Unchanged', new: 'Something pretended to change' } };
 
@@ -11,7 +11,8 @@ export interface Pretence {
 
 export function pretend({ succeeds, changes }: Pretence, comment: string, would: string): Plan {
   if (!changes) return succeeds ? unchanged(comment) : failed(comment);
-  return change(CHANGES, () => ({ failed: !succeeds, changes: CHANGES }), { would, done: comment });
+  const apply = (): Outcome => ({ failed: !succeeds, changes: CHANGES });
+  return { ...change(CHANGES, apply, { would, done: comment }), always: true };
 }
 
 /** What every `test` state does when a watched state has changed. */

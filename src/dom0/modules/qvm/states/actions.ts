@@ -50,6 +50,8 @@ export interface ActionResult {
   readonly failed: boolean;
   /** It made a change, or in a dry run would have. */
   readonly acted: boolean;
+  /** As a plan's. */
+  readonly always?: boolean;
   readonly changes: Changes;
   readonly comment: string;
   readonly tool?: QubesToolResult;
@@ -75,7 +77,7 @@ async function carryOut(plan: Plan, dryRun: boolean): Promise<ActionResult> {
   if (plan.kind !== 'change') {
     return { failed: plan.kind === 'failed', acted: false, changes: {}, comment: plan.comment };
   }
-  const planned = { failed: false, acted: true, changes: plan.changes };
+  const planned = { failed: false, acted: true, always: plan.always, changes: plan.changes };
   if (dryRun) return { ...planned, comment: plan.comments.would ?? '' };
   const outcome: ToolOutcome = (await plan.apply()) ?? {};
   const changes = outcome.changes ?? (outcome.failed ? {} : plan.changes);

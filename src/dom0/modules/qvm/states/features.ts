@@ -21,7 +21,7 @@ export const features = defineState({
     if (wanted.size === 0) return unchanged(await listFeatures(qube));
     const edits: Edit[] = [];
     for (const [key, value] of wanted) {
-      const found = await featureChange(qube, key, stored(value));
+      const found = await featureChange(context, qube, key, stored(value));
       if (found) edits.push({ key, new: value, ...found });
     }
     return planEdits('qvm.features', `The features of ${name}`, edits);

@@ -1,4 +1,5 @@
 import { didYouMean, nearName } from '../../../../base/diagnostics/near-name.ts';
+import { toValue } from '../../../../base/python/data.ts';
 import { PyDict } from '../../../../base/python/dict.ts';
 import { str } from '../../../../base/python/repr.ts';
 import type { Value } from '../../../../base/python/value.ts';
@@ -11,9 +12,10 @@ import type { Property } from '../../../../qubesd/properties.ts';
 import { isQubeName } from '../../../../qubesd/qubes.ts';
 import { pairsArg, warnOfUnknownArguments } from '../args.ts';
 import { planEdits } from '../edits.ts';
+import { foreseenProperty } from '../foreseen-property.ts';
 import { pciEdits } from '../pci.ts';
 import { propertiesOf, propertyEdit, propertyNamesOf, shownValue } from '../property-edits.ts';
-import { subjectOf } from '../subject.ts';
+import { foresee, subjectOf } from '../subject.ts';
 
 const property = (doc: string, ...aliases: string[]): Arg<Value | undefined> => arg.value(doc).alias(...aliases);
 
@@ -115,10 +117,12 @@ export const prefs = defineState({
         properties.get(key)?.type === 'vm' && typeof value === 'string' && isQubeName(value) && value !== 'None';
       if (namesQube) await subjectOf(context, value);
     }
-    const edits = [
-      ...given.flatMap(([key, value]) => propertyEdit(qube, properties, propertyName(key), value)),
-      ...(await pciEdits(qube, pcidevs ?? [], pci_strictreset)),
-    ];
+    const changed = given.flatMap(([key, value]) => propertyEdit(qube, properties, propertyName(key), value));
+    const edits = [...changed, ...(await pciEdits(qube, pcidevs ?? [], pci_strictreset))];
+    const next = changed.map(
+      ({ key, new: to }) => [key, foreseenProperty(toValue(to), properties.get(key)?.type)] as const,
+    );
+    if (next.length > 0) foresee(context, name, { ...qube, edited: new Map([...(qube.edited ?? []), ...next]) });
     // Qubes' own state files its changes under this name, and trees may look for it.
     return planEdits('qvm.create', `The properties of ${name}`, edits);
   },

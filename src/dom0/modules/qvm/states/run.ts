@@ -64,6 +64,6 @@ export const run = defineState({
       const heading = status === 0 ? argv.join(' ') : `${argv.join(' ')} exited with ${status}`;
       return { failed: status !== 0, comment: [heading, stdout, stderr].filter(Boolean).join('\n'), tool };
     };
-    return change({}, apply, { would: `${argv.join(' ')} would be run` });
+    return { ...change({}, apply, { would: `${argv.join(' ')} would be run` }), always: true };
   },
 });

@@ -31,7 +31,7 @@ export const service = defineState({
     for (const [feature] of strays) wanted.set(feature.slice(PREFIX.length), null);
     const edits: Edit[] = [];
     for (const [key, value] of wanted) {
-      const found = await featureChange(qube, PREFIX + key, value);
+      const found = await featureChange(context, qube, PREFIX + key, value);
       if (found) edits.push({ key, old: inWords(found.old), new: inWords(value), apply: found.apply });
     }
     return planEdits('qvm.service', `The services of ${name}`, edits);

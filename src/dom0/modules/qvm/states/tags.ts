@@ -2,7 +2,7 @@ import { arg } from '../../../../engine/context/arg.ts';
 import { defineState } from '../../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../../engine/context/plan.ts';
 import { getTags } from '../../../../qubesd/features.ts';
-import { subjectOf } from '../subject.ts';
+import { foresee, subjectOf } from '../subject.ts';
 
 /** The tags that qubesd and its Whonix extension give by themselves. */
 const SET_BY_QUBES =
@@ -21,11 +21,13 @@ export const tags = defineState({
   async plan({ name, add, del, set }, context) {
     const invalid = [...add, ...(set ?? [])].find((tag) => !/^[\w-]+$/.test(tag));
     if (invalid !== undefined) return failed(`'${invalid}' cannot be a tag: use letters, digits, '_' and '-'`);
-    const { admin, readFrom } = await subjectOf(context, name);
-    const old = readFrom ? (await getTags(admin, readFrom)).sort() : [];
+    const qube = await subjectOf(context, name);
+    const { admin, readFrom } = qube;
+    const old = [...(qube.tags ?? (readFrom ? await getTags(admin, readFrom) : []))].sort();
     const kept = set ? [...old.filter((tag) => SET_BY_QUBES.test(tag)), ...set] : old;
     const wanted = [...new Set([...kept, ...add])].filter((tag) => !del.includes(tag)).sort();
     if (wanted.join() === old.join()) return unchanged(`[SKIP] ${name} has the tags: ${old.join(', ')}`);
+    foresee(context, name, { ...qube, tags: wanted });
     const apply = async (): Promise<void> => {
       for (const tag of wanted) if (!old.includes(tag)) await admin.call('admin.vm.tag.Set', name, tag);
       for (const tag of old) if (!wanted.includes(tag)) await admin.call('admin.vm.tag.Remove', name, tag);

@@ -32,7 +32,7 @@ function readOrder(value: Value): Omit<VmAction, 'items'>[] | undefined {
 async function performAll(name: string, steps: readonly VmAction[], context: StateContext): Promise<ActionResult> {
   const changes: Record<string, PyDict> = {};
   const comments: string[] = [];
-  let [hasFailed, acted] = [false, false];
+  let [hasFailed, acted, always] = [false, false, true];
   for (const { action, mayFail, items } of steps) {
     const words = items.filter((item) => !(item instanceof PyDict));
     const result: ActionResult | undefined = hasFailed
@@ -43,8 +43,9 @@ async function performAll(name: string, steps: readonly VmAction[], context: Sta
     if (toDict(result.changes).size > 0) changes[`qvm.${action}`] = toDict(result.changes);
     hasFailed = result.failed && !mayFail;
     acted ||= result.acted;
+    always &&= !result.acted || result.always === true;
   }
-  return { failed: hasFailed, acted, changes, comment: comments.join('\n\n') };
+  return { failed: hasFailed, acted, always, changes, comment: comments.join('\n\n') };
 }
 
 const actionArgs = Object.fromEntries(
@@ -85,6 +86,7 @@ export const vm = defineState({
     );
     if (forecast.failed && (context.test || !forecast.acted)) return failed(forecast.comment);
     if (!forecast.acted) return unchanged(forecast.comment);
-    return change(forecast.changes, () => performAll(name, steps, context), { would: forecast.comment });
+    const plan = change(forecast.changes, () => performAll(name, steps, context), { would: forecast.comment });
+    return { ...plan, always: forecast.always };
   },
 });
