@@ -13,6 +13,8 @@ const DISABLED = '#DISABLED#';
 
 const JOB = /^(#DISABLED#)?\s*(@\w+|[\d*]\S*(?:\s+\S+){4})\s+(.+)$/;
 
+const VARIABLE = /^\s*([A-Za-z_]\w*)\s*=(.*)$/;
+
 export interface CronJob {
   /** Five fields, or one such as `@reboot`. */
   readonly schedule: readonly string[];
@@ -54,7 +56,7 @@ export class Crontab {
   private constructor(
     private readonly host: Host,
     private readonly argv: readonly string[],
-    private readonly lines: readonly string[],
+    readonly lines: readonly string[],
   ) {}
 
   static async read({ host, test }: Context, user: string): Promise<Crontab> {
@@ -80,8 +82,34 @@ export class Crontab {
 
   /** Puts `job` in the place of `old`. Either may be missing. */
   async replace(old: PlacedJob | undefined, job: CronJob | undefined): Promise<void> {
-    const lines = this.lines.includes(MANAGED) ? [...this.lines] : [...this.lines, MANAGED];
+    const lines = this.#withMark();
     lines.splice(old?.start ?? lines.length, old?.length ?? 0, ...(job ? jobLines(job) : []));
+    await this.write(lines);
+  }
+
+  /** The value of a variable below Salt's mark. */
+  variable(name: string): string | undefined {
+    const lines = this.#withMark();
+    const settings = lines.slice(lines.indexOf(MANAGED)).map((line) => VARIABLE.exec(line));
+    return settings.findLast((setting) => setting?.[1] === name)?.[2]?.trim();
+  }
+
+  /** With no value, removes it. A variable holds only for the jobs below it. */
+  async setVariable(name: string, value: string | undefined): Promise<void> {
+    const all = this.#withMark();
+    const start = all.indexOf(MANAGED) + 1;
+    const lines = all.filter((line, at) => at < start || VARIABLE.exec(line)?.[1] !== name);
+    const end = lines.findIndex((line, at) => at >= start && !VARIABLE.test(line));
+    await this.write(
+      value === undefined ? lines : lines.toSpliced(end < 0 ? lines.length : end, 0, `${name}=${value}`),
+    );
+  }
+
+  async write(lines: readonly string[]): Promise<void> {
     await runChecked(this.host, [...this.argv, '-'], { stdin: encodeText(joinLines(lines)) });
+  }
+
+  #withMark(): string[] {
+    return this.lines.includes(MANAGED) ? [...this.lines] : [...this.lines, MANAGED];
   }
 }

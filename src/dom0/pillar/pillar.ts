@@ -11,19 +11,13 @@ import { Memo } from '../../engine/context/memo.ts';
 import { pillarRequests, type PillarRequest } from '../../engine/context/pillar-request.ts';
 import { mergePillars } from '../../engine/sls/merge-pillars.ts';
 import { findQube } from '../../qubesd/qubes.ts';
+import { decryptListedKeys } from './decrypt.ts';
 import { PillarFiles } from './files.ts';
 import { osGrains } from './os-grains.ts';
 import { externalPillars, qubesKeys } from './qubes-keys.ts';
 import { assignedPillar } from './top.ts';
 
 function settingsFor({ settings }: Context, id: string, { pillarenv }: PillarRequest): Settings {
-  if (settings.flag('decrypt_pillar')) {
-    const location = settings.values.originOf('decrypt_pillar');
-    throw new QctlError('qctl cannot decrypt the pillar', {
-      location,
-      hint: 'Keep those values as plain text in dom0.',
-    });
-  }
   const implied = settings.flag('pillarenv_from_saltenv') ? settings.string('saltenv') : undefined;
   return settings.with({ id, pillarenv: pillarenv ?? implied });
 }
@@ -78,6 +72,7 @@ async function compile(target: Context, external: PyDict, request: PillarRequest
     pillar = whole(pass.parts);
   }
   pass.events.forEach(target.emit);
+  if (settings.flag('decrypt_pillar')) await decryptListedKeys(target, pillar);
   return pillar;
 }
 

@@ -4,8 +4,9 @@ import { truthy } from '../../base/python/compare.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import { loadJson } from '../../base/python/json.ts';
 import type { Value } from '../../base/python/value.ts';
-import type { Source } from '../../base/source.ts';
+import { sourceOf, type Source } from '../../base/source.ts';
 import { loadYaml } from '../../language/yaml/load.ts';
+import { decrypt, decryptText } from './decrypt.ts';
 import { runJinja, type RenderJob } from './jinja.ts';
 
 /** A renderer gives text for the next one, or data, which ends the pipeline. */
@@ -28,7 +29,14 @@ function json(source: Source): { data: Value } {
   return { data: text.trim() ? loadJson({ text, locate: (offset) => source.locate(offset) }) : new PyDict() };
 }
 
-const RENDERERS: ReadonlyMap<string, Renderer> = new Map(Object.entries({ jinja: runJinja, yaml, json }));
+/** On text. After a renderer that gives data, it is `decrypt`. */
+async function gpg(source: Source, { context }: RenderJob): Promise<Source> {
+  const { file } = source.locate(0);
+  const text = await decryptText(context, source.text, { file });
+  return text === source.text ? source : sourceOf(text, file);
+}
+
+const RENDERERS: ReadonlyMap<string, Renderer> = new Map(Object.entries({ jinja: runJinja, yaml, json, gpg }));
 
 function rendererFor(stage: string, location: SourceLocation): Renderer {
   const [name = '', option] = stage.split(/\s+/);
@@ -42,7 +50,7 @@ function rendererFor(stage: string, location: SourceLocation): Renderer {
     });
   }
   const known =
-    'The renderers are jinja, yaml and json: a Python one in _renderers cannot run. For more logic, write a .sls.ts module: see docs/extending.md.';
+    'The renderers are jinja, yaml, json and gpg: a Python one in _renderers cannot run. For more logic, write a .sls.ts module: see docs/extending.md.';
   const hint = didYouMean(name, RENDERERS.keys()) ?? known;
   throw new QctlError(`the renderer '${name}' is not available`, { location, hint });
 }
@@ -76,13 +84,14 @@ export async function runPipeline(source: Source, job: RenderJob, fallback: stri
 
   let result: Source | { readonly data: Value } = source;
   for (const renderer of stages.map((stage) => rendererFor(stage, location))) {
-    if ('data' in result) {
+    if ('text' in result) result = await runRenderer(renderer, result, job);
+    else if (renderer === gpg) result = { data: await decrypt(job.context, result.data, location) };
+    else {
       throw new QctlError(`'${pipeline}' goes on after a renderer that gives data`, {
         location,
-        hint: 'yaml or json comes last, as in jinja|yaml.',
+        hint: 'Only gpg can follow yaml or json, as in jinja|yaml|gpg.',
       });
     }
-    result = await runRenderer(renderer, result, job);
   }
   return 'data' in result ? result.data : result.text;
 }

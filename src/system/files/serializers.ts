@@ -9,6 +9,7 @@ import type { Value } from '../../base/python/value.ts';
 import { sourceOf, type Source } from '../../base/source.ts';
 import { dumpYaml, type DumpOptions } from '../../language/yaml/dump.ts';
 import { asConfig, CONFIG_PARSER_DEFAULTS, dumpConfig, loadConfig, mappingOf } from './config-parser.ts';
+import { dumpKeyValues, loadKeyValues } from './key-values.ts';
 import { dumpToml } from './toml.ts';
 
 type Options = Readonly<Record<string, Value>>;
@@ -32,7 +33,7 @@ export interface Serializer {
 
 const numberOf = (value: Value | undefined): number | undefined => (typeof value === 'number' ? value : undefined);
 
-export const SERIALIZER_NAMES = ['yaml', 'json', 'python', 'configparser', 'toml'] as const;
+export const SERIALIZER_NAMES = ['yaml', 'json', 'python', 'configparser', 'toml', 'keyvalue'] as const;
 
 const yamlOptions = (options: Options): DumpOptions & { explicitStart: boolean } => ({
   flow: options.default_flow_style === null ? null : truthy(options.default_flow_style),
@@ -106,6 +107,18 @@ export const SERIALIZERS: Readonly<Record<(typeof SERIALIZER_NAMES)[number], Ser
     },
   },
   toml: { defaults: () => ({}), dump: (data) => `${dumpToml(mappingOf(data, 'the dataset'))}\n` },
+  keyvalue: {
+    defaults: () => ({ line_ending: '\n', quoting: null, separator: '=' }),
+    dump: dumpKeyValues,
+    open(source, given) {
+      const data = loadKeyValues(source, serializerOptions({ quoting: null, separator: '=' }, given));
+      return {
+        data,
+        asStored: (dataset) => new PyDict([...dataset].map(([key, value]) => [str(key), str(value)])),
+        textWith: (patch, options) => dumpKeyValues(merge(data, patch), options),
+      };
+    },
+  },
 };
 
 /** Lays `serializer_opts` or `deserializer_opts`, a mapping or a list of them, over the defaults. */

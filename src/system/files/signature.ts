@@ -55,7 +55,11 @@ function goodSigners(status: string): string[] {
   });
 }
 
-function shortcoming(status: string, { signed_by_any = [], signed_by_all = [] }: SignatureRequest): string | undefined {
+/** Why gpg's status lines do not show a signature as asked, if they do not. */
+export function shortcoming(
+  status: string,
+  { signed_by_any = [], signed_by_all = [] }: SignatureRequest,
+): string | undefined {
   const signers = goodSigners(status);
   const signed = (fingerprint: string): boolean => signers.includes(fingerprint.replace(/^0x|\s/g, '').toUpperCase());
   if (/^\[GNUPG:\] (BADSIG|ERROR proc_pkt)/m.test(status)) return 'it does not match the contents';

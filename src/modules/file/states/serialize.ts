@@ -70,7 +70,7 @@ async function readExisting(
 }
 
 export const serialize = defineState({
-  summary: 'Keep a file that holds data as YAML, JSON, TOML, INI or Python.',
+  summary: 'Keep a file that holds data as YAML, JSON, TOML, INI, Python or KEY=VALUE lines.',
   args: {
     dataset: arg.value('The data.'),
     dataset_pillar: arg.string('Take the data from this pillar key.'),

@@ -1,0 +1,1 @@
+export { set, set_file } from './answers.ts';

@@ -1,0 +1,2 @@
+export { absent } from './absent.ts';
+export { present } from './present.ts';

@@ -1,0 +1,1 @@
+export { absent, only, present } from './entries.ts';

@@ -1,0 +1,2 @@
+export * from './active.ts';
+export * from './fstab.ts';
