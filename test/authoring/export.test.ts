@@ -30,15 +30,15 @@ const filesIn = (folder) =>
   );
 
 /** Applies a tree in this process, and gives the states that changed something. None may fail or warn. */
-async function changesOf(box, folder) {
+async function changesOf(box, folder, test = false) {
   const { env } = process;
   process.env = { ...env, ...variablesOf(box), PATH: `${box.dir}/.sandbox/bin:${env.PATH}` };
   const [setup, warnings] = [setUp(parseCommandLine([`--file-root=${folder}`])), []];
   setup.messages.write = (text) => warnings.push(text);
-  const first = { fn: 'state.apply', args: [], keywords: new PyDict() };
+  const first = { fn: 'state.apply', args: [], keywords: new PyDict([['test', test]]) };
   const { outcomes } = await withPlainRun(setup, (run) => run.perform({ first })).finally(() => (process.env = env));
   const states = Object.values(toPlain(outcomes[0].value));
-  assert.deepEqual([...states.filter(({ result }) => result !== true), ...warnings], []);
+  assert.deepEqual([...states.filter(({ result }) => result !== true && !(test && result === null)), ...warnings], []);
   return states.filter(({ changes }) => Object.keys(changes).length > 0);
 }
 
@@ -50,6 +50,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     addFleet(tree, await readMachine(old.admin, {}));
     tree.write(folder);
     assert.deepEqual(await changesOf(old, folder), []);
+    await changesOf(fresh, folder, true);
     await changesOf(fresh, folder);
     const [made, wanted] = [await factsOf(fresh), await factsOf(old)];
     assert.deepEqual(Object.keys(made), Object.keys(wanted));

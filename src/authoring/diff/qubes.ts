@@ -50,7 +50,15 @@ function qubeDiff(name: string, states: readonly ReportedState[], { now, foresee
   const isNew = after && after.readFrom !== name;
   const [oldTags = [], newTags = []] = sides('qvm.tags').map((tags) => itemsOf(tags).map(str));
   const [oldRules, newRules] = sides('qvm.firewall').map((rules) => (rules ? str(rules).split('\n') : undefined));
-  const set = under('qvm.create').flatMap(settingsIn);
+  const named = (key: string, what: string): SettingDiff[] =>
+    under(key)
+      .flatMap(settingsIn)
+      .map((setting) => ({ ...setting, name: `${what} ${setting.name}` }));
+  const set = [
+    ...under('qvm.create').flatMap(settingsIn),
+    ...named('qvm.volumes', 'volume'),
+    ...named('qvm.notes', 'notes'),
+  ];
   const atBirth = [...((isNew && after.properties) || [])]
     .filter(([key]) => !set.some((setting) => setting.name === key))
     .map(([key, value]) => ({ name: key, old: null, new: value || null }));

@@ -47,7 +47,7 @@ function kindOf({ fn }: ReportedState, target: string): Kind {
   if (/^(file|ini)\./.test(fn)) return 'files';
   if (fn.startsWith('pkg.')) return 'packages';
   if (fn.startsWith('service.')) return 'services';
-  return fn.startsWith('qvm.') && fn !== 'qvm.run' && target === DOM0 ? 'qubes' : 'others';
+  return /^qvm\.(?!(run|label|global_prefs)$)/.test(fn) && target === DOM0 ? 'qubes' : 'others';
 }
 
 function errorsOf({ verdict, value, reason = 'it failed' }: TargetOutcome): string[] {

@@ -1,4 +1,5 @@
 import { didYouMean } from '../../../../base/diagnostics/near-name.ts';
+import { toValue } from '../../../../base/python/data.ts';
 import { str } from '../../../../base/python/repr.ts';
 import { defineState } from '../../../../engine/context/define-state.ts';
 import { failed } from '../../../../engine/context/plan.ts';
@@ -30,6 +31,7 @@ export const globalPrefs = defineState({
       if (current.inherited || !sameValue(current, text))
         edits.push({ ...edit, apply: () => admin.call('admin.property.Set', 'dom0', key, text) });
     }
-    return planEdits('qvm.global_prefs', 'The global properties', edits);
+    const listed = edits.map((edit) => ` ${edit.key} (${str(toValue(edit.old))} -> ${str(toValue(edit.new))})`);
+    return planEdits('qvm.global_prefs', `The global properties${listed.join(',')}`, edits);
   },
 });
