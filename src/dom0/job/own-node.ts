@@ -1,6 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { startProgram } from './start-program.ts';
 
 /** What the Node that runs qctl needs, to run where nothing else is installed. */
 export interface NodeFiles {
@@ -26,8 +25,8 @@ function icuData(): string[] {
 async function find(): Promise<NodeFiles> {
   // The dynamic loader names the libraries, as it does for `ldd`.
   const env = { LD_TRACE_LOADED_OBJECTS: '1', LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH ?? '' };
-  const { stdout } = await startProgram(process.execPath, ['--version'], { env });
-  const listing = (await stdout.setEncoding('utf8').toArray()).join('');
+  const { execa } = await import('execa');
+  const { stdout: listing } = await execa(process.execPath, ['--version'], { env, extendEnv: false, detached: true });
   const libraries = Array.from(listing.matchAll(/\s(\/.*) \(0x[\da-f]+\)$/gm), (match) => path.normalize(match[1]!));
   const builtins = (config.target_defaults?.defines ?? [])
     .flatMap((define) => /^NODE_SHARED_BUILTIN_\w+_PATH=(\/.*)$/.exec(define)?.[1] ?? [])

@@ -3,14 +3,11 @@ import { within } from '../../base/async/within.ts';
 import type { Site } from '../../engine/context/site.ts';
 import { type Program } from '../../protocol/from-worker/program.ts';
 import { BOOT_SECONDS } from '../../protocol/limits.ts';
-import { APART, programOf } from './start-program.ts';
+import { startProgram } from './start-program.ts';
 
 /** Calls a qrexec service in a running qube. Everything that it sends back is hostile until checked. */
-export async function callService(site: Site, qube: string, service: string, user = 'root'): Promise<Program> {
-  const { execa } = await import('execa');
-  const args = ['-d', qube, `${user}:QUBESRPC ${service}+ dom0`];
-  const client = execa(site.qrexecClient, args, { ...APART, buffer: false, reject: false });
-  return programOf(site.qrexecClient, client, () => client);
+export function callService(site: Site, qube: string, service: string, user = 'root'): Promise<Program> {
+  return startProgram(site.qrexecClient, ['-d', qube, `${user}:QUBESRPC ${service}+ dom0`]);
 }
 
 /** Waits for a service to end, whatever it comes to. False if it had not at the time limit. */

@@ -1,7 +1,5 @@
-import { spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
-import { once } from 'node:events';
 import { constants } from 'node:os';
-import { PassThrough, type Readable, type Writable } from 'node:stream';
+import { PassThrough, type Readable } from 'node:stream';
 import { within } from '../../base/async/within.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { Program } from '../../protocol/from-worker/program.ts';
@@ -14,9 +12,6 @@ export interface ProgramOptions {
   readonly descriptor?: number;
 }
 
-type Child = ChildProcessByStdio<Writable, Readable, Readable>;
-type Failure = { readonly code?: string };
-
 /** Node discards the output of a child that exits unread, so it is drawn into a stream of our own at once. */
 function held(output: Readable): Readable {
   const stream = new PassThrough();
@@ -24,25 +19,26 @@ function held(output: Readable): Readable {
   return stream;
 }
 
-/** A session of its own, so that a program has no terminal and hears no Ctrl-C. */
-export const APART = { cwd: '/', detached: true } as const;
-
-/** Starts one of dom0's own tools. Not through execa, which takes longer to load than they take to run. */
-export function startProgram(file: string, args: readonly string[], options: ProgramOptions = {}): Promise<Program> {
-  const extra = options.descriptor === undefined ? [] : [options.descriptor];
-  const child = spawn(file, args, { ...APART, stdio: ['pipe', 'pipe', 'pipe', ...extra], env: options.env });
-  return programOf(file, child, () => once(child, 'error').then(([error]) => error as Failure));
-}
-
-/** Takes charge of a child that was started `APART`. `failure` tells why it did not start. */
-export async function programOf(
+/** Starts a program in a session of its own, so that it has no terminal and hears no Ctrl-C. */
+export async function startProgram(
   file: string,
-  started: ChildProcess,
-  failure: () => Promise<Failure>,
+  args: readonly string[],
+  { env, descriptor }: ProgramOptions = {},
 ): Promise<Program> {
-  const child = started as Child;
+  const { execa } = await import('execa');
+  // execa takes any descriptor, though its types list only the first ten.
+  const stdio = ['pipe', 'pipe', 'pipe', ...(descriptor === undefined ? [] : [descriptor])] as ['pipe', 'pipe', 'pipe'];
+  const child = execa(file, args, {
+    cwd: '/',
+    detached: true,
+    env,
+    extendEnv: !env,
+    stdio,
+    buffer: false,
+    reject: false,
+  });
   const { pid, stdin } = child;
-  if (pid === undefined) throw new QctlError(`cannot run ${file} (${(await failure()).code ?? 'it did not start'})`);
+  if (pid === undefined) throw new QctlError(`cannot run ${file} (${(await child).code ?? 'it did not start'})`);
   const [stdout, stderr] = [held(child.stdout), held(child.stderr)];
   stdin.on('error', () => undefined);
   const exited = new Promise<number>((resolve) => {
