@@ -1,5 +1,4 @@
 import { Readable, type Writable } from 'node:stream';
-import { now } from '../base/async/clock.ts';
 import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import type { TargetEvent } from '../engine/context/events.ts';
 import { encodeFrame, FrameReader } from '../protocol/frames.ts';
@@ -10,7 +9,7 @@ import type { AgentChannel } from './host/agent-host.ts';
 import { Outbox } from './outbox.ts';
 
 /** A promise with the means to settle it. */
-class Pending<T> {
+class Deferred<T> {
   resolve!: (value: T) => void;
   reject!: (error: Error) => void;
   readonly promise = new Promise<T>((resolve, reject) => ([this.resolve, this.reject] = [resolve, reject]));
@@ -27,11 +26,11 @@ const pushedStream = (): Readable => new Readable({ read: () => undefined });
 /** The worker's end of the frames: its only way to files, to its target and to the user. */
 export class CoordinatorLink {
   readonly #stop = new AbortController();
-  readonly #answers: Pending<unknown>[] = [];
+  readonly #answers: Deferred<unknown>[] = [];
   readonly #streams = { stdout: pushedStream(), stderr: pushedStream() };
-  readonly #exited = new Pending<number>();
+  readonly #exited = new Deferred<number>();
   readonly #outbox: Outbox;
-  #lastHeard = now();
+  #lastHeard = performance.now();
 
   readonly stop = this.#stop.signal;
   readonly target: AgentChannel = {
@@ -39,7 +38,7 @@ export class CoordinatorLink {
     exited: this.#exited.promise,
     write: (bytes) => this.#outbox.write(bytes),
     end: () => this.#outbox.end(),
-    isRelayed: () => now() - this.#lastHeard < 2 * COORDINATOR_HEARTBEAT_MS,
+    isRelayed: () => performance.now() - this.#lastHeard < 2 * COORDINATOR_HEARTBEAT_MS,
   };
 
   constructor(private readonly output: Writable) {
@@ -56,7 +55,7 @@ export class CoordinatorLink {
 
   /** A `read` is answered with a `FilePiece`. */
   ask<Answer>(request: FileRequest, forTops?: boolean): Promise<Answer> {
-    const answer = new Pending<unknown>();
+    const answer = new Deferred<unknown>();
     this.#answers.push(answer);
     this.output.write(encodeFrame<WorkerMessage>({ type: 'file', request, forTops }));
     return answer.promise as Promise<Answer>;
@@ -65,7 +64,7 @@ export class CoordinatorLink {
   listen(input: Readable, start: (job: Job) => void): void {
     const reader = new FrameReader({ header: MAX_JOB_BYTES, body: MAX_JOB_BYTES });
     input.on('data', (chunk: Buffer) => {
-      this.#lastHeard = now();
+      this.#lastHeard = performance.now();
       // The coordinator wrote the headers, and a worker trusts it.
       for (const { untrustedHeader, body } of reader.read(chunk))
         this.hear(JSON.parse(untrustedHeader.toString()) as CoordinatorMessage, body, start);

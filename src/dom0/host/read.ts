@@ -66,7 +66,7 @@ export function peek(file: string, follow?: boolean): FileInfo | undefined {
   let descriptor: number | undefined;
   try {
     const content = readPiece((descriptor = openToRead(file)), found.size + 1);
-    return content.length === found.size ? Object.assign(found, { content }) : found;
+    return content.length === found.size ? { ...found, content } : found;
   } catch {
     return found;
   } finally {

@@ -1,4 +1,3 @@
-import { now } from '../../base/async/clock.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import { str } from '../../base/python/repr.ts';
 import type { Value } from '../../base/python/value.ts';
@@ -48,7 +47,7 @@ export class TargetRecord {
 
   phase(phase: Phase, detail?: string): void {
     this.endPhase();
-    this.#phase = { name: phase, since: now() };
+    this.#phase = { name: phase, since: performance.now() };
     this.run.emit({ target: this.target, type: 'phase', phase, detail });
   }
 
@@ -109,7 +108,7 @@ export class TargetRecord {
   private endPhase(): void {
     if (!this.#phase) return;
     const { name, since } = this.#phase;
-    this.#phaseMs[name] = (this.#phaseMs[name] ?? 0) + now() - since;
+    this.#phaseMs[name] = (this.#phaseMs[name] ?? 0) + performance.now() - since;
   }
 
   private end(verdict: Verdict, value: Value, notes: readonly string[], reveal = false): TargetOutcome {

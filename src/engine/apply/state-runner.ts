@@ -1,4 +1,3 @@
-import { now } from '../../base/async/clock.ts';
 import { QctlError, type Diagnostic } from '../../base/diagnostics/diagnostic.ts';
 import { describeError, formatDiagnostic } from '../../base/diagnostics/format.ts';
 import { truthy } from '../../base/python/compare.ts';
@@ -34,7 +33,7 @@ class StateRunner implements RunReport {
   readonly #warned = new Set<string>();
   readonly #lowstate: readonly PyDict[];
   #lost: HostLostError | undefined;
-  #breathedAt = now();
+  #breathedAt = performance.now();
 
   constructor(
     private context: Context,
@@ -111,17 +110,17 @@ class StateRunner implements RunReport {
   }
 
   async #report(chunk: Chunk, work: () => Promise<StateResult>): Promise<StateResult> {
-    if (now() - this.#breathedAt > BREATHE_EVERY_MS) {
+    if (performance.now() - this.#breathedAt > BREATHE_EVERY_MS) {
       await new Promise(setImmediate);
-      this.#breathedAt = now();
+      this.#breathedAt = performance.now();
     }
     const { id } = chunk;
     const fn = functionOf(chunk);
     const started = new Date();
-    const clock = now();
+    const clock = performance.now();
     if (!this.#over) this.context.emit({ type: 'state-started', id, fn });
     const ended = await this.#unlessOver(work);
-    const durationMs = Math.round((now() - clock) * 1000) / 1000;
+    const durationMs = Math.round((performance.now() - clock) * 1000) / 1000;
     const { result, comment } = ended;
     this.results.set(tagOf(chunk), saltReturn(chunk, ended, this.results.size, { started, durationMs }));
     this.failed ||= result === false;

@@ -3,46 +3,26 @@ import type { PyDict } from '../../base/python/dict.ts';
 import { str } from '../../base/python/repr.ts';
 import type { ArgShape, ArgValues } from './arg.ts';
 
-/** A declaration may have forty arguments, of which a state gives three, so the rest is worked out once. */
-interface Prepared {
-  /** Each accepted name, with the argument that it stands for. */
-  readonly meanings: Map<string, string>;
-  /** What the arguments are when they are not given. */
-  readonly absent: Record<string, unknown>;
-  /** Those that must be read even then: they are required, or their default is a list that must not be shared. */
-  readonly alwaysRead: string[];
-}
-
-const preparedShapes = new WeakMap<ArgShape, Prepared>();
-
-function prepare(shape: ArgShape): Prepared {
-  const known = preparedShapes.get(shape);
-  if (known) return known;
-  const [meanings, alwaysRead] = [new Map<string, string>(), [] as string[]];
-  const absent = Object.keys(shape).map((name): [string, unknown] => {
-    const declared = shape[name]!;
-    meanings.set(name, name);
-    declared.facts.aliases?.forEach((alias) => meanings.set(alias, name));
-    const value = declared.facts.required ? undefined : declared.read(undefined);
-    if (declared.facts.required || typeof value === 'object') alwaysRead.push(name);
-    return [name, value];
-  });
-  const prepared = { meanings, alwaysRead, absent: Object.fromEntries(absent) };
-  preparedShapes.set(shape, prepared);
-  return prepared;
+/** Each accepted name, with the argument that it stands for. */
+function meaningsOf(shape: ArgShape): Map<string, string> {
+  const spellings = Object.entries(shape).flatMap(([name, { facts }]) =>
+    [name, ...(facts.aliases ?? [])].map((spelling) => [spelling, name] as const),
+  );
+  return new Map(spellings);
 }
 
 /** Every name that a declaration accepts. */
 export function argumentNames(shape: ArgShape): string[] {
-  return [...prepare(shape).meanings.keys()];
+  return [...meaningsOf(shape).keys()];
 }
 
 /** The given names that the declaration does not know. */
 export function unknownArguments(shape: ArgShape, given: PyDict): string[] {
-  const { meanings } = prepare(shape);
-  const unknown: string[] = [];
-  given.forEach((_, key) => meanings.has(str(key)) || unknown.push(str(key)));
-  return unknown;
+  const meanings = meaningsOf(shape);
+  return given
+    .keys()
+    .map(str)
+    .filter((key) => !meanings.has(key));
 }
 
 /** Reads each argument from the key that it maps to, and throws with every one that is wrong. */
@@ -67,7 +47,7 @@ function readInto(
 
 /** Each argument that is given, with the key that gives it. */
 function keysOf(shape: ArgShape, given: PyDict, wanted?: (name: string) => boolean): Map<string, string> {
-  const { meanings } = prepare(shape);
+  const meanings = meaningsOf(shape);
   const keys = new Map<string, string>();
   given.forEach((_, key) => {
     const name = typeof key === 'string' ? meanings.get(key) : undefined;
@@ -80,10 +60,12 @@ function keysOf(shape: ArgShape, given: PyDict, wanted?: (name: string) => boole
 
 /** Checks the given arguments against their declaration, and throws with every one that is wrong. */
 export function bindArguments<Shape extends ArgShape>(owner: string, shape: Shape, given: PyDict): ArgValues<Shape> {
-  const { absent, alwaysRead } = prepare(shape);
   const keys = keysOf(shape, given);
-  alwaysRead.forEach((name) => keys.has(name) || keys.set(name, name));
-  return readInto({ ...absent }, keys, { owner, shape, given }) as ArgValues<Shape>;
+  const declared = Object.keys(shape);
+  for (const name of declared) if (!keys.has(name)) keys.set(name, name);
+  // The values are in the order of the declaration, and the errors in that of the file.
+  const values = Object.fromEntries(declared.map((name) => [name, undefined]));
+  return readInto(values, keys, { owner, shape, given }) as ArgValues<Shape>;
 }
 
 /** A warning for each declared argument that is passed over: it is harmless, or it is wrong and not used. */

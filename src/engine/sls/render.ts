@@ -30,7 +30,7 @@ async function rendering<T>(
 ): Promise<T> {
   const renderDepth = (outer.renderDepth ?? 0) + 1;
   try {
-    if (renderDepth <= MAX_NESTED_RENDERS) return await render(Object.assign({}, outer, { renderDepth }));
+    if (renderDepth <= MAX_NESTED_RENDERS) return await render({ ...outer, renderDepth });
     throw new QctlError(`renders are nested deeper than the limit of ${MAX_NESTED_RENDERS}`, {
       hint: 'A file seems to render itself, through slsutil.renderer or a state function.',
     });

@@ -1,5 +1,4 @@
 import { finished, type Readable } from 'node:stream';
-import { now } from '../../base/async/clock.ts';
 import { timeLimit, within, type TimeLimit } from '../../base/async/within.ts';
 import { check, parseUntrustedJson, UntrustedError, type Checked, type Schema } from '../../base/untrusted.ts';
 import { cannot } from '../../engine/host/errors.ts';
@@ -56,7 +55,7 @@ export class AgentConnection {
   readonly #pending = new Map<number, Pending>();
   readonly #greeting = new GreetingSearch(AGENT_GREETING);
   readonly #reader = new FrameReader({ header: MAX_HEADER_BYTES, body: PIECE_BYTES });
-  readonly #openedAt = now();
+  readonly #openedAt = performance.now();
   readonly #over: Promise<void>;
   #silence: TimeLimit | undefined;
   #lost: HostLostError | undefined;
@@ -82,7 +81,7 @@ export class AgentConnection {
     const id = ++this.#lastId;
     const slow = SLOW.includes(op);
     return new Promise((resolve, reject) => {
-      const slowUntil = slow ? now() + seconds * 1000 : 0;
+      const slowUntil = slow ? performance.now() + seconds * 1000 : 0;
       this.#pending.set(id, { op, action, output, slowUntil, resolve, reject });
       if (this.#pending.size === 1) this.#waitAnew();
       this.channel.write(encodeFrame({ id, op, slow, args }, body));
@@ -191,12 +190,12 @@ export class AgentConnection {
   }
 
   #heartbeat(): void {
-    const due = (now() - this.#openedAt) / 1000 / HEARTBEAT_SECONDS;
+    const due = (performance.now() - this.#openedAt) / 1000 / HEARTBEAT_SECONDS;
     if (++this.#heartbeats > 2 * due + SPARE_HEARTBEATS) throw new UntrustedError('heartbeats without end');
     this.#signOfLife();
   }
 
   #signOfLife(): void {
-    if ([...this.#pending.values()].some(({ slowUntil }) => slowUntil > now())) this.#waitAnew();
+    if ([...this.#pending.values()].some(({ slowUntil }) => slowUntil > performance.now())) this.#waitAnew();
   }
 }

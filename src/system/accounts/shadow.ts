@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { Host } from '../../engine/host/host.ts';
 import { runChecked, runTool } from '../tool.ts';
@@ -32,7 +33,6 @@ export async function hashPassword(host: Host, password: string, current = ''): 
   const crypt = (setting: string): Promise<string> =>
     runChecked(host, ['python3', '-I', '-c', CRYPT], { stdin: `${setting}\n${password}` });
   if (current.startsWith('$') && (await crypt(current)) === current) return current;
-  const { randomBytes } = await import('node:crypto');
   const hash = await crypt(`$6$${randomBytes(12).toString('base64').replaceAll('+', '.')}`);
   if (!hash.startsWith('$6$')) throw new QctlError('the password could not be hashed');
   return hash;

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import path from 'node:path';
 import type { Context } from '../../../engine/context/context.ts';
 import { cacheFolder } from '../../../system/files/backup.ts';
@@ -13,7 +14,6 @@ export interface LastHash {
 /** How the archive compares with the one that was last extracted from this address into this folder. */
 export async function lastHash(context: Context, folder: string, source: SourceFile): Promise<LastHash> {
   const { host } = context;
-  const { createHash } = await import('node:crypto');
   const key = createHash('sha256').update(`${folder}\0${source.address}`).digest('hex');
   const record = path.join(cacheFolder(context), 'archive_hash', key);
   const hash = await source.hash(source.digest?.algorithm ?? 'sha256');

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
@@ -33,11 +34,10 @@ export const getStr = defineFunction({
     whitespace: arg.flag('Pick from white space.'),
     printable: arg.flag('Pick from all of these.'),
   },
-  async run({ length, chars, ...classes }) {
+  run({ length, chars, ...classes }) {
     const pool = chars ? Array.from(chars) : charactersOf(classes);
     if (pool.length === 0) throw new QctlError('random.get_str has no characters to pick from');
     if (length > MAX_RANDOM_LENGTH) throw new QctlError(`random.get_str gives at most ${MAX_RANDOM_LENGTH} characters`);
-    const { randomInt } = await import('node:crypto');
     return Array.from({ length }, () => pool[randomInt(pool.length)]).join('');
   },
 });

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
@@ -10,7 +11,6 @@ const args = {
 };
 
 async function freshPath(host: Host, { suffix, prefix, parent }: ArgValues<typeof args>): Promise<string> {
-  const { randomBytes } = await import('node:crypto');
   return path.posix.join(parent ?? (await host.temporaryFolder()), prefix + randomBytes(8).toString('hex') + suffix);
 }
 
