@@ -32,6 +32,7 @@ SHORTEST_PAUSE, LONGEST_PAUSE = 0.0001, 0.05  # Between two looks at a quiet com
 leaving = threading.Event()
 sending = threading.Lock()
 commands: set[Popen[bytes]] = set()
+programs: dict[int, Popen[bytes]] = {}
 drafts: dict[int, files.Draft] = {}
 
 
@@ -141,6 +142,31 @@ def run(call: int, stdin: bytes, argv: list[str], environment: dict[str, str], m
     return {"pid": child.pid, "status": child.returncode, "ended": ended}
 
 
+def start(argv: list[str], environment: dict[str, str]) -> int:
+    """Starts a program that answers each line with a line."""
+    with making:
+        child = Popen(argv, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, start_new_session=True)
+        commands.add(child)
+    programs[child.pid] = child
+    return child.pid
+
+
+def exchange(call: int, line: bytes, pid: int, most: int) -> None:
+    """Passes on the program's answer, or as much of it as came before the program ended."""
+    child, piece = programs[pid], b""
+    assert child.stdin and child.stdout
+    with suppress(BrokenPipeError):
+        write_all(child.stdin.fileno(), line)
+    while not piece.endswith(b"\n") and (piece := os.read(child.stdout.fileno(), min(most, PIECE_BYTES))):
+        most -= len(piece)
+        send({"type": "output", "id": call, "stream": "stdout"}, piece)
+
+
+def end(pid: int) -> None:
+    end_groups([programs[pid]])
+    commands.discard(programs.pop(pid))
+
+
 def find_group(key: str | int) -> Request | None:
     import grp
     with suppress(KeyError):
@@ -183,6 +209,7 @@ def answer(request: Request, body: bytes) -> None:
         "close": lambda draft: drafts.pop(draft).close(),
         "temporary": lambda parent: files.make_leftover(parent, lambda name: os.mkdir(name, 0o700)),
         "run": lambda **given: run(call, body, **given),
+        "start": start, "exchange": lambda **given: exchange(call, body, **given), "end": end,
     }
     try:
         value = operations[request["op"]](**request["args"])

@@ -15,6 +15,15 @@ export function installedText(name: string): string {
   return typeof sentFiles === 'undefined' ? readFileSync(installedPath(name), 'utf8') : sentFiles.get(name)!;
 }
 
+/** The Python files below `targets`, by their paths from there. */
+export function installedPython(): string[] {
+  const names =
+    typeof sentFiles === 'undefined'
+      ? readdirSync(installedPath('targets'), { recursive: true, encoding: 'utf8' })
+      : [...sentFiles.keys()].map((name) => name.replace('targets/', ''));
+  return names.filter((name) => name.endsWith('.py'));
+}
+
 export function installedSourceMap(program: string): string | undefined {
   const name = `${program}.map`;
   const isThere = typeof sentFiles === 'undefined' ? existsSync(installedPath(name)) : sentFiles.has(name);
@@ -27,7 +36,7 @@ export const librariesOf = (program: string): string[] => [...new Set(program.ma
 /** What a worker gets on its stdin: `start-worker.js`, the entry, then each file's name and text, with zero bytes between. */
 export function workerCode(entry: string, withSourceMap: boolean): Buffer {
   const worker = installedText('worker.js');
-  const others = [...librariesOf(worker), ...readdirSync(installedPath('targets')).map((name) => `targets/${name}`)];
+  const others = [...librariesOf(worker), ...installedPython().map((name) => `targets/${name}`)];
   if (withSourceMap && existsSync(installedPath('worker.js.map'))) others.push('worker.js.map');
   const files = ['worker.js', worker, ...others.flatMap((name) => [name, installedText(name)])];
   return Buffer.from([installedText('start-worker.js'), entry, ...files].join('\0'));

@@ -97,7 +97,7 @@ await Promise.all([
 ]);
 await Promise.all(vendorFiles().map(([name, options]) => bundle(name, { ...THIRD_PARTY, ...options })));
 
-for (const name of readdirSync('targets').filter((one) => one.endsWith('.py'))) {
+for (const name of readdirSync('targets', { recursive: true, encoding: 'utf8' }).filter((one) => one.endsWith('.py'))) {
   put(`targets/${name}`, readFileSync(`targets/${name}`));
 }
 // CommonJS starts sooner than a module.

@@ -11,10 +11,11 @@ export type ContextParts = Omit<Context, 'saltenv' | 'test' | 'memo' | 'renderDe
 /** The context of one target's run, in the coordinator and in a worker alike. */
 export async function createContext(parts: ContextParts, found?: TreeModules): Promise<Context> {
   const modules = found ?? (await findModules(parts.files));
-  const hasModules = modules._states.length + modules._modules.length > 0;
+  const hasModules = modules._states.length + modules._modules.length + modules.python.modules.length > 0;
   return {
     ...parts,
     ...(hasModules && (await import('../engine/extend/catalogue.ts')).withTreeModules(parts, modules, parts.emit)),
+    python: modules.python,
     saltenv: parts.settings.string('saltenv') ?? 'base',
     test: parts.settings.flag('test'),
     lateGrains: lateGrainsOf(parts.host),

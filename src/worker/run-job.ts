@@ -3,6 +3,7 @@ import { endedStates } from '../engine/apply/place.ts';
 import type { Emit } from '../engine/context/events.ts';
 import { maskEvent } from '../engine/context/mask-event.ts';
 import { findModules } from '../engine/extend/modules.ts';
+import { addPythonGrains } from '../engine/extend/python/slot.ts';
 import type { Host } from '../engine/host/host.ts';
 import type { Secrets } from '../language/secrets/secrets.ts';
 import { qubeCatalogues } from '../minion/catalogue.ts';
@@ -41,6 +42,7 @@ async function callTarget(
     },
     modules,
   );
+  await addPythonGrains(context);
   const result = await runCall(context, call);
   const notes = await whatQubesUndoes(host, klass, context.memo.of(endedStates)).catch(() => []);
   const isShown = result.error === undefined && context.functions.get(call.fn)?.pillar === 'shown';

@@ -149,26 +149,3 @@ test('a faulty module fails only the states that use it', async () => {
   );
   assert.doesNotMatch(stderr, /unused/);
 });
-
-test("a tree's Python says that it cannot run, and Qubes' own says nothing", async () => {
-  const { root, run } = tree(
-    inBase({
-      '_states/mine.py': "__virtualname__ = 'ours'\ndef kept(name): pass",
-      '_modules/util/__init__.py': 'def f(): pass',
-      '_modules/ported.py': 'def f(): pass',
-      '_modules/ported.ts': "export const f = defineFunction({ summary: 'F', args: {}, run: () => 'ported' });",
-      '_modules/topd.py': "__virtualname__ = 'top'\ndef enabled(): pass",
-      '_grains/whonix.py': '',
-      'state.sls': 'a: ours.kept',
-      'jinja.sls': '{{ salt.util.f() }}',
-      'fine.sls': "{{ salt['ported.f']() }}: test.nop\n{% do salt['top.enabled']() %}",
-    }),
-  );
-  const fine = await run('state.apply', 'fine');
-  assert.deepEqual([fine.exitCode, fine.stderr], [0, '']);
-  writeFiles(root, inBase({ '_grains/site.py': '' }));
-  const [state, jinja] = await Promise.all([run('state.apply', 'state'), run('state.apply', 'jinja')]);
-  assert.match(state.stdout, /mine\.py is a Python module[^]*_states\/ours\.ts/);
-  assert.match(state.stderr, /_grains\/site\.py is a Python module/);
-  assert.match(jinja.all, /jinja\.sls:1:[^]*__init__\.py is a Python module[^]*docs\/extending\.md/);
-});

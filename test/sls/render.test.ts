@@ -38,7 +38,7 @@ imported: {{ mark }}`,
 
 const REFUSED = [
   ['a: 1\n{%- if true -%}\nb: 2\n{% endif %}', /init\.sls:3:2: [^]*goes on from line 1\./],
-  ['#!py\ndef run(): pass', /init\.sls:1:3: .*needs Python[^]*\.sls\.ts.*docs\/extending\.md/],
+  ['#!pyobjects\n', /init\.sls:1:3: .*qctl does not have[^]*#!py.*docs\/extending\.md/],
   ['#!jinja|ymal\n', /Did you mean 'yaml'\?/],
   ['#!yaml|jinja\na: 1', /yaml or json comes last/],
   [Buffer.from('a: 1\nb: caf\xe9\n', 'latin1'), /init\.sls:2:7: the file is not valid UTF-8/],

@@ -23,6 +23,12 @@ export function guardedHost(host: Host, mayRead: () => boolean): Host {
   });
 }
 
+/** The pillar is rendered in dom0 whatever the target, so its `#!py` files run as they do in any run. */
+export const withPythonOf = (machine: Host, guarded: Host): Host =>
+  new Proxy(guarded, {
+    get: (_, member): unknown => Reflect.get(member === 'startPython' ? machine : guarded, member),
+  });
+
 /** Another machine has neither qubes nor dom0's accounts. */
 const ONLY_ON_QUBES = /^qvm\.|^(user|group)\.info$/;
 

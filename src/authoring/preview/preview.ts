@@ -6,6 +6,7 @@ import type { Dom0 } from '../../dom0/open.ts';
 import { renderPillar } from '../../dom0/pillar/pillar.ts';
 import { Inventory } from '../../dom0/plan/inventory.ts';
 import { selectQubes } from '../../dom0/plan/select.ts';
+import { withPythonGrains } from '../../dom0/python-grains.ts';
 import { DOM0 } from '../../dom0/run/events.ts';
 import type { Context } from '../../engine/context/context.ts';
 import type { Emit } from '../../engine/context/events.ts';
@@ -16,7 +17,7 @@ import type { Secrets } from '../../language/secrets/secrets.ts';
 import { isQubeName } from '../../qubesd/qubes.ts';
 import { Assumptions, type Assumption } from './assumptions.ts';
 import { nameGrains, qubeGrains } from './grains.ts';
-import { guardedFunctions, guardedHost } from './guards.ts';
+import { guardedFunctions, guardedHost, withPythonOf } from './guards.ts';
 
 export interface PreviewOptions {
   readonly dom0Only?: boolean;
@@ -65,7 +66,7 @@ export class Preview {
   static async open(dom0: Dom0, options: PreviewOptions): Promise<Preview> {
     const admin = options.dom0Only ? undefined : dom0.context.dom0?.qubes;
     const inputs = (await allInputsFiles(dom0.context)).flatMap((file) => file.inputs);
-    return new Preview(dom0, options, admin && (await Inventory.read(admin)), inputs);
+    return new Preview(await withPythonGrains(dom0), options, admin && (await Inventory.read(admin)), inputs);
   }
 
   learnSecrets(pillar: PyDict): void {
@@ -128,8 +129,11 @@ export class Preview {
       if (!knowsSystem && SYSTEM_GRAINS.includes(key)) assumptions.note(`the grain '${str(key!)}'`, str(key!));
     });
     const request = { pillarenv: this.options.pillarenv, override: this.options.pillar };
+    const host = withPythonOf(this.dom0.context.host, dom0.host);
     const rendered = await assumptions.during(() =>
-      isLocal ? renderPillar(posed, request) : renderPillar({ ...dom0, grains: forPillar }, { ...request, qube: name }),
+      isLocal
+        ? renderPillar({ ...posed, host }, request)
+        : renderPillar({ ...dom0, host, grains: forPillar }, { ...request, qube: name }),
     );
     const pillar = rendered.value ?? new PyDict();
 

@@ -44,7 +44,9 @@ export async function run(line: CommandLine): Promise<number> {
   const setup = setUp(line);
   for (const name of [...DISPATCH_FLAGS, 'skip-top-check' as const]) {
     if (dom0Only && line.has(name))
-      setup.messages.warn({ message: `--${name} is for qubes, and has no effect with --dom0-only` });
+      setup.messages.warn({
+        message: `--${name} is for qubes, and ${name === 'timeout' ? "limits only a tree's Python" : 'has no effect'} with --dom0-only`,
+      });
   }
   const message = (!hasQubes || selection.targets?.every((name) => name === DOM0)) && mistakeWithoutQubes(line);
   if (message) setup.messages.warn({ message, hint: 'Select qubes with --targets or --all.' });

@@ -22,6 +22,7 @@ export function localHost(): Host {
   const environment = { ...process.env } as Record<string, string>;
   const facts = localFacts(environment);
   const temporary: string[] = [];
+  const pythons = new Set<() => void>();
 
   const host: Host = {
     facts,
@@ -61,6 +62,8 @@ export function localHost(): Host {
       }),
 
     run: (argv, options = {}) => attempt(`run ${argv[0]}`, () => commands.run(argv, options)),
+    startPython: () =>
+      attempt('start Python', async () => (await import('./python.ts')).startPython(environment, pythons)),
     which: (program) => Promise.resolve(findProgram(program, environment.PATH)),
     setEnvironment: (variables) => Promise.resolve(changeVariables(environment, variables)),
     user: (key) => attempt(`look up the user ${key}`, () => findUser(key)),
@@ -77,6 +80,7 @@ export function localHost(): Host {
 
   function leaveNothing(): void {
     commands.killAll();
+    pythons.forEach((end) => end());
     removeUnfinished();
     for (const folder of temporary.splice(0)) removeTree(folder);
   }

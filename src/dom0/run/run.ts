@@ -10,6 +10,7 @@ import { Recorder } from '../history/recorder.ts';
 import { openDom0, rereadTrees, type Dom0 } from '../open.ts';
 import type { Forecast } from '../plan/forecast.ts';
 import type { Power } from '../power/power.ts';
+import { withPythonGrains } from '../python-grains.ts';
 import { afterDom0Failed, resultOf, type Tally } from '../report/result.ts';
 import { UNCHANGED } from '../report/verdict.ts';
 import { effectOf } from './calls.ts';
@@ -59,9 +60,9 @@ export class Run {
 
   dom0(): Promise<Dom0> {
     const { site, settings, stop } = this.options;
-    if (this.#treesAreStale) this.#dom0 = this.#dom0?.then(rereadTrees);
+    if (this.#treesAreStale) this.#dom0 = this.#dom0?.then(rereadTrees).then(withPythonGrains);
     this.#treesAreStale = false;
-    return (this.#dom0 ??= openDom0(site, settings, (event) => this.dom0Emit(event), stop));
+    return (this.#dom0 ??= openDom0(site, settings, (event) => this.dom0Emit(event), stop).then(withPythonGrains));
   }
 
   /** qubesd with the forecast laid over it, to read from. */

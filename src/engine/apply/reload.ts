@@ -4,11 +4,21 @@ import type { Chunk } from '../compile/compile.ts';
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { pillarRequests } from '../context/pillar-request.ts';
+import { reloadPython } from '../extend/python/slot.ts';
 
-export const asksForReload = ({ low }: Chunk): boolean => low.has('reload_grains') || low.has('reload_pillar');
+/** As in Salt, a state that may have installed what a tree's Python imports need not ask. */
+const reloadsModules = ({ low, state, name }: Chunk): boolean =>
+  ['reload_modules', 'force_reload_modules'].some((key) => truthy(low.get(key))) ||
+  ['pkg', 'pip'].includes(state) ||
+  (state === 'file' && name.endsWith('.py'));
 
-/** The context for the states that follow one with `reload_grains` or `reload_pillar`. */
-export async function reloaded(context: Context, { low }: Chunk): Promise<Context> {
+export const asksForReload = (chunk: Chunk): boolean =>
+  chunk.low.has('reload_grains') || chunk.low.has('reload_pillar') || reloadsModules(chunk);
+
+/** The context for the states that follow one with `reload_grains`, `reload_pillar` or `reload_modules`. */
+export async function reloaded(context: Context, chunk: Chunk): Promise<Context> {
+  const { low } = chunk;
+  if (reloadsModules(chunk)) reloadPython(context);
   if (truthy(low.get('reload_grains')))
     await callFunction(context, { fn: 'saltutil.refresh_grains', args: [], keywords: new PyDict() });
   const request = truthy(low.get('reload_pillar')) && pillarRequests.get(context.pillar);

@@ -6,7 +6,6 @@ import { itemOrigins } from '../../base/python/origin.ts';
 import { str, typeName } from '../../base/python/repr.ts';
 import type { Value } from '../../base/python/value.ts';
 import type { Context } from '../context/context.ts';
-import { warnOfPythonGrains } from '../extend/python.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
 import { formulaContext, InputCheck } from '../inputs/formula-context.ts';
 import { missingSls } from '../sls/missing.ts';
@@ -137,9 +136,7 @@ export async function gatherHigh(
   render = renderData,
 ): Promise<{ high: PyDict; files: ReadonlyMap<string, ServedFile> }> {
   const gatherer = new Gatherer(context, [...new Set(assignments.map(({ saltenv }) => saltenv))], problems, render);
-  const warned = warnOfPythonGrains(context);
   for (const assignment of assignments) await gatherer.gather(assignment);
-  await warned;
   return gatherer;
 }
 

@@ -2,6 +2,7 @@ import type { PyDict } from '../../base/python/dict.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Secrets } from '../../language/secrets/secrets.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
+import type { TreePython } from '../extend/python/find.ts';
 import type { FileServer } from '../fileserver/file-server.ts';
 import type { Host } from '../host/host.ts';
 import type { FunctionDefinition } from './define-function.ts';
@@ -17,7 +18,7 @@ export interface Catalogue<Definition> {
   get(name: string): Definition | undefined;
   /** All names, or at least those of one family. */
   names(family?: string): readonly string[];
-  /** Why a name is missing, where more is known than a near name: a tree's Python module defines it, for one. */
+  /** Why a name is missing, where more is known than a near name: its module did not load, for one. */
   whyMissing?(name: string): string | undefined;
 }
 
@@ -48,6 +49,7 @@ export interface Context {
   readonly dom0: Dom0Access | undefined;
   readonly states: Catalogue<StateDefinition>;
   readonly functions: Catalogue<FunctionDefinition>;
+  readonly python?: TreePython;
   /** The environment of a `salt://` address that names none. */
   readonly saltenv: string;
   /** True in a dry run. The runner acts on it; a state only reads it to excuse what an earlier state would make. */

@@ -24,6 +24,7 @@ type Harmless =
   | 'user'
   | 'group'
   | 'run'
+  | 'startPython'
   | 'setEnvironment'
   | 'endState'
   | 'close';

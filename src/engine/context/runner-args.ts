@@ -56,12 +56,14 @@ export const runnerArgs = {
   runas: arg.string('The user who runs the commands of this state.'),
   umask: umaskArg('The umask for the files and commands of this state.'),
   saltenv: arg.string('The environment of the salt:// addresses in this state.'),
-  reload_grains: arg.flag("If this state changed something, read the target's grains file again for later states."),
+  reload_grains: arg.flag(
+    "If this state changed something, read the target's grains file and `_grains` again for later states.",
+  ),
   reload_pillar: arg.flag(
     "If this state changed something, render the pillar again for later states. A qube's pillar stays: no state of its own can alter it.",
   ),
-  force_reload_modules: arg.flag('Has no effect: every state is always available.'),
-  reload_modules: arg.flag('Has no effect: every state is always available.'),
+  force_reload_modules: arg.flag('The same as `reload_modules`.'),
+  reload_modules: arg.flag("If this state changed something, load the tree's Python modules again for later states."),
   parallel: arg.flag('Has no effect: the state runs in its turn, and the next one waits for it.'),
   aggregate: arg.value('Has no effect: each state runs by itself.'),
   fire_event: arg.value('Has no effect: there is no Salt master to hear the event.'),

@@ -6,11 +6,16 @@ import { adaptFunction, adaptState } from './adapt.ts';
 import { guardSync, type CodeOrigin } from './guard.ts';
 import { exportsOf, type Exports } from './load.ts';
 import type { ModuleFolder, TreeModule, TreeModules } from './modules.ts';
+import { declarationsOf, type Declarations } from './python/declarations.ts';
+import { pythonFunction } from './python/function.ts';
+import type { Candidate } from './python/definition.ts';
+import { pythonState } from './python/state.ts';
 
 interface Kind<Definition> {
   readonly folder: ModuleFolder;
   readonly maker: string;
   readonly adapt: (exported: unknown, loading: CodeOrigin) => Definition | undefined;
+  readonly adaptPython: (name: string, candidates: readonly Candidate[], builtIn?: Definition) => Definition;
 }
 
 /** A definition, or why the tree has none where one would expect it. */
@@ -26,6 +31,7 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
   constructor(
     private readonly builtIn: Catalogue<Definition>,
     private readonly modules: readonly TreeModule[],
+    private readonly python: readonly Declarations[],
     private readonly kind: Kind<Definition>,
     private readonly emit: Emit,
   ) {}
@@ -39,9 +45,11 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
   }
 
   names(wanted?: string): readonly string[] {
-    const own = ({ family, language, members }: TreeModule): string[] =>
-      language === 'typescript' ? members.map((member) => `${family}.${member}`) : [];
-    return [...new Set([...this.builtIn.names(wanted), ...this.modules.flatMap(own)])];
+    const ofTypeScript = this.modules.flatMap(({ family, members }) => members.map((member) => `${family}.${member}`));
+    const ofPython = this.python.flatMap(({ families, members }) =>
+      families.flatMap((family) => Array.from(members.keys(), (member) => `${family}.${member}`)),
+    );
+    return [...new Set([...this.builtIn.names(wanted), ...ofTypeScript, ...ofPython])];
   }
 
   private answer(name: string): Answer<Definition> {
@@ -50,19 +58,17 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
   }
 
   private resolve(name: string): Answer<Definition> {
-    const [, family, member = ''] = /^([^.]+)\.(.*)$/.exec(name) ?? [];
+    const [, family = '', member = ''] = /^([^.]+)\.(.*)$/.exec(name) ?? [];
     const definition = this.builtIn.get(name);
     // Only a module that spells out a built-in name replaces it, so no other is run for it or can break it.
     const named = this.modules.filter((one) => one.family === family && (!definition || one.members.includes(member)));
-    const [first, ...hidden] = named.filter(({ language }) => language === 'typescript');
-    const own = first && this.fromTypeScript(first, hidden, member);
+    const own = named[0] && this.fromTypeScript(named[0], named.slice(1), member);
     if (own?.definition || own?.why) return own;
-    const python = named.find(({ language, members }) => language === 'python' && (!first || members.includes(member)));
-    if (!python) return { definition };
-    const instead = `Write it in ${this.kind.folder}/${family}.ts${definition ? ', or remove it to get the built-in one' : ''}`;
-    return {
-      why: `${python.file.served.source} is a Python module, which qctl cannot run.\n${instead}: see docs/extending.md.`,
-    };
+    const candidates = this.python.flatMap((module) => {
+      const mayHave = module.members.has(member) || (module.isOpen && !definition && /^[^\W_]\w*$/.test(member));
+      return mayHave && module.families.includes(family) ? [{ module, signature: module.members.get(member) }] : [];
+    });
+    return { definition: candidates[0] ? this.kind.adaptPython(name, candidates, definition) : definition };
   }
 
   private fromTypeScript(module: TreeModule, hidden: readonly TreeModule[], member: string): Answer<Definition> {
@@ -98,10 +104,19 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
 type Catalogues = Pick<Context, 'states' | 'functions'>;
 
 export function withTreeModules({ states, functions }: Catalogues, modules: TreeModules, emit: Emit): Catalogues {
-  const over = <Definition>(builtIn: Catalogue<Definition>, kind: Kind<Definition>): Catalogue<Definition> =>
-    new TreeCatalogue(builtIn, modules[kind.folder], kind, emit);
+  const over = <Definition>(builtIn: Catalogue<Definition>, kind: Kind<Definition>): Catalogue<Definition> => {
+    const python = modules.python.modules
+      .filter(({ served }) => served.path.startsWith(kind.folder))
+      .map(declarationsOf);
+    return new TreeCatalogue(builtIn, modules[kind.folder], python, kind, emit);
+  };
   return {
-    states: over(states, { folder: '_states', maker: 'defineState', adapt: adaptState }),
-    functions: over(functions, { folder: '_modules', maker: 'defineFunction', adapt: adaptFunction }),
+    states: over(states, { folder: '_states', maker: 'defineState', adapt: adaptState, adaptPython: pythonState }),
+    functions: over(functions, {
+      folder: '_modules',
+      maker: 'defineFunction',
+      adapt: adaptFunction,
+      adaptPython: pythonFunction,
+    }),
   };
 }

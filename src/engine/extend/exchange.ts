@@ -19,6 +19,8 @@ export class Exchange {
     readonly context: Context,
     private readonly file: string,
     given: unknown,
+    /** The texts of the code, whose words are no secrets. */
+    private readonly code: () => unknown = treeSources,
   ) {
     this.#read = [given];
   }
@@ -30,7 +32,7 @@ export class Exchange {
 
   made<T>(data: T): T {
     const { secrets, id, grains, pillar } = this.context;
-    secrets.derive(this.#read, textsIn(data, { smallNumbers: false }), [treeSources(), this.file, id, grains, pillar]);
+    secrets.derive(this.#read, textsIn(data, { smallNumbers: false }), [this.code(), this.file, id, grains, pillar]);
     return data;
   }
 

@@ -2,20 +2,19 @@ import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { FileServer } from '../fileserver/file-server.ts';
 import { fetchCode, type CodeFile } from './files.ts';
 import { listEverywhere } from './list.ts';
-import { pythonModuleName } from './python.ts';
+import { findPython, type TreePython } from './python/find.ts';
 
 export type ModuleFolder = '_states' | '_modules';
 
-/** A file in `_states` or `_modules`: fetched, but not run. */
+/** A TypeScript file in `_states` or `_modules`: fetched, but not run. */
 export interface TreeModule {
   readonly family: string;
-  readonly language: 'typescript' | 'python';
   readonly file: CodeFile;
   /** The names that its text declares. */
   readonly members: readonly string[];
 }
 
-export type TreeModules = Readonly<Record<ModuleFolder, readonly TreeModule[]>>;
+export type TreeModules = Readonly<Record<ModuleFolder, readonly TreeModule[]>> & { readonly python: TreePython };
 
 const TYPESCRIPT_MODULE = /^_\w+\/([^_./][^./]*)\.ts$/;
 
@@ -41,24 +40,22 @@ function exportedNames(module: CodeFile): string[] {
 }
 
 async function fetchModule(files: FileServer, saltenv: string, path: string): Promise<TreeModule[]> {
-  const typescript = TYPESCRIPT_MODULE.exec(path)?.[1];
-  const name = typescript ?? pythonModuleName(path);
-  const served = name && (await files.find(saltenv, path));
+  const family = TYPESCRIPT_MODULE.exec(path)?.[1];
+  const served = family && (await files.find(saltenv, path));
   if (!served) return [];
   const file = await fetchCode(files, served);
-  const text = textOf(file);
-  if (typescript) return [{ family: name, language: 'typescript', file, members: exportedNames(file) }];
-  const family = /^__virtualname__\s*=\s*["'](\w+)["']/m.exec(text)?.[1] ?? name;
-  const members = Array.from(text.matchAll(/^def ([a-zA-Z]\w*)/gm), (match) => match[1]!);
-  return [{ family, language: 'python', file, members }];
+  return [{ family, file, members: exportedNames(file) }];
 }
 
 /** A tree's modules, in the order of the environments. All the listings are asked for at once. */
 export async function findModules(files: FileServer): Promise<TreeModules> {
+  const folders = ['_states', '_modules', '_grains'];
+  const listed = (await Promise.all(folders.map((folder) => listEverywhere(files, folder)))).flat();
   async function modulesIn(folder: ModuleFolder): Promise<TreeModule[]> {
-    const found = await listEverywhere(files, folder);
+    const found = listed.filter(({ path }) => path.startsWith(`${folder}/`));
     return (await Promise.all(found.map(({ saltenv, path }) => fetchModule(files, saltenv, path)))).flat();
   }
-  const [_states, _modules] = await Promise.all([modulesIn('_states'), modulesIn('_modules')]);
-  return { _states, _modules };
+  const found = [modulesIn('_states'), modulesIn('_modules'), findPython(files, listed)] as const;
+  const [_states, _modules, python] = await Promise.all(found);
+  return { _states, _modules, python };
 }

@@ -1,4 +1,5 @@
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
+import type { PythonLoader } from './python.ts';
 
 export interface StatOptions {
   readonly follow?: boolean;
@@ -162,6 +163,8 @@ export interface Host {
 
   /** A non-zero status is a result, not an error. A program that cannot start is a `HostError`. */
   run(argv: readonly string[], options?: ProcessOptions): Promise<CommandExit>;
+  /** Starts the program that runs a tree's own Python. It ends with the host at the latest. */
+  startPython(): Promise<PythonLoader>;
   which(program: string): Promise<string | undefined>;
   /** Changes `facts.environment`, and with it the environment of every later command; `null` removes a variable. */
   setEnvironment(variables: Readonly<Record<string, string | null>>): Promise<void>;

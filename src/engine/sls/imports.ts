@@ -3,6 +3,7 @@ import { decodeSource } from '../../base/source.ts';
 import type { Template } from '../../language/jinja/render.ts';
 import type { Context } from '../context/context.ts';
 import { loadGrainsOfCode } from '../context/late-grains.ts';
+import { settleTests } from '../extend/python/slot.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
 import { checkSize, readSource } from './source.ts';
 import { folderOf, templateVariables } from './variables.ts';
@@ -65,6 +66,7 @@ export function importLoader(
       if (!imported) continue;
       current = relative ? base : folderOf(imported.name);
       await loadGrainsOfCode(context, imported.source);
+      await settleTests(context, imported.source.text);
       return { ...imported, variables: new Map(Object.entries(templateVariables(name, current))) };
     }
     return undefined;

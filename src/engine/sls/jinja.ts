@@ -6,6 +6,7 @@ import { renderJinja } from '../../language/jinja/render.ts';
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { loadGrainsOfCode } from '../context/late-grains.ts';
+import { settleTests } from '../extend/python/slot.ts';
 import type { ServedFile } from '../fileserver/file-server.ts';
 import { importLoader } from './imports.ts';
 import { slsVariables, targetVariables } from './variables.ts';
@@ -38,6 +39,7 @@ export async function runJinja(source: Source, { context, file, sls, variables: 
   given?.forEach((value, name) => variables.set(name, value));
   const tpldir = variables.get('tpldir');
   await loadGrainsOfCode(context, source);
+  await settleTests(context, source.text);
   const output = await renderJinja(
     { name: file?.path ?? '', source },
     {

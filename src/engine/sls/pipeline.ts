@@ -10,11 +10,12 @@ import { decrypt, decryptText } from './decrypt.ts';
 import { runJinja, type RenderJob } from './jinja.ts';
 
 /** A renderer gives text for the next one, or data, which ends the pipeline. */
-type Renderer = (source: Source, job: RenderJob) => Promise<Source> | { readonly data: Value };
+type Rendered = Source | { readonly data: Value };
+type Renderer = (source: Source, job: RenderJob) => Promise<Rendered> | Rendered;
 
 const SHEBANG = /^#!(?!\/)(.*)/;
 const JINJA_TAG = /\{\{[^\n]{0,500}?\}\}|\{%[^\n]{0,500}?%\}/g;
-const PYTHON_RENDERERS = ['py', 'pydsl', 'pyobjects', 'stateconf', 'mako', 'wempy', 'cheetah', 'genshi'];
+const SALTS_OTHER_RENDERERS = ['pydsl', 'pyobjects', 'stateconf', 'mako', 'wempy', 'cheetah', 'genshi'];
 
 /** Salt's gives ordered dicts. Under qubesctl a qube gets its pillar and its states without them. */
 function yaml(source: Source, { context, sls }: RenderJob): { data: Value } {
@@ -22,6 +23,11 @@ function yaml(source: Source, { context, sls }: RenderJob): { data: Value } {
   // SLS files are merged into a plain dict, such as the pillar itself.
   if (sls && data instanceof PyDict) data.ordered = false;
   return { data: truthy(data) ? data : new PyDict() };
+}
+
+async function py(source: Source, job: RenderJob): Promise<Rendered> {
+  const data = await (await import('../extend/python/render.ts')).renderPython(source, job);
+  return typeof data === 'string' ? sourceOf(data, source.locate(0).file) : { data: data ?? new PyDict() };
 }
 
 function json(source: Source): { data: Value } {
@@ -36,26 +42,26 @@ async function gpg(source: Source, { context }: RenderJob): Promise<Source> {
   return text === source.text ? source : sourceOf(text, file);
 }
 
-const RENDERERS: ReadonlyMap<string, Renderer> = new Map(Object.entries({ jinja: runJinja, yaml, json, gpg }));
+const RENDERERS: ReadonlyMap<string, Renderer> = new Map(Object.entries({ jinja: runJinja, yaml, json, gpg, py }));
 
 function rendererFor(stage: string, location: SourceLocation): Renderer {
   const [name = '', option] = stage.split(/\s+/);
   const renderer = RENDERERS.get(name);
   if (renderer && name === 'jinja' && option) throw new QctlError(`unknown renderer option: ${option}`, { location });
   if (renderer) return renderer;
-  if (PYTHON_RENDERERS.includes(name)) {
-    throw new QctlError(`the renderer '${name}' needs Python, which qctl cannot run`, {
+  if (SALTS_OTHER_RENDERERS.includes(name)) {
+    throw new QctlError(`the renderer '${name}' is a part of Salt that qctl does not have`, {
       location,
-      hint: 'Write it with Jinja and YAML, or as a .sls.ts module: see docs/extending.md.',
+      hint: 'Write it with Jinja and YAML, with #!py, or as a .sls.ts module: see docs/extending.md.',
     });
   }
   const known =
-    'The renderers are jinja, yaml, json and gpg: a Python one in _renderers cannot run. For more logic, write a .sls.ts module: see docs/extending.md.';
+    'The renderers are jinja, yaml, json, gpg and py. qctl does not load _renderers: see docs/extending.md.';
   const hint = didYouMean(name, RENDERERS.keys()) ?? known;
   throw new QctlError(`the renderer '${name}' is not available`, { location, hint });
 }
 
-async function runRenderer(renderer: Renderer, source: Source, job: RenderJob): Promise<Awaited<ReturnType<Renderer>>> {
+async function runRenderer(renderer: Renderer, source: Source, job: RenderJob): Promise<Rendered> {
   const { secrets } = job.context;
   try {
     const result = await renderer(source, job);
@@ -82,7 +88,7 @@ export async function runPipeline(source: Source, job: RenderJob, fallback: stri
     throw new QctlError(`the renderer '${refused}' is not allowed`, { location, hint });
   }
 
-  let result: Source | { readonly data: Value } = source;
+  let result: Rendered = source;
   for (const renderer of stages.map((stage) => rendererFor(stage, location))) {
     if ('text' in result) result = await runRenderer(renderer, result, job);
     else if (renderer === gpg) result = { data: await decrypt(job.context, result.data, location) };

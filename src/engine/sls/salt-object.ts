@@ -4,9 +4,13 @@ import { PyFunction, PyObject, PyTuple, type Value } from '../../base/python/val
 import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import { hostForTemplate } from '../context/planning-host.ts';
+import { pythonSlot } from '../extend/python/slot.ts';
+
+const isAbsent = ({ memo }: Context, fn: string): boolean => memo.of(pythonSlot).absent.has(fn);
 
 function saltFunction(context: Context, fn: string): PyFunction | undefined {
-  // One that only a tree's Python module defines counts as there, so that calling it says why it cannot run.
+  if (isAbsent(context, fn)) return undefined;
+  // One whose module did not load counts as there, so that calling it says why it cannot run.
   if (!context.functions.get(fn) && !context.functions.whyMissing?.(fn)) return undefined;
   return new PyFunction(fn, (args, keywords) =>
     callFunction({ ...context, host: hostForTemplate(context) }, { fn, args, keywords: new PyDict(keywords) }),
@@ -63,7 +67,7 @@ export class SaltObject extends PyObject {
   /** To list every function would load them all. */
   override contains(item: Value): boolean {
     const fn = str(item);
-    return this.context.functions.names(fn.split('.')[0]).includes(fn);
+    return this.context.functions.names(fn.split('.')[0]).includes(fn) && !isAbsent(this.context, fn);
   }
 
   override iterate(): readonly string[] {

@@ -64,6 +64,10 @@ export const ANSWERS = {
   temporary: absolutePath,
   download: nothing,
   run: object({ pid: whole, status: integer(-255, 255), ended: optional(oneOf('timeout', 'flood')) }),
+  /** These serve a tree's Python, whose lines come as output and are checked in `from-python`. */
+  start: whole,
+  exchange: nothing,
+  end: nothing,
   user: optional(
     object({ name: text, uid: whole, gid: whole, gecos: text, home: text, shell: text, groups: list(text, MAX_NAMES) }),
   ),
@@ -73,4 +77,4 @@ export const ANSWERS = {
 export type Operation = keyof typeof ANSWERS;
 
 /** These may rightly take any time. The agent gives each a thread, and serves the others in order. */
-export const SLOW: readonly Operation[] = ['run', 'download', 'hash', 'copy', 'commit', 'remove'];
+export const SLOW: readonly Operation[] = ['run', 'exchange', 'end', 'download', 'hash', 'copy', 'commit', 'remove'];

@@ -93,6 +93,7 @@ export function confineToFolder(machine: Host, folder: string): Host {
     download: (url, path, options) => at(path, false, (real) => machine.download(url, real, options)),
 
     run: (argv) => Promise.reject(cannot(`run ${argv[0]}`, NO_COMMANDS)),
+    startPython: () => Promise.reject(cannot("run the tree's Python", NO_COMMANDS)),
     which: (program) => machine.which(program),
     setEnvironment: (variables) => machine.setEnvironment(variables),
     user: async (key) => FOLDER_USERS.find(({ name, uid }) => key === name || key === uid) ?? machine.user(key),

@@ -101,6 +101,7 @@ export async function attachAgent(channel: AgentChannel, timeouts: AgentTimeouts
     download: (url, path, options = {}) => download(agent, url, path, options),
 
     run: (argv, options = {}) => run(agent, host, argv, options),
+    startPython: async () => (await import('./python.ts')).startPython(agent, environment),
     which: (program) => which(host, program),
     setEnvironment: (variables) => Promise.resolve(changeVariables(environment, variables)),
     user: async (key) => (await agent.call('user', `look up the user ${key}`, { key })).value,

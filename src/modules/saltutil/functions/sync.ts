@@ -1,5 +1,6 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
+import { addPythonGrains } from '../../../engine/extend/python/slot.ts';
 import { rereadGrains } from '../../../system/grains-file.ts';
 
 /** What Salt's `sync_all` reports on. */
@@ -40,6 +41,9 @@ export const refresh = defineFunction({
 
 export const refreshGrains = defineFunction({
   ...refresh,
-  summary: "Read the target's grains file again, for the rest of this run.",
-  run: (_args, context) => rereadGrains(context).then(() => true),
+  summary: "Read the target's grains file and `_grains` again, for the rest of this run.",
+  run: (_args, context) =>
+    rereadGrains(context)
+      .then(() => addPythonGrains(context))
+      .then(() => true),
 });

@@ -1,0 +1,5 @@
+from collections import OrderedDict, defaultdict
+
+__all__ = ["OrderedDict", "DefaultOrderedDict"]
+
+DefaultOrderedDict = defaultdict
