@@ -29,7 +29,7 @@ test('pacman installs, upgrades and removes', needs('namespaces', 'pacman', 'rep
   assert.deepEqual(
     await converge({
       qa: ['pkg.installed', { sources: [{ qa: 'salt://qa-1.0-1-any.pkg.tar.gz' }] }],
-      qb: ['pkg.installed'],
+      qb: ['pkg.installed', { sysupgrade: false }],
       qv: ['pkg.installed', { resolve_capabilities: true }],
     }),
     { qa: { qa: added('1.0-1') }, qb: { qb: added('1.0-1'), qc: added('1.0-1') }, qv: { qd: added('1.0-1') } },
@@ -46,10 +46,19 @@ test('pacman installs, upgrades and removes', needs('namespaces', 'pacman', 'rep
   });
   assert.deepEqual([latest.changes, up.changes.qa.new, down.changes.qa.new], [{}, '2.0-1', '1.5-1']);
   assert.deepEqual(await call('pkg.owner', '/opt/qa', '/etc'), { '/opt/qa': 'qa', '/etc': '' });
+  assert.deepEqual(await call('pkg.file_list', 'qa'), { errors: [], files: ['/opt/', '/opt/qa'] });
+  const { hold, all } = await apply({
+    old: ['pkg.installed', { sources: [{ qa: 'salt://qa-1.0-1-any.pkg.tar.gz' }] }],
+    hold: ['pkg.held', { name: 'qa' }],
+    all: ['pkg.uptodate'],
+  });
+  assert.deepEqual([hold.changes.qa.changes.new, all.result, all.changes], ['hold', true, {}]);
   await refuses({
     nothing: ['pkg.installed', {}, /^error: target not found: nothing/],
     broken: ['pkg.installed', {}, /^:: unable to satisfy dependency 'nowhere'/],
-    qa: ['pkg.held', {}, /IgnorePkg/],
+    qa: ['pkg.installed', { version: '>=2' }, /held: qa/],
     extra: ['pkgrepo.absent', {}, /pacman.conf/],
   });
+  const { qc } = await apply({ qa: ['pkg.unheld'], qc: ['pkg.installed'] });
+  assert.deepEqual(qc.changes, { qa: { old: '1.0-1', new: '1.5-1' }, qc: added('1.0-1') });
 });

@@ -9,6 +9,7 @@ import type { Context } from '../../engine/context/context.ts';
 import type { TargetEvent } from '../../engine/context/events.ts';
 import { Memo } from '../../engine/context/memo.ts';
 import { pillarRequests, type PillarRequest } from '../../engine/context/pillar-request.ts';
+import { decrypt } from '../../engine/sls/decrypt.ts';
 import { mergePillars } from '../../engine/sls/merge-pillars.ts';
 import { findQube } from '../../qubesd/qubes.ts';
 import { decryptListedKeys } from './decrypt.ts';
@@ -54,7 +55,8 @@ async function renderPass(
 /** Salt renders twice, and the second pass sees what the first made. That is needed only if a file looked. */
 async function compile(target: Context, external: PyDict, request: PillarRequest): Promise<PyDict> {
   const { settings } = target;
-  const override = request.override ?? new PyDict();
+  const override = deepCopy(request.override ?? new PyDict());
+  if (request.encrypted) await decrypt(target, override);
   const readsItself = request.readsItself === true || request.qube !== undefined || override.size > 0;
   const externalFirst = settings.flag('ext_pillar_first');
   const whole = (parts: readonly PyDict[]): PyDict => {

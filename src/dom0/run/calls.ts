@@ -78,6 +78,7 @@ export function pillarRequestOf(call: Call, settings: Settings): PillarRequest {
   return {
     pillarenv: textOf(call, 'pillarenv') ?? followed,
     override: override instanceof PyDict ? override : undefined,
+    encrypted: textOf(call, 'pillar_enc') === 'gpg',
   };
 }
 

@@ -66,7 +66,9 @@ export const installArgs = {
   install_recommends: arg.boolean('apt: whether to install recommended packages. For dnf, see `setopt`.'),
   only_upgrade: arg.flag('apt: upgrade packages that are there, and install no others.'),
   update_holds: arg.flag('dnf: lift the hold of a package to change it, then put it back. apt always does.'),
-  sysupgrade: arg.flag('pacman: upgrade the whole system in the same transaction.'),
+  sysupgrade: arg.boolean(
+    'pacman: upgrade the whole system too. Unless set, the first installation after a refresh does.',
+  ),
   skip_suggestions: arg.flag('Has no effect, as in Salt with apt and dnf: no other names are suggested.'),
   debconf: arg.string('apt: a file of debconf answers to load first.'),
   verify_ssl: arg.flag('Check the certificate of an https source.', true),

@@ -49,7 +49,7 @@ export interface PackageSelection {
 
 export type InstallAction = 'install' | 'downgrade' | 'reinstall';
 
-/** One system's package programs. It keeps no state: `Packages` does the remembering. */
+/** One system's package programs. It keeps no answers: `Packages` does the remembering. */
 export interface PackageManager {
   readonly format: 'deb' | 'rpm' | 'pacman';
   readonly scheme: VersionScheme;

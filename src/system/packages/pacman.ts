@@ -1,7 +1,8 @@
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { Data } from '../../base/python/data.ts';
 import type { Context } from '../../engine/context/context.ts';
-import { flags, liveOutput, outputLines, runTool } from '../tool.ts';
+import { editConfig, readLines } from '../config-file.ts';
+import { flags, liveOutput, outputLines, runChecked, runTool } from '../tool.ts';
 import { managerOutput } from './failure.ts';
 import type {
   InstallAction,
@@ -13,6 +14,7 @@ import type {
 } from './manager.ts';
 import { pacmanScheme } from './versions.ts';
 
+const CONFIG = '/etc/pacman.conf';
 const INSTALLED = '/var/lib/pacman/local';
 
 const rowsOf = (output: string): string[][] => outputLines(output).map((line) => line.split(' '));
@@ -22,7 +24,9 @@ const ignoring = ({ exclude = [] }: PackageOptions): string[] => exclude.map((na
 export class Pacman implements PackageManager {
   readonly format = 'pacman';
   readonly scheme = pacmanScheme;
-  readonly repositoryPaths = ['/etc/pacman.conf', '/etc/pacman.d'];
+  readonly repositoryPaths = [CONFIG, '/etc/pacman.d'];
+  /** Arch supports no partial upgrade: a package from a fresh index may need newer libraries than it asks for. */
+  #justRefreshed = false;
 
   constructor(private readonly context: Context) {}
 
@@ -62,6 +66,7 @@ export class Pacman implements PackageManager {
       await this.context.host.symlink(INSTALLED, `${indexFolder}/local`);
     }
     const output = await this.#pacman(['--sync', '--refresh', '--noprogressbar'], options);
+    this.#justRefreshed ||= !indexFolder;
     const fetches = output.matchAll(/^ (\S+) (downloading|is up to date)/gm);
     return Object.fromEntries(Array.from(fetches, ([, name = '', verdict]) => [name, verdict === 'downloading']));
   }
@@ -89,9 +94,11 @@ export class Pacman implements PackageManager {
   ): Promise<void> {
     const from = options.fromrepo ? `${options.fromrepo}/` : '';
     const targets = selections.map(({ name, version, file }) => file ?? from + (version ? `${name}=${version}` : name));
-    const how = selections.some(({ file }) => file)
+    const fromFiles = selections.some(({ file }) => file);
+    const how = fromFiles
       ? ['--upgrade']
-      : ['--sync', ...flags({ '--sysupgrade': options.sysupgrade })];
+      : ['--sync', ...flags({ '--sysupgrade': options.sysupgrade ?? this.#justRefreshed })];
+    this.#justRefreshed &&= fromFiles;
     await this.#transaction([...how, ...flags({ '--needed': action !== 'reinstall' }), ...targets], options);
   }
 
@@ -109,12 +116,25 @@ export class Pacman implements PackageManager {
     await this.#transaction(['--sync', ...ignoring(options), ...which], options);
   }
 
-  holds(): Promise<Set<string>> {
-    return Promise.resolve(new Set());
+  async holds(): Promise<Set<string>> {
+    return new Set(outputLines(await runChecked(this.context.host, ['pacman-conf', 'IgnorePkg'])));
   }
 
-  setHold(): Promise<void> {
-    throw new QctlError('pacman has no holds', { hint: 'Name the package under IgnorePkg in /etc/pacman.conf.' });
+  /** A hold is a name under IgnorePkg, which keeps an upgrade away but not a removal. */
+  async setHold(names: readonly string[], hold: boolean): Promise<void> {
+    const { host } = this.context;
+    const before = await readLines(host, CONFIG);
+    const lines = before.flatMap((line) => {
+      const listed = /^\s*IgnorePkg\s*=([^#]*)/.exec(line)?.[1]?.match(/\S+/g) ?? [];
+      const kept = listed.filter((name) => !names.includes(name));
+      return kept.length === listed.length ? [line] : kept.length > 0 ? [`IgnorePkg = ${kept.join(' ')}`] : [];
+    });
+    const options = lines.findIndex((line) => line.trim() === '[options]');
+    if (hold) lines.splice(options + 1, 0, ...(options < 0 ? ['[options]'] : []), `IgnorePkg = ${names.join(' ')}`);
+    await editConfig(host, CONFIG, before, lines);
+    const stuck = hold ? [] : [...(await this.holds())].filter((name) => names.includes(name));
+    if (stuck.length > 0)
+      throw new QctlError(`a file that ${CONFIG} includes names ${stuck.join(', ')} under IgnorePkg`);
   }
 
   async #listed(names: readonly string[], options: PackageOptions): Promise<{ name: string; version: string }[]> {

@@ -4,13 +4,14 @@ import type { Value } from '../../../base/python/value.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineFunction, type Extras } from '../../../engine/context/define-function.ts';
+import { pillarEncArg } from '../../../engine/context/pillar-request.ts';
 import { pickPaths } from '../../../system/lookup.ts';
 import { environmentArgs, freshPillar } from './current.ts';
 
 const selection = {
   args: {
     pillar: arg.dict('Data to lay over the pillar.'),
-    pillar_enc: arg.unsupported('Pass `pillar` unencrypted.'),
+    pillar_enc: pillarEncArg,
     ...environmentArgs,
   },
   positional: 0,

@@ -1,3 +1,4 @@
+import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
@@ -49,5 +50,25 @@ export const list_upgrades = defineFunction({
   async run(given, context) {
     const packages = await packagesOf(context);
     return Object.fromEntries(await packages.manager.upgrades(await packages.freshen(given, context.test)));
+  },
+});
+
+export const list_repo_pkgs = defineFunction({
+  effect: 'reads',
+  summary: 'All versions that the repositories have of these packages, newest first.',
+  args: {
+    refresh: arg.flag('Refresh the index first.'),
+    ...repositoryArgs,
+    byrepo: arg.unsupported('Ask for one repository at a time, with fromrepo.'),
+  },
+  positional: 0,
+  rest: 'Package names, without globs.',
+  async run(given, context, { rest }) {
+    const names = rest.map((name) => operand('package name', str(name)));
+    if (names.length === 0 || names.some((name) => /[*?[]/.test(name)))
+      throw new QctlError('pkg.list_repo_pkgs needs the whole name of each package');
+    const packages = await packagesOf(context);
+    const versions = await packages.manager.versions(names, await packages.freshen(given, context.test));
+    return Object.fromEntries([...versions].filter(([, all]) => all.length > 0));
   },
 });

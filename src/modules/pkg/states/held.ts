@@ -9,7 +9,7 @@ import { namesOf, requestsOf } from '../../../system/packages/requests.ts';
 
 const holdArgs = {
   ...selectionArgs,
-  version: arg.value('Has no effect: with apt and dnf, a hold keeps the version that is installed.'),
+  version: arg.value('Has no effect: a hold keeps the version that is installed.'),
 };
 
 function planHolds(manager: PackageManager, toHold: readonly string[], toFree: readonly string[]): Plan {
@@ -32,7 +32,7 @@ function planHolds(manager: PackageManager, toHold: readonly string[], toFree: r
 }
 
 export const held = defineState({
-  summary: 'Keep packages from being upgraded or removed.',
+  summary: 'Keep packages from being upgraded or, except with pacman, removed.',
   args: { ...holdArgs, replace: arg.flag('Lift the hold on every other package.') },
   place: inTheSystem,
   async plan(given, context) {

@@ -13,6 +13,8 @@ import { testArg } from '../../../engine/context/dry-run.ts';
 import { change, failed, unchanged, type Changes } from '../../../engine/context/plan.ts';
 import { failureOf } from '../../../system/tool.ts';
 
+const MAX_NESTED_RUNS = 8;
+
 const forMaster = (): Arg<Value | undefined> => arg.value('Has no effect without a Salt master.');
 const noReturner = (): Arg<undefined> => arg.unsupported('qctl has no returners.', '');
 
@@ -50,7 +52,6 @@ function runStates(args: StateArgs, context: StateContext): Promise<Value> {
   const [fn, first] = highstate ? ['state.highstate'] : top ? ['state.top', top] : ['state.sls', sls];
   const keywords = toDict({ test, pillar, pillarenv, exclude, saltenv: context.state.low.get('saltenv') });
   const saltenv = context.settings.string('saltenv') ?? 'base';
-  // The limit on nested renders also ends a file that applies itself.
   const inner = { ...context, saltenv, renderDepth: (context.renderDepth ?? 0) + 1 };
   return callFunction(inner, { fn, args: first ? [first] : [], keywords });
 }
@@ -68,14 +69,15 @@ async function nestedRun(args: StateArgs, context: StateContext): Promise<Nested
   let returned: Value = null;
   const error = await failureOf(async () => (returned = await runStates(args, context)));
   const results = [returned as Value].flatMap((all) => (all instanceof PyDict ? all.values() : [])) as PyDict[];
-  const withResult = (result: Value): string[] =>
-    results.filter((one) => one.get('result') === result).map((one) => str(one.get('__id__') ?? one.get('comment')!));
-  const [broken, pending] = [error ? [error] : withResult(false), withResult(null)];
+  const withResult = (result: Value): PyDict[] => results.filter((one) => one.get('result') === result);
+  const idOf = (one: PyDict): string => str(one.get('__id__') ?? one.get('name')!);
+  const broken = error ? [error] : withResult(false).map((one) => `${idOf(one)}: ${str(one.get('comment')!)}`);
+  const pending = withResult(null).map(idOf);
   const reported = broken.length + pending.length > 0 || results.some((one) => truthy(one.get('changes')));
   const changes = reported ? { out: 'highstate', ret: { [id]: error ? [error] : returned } } : {};
   if (broken.length > 0) {
     const excused = args.allow_fail > 0 || args.fail_minions?.includes(id) === true;
-    return { failed: !excused, changes, pending, comment: `Run failed on ${id}: ${broken.join(', ')}` };
+    return { failed: !excused, changes, pending, comment: [`Run failed on ${id}:`, ...broken].join('\n') };
   }
   const comment = `States ran successfully. ${reported ? 'Updating' : 'No changes made to'} ${id}.`;
   return { failed: false, changes, pending, comment };
@@ -89,6 +91,8 @@ export const state = defineState({
     const { id, dom0, emit, state } = context;
     if (!args.highstate && !args.top && !args.sls?.length)
       return failed('No highstate or sls specified, no execution made');
+    if ((context.renderDepth ?? 0) >= MAX_NESTED_RUNS)
+      return failed(`Runs are nested deeper than the limit of ${MAX_NESTED_RUNS}: an SLS file seems to apply itself`);
     if (!dom0 && args.pillarenv !== undefined && args.pillarenv !== context.settings.get('pillarenv'))
       throw new QctlError('in a qube, a state cannot choose another pillarenv', {
         hint: 'Give it on the command line.',

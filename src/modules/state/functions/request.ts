@@ -11,7 +11,8 @@ import { commaList, splitCommas } from '../../../engine/context/comma-list.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { testArg } from '../../../engine/context/dry-run.ts';
 import { Memo } from '../../../engine/context/memo.ts';
-import { pillarRequests } from '../../../engine/context/pillar-request.ts';
+import { pillarEncArg, pillarRequests } from '../../../engine/context/pillar-request.ts';
+import { decrypt } from '../../../engine/sls/decrypt.ts';
 import { assignedStates, type TopOptions } from '../../../engine/top/assign.ts';
 import type { Assignment } from '../../../engine/top/assignment.ts';
 
@@ -32,19 +33,23 @@ export const requestArgs = {
   pillar: arg.dict('Pillar values for this run. They win over the pillar files.'),
   concurrent: arg.value('Accepted for compatibility. The lock on each target decides whether a run waits.'),
   localconfig: arg.unsupported('Give other settings with --config-dir.', null),
-  pillar_enc: arg.unsupported('qctl does not decrypt pillar values.', null),
+  pillar_enc: pillarEncArg,
 };
 
 export type RequestArgs = Partial<ArgValues<typeof requestArgs>>;
 
-async function pillarFor(context: Context, pillarenv: string | undefined, override?: PyDict): Promise<PyDict> {
+async function pillarFor(context: Context, pillarenv: string | undefined, args: RequestArgs): Promise<PyDict> {
+  const [override, encrypted] = [args.pillar, args.pillar_enc !== undefined];
   if (pillarenv === undefined && !override) return context.pillar;
   if (context.dom0) {
     const inHand = pillarRequests.get(context.pillar);
     const fits = inHand && inHand.pillarenv === pillarenv && equals(inHand.override ?? null, override ?? null);
-    return fits ? context.pillar : context.dom0.renderPillar(context, { qube: inHand?.qube, pillarenv, override });
+    return fits
+      ? context.pillar
+      : context.dom0.renderPillar(context, { qube: inHand?.qube, pillarenv, override, encrypted });
   }
   // A worker has no pillar files. The coordinator has applied the command line's arguments for it.
+  if (override && encrypted) await decrypt(context, override);
   const mergeLists = context.settings.flag('pillar_merge_lists');
   return override ? merge(context.pillar, override, { mergeLists }) : context.pillar;
 }
@@ -61,7 +66,7 @@ export async function requestContext(context: Context, args: RequestArgs): Promi
   return {
     ...context,
     settings: context.settings.with({ saltenv, pillarenv, test }),
-    pillar: await pillarFor(context, pillarenv, args.pillar),
+    pillar: await pillarFor(context, pillarenv, args),
     saltenv: saltenv ?? context.saltenv,
     test,
   };
