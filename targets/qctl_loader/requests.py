@@ -134,9 +134,11 @@ def collect_grains(request: Message) -> Message:
             failures.append(failure_of(module.failure, module.source.file))
         for function in module.functions.values():
             try:
-                offered = {"grains": target.grains.copy() | found, "proxy": None}
                 wanted = inspect.signature(function).parameters
-                if isinstance(more := function(**{key: offered[key] for key in offered if key in wanted}), dict):
+                given: dict[str, object] = {"proxy": None} if "proxy" in wanted else {}
+                if "grains" in wanted:
+                    given["grains"] = target.grains.copy() | found
+                if isinstance(more := function(**given), dict):
                     update(found, more) if target.opts.get("grains_deep_merge") else found.update(more)
             except BaseException as error:
                 failures.append(failure_of(error, module.source.file))

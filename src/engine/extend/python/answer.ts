@@ -8,6 +8,7 @@ import { dumpYaml } from '../../../language/yaml/dump.ts';
 import { loadYaml } from '../../../language/yaml/load.ts';
 import { callFunction } from '../../context/call.ts';
 import type { Context } from '../../context/context.ts';
+import { loadGrains } from '../../context/late-grains.ts';
 import { hostForTemplate } from '../../context/planning-host.ts';
 import type { PythonQuestion } from '../../host/python.ts';
 import { optsOf } from '../../sls/variables.ts';
@@ -65,6 +66,7 @@ export async function answer(question: PythonQuestion, exchange: Exchange, read:
     case 'names':
       return (question.kind === 'state' ? context.states : context.functions).names();
     case 'read':
+      if (question.what === 'grains') await loadGrains(context, (name) => question.keys.every((key) => key === name));
       return entries(question, context, read);
     case 'load-yaml':
       try {
