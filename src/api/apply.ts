@@ -15,13 +15,16 @@ export interface ApplyOptions extends CommonOptions, StateOptions {
   readonly skipDom0?: boolean;
   readonly dom0Only?: boolean;
   readonly keepGoing?: boolean;
+  readonly rollback?: boolean;
 }
 
 /** `qctl state.apply`. A failed state is a result; it rejects only where nothing has been changed. */
 export async function apply(options: ApplyOptions = {}): Promise<Result> {
   checkOptions('apply', options);
-  const { targets, exclude, all, templates, standalones, app, skipDom0, dom0Only, keepGoing } = options;
+  const { targets, exclude, all, templates, standalones, app, skipDom0, dom0Only, keepGoing, rollback } = options;
   const selection = { targets, exclude, all, templates, standalones, app };
   const passes = passesOfCall(applyCall(options), { selection, skipDom0 });
-  return publicResult(await Run.with({ ...runOptions(options), dom0Only, keepGoing }, (run) => run.perform(passes)));
+  return publicResult(
+    await Run.with({ ...runOptions(options), dom0Only, keepGoing, rollback }, (run) => run.perform(passes)),
+  );
 }

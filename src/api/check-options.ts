@@ -41,7 +41,7 @@ const SELECTION: Kinds = {
 };
 
 const OPTIONS = {
-  apply: { ...COMMON, ...STATES, test: flag, ...SELECTION, dom0Only: flag, keepGoing: flag },
+  apply: { ...COMMON, ...STATES, test: flag, ...SELECTION, dom0Only: flag, keepGoing: flag, rollback: flag },
   withDisposable: { ...COMMON, ...STATES, from: name },
   'qube.apply': { ...STATES, test: flag },
   'qube.run': { input: ['a string or bytes', (value) => typeof value === 'string' || value instanceof Uint8Array] },

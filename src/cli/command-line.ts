@@ -124,5 +124,8 @@ export function parseCommandLine(argv: readonly string[], { skipBadFlags = false
       if (!skipBadFlags) throw error;
     }
   }
-  return new CommandLine(flags, words, left);
+  // For every other command, `--file` is short for salt-call's `--file-root`.
+  const meant = (given: GivenFlag): GivenFlag =>
+    given.name === 'file' && words[0] !== 'history' ? { ...given, name: 'file-root' } : given;
+  return new CommandLine(flags.map(meant), words, left);
 }

@@ -99,6 +99,24 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       flags: [],
       load: () => import('./commands/test-trial.ts'),
     },
+    history: {
+      usage: 'history [last | ID] [--file PATH] | history prune [KEEP]',
+      summary: 'List the runs that applied states, show one, or say which changed a file.',
+      flags: ['targets', 'file', 'out', 'config-dir', 'dom0-only', 'log-level', 'no-color'],
+      flagDocs: {
+        out: JSON_ONLY,
+        targets: 'only these targets: names and globs',
+        'dom0-only': 'makes no difference: the history needs no Qubes',
+      },
+      load: () => import('./commands/history.ts'),
+    },
+    undo: {
+      usage: 'undo [ID] [--yes]',
+      summary: "Put back the templates and the qubes' settings that the last run changed.",
+      flags: ['yes', 'out', 'config-dir', 'log-level', 'no-color'],
+      flagDocs: { out: JSON_ONLY },
+      load: () => import('./commands/undo.ts'),
+    },
     doctor: {
       usage: 'doctor',
       summary: 'Check qubesd, the management disposable, the settings, the roots and the qrexec policy.',

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { Preview, type PreviewTarget } from '../authoring/preview/preview.ts';
 import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import { printableLine } from '../base/diagnostics/printable.ts';
@@ -9,6 +8,7 @@ import type { Selection } from '../dom0/run/events.ts';
 import { compileHigh, renderHigh } from '../engine/compile/compile.ts';
 import type { Call } from '../engine/context/call.ts';
 import { assignedStates } from '../engine/top/assign.ts';
+import { askYesOrNo } from './ask.ts';
 import type { Setup } from './set-up.ts';
 
 /** Enough to meet each kind of qube in a selection, and few enough not to keep the user waiting. */
@@ -45,13 +45,9 @@ export async function confirmDom0(setup: Setup, call: Call, selection: Selection
   const strays = await meantForQubes(setup, call, selection).catch(() => []);
   if (strays.length === 0) return true;
   const names = printableLine(strays.join(', '));
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string | undefined>((resolve) => {
-    terminal.on('SIGINT', () => terminal.close()).on('close', () => resolve(undefined));
-    const question = `No top gives ${names} to dom0, and dom0 would get the same states as the qubes.\nApply them to dom0 too? [y/N] `;
-    terminal.question(question).then(resolve, () => resolve(undefined));
-  });
-  terminal.close();
+  const answer = await askYesOrNo(
+    `No top gives ${names} to dom0, and dom0 would get the same states as the qubes.\nApply them to dom0 too?`,
+  );
   if (answer === undefined) throw new QctlError('interrupted; nothing was applied');
-  return /^y(es)?$/i.test(answer.trim());
+  return answer;
 }

@@ -10,7 +10,7 @@ export interface Flag {
 
 /** qubesctl's own flags. They win where a prefix is ambiguous, so that `--st` and `--f` keep their meaning. */
 const QUBESCTL_FLAGS = {
-  targets: { value: 'A,B', doc: 'these qubes: names, globs and @tag:NAME' },
+  targets: { value: 'A,B', doc: 'these qubes: names, globs, @tag:NAME and @failed' },
   all: { doc: 'every qube but the disposables' },
   templates: { doc: 'every template' },
   standalones: { doc: 'every standalone qube' },
@@ -28,6 +28,7 @@ export const FLAGS = {
   exclude: { value: 'A,B', doc: 'leave these qubes out: names, globs and @tag:NAME' },
   changed: { yieldsPrefix: true, doc: 'start only the qubes for which something differs from their last good run' },
   'keep-going': { doc: 'run a qube even if its template failed' },
+  rollback: { yieldsPrefix: true, doc: 'put a template whose states fail back as it was' },
   isolation: { value: 'KIND', doc: "where a qube's states are rendered: dispvm (default) or jail" },
   timeout: { value: 'SECONDS', short: 't', doc: 'the time limit for each qube' },
   then: { value: 'SLS', doc: 'apply this in dom0 as a last pass' },
@@ -36,6 +37,12 @@ export const FLAGS = {
   keep: { doc: "print the disposable's name and leave it running" },
   packages: { yieldsPrefix: true, doc: 'also start the templates, and write their packages and repositories' },
   formula: { doc: 'the name is a formula, even if a family of states has it too' },
+  file: {
+    value: 'PATH',
+    yieldsPrefix: true,
+    doc: 'the runs and states that changed this file, or anything in this folder',
+  },
+  yes: { short: 'y', doc: 'do it without asking' },
   'dom0-only': { aliases: ['local'], doc: 'this machine alone, as salt-call --local; needs no Qubes' },
   sandbox: { value: 'DIR', doc: "run in that sandbox's dom0" },
   'config-dir': { value: 'DIR', short: 'c', doc: 'where minion and minion.d are (/etc/salt)' },
@@ -73,7 +80,7 @@ export function flag(name: FlagName): Flag {
 export const ROOTS_FLAGS = ['config-dir', 'file-root', 'pillar-root', 'log-level'] as const;
 export const SETTINGS_FLAGS = [...ROOTS_FLAGS, 'id', 'dom0-only', 'sync-extmods'] as const;
 export const SELECTION_FLAGS = ['targets', 'exclude', 'all', 'templates', 'standalones', 'app'] as const;
-export const DISPATCH_FLAGS = ['max-concurrency', 'isolation', 'timeout', 'keep-going', 'changed'] as const;
+export const DISPATCH_FLAGS = ['max-concurrency', 'isolation', 'timeout', 'keep-going', 'rollback', 'changed'] as const;
 export const OUTPUT_FLAGS = [
   'out',
   'out-indent',

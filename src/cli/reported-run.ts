@@ -8,6 +8,7 @@ import { wantsColour } from './colour.ts';
 import { UsageError, type CommandLine } from './command-line.ts';
 import { leaveOutErrorDocument } from './error-document.ts';
 import { catchInterrupts } from './interrupts.ts';
+import { retryCommand } from './retry-command.ts';
 import { setUp, type Setup } from './set-up.ts';
 import { withUnreachedTargets } from './unreached-targets.ts';
 
@@ -64,6 +65,7 @@ export async function reportedRun(
     site,
     settings,
     commandLine,
+    rollback: line.has('rollback'),
     keepGoing,
     skipTopCheck,
     changedOnly: line.has('changed'),
@@ -75,6 +77,8 @@ export async function reportedRun(
   const finish = (result: RunResult): number => {
     finished = true;
     report.finish(format && isDocument(format) ? withUnreachedTargets(result, line) : result);
+    const retry = retryCommand(line, result);
+    if (retry) messages.notice(`to try again where it did not succeed: ${retry}`);
     return result.exitCode;
   };
   try {

@@ -26,7 +26,7 @@ export function shortenEvent(event: TargetEvent): TargetEvent {
 }
 
 /** The frame that holds a result. A report of states is shortened to fit. Any other result is data: whole, or refused. */
-export function encodeResult({ value, exitCode, error, notes = [] }: JobResult): Buffer {
+export function encodeResult({ value, exitCode, error, notes = [], files }: JobResult): Buffer {
   const isReport =
     value instanceof PyDict && [...value].every(([key]) => typeof key === 'string' && key.includes(KEY_SEPARATOR));
   for (const longest of isReport ? TEXT_LENGTHS : [Infinity]) {
@@ -34,7 +34,7 @@ export function encodeResult({ value, exitCode, error, notes = [] }: JobResult):
     if (shownSize(shortened) > MAX_SHOWN_BYTES) continue;
     const wire = encodeValue(shortened);
     const cut = longest === Infinity ? [] : [`texts over ${longest} characters were cut short in the result`];
-    const frame = encodeFrame({ type: 'result', value: wire, exitCode, error, notes: [...notes, ...cut] });
+    const frame = encodeFrame({ type: 'result', value: wire, exitCode, error, notes: [...notes, ...cut], files });
     if (frame.length <= MAX_MESSAGE_BYTES) return frame;
   }
   throw new QctlError(

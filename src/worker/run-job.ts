@@ -8,10 +8,12 @@ import type { Host } from '../engine/host/host.ts';
 import type { Secrets } from '../language/secrets/secrets.ts';
 import { qubeCatalogues } from '../minion/catalogue.ts';
 import { createContext } from '../minion/create-context.ts';
+import { FileWatch } from '../minion/file-marks.ts';
 import { collectGrains } from '../minion/grains.ts';
 import { errorResult, runCall } from '../minion/run-call.ts';
 import type { JobResult } from '../protocol/from-worker/session.ts';
 import type { Job } from '../protocol/job.ts';
+import { PRIVATE_VOLUME } from '../system/files/private-volume.ts';
 import { encodeResult, shortenEvent } from './fit.ts';
 import { attachAgent } from './host/agent-host.ts';
 import type { CoordinatorLink } from './link.ts';
@@ -43,7 +45,11 @@ async function callTarget(
     modules,
   );
   await addPythonGrains(context);
-  const result = await runCall(context, call);
+  const watch = new FileWatch(host, secrets);
+  const called = await runCall({ ...context, host: watch.host }, call);
+  // The root volume of an app qube is its template's at each start, and a disposable keeps nothing.
+  const lasts = (path: string): boolean => klass !== 'DispVM' && (klass !== 'AppVM' || PRIVATE_VOLUME.test(path));
+  const result = { ...called, files: await watch.marks(context.memo.of(endedStates), lasts) };
   const notes = await whatQubesUndoes(host, klass, context.memo.of(endedStates)).catch(() => []);
   const isShown = result.error === undefined && context.functions.get(call.fn)?.pillar === 'shown';
   return isShown ? { ...result, notes } : masked({ ...result, notes }, secrets);

@@ -4,9 +4,9 @@ import { THE_SYSTEM } from '../engine/context/define-state.ts';
 import type { StateSummary } from '../engine/context/events.ts';
 import type { Host } from '../engine/host/host.ts';
 import { expandHome } from '../system/files/paths.ts';
+import { PRIVATE_VOLUME } from '../system/files/private-volume.ts';
 
 const NAMED_IN_A_NOTE = 5;
-const PRIVATE_VOLUME = /^\/(rw|home|usr\/local|var\/spool\/cron)(\/|$)/;
 /** Nobody expects these to last. */
 const TEMPORARY = /^\/(tmp|run|var\/run|dev|proc|sys)(\/|$)/;
 

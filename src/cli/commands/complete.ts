@@ -1,5 +1,6 @@
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { ISOLATIONS } from '../../base/settings/defaults.ts';
+import { FAILED } from '../../dom0/run/events.ts';
 import type { Context } from '../../engine/context/context.ts';
 import { dottedName } from '../../engine/sls/names.ts';
 import { listQubes } from '../../qubesd/qubes.ts';
@@ -20,7 +21,8 @@ const CHOICES: Partial<Record<FlagName, readonly string[]>> = {
 
 async function flagValues(name: FlagName, { dom0 }: Context): Promise<readonly string[]> {
   const namesQubes = /^(A,B|TEMPLATE)$/.test(flag(name).value ?? '');
-  return namesQubes && dom0?.qubes ? (await listQubes(dom0.qubes)).map((qube) => qube.name) : (CHOICES[name] ?? []);
+  if (!namesQubes || !dom0?.qubes) return CHOICES[name] ?? [];
+  return [...(await listQubes(dom0.qubes)).map((qube) => qube.name), ...(name === 'targets' ? [FAILED] : [])];
 }
 
 /** The dotted names of the files with this ending, in every environment. */
@@ -37,6 +39,7 @@ async function wordValues(first: string | undefined, context: Context): Promise<
   if (first === undefined) return [...listed, 'sandbox', ...context.functions.names()];
   if (first === 'sandbox') return ['create', 'exec', 'destroy'];
   if (first === 'explain') return ['config', 'top', 'pillar', 'state', 'policy'];
+  if (first === 'history') return ['last', 'prune'];
   if (first === 'state.single') return context.states.names();
   if (first === 'doc') return [...context.states.names(), ...context.functions.names()];
   if (/^(top\.|provision$|test$)/.test(first)) return dottedNames(context, '.top');

@@ -45,6 +45,8 @@ export const historyEntry = tagged({
     target: text,
     verdict: oneOf('ok', 'skip', 'error'),
     reason: optional(text),
+    /** It was skipped only because dom0 failed, or the run was interrupted. */
+    unreached: flag,
     /** From its start to its halt, without the wait for its turn. */
     durationMs: number,
     /** Those that changed or failed. */
@@ -58,7 +60,7 @@ export const historyEntry = tagged({
 
   /** A template's root volume was replaced, and this revision holds what it was. */
   root: object({ qube: text, uuid: text, revision: text }),
-  /** A value that is not set is left out. So is a secret one, and `secret` then says which. */
+  /** A value that is not set is left out. So is a new one that `isSecret`. */
   setting: object({
     qube: text,
     uuid: text,
@@ -66,9 +68,10 @@ export const historyEntry = tagged({
     name: text,
     old: optional(text),
     new: optional(text),
-    secret: optional(oneOf('new', 'both')),
+    isSecret: flag,
   }),
   created: object({ qube: text, uuid: text }),
+  cloned: object({ qube: text, source: text, sourceUuid: text }),
   /** The newest revision of a created qube at the end of the run. Any later one comes from its use. */
   unused: object({ qube: text, revision: text }),
   irreversible: object({ qube: text, what: text }),

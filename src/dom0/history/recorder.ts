@@ -3,17 +3,14 @@ import { str } from '../../base/python/repr.ts';
 import type { Call } from '../../engine/context/call.ts';
 import { MASK } from '../../language/secrets/mask.ts';
 import { Secrets } from '../../language/secrets/secrets.ts';
-import { appliesStates, asksForDryRun } from '../run/calls.ts';
-import type { RunEvent, RunOptions, RunResult } from '../run/events.ts';
+import { appliesStates, isDryRun } from '../run/calls.ts';
+import type { RunEvent, RunResult } from '../run/events.ts';
 import type { Passes } from '../run/passes.ts';
 import type { Run } from '../run/run.ts';
 import { treeCommits } from './commits.ts';
 import type { HistoryEntry } from './entries.ts';
 import { HistoryStore, MAX_RUNS } from './store.ts';
 import { targetEntry } from './target-entry.ts';
-
-export const isDryRun = (call: Call, { settings }: RunOptions): boolean =>
-  asksForDryRun(call) || (settings.flag('test') && call.keywords.get('test') !== false);
 
 const keyOf = (word: string): string | undefined => /^(\w[\w.-]*)=/.exec(word)?.[1];
 
@@ -39,6 +36,11 @@ export class Recorder {
   readonly store: HistoryStore;
   /** Unset while nothing is being recorded. */
   id: number | undefined;
+  /** What is to be added just before the record ends. */
+  readonly beforeEnd: (() => Promise<void>)[] = [];
+  /** By target, the paths that its states found otherwise than the last run left them. */
+  readonly drifted = new Map<string, ReadonlySet<string>>();
+  readonly #roots = new Set<string>();
   #hasWarned = false;
 
   constructor(private readonly run: Pick<Run, 'options' | 'warn' | 'listeners'>) {
@@ -61,14 +63,20 @@ export class Recorder {
 
   add(entry: HistoryEntry): void {
     const { id } = this;
+    if (id !== undefined && entry.type === 'root') this.#roots.add(entry.qube);
     if (id !== undefined) this.attempt((store) => store.append(id, entry));
   }
 
-  /** Records the work, if the call applies states in earnest. */
+  /** Whether the record has the revision that leads back from this template's changes. */
+  hasRootOf(template: string): boolean {
+    return this.#roots.has(template);
+  }
+
+  /** Records the work, if the call applies states in earnest. Passes that the work performs share the one record. */
   async record(passes: Passes, work: (passes: Passes) => Promise<RunResult>): Promise<RunResult> {
     const [call, selection] = [passes.first ?? passes.qubes?.call, passes.qubes?.selection];
     const { options, listeners } = this.run;
-    if (!call || !appliesStates(call) || isDryRun(call, options)) return work(passes);
+    if (this.id !== undefined || !call || !appliesStates(call) || isDryRun(call, options.settings)) return work(passes);
     const words = options.commandLine ?? [
       call.fn,
       ...call.args.map(str),
@@ -80,7 +88,7 @@ export class Recorder {
       if (event.type === 'queued' && event.label) this.add({ type: 'queued', target: event.target });
       if (event.type !== 'done') return;
       known.push(event.secrets);
-      this.add(targetEntry(event.outcome, event.maskedValue));
+      this.add(targetEntry(event.outcome, event.maskedValue, event.secrets));
     };
     const command = plainWords(words, call);
     this.id = this.attempt((store) => {
@@ -104,13 +112,16 @@ export class Recorder {
       const masked = errors.map((error) => known.reduce((text, { mask }) => mask(text), error));
       this.add({ type: 'ended', at: Date.now(), command, exitCode, errors: masked });
       this.id = undefined;
+      this.#roots.clear();
       listeners.delete(listen);
     };
     listeners.add(listen);
     try {
       const result = await work(passes);
+      for (const add of this.beforeEnd.splice(0)) await add();
+      const recordedAs = this.id === undefined ? undefined : maskedWords(words, call, known);
       end(result.exitCode, result.errors);
-      return result;
+      return { ...result, recordedAs };
     } catch (error) {
       end(1, [describeError(error)]);
       throw error;

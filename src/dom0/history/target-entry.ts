@@ -1,9 +1,12 @@
 import path from 'node:path';
-import { toPlain } from '../../base/python/data.ts';
+import { toPlain, type Json } from '../../base/python/data.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import { str } from '../../base/python/repr.ts';
 import type { Value } from '../../base/python/value.ts';
+import { MASK } from '../../language/secrets/mask.ts';
+import type { Secrets } from '../../language/secrets/secrets.ts';
 import { reportedStates, type ReportedState } from '../report/reported-states.ts';
+import { wasNotReached } from '../report/verdict.ts';
 import type { TargetOutcome } from '../run/events.ts';
 import type { EntryOf, RecordedState } from './entries.ts';
 
@@ -26,14 +29,24 @@ export function changedPaths({ fn, name, changes, changed }: ReportedState): str
   return [...new Set(paths.flatMap((each) => (typeof each === 'string' && each[0] === '/' ? path.resolve(each) : [])))];
 }
 
-function recordedStates(states: readonly ReportedState[]): RecordedState[] {
+/** A secret that stands in an SLS file itself is known only by its key, such as the name of a feature. */
+function withoutSecretKeys(data: Json, secrets: Secrets): Json {
+  if (data === null || typeof data !== 'object') return data;
+  if (Array.isArray(data)) return data.map((item) => withoutSecretKeys(item, secrets));
+  const entries = Object.entries(data);
+  return Object.fromEntries(
+    entries.map(([key, item]) => [key, secrets.isSecretKey(key) ? MASK : withoutSecretKeys(item, secrets)]),
+  );
+}
+
+function recordedStates(states: readonly ReportedState[], secrets: Secrets): RecordedState[] {
   const kept: RecordedState[] = [];
   let length = 0;
   for (const state of states) {
     const { id, fn, result, changed, comment } = state;
     const bare = { id: cut(id), fn: cut(fn), result: result !== false, changed, comment: '', changes: undefined };
     const paths = changedPaths(state);
-    const changes = toPlain(state.changes);
+    const changes = withoutSecretKeys(toPlain(state.changes), secrets);
     const whole = { ...bare, paths, comment: cut(comment) };
     const forms: RecordedState[] = [
       { ...whole, changes: JSON.stringify(changes).length > MAX_CHANGES_LENGTH ? undefined : changes },
@@ -49,19 +62,20 @@ function recordedStates(states: readonly ReportedState[]): RecordedState[] {
 }
 
 /** What the history keeps of one target's end. `value` has its secrets masked. */
-export function targetEntry(outcome: TargetOutcome, value: Value): EntryOf<'target'> {
+export function targetEntry(outcome: TargetOutcome, value: Value, secrets: Secrets): EntryOf<'target'> {
   const { target, verdict, reason, notes, phaseMs } = outcome;
   const { waiting: _, ...working } = phaseMs;
   const notable = (reportedStates(value) ?? []).filter(
     ({ result, changed }) => result === false || (result && changed),
   );
-  const states = recordedStates(notable);
+  const states = recordedStates(notable, secrets);
   const leftOut = notable.length - states.length;
   return {
     type: 'target',
     target,
     verdict,
     reason,
+    unreached: wasNotReached(outcome) || undefined,
     durationMs: Math.round(Object.values(working).reduce((sum, ms) => sum + ms, 0)),
     states,
     errors: verdict === 'error' && Array.isArray(value) ? firstLines(value) : [],

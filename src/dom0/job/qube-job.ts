@@ -49,6 +49,8 @@ export interface QubeTurn {
   readonly files: FileServer;
   /** Gives the job's place in the queue to the next, once all that is left is to halt. */
   readonly leavePlace: () => void;
+  /** Awaited once the result is known, while the qube still runs. */
+  readonly beforeHalt?: (result: JobResult) => Promise<void>;
 }
 
 export interface JobEnd {
@@ -57,6 +59,8 @@ export interface JobEnd {
   readonly faults: readonly string[];
   /** What kept the job from coming to a result. */
   readonly error?: unknown;
+  /** How a rollback went, for the verdict. */
+  readonly rollback?: 'rolled back' | 'not rolled back';
 }
 
 async function reachTarget(
@@ -144,6 +148,7 @@ async function tryOnce(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
   limit.cancel();
   unlisten();
   record.phase('halting');
+  await turn.beforeHalt?.(end.result).catch(() => undefined);
   if (!('error' in end && isQubesdError(end.error, NO_MEMORY))) turn.leavePlace();
   return { ...end, faults: await dispatch.reclaimer.during(attempt.cleanUp()) };
 }

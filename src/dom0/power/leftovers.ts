@@ -3,6 +3,7 @@ import { listQubes } from '../../qubesd/qubes.ts';
 import { Lock, qubeLock } from '../run/lock.ts';
 import type { Run } from '../run/run.ts';
 import { removeDisposable, runLock, runOf } from './disposables.ts';
+import { haltKeepingRevisions, releaseKilledHolds } from './killed-holds.ts';
 import { bootOf, readStarted, startedLocks } from './started-qubes.ts';
 
 /** A qube that has been up for longer may have been put to use meanwhile, so its halting is left to the user. */
@@ -34,11 +35,11 @@ async function removeDisposables(run: Run): Promise<void> {
 }
 
 /** It is only asked to halt. qubesd refuses for a netvm that has clients, and for a qube that is paused. */
-async function haltIfFree({ options, admin }: Run, name: string): Promise<boolean> {
-  const lock = qubeLock(options.site, name);
+async function haltIfFree(run: Run, name: string): Promise<boolean> {
+  const lock = qubeLock(run.options.site, name);
   try {
     if (!(await lock.tryTake())) return false;
-    await admin.call('admin.vm.Shutdown', name, 'wait');
+    await haltKeepingRevisions(run, name, () => run.admin.call('admin.vm.Shutdown', name, 'wait'));
     return true;
   } catch {
     return false;
@@ -67,6 +68,7 @@ export async function cleanUpLeftovers(run: Run): Promise<void> {
         for (const [qube, boot] of readStarted(lock.file)) await haltStarted(run, qube, boot);
       });
     }
+    await releaseKilledHolds(run);
   } catch (error) {
     run.warn(`cannot clean up after earlier runs: ${describeError(error)}`);
   }

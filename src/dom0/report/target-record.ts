@@ -45,6 +45,11 @@ export class TargetRecord {
     this.run.emit({ ...event, target: this.target });
   };
 
+  /** Whether it has come as far as running states. */
+  get hasBegun(): boolean {
+    return this.#progress.planned !== undefined;
+  }
+
   phase(phase: Phase, detail?: string): void {
     this.endPhase();
     this.#phase = { name: phase, since: performance.now() };
@@ -79,13 +84,14 @@ export class TargetRecord {
     return this.end({ verdict: 'skip', reason, exitCode: 0 }, new PyDict(), []);
   }
 
-  /** `faults` are those of cleaning up. They fail a target whose call succeeded. */
-  finish(result: JobResult, faults: readonly string[] = []): TargetOutcome {
+  /** `faults` are those of cleaning up. They fail a target whose call succeeded. `preface` begins the reason. */
+  finish(result: JobResult, faults: readonly string[] = [], preface?: string): TargetOutcome {
     // A reason is made from parts of comments, in which a secret could no longer be found.
     const masked = { ...result, value: this.secrets.maskValue(result.value) };
     const verdict = judge(this.call, masked, this.#progress.planned, faults);
     const notes = [...(result.notes ?? []), ...faults.filter((fault) => fault !== verdict.reason)];
-    return this.end(verdict, result.value, notes, showsPillar(this.call) && result.error === undefined);
+    const reason = preface ? `${preface}: ${verdict.reason}` : verdict.reason;
+    return this.end({ ...verdict, reason }, result.value, notes, showsPillar(this.call) && result.error === undefined);
   }
 
   /** What pillar files say while they render is held back until their secrets are known. */

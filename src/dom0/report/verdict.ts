@@ -23,6 +23,10 @@ export class NotStartedError extends QctlError {
   }
 }
 
+/** It was skipped only because dom0 failed, or because the run was interrupted. */
+export const wasNotReached = ({ verdict, reason = '' }: Verdict): boolean =>
+  verdict === 'skip' && /^(not started|interrupted)\b/.test(reason);
+
 const error = (reason: string, exitCode: number): Verdict => ({ verdict: 'error', reason, exitCode });
 
 /** Salt reports a target that no top matches as one failed state of this name. */

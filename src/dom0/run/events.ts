@@ -7,7 +7,7 @@ import type { Prediction } from '../plan/predict.ts';
 
 /** Which qubes a run is for. The fields add up, and `exclude` is taken away last. */
 export interface Selection {
-  /** Names, globs and `@tag:NAME`. */
+  /** Names, globs, `@tag:NAME` and `@failed`. */
   readonly targets?: readonly string[];
   readonly exclude?: readonly string[];
   readonly all?: boolean;
@@ -28,6 +28,8 @@ export interface RunOptions {
   /** Start only the qubes for which something differs from their last good run. */
   readonly changedOnly?: boolean;
   readonly keepGoing?: boolean;
+  /** A template whose states fail is put back as it was. */
+  readonly rollback?: boolean;
   readonly skipTopCheck?: boolean;
   /** Start nothing new, let running states end, and clean up. */
   readonly stop: AbortSignal;
@@ -40,6 +42,9 @@ export type Phase = 'waiting' | 'starting' | 'rendering' | 'applying' | 'halting
 
 /** The name under which dom0 appears in events and outcomes. */
 export const DOM0 = 'dom0';
+
+/** Among the targets, it stands for the qubes that the last run did not configure. */
+export const FAILED = '@failed';
 
 /** How one target ended. All of its text has had secrets masked. */
 export interface TargetOutcome {
@@ -73,5 +78,7 @@ export interface RunResult {
   readonly outcomes: readonly TargetOutcome[];
   /** Faults of the run as a whole, such as a qube that could not be halted again. */
   readonly errors: readonly string[];
+  /** Set where the history has the run: its command line, with secrets masked. */
+  readonly recordedAs?: readonly string[];
   readonly exitCode: number;
 }

@@ -70,7 +70,7 @@ export async function passesOfProvision(run: Run, request: Provision): Promise<P
     first: leavesOutDom0(request) ? undefined : call,
     qubes: {
       call,
-      selection: narrows.some(Boolean) ? selection : { ...selection, targets: ['*'] },
+      selection: await run.withFailedNamed(narrows.some(Boolean) ? selection : { ...selection, targets: ['*'] }),
       tops: { saltenv: given === null ? undefined : str(given), topFiles },
       topsChoose: true,
     },

@@ -15,7 +15,7 @@ import { afterDom0Failed, resultOf, type Tally } from '../report/result.ts';
 import { UNCHANGED } from '../report/verdict.ts';
 import { effectOf } from './calls.ts';
 import { runInDom0 } from './dom0-pass.ts';
-import { DOM0, type RunEvent, type RunResult, type RunOptions } from './events.ts';
+import { DOM0, FAILED, type RunEvent, type RunResult, type RunOptions, type Selection } from './events.ts';
 import type { Passes, QubesPass } from './passes.ts';
 
 export function requireQubesd({ qubesdSocket }: Site): void {
@@ -87,10 +87,17 @@ export class Run {
     return (this.#tidied ??= import('../power/leftovers.ts').then(({ cleanUpLeftovers }) => cleanUpLeftovers(this)));
   }
 
+  /** `@failed` is read once, before this run becomes the last. */
+  async withFailedNamed(selection: Selection): Promise<Selection> {
+    if (![selection.targets, selection.exclude].flat().includes(FAILED)) return selection;
+    return (await import('../history/failed.ts')).withFailedNamed(this, selection);
+  }
+
   /** Runs the passes in their order. It throws only where nothing has been changed yet. */
   async perform(passes: Passes): Promise<RunResult> {
     if (!this.options.dom0Only) await this.tidy();
-    return this.history.record(passes, async (asked) => {
+    const qubes = passes.qubes && { ...passes.qubes, selection: await this.withFailedNamed(passes.qubes.selection) };
+    return this.history.record({ ...passes, qubes }, async (asked) => {
       const refused = asked.qubes && (await (await import('../plan/check-inputs.ts')).refuseBadInputs(this, asked));
       return refused ?? this.#runPasses(asked);
     });

@@ -4,13 +4,14 @@ import { deferred, type Deferred } from '../../base/async/deferred.ts';
 import { within } from '../../base/async/within.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { PyDict } from '../../base/python/dict.ts';
-import { isDryRun } from '../history/recorder.ts';
-import { runJob, type Dispatch, type QubeTurn } from '../job/qube-job.ts';
+import { withHistoryNotes } from '../history/review.ts';
+import { runJob, type Dispatch, type JobEnd, type QubeTurn } from '../job/qube-job.ts';
 import type { QubesPlan, SelectedQube } from '../plan/plan.ts';
 import { preflight } from '../plan/preflight.ts';
+import { bootTemplate } from '../power/template-boot.ts';
 import { persistenceNotes } from '../report/persistence-notes.ts';
 import { HELD_BACK, matchedNoTop, NO_TOP, NotStartedError, UNCHANGED } from '../report/verdict.ts';
-import { appliesStates, effectOf } from './calls.ts';
+import { appliesStates, effectOf, isDryRun } from './calls.ts';
 import type { TargetOutcome } from './events.ts';
 import { withQubeLock } from './qube-lock.ts';
 import { concurrencyOf, usesJail } from './run-settings.ts';
@@ -44,23 +45,27 @@ async function configure(
   turn: Pick<QubeTurn, 'files' | 'leavePlace'>,
 ): Promise<TargetOutcome> {
   const { qube, record } = target;
-  const { result, faults, error } = await runJob(dispatch, {
-    qube,
-    record,
-    ...turn,
-    pillar: prepare(dispatch, target),
-  });
+  const job = (beforeHalt?: QubeTurn['beforeHalt']): Promise<JobEnd> =>
+    runJob(dispatch, { qube, record, ...turn, pillar: prepare(dispatch, target), beforeHalt });
+  const { result, faults, error, rollback } = await (qube.klass === 'TemplateVM'
+    ? bootTemplate(dispatch, record, job)
+    : job());
   if (faults.length === 0 && error instanceof NotStartedError) throw error;
   if (faults.length === 0 && appliesStates(record.call) && matchedNoTop(result)) return record.skip(NO_TOP);
+  if (rollback === 'rolled back') return record.finish(result, faults, rollback);
   const notes = await persistenceNotes(dispatch, qube, result.value).catch(() => []);
-  return record.finish({ ...result, notes: [...(result.notes ?? []), ...notes] }, faults);
+  return record.finish(
+    withHistoryNotes(dispatch.run.history, record, { ...result, notes: [...(result.notes ?? []), ...notes] }),
+    faults,
+    rollback,
+  );
 }
 
 /** Every job that may change its qube is recorded for `--changed`. A store that cannot be used fails none. */
 async function runLocked(dispatch: Dispatch, target: SelectedQube, leavePlace: () => void): Promise<TargetOutcome> {
   const { run, dom0, tracker } = dispatch;
   const { call } = target.record;
-  const mayChange = effectOf(call) !== 'reads' && !isDryRun(call, run.options);
+  const mayChange = effectOf(call) !== 'reads' && !isDryRun(call, run.options.settings);
   const recording = mayChange ? run.history.attempt(() => tracker.begin(target)) : undefined;
   const outcome = await configure(dispatch, target, { files: recording?.files ?? dom0.filesForQubes, leavePlace });
   await recording?.end(outcome).catch(() => undefined);

@@ -3,6 +3,7 @@ import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { UntrustedError } from '../../base/untrusted.ts';
 import type { Emit, TargetEvent } from '../../engine/context/events.ts';
 import type { FileServer } from '../../engine/fileserver/file-server.ts';
+import type { FileMark } from '../../minion/file-marks.ts';
 import type { CallResult } from '../../minion/run-call.ts';
 import { encodeFrame, FrameReader } from '../frames.ts';
 import { encodeJob, type CoordinatorMessage, type Job } from '../job.ts';
@@ -22,6 +23,7 @@ import type { Worker } from './worker-process.ts';
 export interface JobResult extends CallResult {
   /** What Qubes would silently undo. */
   readonly notes?: readonly string[];
+  readonly files?: readonly FileMark[];
 }
 
 export interface Session {

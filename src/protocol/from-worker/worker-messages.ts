@@ -3,6 +3,7 @@ import { mapText } from '../../base/python/map-text.ts';
 import type { Value } from '../../base/python/value.ts';
 import { check, parseUntrustedJson, schema, UntrustedError, type Checked, type Schema } from '../../base/untrusted.ts';
 import { LOG_LEVELS, type TargetEvent } from '../../engine/context/events.ts';
+import { MAX_FILE_MARKS, MAX_MARKED_PATH } from '../../minion/file-marks.ts';
 import {
   MAX_MESSAGE_BYTES,
   MAX_MESSAGE_DEPTH,
@@ -62,6 +63,10 @@ const fileRequest = tagged({
   close: object({ stream: integer() }),
 });
 
+const mark = string(32, /^[\da-f:]+$/);
+const markedPath: Schema<string> = (untrusted, where) => printableLine(string(MAX_MARKED_PATH)(untrusted, where));
+const fileMark = object({ path: markedPath, found: mark, left: mark });
+
 /** All that a worker may say. */
 const workerMessage = tagged({
   event: object({ event }),
@@ -69,7 +74,13 @@ const workerMessage = tagged({
   /** The body is for the target. */
   stdin: object({}),
   'end-stdin': object({}),
-  result: object({ value, exitCode: integer(0, 255), error: optional(line), notes: list(line, MAX_NOTES) }),
+  result: object({
+    value,
+    exitCode: integer(0, 255),
+    error: optional(line),
+    notes: list(line, MAX_NOTES),
+    files: optional(list(fileMark, MAX_FILE_MARKS)),
+  }),
 });
 
 export type FileRequest = Checked<typeof fileRequest>;

@@ -3,6 +3,7 @@ import { arg } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { getFeature, getFeatures } from '../../../qubesd/features.ts';
 import { getProperty } from '../../../qubesd/properties.ts';
+import { noteManaged } from '../../history/recording-admin.ts';
 import { foresee, foreseenQubes, type SubjectQube } from './subject.ts';
 
 /** The three lists that `qvm.service` and `qvm.features` share. */
@@ -49,6 +50,8 @@ export async function featureChange(
     throw new QctlError(`the feature '${feature}' cannot be stored`, { hint });
   }
   const old = await storedValue(qube, feature, wanted);
+  if (feature !== 'service.meminfo-writer')
+    noteManaged(qube.admin, { qube: qube.name, kind: 'feature', name: feature }, old ?? undefined);
   if (old === wanted) return undefined;
   const sofar = context.memo.of(foreseenQubes).get(qube.name) ?? qube;
   foresee(context, qube.name, { ...sofar, features: new Map(sofar.features).set(feature, wanted) });

@@ -3,6 +3,8 @@ import { str } from '../../../base/python/repr.ts';
 import type { Value } from '../../../base/python/value.ts';
 import { getProperties, setProperty, type Property } from '../../../qubesd/properties.ts';
 import { linesOf, listQubes } from '../../../qubesd/qubes.ts';
+import { noteManaged } from '../../history/recording-admin.ts';
+import { ownValue } from '../../history/settings.ts';
 import type { Edit } from './edits.ts';
 import type { SubjectQube } from './subject.ts';
 
@@ -50,6 +52,7 @@ export function propertyEdit(
   if (!found && qube.readFrom === qube.name)
     throw new QctlError(`${qube.name} (${qube.klass}) has no property '${key}'`);
   const current = found ?? { inherited: true, type: 'str', value: '' };
+  if (found) noteManaged(qube.admin, { qube: qube.name, kind: 'property', name: key }, ownValue(found));
   const wanted =
     (MAY_BE_NONE.has(key) || current.type === 'vm') && typeof given === 'string' && /^(none)?$/i.test(given)
       ? null

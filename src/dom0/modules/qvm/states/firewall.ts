@@ -2,6 +2,7 @@ import { arg } from '../../../../engine/context/arg.ts';
 import { defineState } from '../../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../../engine/context/plan.ts';
 import { getRules, normaliseRule, setRules } from '../../../../qubesd/firewall.ts';
+import { noteManaged } from '../../../history/recording-admin.ts';
 import { subjectOf } from '../subject.ts';
 
 export const firewall = defineState({
@@ -15,6 +16,7 @@ export const firewall = defineState({
     const { admin, readFrom } = await subjectOf(context, name);
     const old = (readFrom ? await getRules(admin, readFrom) : ['action=accept']).join('\n');
     if (rules.length === 0) return unchanged(old);
+    noteManaged(admin, { qube: name, kind: 'firewall', name: '' }, old && `${old}\n`);
     // With no rule, all is dropped.
     if ((old || 'action=drop') === rules.join('\n')) return unchanged(`[SKIP] The firewall of ${name} is as wanted`);
     return change({ 'qvm.firewall': { old, new: rules.join('\n') } }, () => setRules(admin, name, rules), {

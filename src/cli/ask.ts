@@ -1,0 +1,12 @@
+import { createInterface } from 'node:readline/promises';
+
+/** Asks on the terminal. The answer is no unless it is yes, and nothing after Ctrl-C or the end of the input. */
+export async function askYesOrNo(question: string): Promise<boolean | undefined> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string | undefined>((resolve) => {
+    terminal.on('SIGINT', () => terminal.close()).on('close', () => resolve(undefined));
+    terminal.question(`${question} [y/N] `).then(resolve, () => resolve(undefined));
+  });
+  terminal.close();
+  return answer === undefined ? undefined : /^y(es)?$/i.test(answer.trim());
+}
