@@ -8,6 +8,7 @@ import { readFleetFile, type FleetPlan } from './fleet-file.ts';
 import { Layout, markSandbox, type Form } from './layout.ts';
 import { saveState } from './model/state.ts';
 import { withSession } from './session.ts';
+import { writeStockPolicy } from './stock-policy.ts';
 import { writeStockTree } from './stock-tree.ts';
 
 // Mounts what a qube needs, two overlays deep where the folder is on the root filesystem, and lets it all go again.
@@ -44,6 +45,7 @@ function claimFolder(folder: string): string {
 
 async function fill(layout: Layout, plan: FleetPlan): Promise<void> {
   writeStockTree(layout.folder);
+  if (layout.form === 'folders') writeStockPolicy(layout.folder);
   saveState(layout, plan.state);
   markSandbox(layout);
   await withSession(layout, 'dom0', async ({ qubesdSocket }) => {

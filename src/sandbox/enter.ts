@@ -8,7 +8,10 @@ import { findSandbox, SANDBOX_IN_DOM0, type Layout } from './layout.ts';
 import { withSession, type SandboxSession } from './session.ts';
 
 /** The variables that make a process part of the sandbox's dom0. In namespaces, everything is at its real path. */
-export function dom0Variables(layout: Layout, { qubesdSocket }: SandboxSession): NodeJS.ProcessEnv {
+export function dom0Variables(
+  layout: Layout,
+  { qubesdSocket }: Pick<SandboxSession, 'qubesdSocket'>,
+): NodeJS.ProcessEnv {
   if (layout.form === 'namespaces') return { PATH: fullPath() };
   return {
     QCTL_FOLDER_ROOT: layout.folder,

@@ -9,6 +9,7 @@ async function main([name = '', ...args]: string[]): Promise<number | void> {
   if (name === 'qubesd') return (await import('./qubesd/daemon.ts')).runDaemon(findSandbox('../..'));
   if (name === 'open-proxy-port') return (await import('./machines/updates-proxy.ts')).openProxyPort();
   if (name === 'call-through-daemon') return (await import('./qubesd/qrexec-relay.ts')).callThroughDaemon(args);
+  if (name === 'qube-call') return (await import('./qubesd/qube-call.ts')).serveQubeCall(args);
   const tool = TOOLS[name];
   if (!tool) throw new Error('the sandbox has no such command');
   // A reader such as `head` may leave early.

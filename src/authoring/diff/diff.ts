@@ -2,6 +2,7 @@ import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import { Inventory } from '../../dom0/plan/inventory.ts';
 import { planQubes } from '../../dom0/plan/plan.ts';
+import type { AccessChanges } from '../../dom0/policy/changes.ts';
 import { pillarRequestOf, topsOf } from '../../dom0/run/calls.ts';
 import { DOM0, type TargetOutcome } from '../../dom0/run/events.ts';
 import { passesOfCall, type Passes } from '../../dom0/run/passes.ts';
@@ -9,6 +10,7 @@ import { passesOfProvision, type Provision } from '../../dom0/run/provision.ts';
 import type { Run } from '../../dom0/run/run.ts';
 import type { Call } from '../../engine/context/call.ts';
 import { Preview } from '../preview/preview.ts';
+import { changedAccess } from './access.ts';
 import { DIFFERS, type Differences, type TargetDiff } from './differences.ts';
 import { asNewQube } from './new-qube.ts';
 import type { Fleets } from './qubes.ts';
@@ -44,6 +46,11 @@ async function previewOf(run: Run, call: Call): Promise<Preview> {
   return Preview.open(await run.foreseenDom0(), { saltenv: topsOf(call)?.saltenv, pillarenv, pillar: override });
 }
 
+/** A state that always runs is a difference after all if it changes a call. */
+function withAccess(dom0: TargetDiff, access: AccessChanges): TargetDiff {
+  return { ...dom0, ...access, status: dom0.status === 'same' && access.calls.length > 0 ? 'differs' : dom0.status };
+}
+
 /** A dry run, told as what would change. Afterwards `run.forecast` has dom0 as that would be. */
 export async function diff(run: Run, request: DiffRequest): Promise<Differences> {
   const passes = await passesOfDiff(run, request);
@@ -57,11 +64,18 @@ export async function diff(run: Run, request: DiffRequest): Promise<Differences>
   const names = [...new Set(outcomes.map(({ target }) => target))].sort();
 
   const targets: TargetDiff[] = [];
-  let preview: Preview | undefined;
+  let opened: Promise<Preview> | undefined;
+  const preview = (): Promise<Preview> => (opened ??= previewOf(run, call!));
   for (const name of [...names.filter((each) => each === DOM0), ...names.filter((each) => each !== DOM0)]) {
     const own = outcomes.filter(({ target }) => target === name);
     const [found, wouldGet] = [targetDiff(name, own, fleets), own[0]?.wouldGet];
-    targets.push(wouldGet && call ? await asNewQube(found, wouldGet, (preview ??= await previewOf(run, call))) : found);
+    const mayGrant =
+      name === DOM0 &&
+      (found.status !== 'same' || found.always.length > 0) &&
+      found.status !== 'skipped' &&
+      !run.options.dom0Only;
+    if (mayGrant) targets.push(withAccess(found, await changedAccess(run, preview)));
+    else targets.push(wouldGet && call ? await asNewQube(found, wouldGet, await preview()) : found);
   }
   const has = (...statuses: TargetDiff['status'][]): boolean => targets.some(({ status }) => statuses.includes(status));
   const failure = result.exitCode === DIFFERS ? 1 : result.exitCode || Number(has('failed'));

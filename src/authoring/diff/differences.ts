@@ -1,4 +1,5 @@
 // What `qctl diff` finds, as plain data with its secrets masked. The text, the JSON and the API's answer are made of it.
+import type { AccessChanges } from '../../dom0/policy/changes.ts';
 
 /** A state, by its ID and a function such as `file.managed`. */
 export interface StateName {
@@ -54,7 +55,8 @@ export interface NewQubeStates {
   readonly certain: boolean;
 }
 
-export interface TargetDiff {
+/** Only dom0 has the keys of `AccessChanges`, and only on Qubes, where a state would act. */
+export interface TargetDiff extends Partial<AccessChanges> {
   readonly target: string;
   readonly status: 'same' | 'differs' | 'new' | 'skipped' | 'failed';
   /** Why it was skipped, or failed. */

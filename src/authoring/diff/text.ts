@@ -1,5 +1,7 @@
 import { printable, printableLine } from '../../base/diagnostics/printable.ts';
 import { counted, firstFew } from '../../base/diagnostics/wording.ts';
+import type { CallChange, CallOutcome } from '../../dom0/policy/changes.ts';
+import { DECIDED } from '../../dom0/policy/rule.ts';
 import { NO_TOP } from '../../dom0/report/verdict.ts';
 import type { Differences, FileDiff, NamedDiff, QubeDiff, SettingDiff, TargetDiff } from './differences.ts';
 
@@ -56,6 +58,14 @@ function qubeLines(qube: QubeDiff, paint: Painter): string[] {
   return [heading(action, `qube ${name}${kind ? ` (${kind})` : ''}`, paint), ...indented(indented(details))];
 }
 
+function callLine({ source, service, target, old, new: next }: CallChange, paint: Painter): string {
+  const words = ({ action, target: reached = target, user }: CallOutcome): string =>
+    `${DECIDED[action]}${reached === target ? '' : `, goes to ${reached}`}${user ? `, as ${user}` : ''}`;
+  const action = old.action === 'deny' ? 'create' : next.action === 'deny' ? 'remove' : 'change';
+  const was = action === 'create' ? '' : ` (was ${words(old)})`;
+  return heading(action, `call ${source} -> ${service} -> ${target}: ${words(next)}${was}`, paint);
+}
+
 function headline({ target, status, reason = '', wouldGet }: TargetDiff, paint: Painter): string {
   if (status === 'failed') return `${target}: ${paint('red', 'ERROR')} (${printableLine(reason)})`;
   if (status === 'skipped') return `${target}: ${paint('dim', 'SKIP')} (${printableLine(reason)})`;
@@ -71,6 +81,10 @@ function targetLines(target: TargetDiff, paint: Painter): string[] {
     ...target.packages.flatMap((each) => namedLines('package', each, paint)),
     ...target.services.flatMap((each) => namedLines('service', each, paint)),
     ...target.others.flatMap((each) => namedLines(each.state.fn, each, paint)),
+    ...(target.calls ?? []).map((call) => callLine(call, paint)),
+    ...(target.stockCalls
+      ? [`note: ${counted(target.stockCalls, 'more call')} would change under Qubes' own rules`]
+      : []),
     ...(wouldGet?.states ?? []).map(({ id, fn, name }) =>
       heading('create', `${fn} ${name}${name === id ? '' : ` (${id})`}`, paint),
     ),

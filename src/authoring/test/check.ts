@@ -10,6 +10,7 @@ import type { Host } from '../../engine/host/host.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { connectAgent } from '../../worker/host/agent-host.ts';
 import { contextOf, recordOf, type TrialRun } from './apply.ts';
+import { lookAtCall } from './call.ts';
 import type { Problem } from './events.ts';
 import type { Expectation } from './expectation.ts';
 import { lookAtCommand, lookAtFile, lookAtSetting, type Mismatch, type Quote } from './look.ts';
@@ -19,6 +20,7 @@ export const MAX_QUOTED_LENGTH = 400;
 /** One qube under examination. It is started only for a file or a command, and so shows what outlasts a restart. */
 interface Examined {
   readonly admin: AdminClient;
+  readonly dom0: Host;
   readonly host: () => Promise<Host>;
   readonly mask: (text: string) => string;
 }
@@ -30,7 +32,7 @@ async function reach(qube: string, lease: Lease, { site, stop }: TrialRun): Prom
   return site.adaptHost(await connectAgent({ ...shell, write: (bytes) => stdin.write(bytes), end: () => stdin.end() }));
 }
 
-async function missesOf(expectation: Expectation, { admin, host, mask }: Examined): Promise<Mismatch[]> {
+async function missesOf(expectation: Expectation, { admin, dom0, host, mask }: Examined): Promise<Mismatch[]> {
   const quote: Quote = (text) => {
     const shown = mask(text);
     return JSON.stringify(shown.slice(0, MAX_QUOTED_LENGTH)) + (shown.length > MAX_QUOTED_LENGTH ? '...' : '');
@@ -38,6 +40,7 @@ async function missesOf(expectation: Expectation, { admin, host, mask }: Examine
   const { subject } = expectation;
   if (expectation.kind === 'file') return lookAtFile(await host(), subject, expectation, quote);
   if (expectation.kind === 'command') return lookAtCommand(await host(), subject, expectation, quote);
+  if (expectation.kind === 'call') return lookAtCall(dom0, admin, expectation);
   return lookAtSetting(admin, expectation, quote);
 }
 
@@ -73,7 +76,8 @@ async function checkQube(
   trial: TrialRun,
 ): Promise<void> {
   const record = recordOf(qube, trial);
-  await record.pillar(await contextOf(run));
+  const context = await contextOf(run);
+  await record.pillar(context);
   const power = await run.power();
   let lease: Lease | undefined;
   let reached: Promise<Host> | undefined;
@@ -83,7 +87,11 @@ async function checkQube(
         ? Promise.resolve(trial.site.adaptHost(localHost()))
         : reach(qube, (lease = power.lease(fleet, qube, trial.stop)), trial));
   for (const expectation of own) {
-    const problems = await problemsOf(expectation, { admin: run.admin, host, mask: record.secrets.mask }, trial);
+    const problems = await problemsOf(
+      expectation,
+      { admin: run.admin, dom0: context.host, host, mask: record.secrets.mask },
+      trial,
+    );
     for (const problem of problems) trial.tell({ type: 'problem', problem });
     if (problems.length === 0) trial.tell({ type: 'met' });
   }

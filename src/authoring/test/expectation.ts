@@ -1,7 +1,8 @@
-import type { SourceLocation } from '../../base/diagnostics/diagnostic.ts';
+import { QctlError, type SourceLocation } from '../../base/diagnostics/diagnostic.ts';
 import { didYouMean } from '../../base/diagnostics/near-name.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import { str } from '../../base/python/repr.ts';
+import { ACTIONS, checkCall, DECIDED, type PolicyAction } from '../../dom0/policy/rule.ts';
 import { isQubeName } from '../../qubesd/qubes.ts';
 import type { Field } from './field.ts';
 
@@ -33,11 +34,20 @@ export interface SettingWish {
   readonly is?: string;
 }
 
-type Wish = FileWish | CommandWish | SettingWish;
+/** What the policy does with a call that the qube makes. */
+export interface CallWish {
+  readonly kind: 'call';
+  readonly to: string;
+  readonly is: PolicyAction;
+  /** Where an allowed call goes. */
+  readonly reaches?: string;
+}
+
+type Wish = FileWish | CommandWish | SettingWish | CallWish;
 
 export type Expectation = Wish & {
   readonly qube: string;
-  /** The path, the command line, or the name of the setting. */
+  /** The path, the command line, the service, or the name of the setting. */
   readonly subject: string;
   readonly location: SourceLocation;
 };
@@ -48,6 +58,7 @@ const KEYS = {
   property: ['is'],
   feature: ['is', 'absent'],
   tag: ['absent'],
+  call: ['to', 'is', 'reaches'],
 } as const;
 
 type Kind = keyof typeof KEYS;
@@ -87,7 +98,24 @@ function settingText(kind: Kind, field: Field): string {
   return typeof value === 'object' ? field.text() : str(value);
 }
 
+function callWish({ to, is, reaches }: Keys, subject: Field): CallWish {
+  const words = "'is: allowed', 'is: asked' or 'is: denied'";
+  if (!to) return subject.fail('this call has no target', "Add 'to: QUBE', or to: '@default'.");
+  if (!is) return subject.fail('this call has no outcome to be compared with', `Add ${words}.`);
+  const action = ACTIONS.find((each) => [each, DECIDED[each]].includes(is.text()));
+  if (!action) return is.fail(`a call cannot be '${is.text()}'`, `Write ${words}.`);
+  if (action !== 'allow') reaches?.fail("only a call that is allowed 'reaches' a qube");
+  try {
+    checkCall(subject.text(), to.text());
+  } catch (error) {
+    if (error instanceof QctlError) error.location ??= subject.location;
+    throw error;
+  }
+  return { kind: 'call', to: to.text(), is: action, reaches: reaches?.text() };
+}
+
 function wishOf(kind: Kind, keys: Keys, subject: Field): Wish {
+  if (kind === 'call') return callWish(keys, subject);
   const absent = keys.absent?.flag() ?? false;
   const other = Object.values(keys).find((field) => field !== subject && field !== keys.absent);
   if (absent) other?.fail(`'${other.name}' cannot be checked of a ${kind} that is absent`, 'Leave one of the two out.');

@@ -43,6 +43,7 @@ function deny(reason: string): never {
 /** The calls that one qube makes to one service. */
 export class Caller {
   readonly #rules: readonly PolicyRule[];
+  #choices: readonly string[] | undefined;
 
   constructor(
     private readonly policy: Pick<Policy, 'rules' | 'faults'>,
@@ -57,6 +58,11 @@ export class Caller {
         (rule.argument === '*' || rule.argument === argument) &&
         this.#matches(rule.source, source),
     );
+  }
+
+  /** Whether it is denied whatever the target. */
+  get isShutOut(): boolean {
+    return this.policy.faults.length > 0 || this.#rules.every(({ action }) => action === 'deny');
   }
 
   get #ownDisposable(): string | undefined {
@@ -135,7 +141,8 @@ export class Caller {
 
   #ask(rule: PolicyRule): Decision {
     const [only, preferred] = [rule.parameters.get('target'), rule.parameters.get('default_target')];
-    const offered = only === undefined ? this.#offered() : [isDom0(only) ? 'dom0' : byName(only, this.domains)];
+    const offered =
+      only === undefined ? (this.#choices ??= this.#offered()) : [isDom0(only) ? 'dom0' : byName(only, this.domains)];
     const choices = offered.filter((each) => this.#mayReach(rule, each)).sort();
     if (choices.length === 0) deny('there is no target to offer the user');
     const defaultTarget = choices.find((each) => preferred !== undefined && each === this.#shown(preferred));

@@ -4,6 +4,8 @@ import { didYouMean } from '../../base/diagnostics/near-name.ts';
 export const ACTIONS = ['allow', 'ask', 'deny'] as const;
 export type PolicyAction = (typeof ACTIONS)[number];
 
+export const DECIDED: Readonly<Record<PolicyAction, string>> = { allow: 'allowed', ask: 'asked', deny: 'denied' };
+
 /** One line of a policy file. `text` has one space between its words. */
 export interface PolicyLine {
   readonly file: string;

@@ -5,6 +5,7 @@ import confined from '../scripts/confined.sh' with { type: 'text' };
 import enter from '../scripts/enter.sh' with { type: 'text' };
 import prepare from '../scripts/prepare.sh' with { type: 'text' };
 import qrexecAgent from '../scripts/qrexec-agent.sh' with { type: 'text' };
+import qrexecClientVm from '../scripts/qrexec-client-vm.py' with { type: 'text' };
 import sudo from '../scripts/sudo.sh' with { type: 'text' };
 import vmexec from '../scripts/vmexec.sh' with { type: 'text' };
 
@@ -16,6 +17,8 @@ const ENTRANCE = { 'usr/lib/qubes/enter': enter, 'usr/lib/qubes/confined': confi
 const AGENT = {
   'usr/lib/qubes/qrexec-agent': qrexecAgent,
   'usr/lib/qubes/init/prepare': prepare,
+  'usr/bin/qrexec-client-vm': qrexecClientVm,
+  'usr/lib/qubes/qrexec-client-vm': script('exec /usr/bin/qrexec-client-vm "$@"'),
   'usr/bin/qubesdb-read': script('cat "${QCTL_QUBE_INFO:-/run/qubes}/db/$1" 2>/dev/null || exit 2'),
   'etc/qubes-rpc/qubes.VMShell': shell,
   'etc/qubes-rpc/qubes.VMRootShell': shell,

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ownNode } from '../../dom0/job/own-node.ts';
+import { LEGACY_FOLDER, POLICY_FOLDER } from '../../dom0/policy/load.ts';
 import { DEFAULT_PATH } from '../../engine/host/launch.ts';
 import { isWithin } from '../../engine/host/path.ts';
 import { copyTree, runProgram } from '../commands.ts';
 import { putFile, putFolders, putLink, readIfThere } from '../files.ts';
 import { SANDBOX_IN_DOM0, type Layout } from '../layout.ts';
+import { writeStockPolicy } from '../stock-policy.ts';
 import { TOOLS } from '../tools/index.ts';
 import { writeAccounts } from './accounts.ts';
 import { provideSudo, writeAgent, writeEntrance } from './agent-files.ts';
@@ -16,9 +18,8 @@ export const DEVICES = ['null', 'zero', 'full', 'random', 'urandom', 'tty'];
 const HIDDEN = ['/srv', '/etc/salt', '/var/log/qubes', '/home', '/usr/local', '/tmp', '/run'];
 
 /** What Qubes' packages provide, and trees therefore write into without making it. */
-const STOCK_IN_DOM0 = ['etc/qubes-rpc/policy', 'usr/share/xsessions'];
+const STOCK_IN_DOM0 = ['usr/share/xsessions'];
 const STOCK_IN_TEMPLATES = ['etc/qubes/post-install.d', 'etc/qubes/rpc-config', 'usr/lib/qubes-bind-dirs.d'];
-const ADMIN_POLICIES = ['admin-global-ro', 'admin-global-rwx', 'admin-local-ro', 'admin-local-rwx'];
 
 const NODE_COPY = '/usr/lib/qctl-node';
 
@@ -85,9 +86,17 @@ async function writeTemplateSystem(layer: string, hidden: readonly string[], wit
 
 async function writeDom0System(layout: Layout): Promise<void> {
   const layer = layout.own('qubes/dom0/root/upper');
-  putFolders(layer, ['etc/salt', 'etc/qubes/policy.d', 'etc/qubes-rpc', 'srv', 'var/log/qubes', 'usr/bin', 'home']);
+  putFolders(layer, ['etc/salt', 'srv', 'var/log/qubes', 'usr/bin', 'home']);
   putFolders(layer, STOCK_IN_DOM0);
-  for (const name of ADMIN_POLICIES) putFile(`${layer}/etc/qubes/policy.d/include/${name}`, '');
+  writeStockPolicy(layer);
+  // On Qubes, the machine's own rules would decide the sandbox's calls.
+  const ownRules = [POLICY_FOLDER, LEGACY_FOLDER].flatMap((folder) =>
+    fs.existsSync(folder) ? fs.readdirSync(folder).map((name) => `${folder}/${name}`) : [],
+  );
+  await writeMask(
+    layer,
+    ownRules.filter((file) => !fs.existsSync(layer + file)),
+  );
   const { uid, gid, qubes } = writeAccounts(layer, true);
   writeEntrance(layer);
   provideSudo(layer);

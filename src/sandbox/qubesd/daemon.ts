@@ -18,7 +18,7 @@ import { controlServer } from './control.ts';
 import { Disposables } from './disposables.ts';
 import { Journal } from './journal.ts';
 import { Power } from './power.ts';
-import { RELAY_SOCKET, relayServer } from './qrexec-relay.ts';
+import { RELAY_SOCKET, relayServer, serveQubes } from './qrexec-relay.ts';
 import { Visits } from './visits.ts';
 
 /** With no command in the sandbox and no qube running, the daemon ends after this long. */
@@ -73,6 +73,7 @@ export async function runDaemon(layout: Layout): Promise<void> {
   await haltAll();
   await listen(adminServer(system, journal), 'qubesd.sock', layout.form === 'folders' ? 0o600 : 0o660);
   if (layout.form === 'namespaces') await listen(relayServer(visits), RELAY_SOCKET, 0o660);
+  serveQubes(layout, fleet, visits);
   await listen(control, 'control.sock', 0o600);
   system.disposables.refill();
   process.on('SIGTERM', stop);

@@ -1,12 +1,15 @@
-// Entering a qube takes root. So the daemon makes the calls of dom0's other users, and relays their streams.
+// Entering a qube takes root, and a qube sees no other. So the daemon makes the calls of qubes and of dom0's other
+// users, and relays their streams.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { DEFAULT_PATH } from '../../engine/host/launch.ts';
-import { SANDBOX_IN_DOM0 } from '../layout.ts';
-import type { Entrance } from '../machines/machines.ts';
+import { dom0Variables } from '../enter.ts';
+import { SANDBOX_IN_DOM0, type Layout } from '../layout.ts';
+import type { Fleet } from '../model/fleet.ts';
 import type { Visits } from './visits.ts';
 
 export const RELAY_SOCKET = 'qrexec.sock';
@@ -15,9 +18,8 @@ const CHANNEL_CLOSED = 255;
 /** The daemon's side is lines of these. The caller sends one line, waits for `ready`, then sends its stdin as it is. */
 type Message = [kind: 'ready' | 'stdout' | 'stderr' | 'exit', value: string];
 
-async function call(socket: Socket, request: string, { prefix: [program = '', ...prefix] }: Entrance): Promise<void> {
-  const [qube, command] = JSON.parse(request) as [string, string];
-  const child = spawn(program, [...prefix, '/', 'qrexec-client', '-d', qube, command], { env: { PATH: DEFAULT_PATH } });
+async function call(socket: Socket, [program = '', ...args]: readonly string[], env: NodeJS.ProcessEnv): Promise<void> {
+  const child = spawn(program, args, { env });
   const send = (...message: Message): Promise<unknown> =>
     new Promise((resolve) => socket.write(`${JSON.stringify(message)}\n`, resolve));
   const relay = async (kind: 'stdout' | 'stderr', stream: Readable): Promise<void> => {
@@ -33,12 +35,42 @@ async function call(socket: Socket, request: string, { prefix: [program = '', ..
   await send('exit', String(child.exitCode ?? CHANNEL_CLOSED));
 }
 
-export function relayServer(visits: Visits): Server {
+/** Each request is two words, from which `commandFor` makes the command that dom0 runs. */
+function serverFor(visits: Visits, env: NodeJS.ProcessEnv, commandFor: (words: string[]) => string[]): Server {
   return createServer({ allowHalfOpen: true }, (socket) => {
     socket.on('error', () => socket.destroy());
     socket.once('data', (request: Buffer) => {
-      const visit = visits.visit('dom0', (entrance) => call(socket, request.toString(), entrance));
+      const visit = visits.visit('dom0', ({ prefix, root }) => {
+        const command = commandFor(JSON.parse(request.toString()) as string[]);
+        return call(socket, root === undefined ? [...prefix, '/', ...command] : command, env);
+      });
       void visit.catch(console.error).then(() => socket.end());
+    });
+  });
+}
+
+export const relayServer = (visits: Visits): Server =>
+  serverFor(visits, { PATH: DEFAULT_PATH }, (words) => ['qrexec-client', '-d', ...words]);
+
+/** Each running qube has a socket of its own for qrexec-client-vm, which tells who is calling. */
+export function serveQubes(layout: Layout, fleet: Fleet, visits: Visits): void {
+  const inFolders = layout.form === 'folders';
+  const program = inFolders ? [process.execPath, layout.program] : ['node', `${SANDBOX_IN_DOM0}/program.cjs`];
+  const env = dom0Variables(layout, { qubesdSocket: 'qubesd.sock' });
+  const servers = new Map<string, Server>();
+  fleet.listeners.add(({ name, subject }) => {
+    if (!['domain-spawn', 'domain-start-failed', 'domain-stopped'].includes(name)) return;
+    servers.get(subject)?.close();
+    servers.delete(subject);
+    if (name !== 'domain-spawn') return;
+    const server = serverFor(visits, env, (words) => [...program, 'qube-call', subject, ...words]);
+    const socket = `qubes/${subject}/${RELAY_SOCKET}`;
+    fs.mkdirSync(`qubes/${subject}`, { recursive: true });
+    servers.set(subject, server.on('error', console.error));
+    server.listen(socket, () => {
+      // As the daemon's other sockets, it is open to the group `qubes`.
+      if (!inFolders) fs.chownSync(socket, 0, fs.statSync('.').gid);
+      fs.chmodSync(socket, inFolders ? 0o600 : 0o660);
     });
   });
 }
