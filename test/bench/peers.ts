@@ -3,7 +3,7 @@ import path from 'node:path';
 import { temporaryFolder, tree } from '../support/qctl.ts';
 import { allUnchanged, applyWork, WORK, workFiles } from './work.ts';
 
-export const PEERS = ['salt-call', 'salt-ssh', 'ansible-playbook'];
+export const PEERS = ['salt-call', 'salt-call-devel', 'salt-ssh', 'ansible-playbook', 'ansible-mitogen'];
 
 const MASTER = `root_dir: @ROOT@/var
 file_roots: {base: [@ROOT@/srv/salt]}
@@ -22,12 +22,18 @@ export function saltSsh(program) {
   };
 }
 
-export function ansible(program) {
+export function ansible(program, strategy = 'linear') {
   const home = temporaryFolder();
   const variables = JSON.stringify({ into: path.join(home, 'out'), ansible_python_interpreter: 'auto_silent' });
   return {
     argv: [program, '-i', 'localhost,', '-c', 'local', '-e', variables, path.join(WORK, 'load.playbook.yml')],
-    env: { ANSIBLE_HOME: home, ANSIBLE_LOCAL_TEMP: home, ANSIBLE_REMOTE_TEMP: home, ANSIBLE_PIPELINING: 'True' },
+    env: {
+      ANSIBLE_HOME: home,
+      ANSIBLE_LOCAL_TEMP: home,
+      ANSIBLE_REMOTE_TEMP: home,
+      ANSIBLE_PIPELINING: 'True',
+      ANSIBLE_STRATEGY: strategy,
+    },
     check(stdout) {
       assert.equal(stdout.match(/^ok: \[localhost\] => \(item=/gm)?.length, 100);
       assert.match(stdout, /changed=0 +unreachable=0 +failed=0/);

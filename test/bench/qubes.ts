@@ -43,3 +43,36 @@ export async function unmatchedQubes(scope, count, entry) {
   };
   return { argv: [...qctlIn(box), '--all', 'state.apply'], check };
 }
+
+/** The first run, which is not measured, applies one state in each qube and so makes the records. */
+export async function unchangedQubes(scope, count) {
+  const names = namesOf(count);
+  const files = { 'srv/user_salt/top.sls': "user: {'qube-*': [one]}", 'srv/user_salt/one.sls': 'one: test.nop' };
+  const box = await sandbox(scope, { fleet: { form: 'folders', qubes: appQubes(names) }, files });
+  const check = (stdout) => {
+    for (const name of names) assert.deepEqual(JSON.parse(stdout)[name], {}, `${name} was not skipped`);
+    assert.equal(box.started().length, count);
+  };
+  return { argv: [...qctlIn(box), '--all', '--changed', '--isolation=jail', 'state.apply'], check };
+}
+
+export const FLEET = { templates: 4, qubesOnEach: 4, bootSeconds: 2, haltSeconds: 2, places: 4 };
+
+/** Templates and their app qubes, all halted, with one state for each. */
+export async function templatesAndQubes(scope) {
+  const templates = Array.from({ length: FLEET.templates }, (_, index) => `template-${index + 1}`);
+  const onTemplate = (template) =>
+    appQubes(
+      namesOf(FLEET.qubesOnEach).map((name) => `${template}-${name}`),
+      { template },
+    );
+  const qubes = Object.assign(
+    {},
+    ...templates.map((name) => ({ [name]: { class: 'TemplateVM' } })),
+    ...templates.map(onTemplate),
+  );
+  const fleet = { qubes, node: false, boot_delay: FLEET.bootSeconds, halt_delay: FLEET.haltSeconds };
+  const box = await sandbox(scope, { fleet, files: { 'srv/salt/one.sls': 'one: test.nop' } });
+  const flags = ['--skip-dom0', '--targets=template-*', `--max-concurrency=${FLEET.places}`];
+  return { argv: [...qctlIn(box), ...flags, 'state.apply', 'one'], check: allUnchanged(Object.keys(qubes), 1) };
+}

@@ -1,7 +1,7 @@
-import { ping, QCTL_IN_DOM0, statesInDom0 } from './dom0.ts';
+import { appends, ping, QCTL_IN_DOM0, statesInDom0 } from './dom0.ts';
 import { ansible, saltSsh } from './peers.ts';
 import { pillarFiles } from './pillar.ts';
-import { BOOT_SECONDS, haltedQubes, runningQube, unmatchedQubes } from './qubes.ts';
+import { BOOT_SECONDS, haltedQubes, runningQube, templatesAndQubes, unchangedQubes, unmatchedQubes } from './qubes.ts';
 
 export const BASELINE = {
   name: 'node',
@@ -28,7 +28,19 @@ export const ROWS = [
     peer: 'salt-call',
     prepare: (_, program) => statesInDom0([program, '--local'], 100),
   },
+  {
+    name: 'dom0',
+    work: "100 states, on Salt's development branch",
+    peer: 'salt-call-devel',
+    prepare: (_, program) => statesInDom0([program, '--local'], 100),
+  },
   { name: 'dom0', work: '100 steps', peer: 'ansible-playbook', prepare: (_, program) => ansible(program) },
+  {
+    name: 'dom0',
+    work: '100 steps, with Mitogen',
+    peer: 'ansible-mitogen',
+    prepare: (_, program) => ansible(program, 'mitogen_linear'),
+  },
   {
     name: 'dom0-1000',
     work: '1,000 states in dom0',
@@ -48,6 +60,14 @@ export const ROWS = [
     work: 'The same, 3,000 files',
     goal: { times: 10, of: 'pillar-300' },
     prepare: () => pillarFiles(3000),
+  },
+  { name: 'append-300', work: '300 `file.append` states on one file', prepare: () => appends(300) },
+  {
+    name: 'append-3000',
+    work: 'The same, 3,000',
+    goal: { times: 10, of: 'append-300' },
+    slow: true,
+    prepare: () => appends(3000),
   },
   {
     name: 'qube',
@@ -91,6 +111,21 @@ export const ROWS = [
     name: 'skip-render',
     work: 'The same, on any other pillar key',
     prepare: (scope) => unmatchedQubes(scope, 200, { 'role:other': [{ match: 'pillar' }, 'load'] }),
+  },
+  {
+    name: 'changed',
+    work: '`--all --changed state.apply`, 200 qubes for which nothing differs',
+    goal: { times: 20 },
+    needsRoot: true,
+    prepare: (scope) => unchangedQubes(scope, 200),
+  },
+  {
+    name: 'waits',
+    work: '4 templates and 16 qubes on them, 2 s to boot and 2 s to halt, 4 at a time, where dom0 sends its Node',
+    goal: { seconds: 18.2 },
+    needsRoot: true,
+    slow: true,
+    prepare: templatesAndQubes,
   },
   {
     name: 'boot-jail',

@@ -18,7 +18,8 @@ export const FAIR_ENVIRONMENT = {
 };
 
 /** Runs a command, which must succeed. Its output goes to files, so that no reader competes with it. */
-export async function runOnce({ argv, env }) {
+export async function runOnce({ argv, env, reset }) {
+  reset?.();
   const [report, stdout, stderr] = ['report', 'stdout', 'stderr'].map((name) => path.join(scratch, name));
   const outputs = [stdout, stderr].map((file) => fs.openSync(file, 'w'));
   const { failed } = await execa('python3', ['-I', TIMER, report, ...argv], {

@@ -7,6 +7,7 @@ const line = (cells) => `| ${cells.join(' | ')} |`;
 
 function judge({ goal, seconds, mebibytes }, results) {
   if (!goal) return ['', ''];
+  if (goal.seconds) return [`${goal.seconds} s`, seconds <= goal.seconds ? 'yes' : '**no**'];
   const { times, of = BASELINE.name, mebibytes: most } = goal;
   const wanted = `${times} × \`${of}\`${most ? `, under ${most} MiB` : ''}`;
   const other = results.find(({ name, peer }) => name === of && !peer);
