@@ -9,6 +9,7 @@ import type { Context } from '../../engine/context/context.ts';
 import type { TargetEvent } from '../../engine/context/events.ts';
 import { Memo } from '../../engine/context/memo.ts';
 import { pillarRequests, type PillarRequest } from '../../engine/context/pillar-request.ts';
+import { endPython } from '../../engine/extend/python/slot.ts';
 import { decrypt } from '../../engine/sls/decrypt.ts';
 import { mergePillars } from '../../engine/sls/merge-pillars.ts';
 import { findQube } from '../../qubesd/qubes.ts';
@@ -48,6 +49,8 @@ async function renderPass(
     if (error instanceof QctlError)
       error.headline = error.headline ? `pillar ${error.headline}` : 'the pillar did not render';
     throw error;
+  } finally {
+    endPython(context);
   }
   return { parts, read, events };
 }

@@ -58,15 +58,19 @@ function isBinary(bytes: Buffer): boolean {
   return !isUtf8(bytes) && (bytes.includes(0) || !['{{', '{%', '{#'].some((opening) => bytes.includes(opening)));
 }
 
-/** Jinja alone, with Salt's variables, as for `template: jinja`. `encodeText` gives a binary file back as it was. */
+/** One engine alone, with Salt's variables, as for `template: jinja`. `encodeText` gives a binary file back as it was. */
 export function renderTemplate(
   context: Context,
   input: ServedFile | Source,
-  { sls, variables }: RenderOptions = {},
+  { sls, variables, renderer }: RenderOptions = {},
 ): Promise<string> {
   const file = 'text' in input ? undefined : input;
   return rendering(context, file, async (inner) => {
     const job = { context: inner, file, sls, variables };
+    if (renderer === 'py') {
+      const source = 'text' in input ? input : await readSource(context, input);
+      return (await import('../extend/python/render.ts')).renderPythonText(source, job);
+    }
     if ('text' in input) return (await runJinja(input, job)).text;
     const bytes = await readBytes(context, input);
     if (isBinary(bytes)) return decodeText(bytes);

@@ -71,7 +71,7 @@ export class SaltObject extends PyObject {
   }
 
   override iterate(): readonly string[] {
-    return this.context.functions.names();
+    return this.context.functions.names().filter((fn) => !isAbsent(this.context, fn));
   }
 
   override names(): string[] {

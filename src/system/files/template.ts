@@ -14,7 +14,7 @@ import { renderTemplate } from '../../engine/sls/render.ts';
 export const isTemplated = (given: PyDict): boolean => truthy(given.get('template'));
 
 export const templateArgs = {
-  template: arg.custom('jinja', 'Render the text with this engine first. Only jinja is available.', (value) =>
+  template: arg.custom('jinja or py', 'Render the text with this engine first.', (value) =>
     truthy(value) ? str(value) : '',
   ),
   context: arg.dict('Variables for the template. They win over `defaults`.').usedIf(isTemplated),
@@ -41,13 +41,13 @@ export function applyTemplate(
   request: TemplateRequest,
   ofState?: StateVariables,
 ): Promise<string> {
-  if (request.template !== 'jinja') {
+  if (request.template !== 'jinja' && request.template !== 'py') {
     throw new QctlError(`Specified template format ${request.template} is not supported`, {
-      hint: 'qctl renders jinja templates only.',
+      hint: 'qctl renders jinja and py templates.',
     });
   }
   const variables = new Map(ofState);
   for (const layer of [request.defaults, request.context])
     layer?.forEach((value, key) => variables.set(str(key), value));
-  return renderTemplate(context, text, { variables });
+  return renderTemplate(context, text, { variables, renderer: request.template });
 }
