@@ -23,12 +23,15 @@ const COMMON: Kinds = {
   onEvent: ['a function', (value) => typeof value === 'function'],
 };
 
-const STATES: Kinds = {
-  // With no name at all, everything that the tops assign would be applied.
-  sls: ['a name, or an array of at least one', (value) => isName(value) || (isNames(value) && value.length > 0)],
-  saltenv: name,
-  pillar: ['a plain object', isObject],
-};
+// With no name at all, everything that the tops assign would be applied.
+const someNames: Kind = [
+  'a name, or an array of at least one',
+  (value) => isName(value) || (isNames(value) && value.length > 0),
+];
+
+const RENDERING: Kinds = { saltenv: name, pillar: ['a plain object', isObject] };
+const STATES: Kinds = { sls: someNames, ...RENDERING };
+const FORMULAS: Kinds = { formulas: someNames, lastPass: someNames, ...RENDERING };
 
 const SELECTION: Kinds = {
   targets: names,
@@ -42,6 +45,9 @@ const SELECTION: Kinds = {
 
 const OPTIONS = {
   apply: { ...COMMON, ...STATES, test: flag, ...SELECTION, dom0Only: flag, keepGoing: flag, rollback: flag },
+  provision: { ...COMMON, ...FORMULAS, test: flag, ...SELECTION, keepGoing: flag, rollback: flag },
+  diff: { ...COMMON, ...FORMULAS, ...SELECTION, dom0Only: flag, keepGoing: flag },
+  lint: { configDir: name, onEvent: COMMON.onEvent!, ...STATES, formulas: someNames, targets: names, dom0Only: flag },
   withDisposable: { ...COMMON, ...STATES, from: name },
   'qube.apply': { ...STATES, test: flag },
   'qube.run': { input: ['a string or bytes', (value) => typeof value === 'string' || value instanceof Uint8Array] },
@@ -61,6 +67,8 @@ export function checkOptions(fn: keyof typeof OPTIONS, options: unknown): void {
     if (value !== undefined && !fits(value)) throw new QctlError(`${fn}(): '${key}' must be ${what}`);
   }
   const clash =
-    given.get('dom0Only') === true && Object.keys(SELECTION).find((key) => [given.get(key) ?? []].flat().some(Boolean));
+    fn !== 'lint' &&
+    given.get('dom0Only') === true &&
+    Object.keys(SELECTION).find((key) => [given.get(key) ?? []].flat().some(Boolean));
   if (clash) throw new QctlError(`${fn}(): 'dom0Only' and '${clash}' cannot be used together`);
 }

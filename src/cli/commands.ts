@@ -57,7 +57,7 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       load: () => import('./commands/diff.ts'),
     },
     disposable: {
-      usage: 'disposable [--from TEMPLATE] [--keep] SLS [KEY=VALUE...] [-- COMMAND...]',
+      usage: 'disposable [--from TEMPLATE] [--keep] [SLS] [KEY=VALUE...] [-- COMMAND...]',
       summary: 'Make a disposable, apply the states, run the command there, and remove it.',
       flags: [
         'from',
@@ -84,7 +84,17 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       usage: 'test [FORMULA...]',
       summary: 'Provision each formula twice in a throw-away sandbox, and check what its test file expects.',
       staysOutside: true,
-      flags: ['out', 'force-color', 'no-color', 'max-concurrency', 'isolation', 'timeout', 'dom0-only', ...ROOTS_FLAGS],
+      flags: [
+        'out',
+        'force-color',
+        'no-color',
+        'max-concurrency',
+        'isolation',
+        'timeout',
+        'dom0-only',
+        'stock-formulas',
+        ...ROOTS_FLAGS,
+      ],
       flagDocs: {
         out: JSON_ONLY,
         'dom0-only': 'makes no difference: a test never needs Qubes',
@@ -120,22 +130,23 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
     doctor: {
       usage: 'doctor',
       summary: 'Check qubesd, the management disposable, the settings, the roots and the qrexec policy.',
-      flags: ['isolation', ...SETTINGS_FLAGS],
+      flags: ['isolation', 'out', ...SETTINGS_FLAGS],
+      flagDocs: { out: JSON_ONLY },
       load: () => import('./commands/doctor.ts'),
     },
     lint: {
-      usage: 'lint [SLS...] [KEY=VALUE...]',
+      usage: 'lint [FORMULA|SLS...] [KEY=VALUE...]',
       summary: 'Find what is wrong with states, for dom0 and each qube. It starts and changes nothing.',
-      flags: ['targets', 'out', ...SETTINGS_FLAGS],
+      flags: ['targets', 'out', 'stock-formulas', ...SETTINGS_FLAGS],
       flagDocs: { out: JSON_ONLY },
       load: () => import('./commands/lint.ts'),
     },
     explain: {
       usage:
-        'explain config KEY | top QUBE | pillar KEY | changed QUBE | state ID [SLS] | policy SERVICE[+ARG] SOURCE TARGET',
+        'explain config KEY | top QUBE [FORMULA] | pillar KEY | changed QUBE | state ID [SLS|FORMULA] | policy SERVICE[+ARG] SOURCE TARGET',
       summary:
         'Show a value, the file and line that set it, and what it overrode or what was ignored; or what decides a qrexec call.',
-      flags: ['targets', 'out', ...SETTINGS_FLAGS],
+      flags: ['targets', 'out', 'stock-formulas', ...SETTINGS_FLAGS],
       flagDocs: { out: JSON_ONLY },
       load: () => import('./commands/explain.ts'),
     },

@@ -48,6 +48,7 @@ export const FLAGS = {
   'config-dir': { value: 'DIR', short: 'c', doc: 'where minion and minion.d are (/etc/salt)' },
   'file-root': { value: 'DIR', doc: 'use this as the only file root' },
   'pillar-root': { value: 'DIR', doc: 'use this as the only pillar root' },
+  'stock-formulas': { value: 'DIR', doc: "Qubes' stock formulas, where they are not installed" },
   id: { value: 'NAME', doc: "this machine's id" },
   out: {
     value: 'FORMAT',

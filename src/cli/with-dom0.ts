@@ -5,8 +5,11 @@ import type { CommandLine } from './command-line.ts';
 import { setUp, type Setup } from './set-up.ts';
 
 /** For a command that only reads dom0's set-up. Its warnings go to stderr. */
-export async function withDom0<T>(line: CommandLine, use: (dom0: Dom0, setup: Setup) => Promise<T> | T): Promise<T> {
-  const setup = setUp(line);
+export async function withDom0<T>(
+  line: CommandLine,
+  use: (dom0: Dom0, setup: Setup) => Promise<T> | T,
+  setup = setUp(line),
+): Promise<T> {
   const { site, settings, messages } = setup;
   const never = new AbortController().signal;
   const dom0 = await openDom0(site, settings, (event) => passOnMessage({ ...event, target: DOM0 }, messages), never);

@@ -1,4 +1,5 @@
 import { Preview } from '../authoring/preview/preview.ts';
+import { withStockFormulas } from '../authoring/preview/stock-formulas.ts';
 import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import { describeError } from '../base/diagnostics/format.ts';
 import { str } from '../base/python/repr.ts';
@@ -7,7 +8,7 @@ import { requestArgs } from '../modules/state/functions/request.ts';
 import { splitKeywords } from './call-arguments.ts';
 import { UsageError, type CommandLine } from './command-line.ts';
 import { selectionFor } from './selection.ts';
-import type { Setup } from './set-up.ts';
+import { setUp, type Setup } from './set-up.ts';
 import { withDom0 } from './with-dom0.ts';
 
 export interface WithPreview extends Setup {
@@ -32,11 +33,20 @@ export async function withPreview(line: CommandLine, use: (given: WithPreview) =
   const options = { ...bindArguments(command, shape, keywords), dom0Only };
   const { targets = [] } = selectionFor(line);
   const asJson = line.choice('out', ['json', 'txt']) === 'json';
-  return withDom0(line, async (dom0, setup) => {
-    const preview = await Preview.open(dom0, options);
-    return use({ ...setup, preview, words: [...positional, ...line.tail], targets, asJson }).catch((error: unknown) => {
-      if (!(error instanceof QctlError) || error instanceof UsageError) throw error;
-      throw new QctlError(preview.secrets.mask(describeError(error)));
-    });
-  });
+  const given = setUp(line);
+  const settings =
+    command === 'doc' ? given.settings : withStockFormulas(given.site, given.settings, line.values('stock-formulas'));
+  return withDom0(
+    line,
+    async (dom0, setup) => {
+      const preview = await Preview.open(dom0, options);
+      return use({ ...setup, preview, words: [...positional, ...line.tail], targets, asJson }).catch(
+        (error: unknown) => {
+          if (!(error instanceof QctlError) || error instanceof UsageError) throw error;
+          throw new QctlError(preview.secrets.mask(describeError(error)));
+        },
+      );
+    },
+    { ...given, settings },
+  );
 }

@@ -6,6 +6,7 @@ import { emptySandbox } from './destroy.ts';
 import { putFolders } from './files.ts';
 import { readFleetFile, type FleetPlan } from './fleet-file.ts';
 import { Layout, markSandbox, type Form } from './layout.ts';
+import { provideEmptyPackages } from './machines/empty-packages.ts';
 import { saveState } from './model/state.ts';
 import { withSession } from './session.ts';
 import { writeStockPolicy } from './stock-policy.ts';
@@ -46,6 +47,7 @@ function claimFolder(folder: string): string {
 async function fill(layout: Layout, plan: FleetPlan): Promise<void> {
   writeStockTree(layout.folder);
   if (layout.form === 'folders') writeStockPolicy(layout.folder);
+  await provideEmptyPackages(layout, plan.packages);
   saveState(layout, plan.state);
   markSandbox(layout);
   await withSession(layout, 'dom0', async ({ qubesdSocket }) => {

@@ -13,6 +13,13 @@ export interface FleetPlan {
   readonly form?: Form;
   /** Whether the qubes have Node, as no stock template does. */
   readonly node: boolean;
+  /** Those that only Qubes' repositories have. */
+  readonly packages: readonly string[];
+}
+
+function readPackage(field: Field): string {
+  if (!/^[a-z\d][a-z\d+.-]+$/.test(field.text())) field.fail(`'${field.text()}' cannot be the name of a package`);
+  return field.text();
 }
 
 function readDevice(field: Field): PciDevice {
@@ -73,6 +80,7 @@ export function readFleetFile(file: string | undefined): FleetPlan {
     'devices',
     'form',
     'node',
+    'packages',
   );
   keys.release?.oneOf(['4.3']);
   const state = newState({
@@ -89,6 +97,7 @@ export function readFleetFile(file: string | undefined): FleetPlan {
     state,
     running,
     node: keys.node?.flag() ?? false,
+    packages: keys.packages?.items().map(readPackage) ?? [],
     form: keys.form?.oneOf(['namespaces', 'folders'] as const),
   };
 }

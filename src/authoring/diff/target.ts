@@ -1,4 +1,5 @@
 import { str } from '../../base/python/repr.ts';
+import type { Value } from '../../base/python/value.ts';
 import { reportedStates, type ReportedState } from '../../dom0/report/reported-states.ts';
 import { DOM0, type TargetOutcome } from '../../dom0/run/events.ts';
 import type { FileDiff, NamedDiff, StateName, TargetDiff } from './differences.ts';
@@ -9,9 +10,19 @@ const ACTIONS = ['create', 'change', 'remove'] as const;
 const PACKAGE_WORDS = new Map(Object.entries({ installed: 'install', removed: 'remove', purged: 'purge' }));
 
 const nameOf = ({ id, fn }: ReportedState): StateName => ({ id, fn });
+
+/** A line for each `old` and `new` among the changes. */
+function sidesIn(changes: Value): string[] {
+  return entriesOf(changes).flatMap(([key, value]) =>
+    fieldOf(value, 'new') === undefined
+      ? sidesIn(value)
+      : `${key}: ${textOf(value, 'old') ?? 'none'} -> ${textOf(value, 'new') ?? 'none'}`,
+  );
+}
+
 const inWords = (state: ReportedState): NamedDiff => ({
   name: state.name,
-  change: state.comment.trim(),
+  change: [state.comment.trim(), ...sidesIn(state.changes)].join('\n'),
   state: nameOf(state),
 });
 

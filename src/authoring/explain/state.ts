@@ -115,6 +115,7 @@ export async function explainState(
   runs: readonly PreviewedRun[],
   id: string,
   inAll: boolean,
+  whyMissing?: () => Promise<string | undefined>,
 ): Promise<Explanation[]> {
   const [explanations, ids, faults] = [[] as Explanation[], new Set<string>(), [] as Diagnostic[]];
   for (const { target, assignments, errors = [] } of runs) {
@@ -130,7 +131,10 @@ export async function explainState(
     if (faults.length === 0) faults.push(...errors.flatMap(diagnosticsOf), ...faultsOf(target, found));
   }
   if (explanations.length > 0) return explanations;
-  const hint = didYouMean(id, ids) ?? `For a file that no top assigns, name it: qctl explain state ID SLS.`;
+  const hint =
+    (await whyMissing?.()) ??
+    didYouMean(id, ids) ??
+    `For a file that no top assigns, name it: qctl explain state ID SLS.`;
   const quiet = faults.map(({ message, location }) => ({
     message,
     location: location && withoutExcerpt(location),

@@ -36,6 +36,12 @@ function innerStates(chunk: Chunk, report: ReportFinding): Chunk[] {
   return actions.flatMap((action) => nested(chunk, action, action));
 }
 
+/** The state itself, and each that is nested in it. */
+export const withInnerStates = (chunk: Chunk): Chunk[] => [
+  chunk,
+  ...innerStates(chunk, () => undefined).flatMap(withInnerStates),
+];
+
 /** Whether the state exists and takes these arguments, those nested in `qvm.vm` included. */
 export function lintArguments({ states }: Pick<Context, 'states'>, chunk: Chunk, report: ReportFinding): void {
   const { errors, warnings } = checkArguments(chunk, { states, inDom0: true });

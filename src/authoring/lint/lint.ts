@@ -1,75 +1,36 @@
-import { diagnosticsOf, QctlError, QctlErrors, type Diagnostic } from '../../base/diagnostics/diagnostic.ts';
+import { diagnosticsOf, QctlError, QctlErrors } from '../../base/diagnostics/diagnostic.ts';
 import { formatLocation } from '../../base/diagnostics/format.ts';
 import { fnmatch, isGlob } from '../../base/python/fnmatch.ts';
 import { unknownEnvironment } from '../../engine/fileserver/unknown-environment.ts';
 import { emptyRootsHint } from '../../engine/sls/missing.ts';
 import type { Assignment } from '../../engine/top/assignment.ts';
-import { listAssumptions, type Assumption } from '../preview/assumptions.ts';
+import { formulaTops, topsNamed } from '../preview/formula-tops.ts';
 import { locateSls } from '../preview/named-sls.ts';
 import type { Preview, PreviewTarget } from '../preview/preview.ts';
 import { topsFor, type TargetTop } from '../preview/tops.ts';
 import { Findings, type Finding, type ReportFinding } from './findings.ts';
+import { FormulaLint, unreadSls } from './formulas.ts';
 import { policyLintOf } from './policy.ts';
-import { notChecked } from './rendering.ts';
-import { lintStates } from './states.ts';
+import { QvmLint } from './qvm.ts';
+import { lintStates, type LintProgress } from './states.ts';
+import { lintAssigned, lintPillar, lintTop, reportFailure } from './tops.ts';
 
 export interface LintRequest {
-  /** SLS names or globs. Names joined by commas are linted as one run. With none, all that the tops assign. */
+  /** Formulas, SLS names or globs. Names joined by commas are one run. With none, the tops and every formula. */
   readonly names: readonly string[];
   readonly targets: readonly string[];
+}
+
+export interface LintResult {
+  readonly findings: readonly Finding[];
+  /** Where nothing was named: the SLS files that no top, include or import led to. */
+  readonly unread: readonly string[];
 }
 
 /** SLS files that one word of the command line names together. */
 interface Named {
   readonly files: readonly Assignment[];
   readonly byGlob: boolean;
-}
-
-function reportFailure(
-  what: string,
-  errors: readonly Diagnostic[],
-  assumptions: readonly Assumption[],
-  report: ReportFinding,
-): void {
-  const unsure = `${what} without ${listAssumptions(assumptions)}`;
-  for (const error of errors) {
-    if (assumptions.length === 0) report('error', error);
-    else report('note', notChecked(`${unsure}; with a guess`, error));
-  }
-  if (errors.length === 0 && assumptions.length > 0) report('note', { message: `could not check all of ${unsure}` });
-}
-
-function lintPillar(
-  { pillarErrors, pillarAssumptions, unknownToQubesd, warnings }: PreviewTarget,
-  report: ReportFinding,
-): void {
-  const wantsQubes = unknownToQubesd && pillarErrors.some(({ message }) => message.includes("no key 'qubes'"));
-  const assumptions = wantsQubes ? [...pillarAssumptions, { what: 'qubesd', word: 'qubes' }] : pillarAssumptions;
-  reportFailure('the pillar', pillarErrors, assumptions, report);
-  for (const warning of warnings) report('warning', warning);
-}
-
-function lintTop({ errors, assumptions, ignored, entries }: TargetTop, report: ReportFinding): void {
-  reportFailure('the top', errors.flatMap(diagnosticsOf), assumptions, report);
-  for (const section of ignored) if (!section.harmless) report('warning', section);
-  for (const { matched, target, location } of entries) {
-    if (matched === undefined) report('note', { message: `could not check whether '${target}' matches`, location });
-  }
-}
-
-/** What the tops assign, and what they may: the states of an open entry are worth a look too, each by itself. */
-async function lintAssigned({ target, assignments, entries }: TargetTop, report: ReportFinding): Promise<void> {
-  if (assignments.length > 0) {
-    const open = entries.flatMap((entry) => (entry.matched === undefined ? entry.assignments : []));
-    await lintStates(target, assignments, open, report);
-  }
-  for (const entry of entries.filter(({ matched }) => matched === undefined)) {
-    const asWarning: ReportFinding = (severity, diagnostic) =>
-      severity === 'error'
-        ? report('warning', { ...diagnostic, message: `if '${entry.target}' matches: ${diagnostic.message}` })
-        : report(severity, diagnostic);
-    await lintStates(target, entry.assignments, assignments, asWarning);
-  }
 }
 
 async function readNames({ context }: PreviewTarget, words: readonly string[]): Promise<Named[]> {
@@ -92,6 +53,7 @@ const assignedOf = ({ assignments }: TargetTop, files: readonly Assignment[]): A
 
 /** Files that no top puts in one run are linted one by one, and an ID that two of them share is only a warning. */
 async function lintApart(
+  progress: LintProgress,
   { target, assignments }: TargetTop,
   named: readonly Named[],
   report: ReportFinding,
@@ -99,7 +61,7 @@ async function lintApart(
   const beside = [...assignments, ...named.flatMap(({ files, byGlob }) => (byGlob ? [] : files))];
   const declared = new Map<string, string>();
   for (const { files, byGlob } of named) {
-    const { chunks } = await lintStates(target, files, beside, report);
+    const { chunks } = await lintStates(progress, target, files, beside, report);
     for (const { id, location } of byGlob ? [] : chunks) {
       const here = location ? formatLocation(location) : '';
       const first = declared.get(id) ?? here;
@@ -117,10 +79,13 @@ async function refuseUnknownEnvironment({ options, dom0: { context } }: Preview)
   if (unknown) throw new QctlErrors([unknown]);
 }
 
-/** Renders and compiles for each target, and finds all that is wrong. It starts and changes nothing. */
-export async function lint(preview: Preview, { names, targets }: LintRequest): Promise<Finding[]> {
-  if (names.length === 0) await refuseUnknownEnvironment(preview);
-  const findings = new Findings();
+/** By the enabled tops: the named SLS files, or all that those assign. */
+async function lintSls(
+  preview: Preview,
+  { names, targets }: LintRequest,
+  progress: LintProgress,
+  findings: Findings,
+): Promise<TargetTop[]> {
   const tops = await topsFor(preview, targets);
   const named = tops[0] ? await readNames(tops[0].target, names) : [];
   const unassigned = named.filter(({ files }) => tops.every((top) => assignedOf(top, files).length < files.length));
@@ -135,12 +100,32 @@ export async function lint(preview: Preview, { names, targets }: LintRequest): P
     else
       reportFailure('the top', top.errors.flatMap(diagnosticsOf), top.errors.length > 0 ? top.assumptions : [], report);
     if (top === tops[0] || own.length + apart.length + top.assignments.length > 0) lintPillar(target, report);
-    if (names.length === 0) await lintAssigned(top, report);
-    if (own.length > 0) await lintStates(target, own, top.assignments, report);
-    await lintApart(top, apart, report);
+    if (names.length === 0) await lintAssigned(progress, top, report);
+    if (own.length > 0) await lintStates(progress, target, own, top.assignments, report);
+    await lintApart(progress, top, apart, report);
   }
+  return tops;
+}
+
+/** Renders and compiles for each target, and finds all that is wrong. It starts and changes nothing. */
+export async function lint(preview: Preview, { names, targets }: LintRequest): Promise<LintResult> {
+  if (names.length === 0) await refuseUnknownEnvironment(preview);
+  const findings = new Findings();
+  const progress = { qvm: new QvmLint(preview.inventory), read: new Set<string>() };
+  const formulas = new FormulaLint(preview, targets, progress, findings);
+  const known = await formulaTops((await preview.local()).context);
+  const sls: string[] = [];
+  for (const word of names) {
+    const named = topsNamed(known, word);
+    if (!named || (await formulas.named(named))) sls.push(word);
+  }
+  const tops =
+    names.length === 0 || sls.length > 0 ? await lintSls(preview, { names: sls, targets }, progress, findings) : [];
+  if (names.length === 0) await formulas.all(known.values(), tops);
+  await progress.qvm.finish();
   if (
     names.length === 0 &&
+    progress.read.size === 0 &&
     tops.every(({ entries, errors }) => errors.length === 0 && entries.every(({ matched }) => matched === false))
   ) {
     findings.add('warning', {
@@ -150,5 +135,6 @@ export async function lint(preview: Preview, { names, targets }: LintRequest): P
   }
   const { context } = preview.dom0;
   await policyLintOf(context)?.finish(preview, names.length === 0, findings.add.bind(findings));
-  return findings.list(preview.secrets.mask);
+  const unread = names.length + targets.length === 0 ? await unreadSls(preview, progress) : [];
+  return { findings: findings.list(preview.secrets.mask), unread };
 }

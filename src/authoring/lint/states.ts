@@ -9,6 +9,7 @@ import { lintArguments, misdirected } from './arguments.ts';
 import { renderFileTemplate } from './file-template.ts';
 import type { ReportFinding, Severity } from './findings.ts';
 import { policyLintOf } from './policy.ts';
+import type { QvmLint } from './qvm.ts';
 import { notChecked, reportRendering } from './rendering.ts';
 import { lintSources } from './sources.ts';
 
@@ -71,8 +72,16 @@ function cautious(
 const isSpelledOut = ({ location }: Diagnostic): boolean =>
   /^[^{]*:\s*[^{\s][^{]*$|^\s*[\w.]+:?\s*$/.test(location?.sourceLine ?? '');
 
+/** What one `lint` gathers over all its targets. */
+export interface LintProgress {
+  readonly qvm: QvmLint;
+  /** The files that have been read, by their sources. */
+  readonly read: Set<string>;
+}
+
 /** Lints SLS files as one run. A requisite may also be met by the files `beside` them, which are not linted. */
 export async function lintStates(
+  progress: LintProgress,
   target: PreviewTarget,
   assignments: readonly Assignment[],
   beside: readonly Assignment[],
@@ -87,12 +96,16 @@ export async function lintStates(
     lintArguments(target.context, chunk, ifSpelledOut);
     for (const error of misdirected(target.context, chunk)) ifSure('error', error);
     const source = await lintSources(target.context, chunk, ifSpelledOut);
+    if (source) progress.read.add(source.file.source);
     const template = source && (await renderFileTemplate(target, chunk, source));
     const inherited = found.renderings.get(chunk.sls ?? '')?.assumptions ?? [];
     const assumptions = [...(template?.assumptions ?? []), ...(template?.errors.length ? inherited : [])];
     if (template) reportRendering(source.file.path, { ...template, assumptions }, report);
   }
 
+  for (const { source } of found.files.values()) progress.read.add(source);
+  for (const { sources } of found.renderings.values()) for (const one of sources) progress.read.add(one.locate(0).file);
+  if (target.isDom0) progress.qvm.states(found, ifSpelledOut, () => survey(target, beside));
   await policyLintOf(target.context)?.states(target, found, ifSure);
 
   const relations = relationsOf(target, found);

@@ -49,6 +49,7 @@ export class Preview {
   readonly secrets: Secrets;
   /** The name of this machine. Without qubesd it is dom0 unless it has been given an id. */
   readonly localName: string;
+  readonly #posed = new Map<string, Promise<PreviewTarget>>();
 
   private constructor(
     readonly dom0: Dom0,
@@ -112,7 +113,13 @@ export class Preview {
     };
   }
 
-  async #pose(name: string, isDom0: boolean): Promise<PreviewTarget> {
+  #pose(name: string, isDom0: boolean): Promise<PreviewTarget> {
+    const key = `${name} ${isDom0}`;
+    if (!this.#posed.has(key)) this.#posed.set(key, this.#poseAnew(name, isDom0));
+    return this.#posed.get(key)!;
+  }
+
+  async #poseAnew(name: string, isDom0: boolean): Promise<PreviewTarget> {
     const [assumptions, warnings] = [new Assumptions(), [] as Diagnostic[]];
     const dom0 = this.#guarded(assumptions, (event) => event.type === 'warning' && warnings.push(event.diagnostic));
     const qube = this.inventory?.qubes.get(name);

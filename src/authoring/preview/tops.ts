@@ -7,7 +7,7 @@ import { matchEntry, type TopEntry } from '../../engine/top/entries.ts';
 import { both, type Match } from '../../engine/top/match/logic.ts';
 import { subjectFor, subjectOf } from '../../engine/top/match/matchers.ts';
 import type { Ignored } from '../../engine/top/merge.ts';
-import { mergedStateTop } from '../../engine/top/state-top.ts';
+import { mergedStateTop, type TopOptions } from '../../engine/top/state-top.ts';
 import { isQubeName } from '../../qubesd/qubes.ts';
 import type { Assumption } from './assumptions.ts';
 import type { Preview, PreviewTarget } from './preview.ts';
@@ -47,9 +47,12 @@ async function judge(
   return judged;
 }
 
-export async function topOf(target: PreviewTarget): Promise<TargetTop> {
+/** With `topFiles`, those alone are read, as `provision` reads them. */
+export async function topOf(target: PreviewTarget, topFiles?: TopOptions['topFiles']): Promise<TargetTop> {
   const { context } = target;
-  const { value, error, assumptions } = await target.assumptions.during(() => mergedStateTop(context, {}));
+  const { value, error, assumptions } = await target.assumptions.during(() =>
+    mergedStateTop(context, { topFiles, saltenv: context.settings.string('saltenv') }),
+  );
   const errors = error ? [error] : [];
   const entries = await judge(target, value?.entries ?? [], [], errors);
   const assignments = assignmentsOf(entries, await context.files.environments(), subjectOf(context).warn);
@@ -89,11 +92,27 @@ function qubeNames({ inventory, localName }: Preview, entries: readonly TopEntry
   return names;
 }
 
+/** A formula may be asked about a qube that its top names and that is yet to be made. */
+async function selectFor(
+  preview: Preview,
+  words: readonly string[],
+  topFiles: TopOptions['topFiles'],
+): Promise<string[]> {
+  const named = topFiles ? (await topOf(await preview.local(), topFiles)).entries.flatMap(wordsIn) : [];
+  const isComing = (word: string): boolean =>
+    isQubeName(word) && preview.inventory?.qubes.has(word) === false && named.some((glob) => fnmatch(word, glob));
+  return [...(await preview.select(words.filter((word) => !isComing(word)))), ...words.filter(isComing)];
+}
+
 /** The top of each of `--targets`, or else of this machine and then of every qube that the tops may match. */
-export async function topsFor(preview: Preview, targets: readonly string[]): Promise<TargetTop[]> {
-  const local = targets.length > 0 ? undefined : await topOf(await preview.local());
+export async function topsFor(
+  preview: Preview,
+  targets: readonly string[],
+  topFiles?: TopOptions['topFiles'],
+): Promise<TargetTop[]> {
+  const local = targets.length > 0 ? undefined : await topOf(await preview.local(), topFiles);
   const tops = local ? [local] : [];
-  const names = local ? qubeNames(preview, local.entries) : await preview.select(targets);
-  for (const name of names) tops.push(await topOf(await preview.target(name)));
+  const names = local ? qubeNames(preview, local.entries) : await selectFor(preview, targets, topFiles);
+  for (const name of names) tops.push(await topOf(await preview.target(name), topFiles));
   return tops;
 }

@@ -6,12 +6,15 @@ import type { FileServer } from '../../engine/fileserver/file-server.ts';
 import { dottedName, listSls } from '../../engine/sls/names.ts';
 import { listDotTops } from '../../engine/top/dot-tops.ts';
 import { searchedEnvironments } from '../preview/named-sls.ts';
+import { isStock } from '../preview/stock-formulas.ts';
 
 export interface Formula {
   /** Dotted, as `provision` takes it. */
   readonly name: string;
   readonly saltenv: string;
   readonly hasTop: boolean;
+  /** Qubes ships its top. */
+  readonly isStock?: boolean;
   /** Its path in the roots. */
   readonly testFile?: string;
 }
@@ -20,8 +23,6 @@ const TEST_FILE = /^([^.]+)[./]test\.yaml$/;
 const NEAR_TEST_FILE = /^([^.]+)[./](test\.yml|tests\.ya?ml)$/;
 /** A sandbox that was made inside a root holds a tree of its own. */
 const SANDBOX_MARK = /^(.+\/)\.sandbox\/format\.json$/;
-/** Qubes' own top, which only keeps dom0 from having none. */
-const STOCK_TOP = 'topd';
 
 const dotted = (path: string): string => path.replaceAll('/', '.');
 const nameOf = (written: string): string => dottedName(written.replace(/^\.\/|\/$/g, ''));
@@ -30,6 +31,9 @@ async function formulasIn(files: FileServer, settings: Settings, saltenv: string
   const paths = (await files.list(saltenv, '')).files;
   const tops = (await listDotTops(files, settings, saltenv)).filter(({ path }) => /^[^.]+\.top$/.test(path));
   const withTop = new Set(tops.filter(({ path }) => path !== 'init.top').map(({ path }) => nameOf(path)));
+  const stock = new Set<string>();
+  for (const { path } of tops)
+    if (isStock(settings, (await files.find(saltenv, path))?.source ?? '')) stock.add(nameOf(path));
   const names = new Set([...withTop, ...(await listSls({ files }, saltenv))]);
   // A test.yaml in a folder with no states, such as a formula's files, is something else.
   const withStates = new Set([...names].map((name) => name.replace(/\.[^.]*$/, '')));
@@ -48,7 +52,13 @@ async function formulasIn(files: FileServer, settings: Settings, saltenv: string
   return [...new Set([...names, ...testFiles.keys()])]
     .filter((name) => !sandboxes.some((folder) => name.startsWith(folder)))
     .sort()
-    .map((name) => ({ name, saltenv, hasTop: withTop.has(name), testFile: testFiles.get(name) }));
+    .map((name) => ({
+      name,
+      saltenv,
+      hasTop: withTop.has(name),
+      isStock: stock.has(name),
+      testFile: testFiles.get(name),
+    }));
 }
 
 /** Everything that has a top file, an SLS or a test file. */
@@ -84,7 +94,7 @@ export class Formulas {
     const isPart = (name: string): boolean =>
       [...name.matchAll(/\./g)].some(({ index }) => this.byName.get(name.slice(0, index))?.hasTop);
     const found = [...this.byName.values()].filter(
-      ({ name, hasTop, testFile }) => testFile !== undefined || (hasTop && name !== STOCK_TOP && !isPart(name)),
+      ({ name, hasTop, isStock, testFile }) => testFile !== undefined || (hasTop && !isStock && !isPart(name)),
     );
     if (found.length > 0) return found;
     throw new QctlError('no formula has a top file or a test file, so nothing was tested', {

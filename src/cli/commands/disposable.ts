@@ -9,8 +9,11 @@ import { reportedRun } from '../reported-run.ts';
 export function run(line: CommandLine): Promise<number> {
   const { positional, keywords } = splitKeywords(line.words.slice(1));
   const [sls, stray] = positional;
-  if (sls === undefined)
-    throw new UsageError('disposable needs an SLS to apply', 'For example: qctl disposable viewer -- ls');
+  if (sls === undefined && line.tail.length === 0)
+    throw new UsageError(
+      'disposable needs an SLS to apply, a command, or both',
+      'For example: qctl disposable viewer -- ls',
+    );
   if (stray !== undefined) {
     throw new UsageError(
       `disposable cannot tell what '${stray}' is`,
@@ -18,17 +21,24 @@ export function run(line: CommandLine): Promise<number> {
     );
   }
   const [from, keep, command] = [line.value('from'), line.has('keep'), line.tail];
-  const call = { fn: 'state.apply', args: [sls], keywords };
+  const call = { fn: 'state.apply', args: sls === undefined ? [] : [sls], keywords };
   if (command.length > 0 && asksForDryRun(call))
     throw new UsageError('a command has no dry run', "Leave out test=True, or all that follows '--'.");
+  if (sls === undefined && keywords.size > 0)
+    throw new UsageError('KEY=VALUE is for states, and no SLS is named', "A command's own words go after '--'.");
 
-  const kind = { title: `disposable ${sls}`, defaultFormat: 'highstate', hasQubes: true, leavesStdout: true } as const;
+  const kind = {
+    title: `disposable ${sls}`,
+    defaultFormat: 'highstate',
+    hasQubes: sls !== undefined,
+    leavesStdout: true,
+  } as const;
   return reportedRun(line, kind, async ({ options, finish }) => {
     const qube = await openDisposable({ ...options, from, keep });
     let status: number;
     let faults: string[];
     try {
-      status = finish(await qube.apply(call));
+      status = finish(sls === undefined ? { outcomes: [], errors: [], exitCode: 0 } : await qube.apply(call));
       if (status === 0 && command.length > 0) status = await qube.run(command, process);
     } finally {
       faults = await qube.close();

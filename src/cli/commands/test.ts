@@ -1,3 +1,4 @@
+import { withStockFormulas } from '../../authoring/preview/stock-formulas.ts';
 import type { Tell } from '../../authoring/test/events.ts';
 import { planTrials } from '../../authoring/test/plan.ts';
 import { runTrial, type TrialSetup, type TrialResult } from '../../authoring/test/run-trial.ts';
@@ -43,7 +44,8 @@ async function plan(line: CommandLine): Promise<[Setup, Trial[]]> {
   }
   const names = positional.flatMap((word) => word.split(',')).filter((name) => name !== '');
   const setup = setUpFor(line);
-  const settings = setup.settings.with({ saltenv: keywords.get('saltenv') });
+  const stock = withStockFormulas(setup.site, setup.settings, line.values('stock-formulas'));
+  const settings = stock.with({ saltenv: keywords.get('saltenv') });
   const trials = await planTrials(names, setup.site, settings, (diagnostic) => setup.messages.warn(diagnostic));
   return [{ ...setup, settings }, trials];
 }

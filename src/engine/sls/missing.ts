@@ -1,5 +1,6 @@
 import type { Diagnostic, SourceLocation } from '../../base/diagnostics/diagnostic.ts';
 import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import { stockHint } from '../../base/diagnostics/stock-hint.ts';
 import { isGlob } from '../../base/python/fnmatch.ts';
 import type { Context } from '../context/context.ts';
 import { environmentHint } from '../fileserver/unknown-environment.ts';
@@ -55,7 +56,7 @@ export async function missingSls(
   for (const other of environments) {
     if (await findSls(context, other, sls)) hints.push(`The environment '${other}' has it: ${reach(other)}.`);
   }
-  hints.push(await emptyRootsHint(context));
+  hints.push(stockHint(sls) ?? (await emptyRootsHint(context)));
   const hint = [...hints, exclude, excludeTop].filter(Boolean).join('\n');
   return { message: `No matching sls found for '${sls}' in env '${saltenv}'`, location, hint, headline };
 }

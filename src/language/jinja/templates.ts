@@ -1,6 +1,7 @@
 import type nodes from 'nunjucks/src/nodes.js';
 import { QctlError, type SourceLocation } from '../../base/diagnostics/diagnostic.ts';
 import { didYouMean } from '../../base/diagnostics/near-name.ts';
+import { stockHint } from '../../base/diagnostics/stock-hint.ts';
 import { sequenceItems } from '../../base/python/iterate.ts';
 import { repr } from '../../base/python/repr.ts';
 import { calling, text } from '../../base/python/signature.ts';
@@ -129,7 +130,8 @@ function* withTemplate<T>(
     location: location(),
     hint: names.some((name) => name.startsWith('/'))
       ? "A qube's states can import by an absolute path only what file_roots serves, and never a pillar file."
-      : "A name starts at the root of this environment; begin it with './' to start beside this file.",
+      : (stockHint(names[0] ?? '') ??
+        "A name starts at the root of this environment; begin it with './' to start beside this file."),
   });
 }
 

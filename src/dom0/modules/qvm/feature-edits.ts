@@ -38,6 +38,12 @@ async function storedValue(
   return (await getFeature(admin, readFrom, feature)) ?? null;
 }
 
+export function checkFeature(feature: string, value: string | null): void {
+  if (/^[\w.-]+$/.test(feature) && !/[^ -~]/.test(value ?? '')) return;
+  const hint = "A name has letters, digits, '_', '.' and '-'. A value is one line of ASCII.";
+  throw new QctlError(`the feature '${feature}' cannot be stored`, { hint });
+}
+
 /** What the feature is now and how to change it, or nothing where it is as wanted. */
 export async function featureChange(
   context: Context,
@@ -45,10 +51,7 @@ export async function featureChange(
   feature: string,
   wanted: string | null,
 ): Promise<{ old: string | null; apply: () => Promise<unknown> } | undefined> {
-  if (!/^[\w.-]+$/.test(feature) || /[^ -~]/.test(wanted ?? '')) {
-    const hint = "A name has letters, digits, '_', '.' and '-'. A value is one line of ASCII.";
-    throw new QctlError(`the feature '${feature}' cannot be stored`, { hint });
-  }
+  checkFeature(feature, wanted);
   const old = await storedValue(qube, feature, wanted);
   if (feature !== 'service.meminfo-writer')
     noteManaged(qube.admin, { qube: qube.name, kind: 'feature', name: feature }, old ?? undefined);

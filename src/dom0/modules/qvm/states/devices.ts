@@ -14,7 +14,7 @@ const MODES = ['required', 'auto-attach', 'ask-to-attach'];
 /** Where it has no device id or no mode, an assignment with any will do. */
 type WantedDevice = Omit<DeviceAssignment, 'deviceId' | 'mode'> & Partial<DeviceAssignment>;
 
-function parseDevice(key: string, given: Value): WantedDevice {
+export function parseDevice(key: string, given: Value): WantedDevice {
   const [, deviceClass, backend, port, deviceId] = /^(\w+):([\w.-]+):([^:\s]+)(?::(\S+))?$/.exec(key) ?? [];
   const pairs = pairsOf(given ?? []);
   if (!deviceClass || !backend || !port || !pairs) {

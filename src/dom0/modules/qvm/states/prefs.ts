@@ -12,6 +12,7 @@ import type { Property } from '../../../../qubesd/properties.ts';
 import { isQubeName } from '../../../../qubesd/qubes.ts';
 import { pairsArg, warnOfUnknownArguments } from '../args.ts';
 import { planEdits } from '../edits.ts';
+import { foreseeRefusal } from '../foresee-refusal.ts';
 import { foreseenProperty } from '../foreseen-property.ts';
 import { pciEdits } from '../pci.ts';
 import { propertiesOf, propertyEdit, propertyNamesOf, shownValue } from '../property-edits.ts';
@@ -71,8 +72,12 @@ const ARGS = {
   action: arg.choice(['list', 'get', 'set'], 'What to do; it follows from the other arguments.'),
 };
 
-const propertyName = (key: string): string =>
-  /^last.backup$/.test(key) ? 'backup_timestamp' : key.replaceAll('-', '_');
+export const propertyName = (key: string): string =>
+  /^last.backup$/.test(key)
+    ? 'backup_timestamp'
+    : /^dispvm.allowed$/.test(key)
+      ? 'template_for_dispvms'
+      : key.replaceAll('-', '_');
 
 /** `mem` belongs to `qvm.present`. A typo for a common property is told of before qubesd is asked, so by lint too. */
 const isOtherArg = (key: string): boolean => key !== 'mem' && !nearName(key, argumentNames(SETTABLE));
@@ -118,6 +123,7 @@ export const prefs = defineState({
       if (namesQube) await subjectOf(context, value);
     }
     const changed = given.flatMap(([key, value]) => propertyEdit(qube, properties, propertyName(key), value));
+    for (const edit of changed) await foreseeRefusal(context, qube, edit.key, toValue(edit.new));
     const edits = [...changed, ...(await pciEdits(qube, pcidevs ?? [], pci_strictreset))];
     const next = changed.map(
       ({ key, new: to }) => [key, foreseenProperty(toValue(to), properties.get(key)?.type)] as const,

@@ -6,6 +6,7 @@ import { cloneQube, createQube } from '../../../../qubesd/create.ts';
 import { setProperty } from '../../../../qubesd/properties.ts';
 import { linesOf } from '../../../../qubesd/qubes.ts';
 import { flagsArg } from '../args.ts';
+import { foreseeRefusal } from '../foresee-refusal.ts';
 import { propertiesOf } from '../property-edits.ts';
 import { adminOf, checkNewName, findSubject, foresee, subjectOf, type SubjectQube } from '../subject.ts';
 import { copyAppMenus } from '../tools.ts';
@@ -71,6 +72,7 @@ export const present = defineState({
     }
     const klass = declared ?? 'AppVM';
     const base = template ? await subjectOf(context, template) : undefined;
+    if (template) await foreseeRefusal(context, { name, klass }, 'template', template);
     const source = klass === 'StandaloneVM' ? base : undefined;
 
     const properties = new Map<string, string>();
@@ -79,6 +81,7 @@ export const present = defineState({
     if (flags.has('hvm')) properties.set('virt_mode', 'hvm');
     if (flags.has('proxy') || flags.has('net')) properties.set('provides_network', 'True');
     if (flags.has('net')) properties.set('netvm', '');
+    for (const [key, value] of properties) await foreseeRefusal(context, { name, klass }, key, value);
     const known = new Map([...properties, ['label', label]]);
     if (template && !source) known.set('template', template);
     foresee(context, name, { name, klass, state: 'Halted', admin, readFrom: source?.readFrom, properties: known });

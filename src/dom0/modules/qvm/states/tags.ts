@@ -1,12 +1,17 @@
+import { QctlError } from '../../../../base/diagnostics/diagnostic.ts';
 import { arg } from '../../../../engine/context/arg.ts';
 import { defineState } from '../../../../engine/context/define-state.ts';
-import { change, failed, unchanged } from '../../../../engine/context/plan.ts';
+import { change, unchanged } from '../../../../engine/context/plan.ts';
 import { getTags } from '../../../../qubesd/features.ts';
 import { foresee, subjectOf } from '../subject.ts';
 
 /** The tags that qubesd and its Whonix extension give by themselves. */
 const SET_BY_QUBES =
   /^((disp-)?created-by|guivm|audiovm|relayvm|sdwdate-gui)-|^(anon-vm|anon-gateway|whonix-updatevm)$/;
+
+export function checkTag(tag: string): void {
+  if (!/^[\w-]+$/.test(tag)) throw new QctlError(`'${tag}' cannot be a tag: use letters, digits, '_' and '-'`);
+}
 
 export const tags = defineState({
   summary: "Add and remove a qube's tags. Others are kept, unless `set` is given.",
@@ -19,8 +24,7 @@ export const tags = defineState({
     del: arg.strings('Tags that it must not have.').default([]).alias('absent'),
   },
   async plan({ name, add, del, set }, context) {
-    const invalid = [...add, ...(set ?? [])].find((tag) => !/^[\w-]+$/.test(tag));
-    if (invalid !== undefined) return failed(`'${invalid}' cannot be a tag: use letters, digits, '_' and '-'`);
+    [...add, ...(set ?? [])].forEach(checkTag);
     const qube = await subjectOf(context, name);
     const { admin, readFrom } = qube;
     const old = [...(qube.tags ?? (readFrom ? await getTags(admin, readFrom) : []))].sort();
