@@ -5,7 +5,7 @@ import { releaseGrains } from '../../engine/top/operating-system.ts';
 import { checkOsFeature, type OsFeature } from '../../protocol/from-qube.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { getFeature } from '../../qubesd/features.ts';
-import { getProperty } from '../../qubesd/properties.ts';
+import { getProperties } from '../../qubesd/properties.ts';
 import { findQube, type Qube } from '../../qubesd/qubes.ts';
 
 /** A disposable, its disposable template and their template make three. */
@@ -47,7 +47,7 @@ async function systemOwner(admin: AdminClient, start: Qube): Promise<Qube | unde
   for (let step = 0; qube && step < MAX_TEMPLATE_CHAIN; step++) {
     if (qube.klass === 'TemplateVM' || qube.klass === 'StandaloneVM') return qube;
     if (qube.klass !== 'AppVM' && qube.klass !== 'DispVM') break;
-    qube = await findQube(admin, (await getProperty(admin, qube.name, 'template')).value);
+    qube = await findQube(admin, (await getProperties(admin, qube.name)).get('template')?.value ?? '');
   }
   return undefined;
 }

@@ -21,10 +21,11 @@ export class Inventory {
   private constructor(
     readonly admin: AdminClient,
     readonly qubes: ReadonlyMap<string, Qube>,
+    private readonly reader: AdminClient,
   ) {}
 
-  static async read(admin: AdminClient): Promise<Inventory> {
-    return new Inventory(admin, new Map((await listQubes(admin)).map((qube) => [qube.name, qube])));
+  static async read(admin: AdminClient, reader = admin): Promise<Inventory> {
+    return new Inventory(admin, new Map((await listQubes(reader)).map((qube) => [qube.name, qube])), reader);
   }
 
   links(name: string): Promise<Links> {
@@ -51,7 +52,7 @@ export class Inventory {
   }
 
   private async readLinks(name: string): Promise<Links> {
-    const properties = await getProperties(this.admin, name);
+    const properties = await getProperties(this.reader, name);
     const text = (property: string): string | undefined => properties.get(property)?.value || undefined;
     return {
       label: text('label') ?? '',

@@ -4,6 +4,7 @@ import type { Context } from '../../engine/context/context.ts';
 import { unknownEnvironment } from '../../engine/fileserver/unknown-environment.ts';
 import { getFeature } from '../../qubesd/features.ts';
 import type { Qube } from '../../qubesd/qubes.ts';
+import { RememberingClient } from '../../qubesd/remembering-client.ts';
 import { ChangeTracker } from '../changed/tracker.ts';
 import { lastOutcomes } from '../history/queries.ts';
 import { certainKeys } from '../pillar/qubes-keys.ts';
@@ -66,10 +67,12 @@ function whyNew({ assignments, certain }: Prediction): string {
 /** Which qubes have work to do, and who waits for whom. It starts and changes nothing. */
 export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
   const { skipTopCheck, changedOnly, stop } = run.options;
-  const [opened, inventory] = await Promise.all([run.foreseenDom0(), Inventory.read(run.admin)]);
-  const dom0 = opened.context;
+  const [opened, admin] = [await run.foreseenDom0(), await run.foreseenAdmin()];
+  // Comparing needs every qube's pillar. Most of what those ask of qubesd is the same.
+  const reader = changedOnly && admin === run.admin ? new RememberingClient(admin) : undefined;
+  const dom0 = { ...opened.context, dom0: { ...opened.context.dom0!, qubes: reader ?? opened.context.dom0!.qubes } };
+  const inventory = await Inventory.read(run.admin, reader);
   const tracker = new ChangeTracker(run.history.store, opened, inventory, pass.tops);
-  const admin = await run.foreseenAdmin();
   const foreseen = admin === run.admin ? inventory : await Inventory.read(admin);
   const predict = pass.tops && !skipTopCheck ? topPredictor(dom0, pass.tops) : undefined;
   const saltenv = pass.tops?.saltenv;
@@ -87,6 +90,7 @@ export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
       const wouldGet = prediction ?? { assignments: namedSls(pass.call, dom0), certain: !pass.tops };
       return { ...selected, wouldGet, reason: whyNew(wouldGet) };
     }
+    if (changedOnly) await selected.record.pillar(dom0).catch(() => undefined);
     const differences = changedOnly ? await tracker.differences({ ...selected, prediction }) : undefined;
     if (differences?.length === 0) return { ...selected, prediction, differences, reason: UNCHANGED };
     const hasAgent = await getFeature(run.admin, qube.name, 'qrexec', { withTemplate: true });
