@@ -4,6 +4,7 @@ import * as config from './config/functions/index.ts';
 import * as cp from './cp/functions/index.ts';
 import * as debconf from './debconf/functions/index.ts';
 import * as defaults from './defaults/functions/index.ts';
+import * as dig from './dig/functions/index.ts';
 import * as environ from './environ/functions/index.ts';
 import * as file from './file/functions/index.ts';
 import * as fileserver from './fileserver/functions/index.ts';
@@ -39,6 +40,7 @@ export const functionFamilies: Readonly<Record<string, FunctionFamily>> = {
   cp,
   debconf,
   defaults,
+  dig,
   environ,
   file,
   fileserver,

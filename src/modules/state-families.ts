@@ -7,6 +7,7 @@ import * as debconf from './debconf/states/index.ts';
 import * as debug from './debug/states/index.ts';
 import * as environ from './environ/states/index.ts';
 import * as file from './file/states/index.ts';
+import * as gem from './gem/states/index.ts';
 import * as git from './git/states/index.ts';
 import * as gpg from './gpg/states/index.ts';
 import * as grains from './grains/states/index.ts';
@@ -17,10 +18,12 @@ import * as kmod from './kmod/states/index.ts';
 import * as locale from './locale/states/index.ts';
 import * as module from './module/states/index.ts';
 import * as mount from './mount/states/index.ts';
+import * as npm from './npm/states/index.ts';
 import * as pip from './pip/states/index.ts';
 import * as pkg from './pkg/states/index.ts';
 import * as pkgrepo from './pkgrepo/states/index.ts';
 import * as salt from './salt/states/index.ts';
+import * as saltutil from './saltutil/states/index.ts';
 import * as selinux from './selinux/states/index.ts';
 import * as service from './service/states/index.ts';
 import * as ssh_auth from './ssh_auth/states/index.ts';
@@ -40,6 +43,7 @@ export const stateFamilies: Readonly<Record<string, StateFamily>> = {
   debug,
   environ,
   file,
+  gem,
   git,
   gpg,
   grains,
@@ -50,10 +54,12 @@ export const stateFamilies: Readonly<Record<string, StateFamily>> = {
   locale,
   module,
   mount,
+  npm,
   pip,
   pkg,
   pkgrepo,
   salt,
+  saltutil,
   selinux,
   service,
   ssh_auth,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { builtInStates } from '../../src/dom0/modules/catalogues.ts';
+import { builtInFunctions, builtInStates } from '../../src/dom0/modules/catalogues.ts';
 import { arg } from '../../src/engine/context/arg.ts';
 import { argumentNames } from '../../src/engine/context/bind-args.ts';
 import { change } from '../../src/engine/context/plan.ts';
@@ -51,16 +51,29 @@ test("a template's variable warns only where it looks like a misspelt argument",
   assert.match((await run('template: true, contxt: {}'))[0], /'contxt'; it is only a variable/);
 });
 
-// Each line is a state, and the parameters that its function has in Salt 3006.0 or in Salt's branch of March 2025.
-test('no argument that Salt takes is passed over as unknown', () => {
+/** Each line is a name, and the parameters that it has in Salt 3006.0 or in Salt's branch of March 2025. */
+function undeclared(file, catalogue, isTaken) {
   const lines = fs
-    .readFileSync(`${import.meta.dirname}/salt-arguments.txt`, 'utf8')
+    .readFileSync(`${import.meta.dirname}/${file}`, 'utf8')
     .trim()
     .split('\n');
-  const undeclared = lines.flatMap((line) => {
-    const [state, ...names] = line.split(' ');
-    const declared = argumentNames(builtInStates.get(state).args);
-    return names.filter((name) => !declared.includes(name) && !isRunnersKey(name)).map((name) => `${state} ${name}`);
+  return lines.flatMap((line) => {
+    const [owner, ...names] = line.split(' ');
+    const definition = catalogue.get(owner);
+    const declared = argumentNames(definition.args);
+    return names
+      .filter((name) => !declared.includes(name) && !isTaken(name, definition))
+      .map((name) => `${owner} ${name}`);
   });
-  assert.deepEqual(undeclared, []);
+}
+
+test('no argument that Salt takes is passed over as unknown', () => {
+  assert.deepEqual(undeclared('salt-arguments.txt', builtInStates, isRunnersKey), []);
+});
+
+test("every function takes Salt's arguments", () => {
+  assert.deepEqual(
+    undeclared('salt-function-arguments.txt', builtInFunctions, (_, { keywords }) => keywords),
+    [],
+  );
 });

@@ -168,3 +168,10 @@ X-Note: kept`;
   await converge({ repo: ['pkgrepo.absent', { name: SOURCE }] });
   assert.equal(await sh(`ls ${folder}`), '');
 });
+
+test('pkg.downloaded fills the cache and installs nothing', options, async (t) => {
+  const { converge, sh } = await machine(t, { setUp: REPOSITORY.replace('file:/srv', 'copy:/srv') });
+  const { some } = await converge({ some: ['pkg.downloaded', { pkgs: [{ qa: '1.5' }, { qc: 'latest' }] }] });
+  assert.deepEqual(some, { qa: added('1.5'), qc: added('1.0') });
+  assert.equal(await sh('cat /var/lib/dpkg/status'), '');
+});

@@ -38,3 +38,12 @@ export async function groupInfo(host: Host, groupName: string): Promise<GroupInf
 export async function accountNames(host: Host, database: 'passwd' | 'group'): Promise<string[]> {
   return outputLines(await runChecked(host, ['getent', database])).map((line) => line.replace(/:.*/, ''));
 }
+
+/** Whether an account is one that only a directory service supplies. */
+export async function isRemote(host: Host, database: 'passwd' | 'group', name: string): Promise<boolean> {
+  const lines = outputLines((await host.read(`/etc/${database}`)).toString());
+  return !lines.some((line) => line.startsWith(`${name}:`));
+}
+
+export const shadowsRemote = (name: string): string =>
+  `${name} comes from a directory service, and qctl cannot add a local account of the same name`;

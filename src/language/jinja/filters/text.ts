@@ -33,12 +33,12 @@ function title(value: Value): string {
 }
 
 const indent: Filter = takes(
-  { width: withDefault(anything, 4), first: flag, blank: flag },
-  (value, { width, first, blank }) => {
+  { width: withDefault(anything, 4), first: flag, blank: flag, indentfirst: flag },
+  (value, { width, first, blank, indentfirst }) => {
     const margin = typeof width === 'string' ? width : repeatText(' ', integer(width, 'width'));
     const lines = strings.splitLines(`${text(value)}\n`);
     return strings.joinTexts(
-      lines.map((line, i) => ((i === 0 ? first : blank || line) ? margin + line : line)),
+      lines.map((line, i) => ((i === 0 ? first || indentfirst : blank || line) ? margin + line : line)),
       '\n',
     );
   },

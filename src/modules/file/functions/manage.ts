@@ -83,8 +83,10 @@ export const rename = defineFunction({
 export const move = defineFunction({
   effect: 'changes',
   summary: 'Move a file or a folder, into the new path if that is a folder.',
-  args: fromTo,
-  async run({ src, dst }, { host }) {
+  args: { ...fromTo, disallow_copy_and_unlink: arg.flag('Act as `file.rename`, which fails between file systems.') },
+  async run({ src, dst, disallow_copy_and_unlink }, context, extras) {
+    if (disallow_copy_and_unlink) return rename.run({ src, dst }, context, extras);
+    const { host } = context;
     const [from, to] = [await absolutePath(host, src), await absolutePath(host, dst)];
     const place = (await isFolder(host, to)) ? posix.join(to, posix.basename(from)) : to;
     const [moved, found] = await Promise.all([existing(host, from, false), host.stat(place)]);
@@ -103,6 +105,7 @@ export const symlink = defineFunction({
     path: pathArg,
     force: arg.flag('Replace a file or a link that is there.'),
     atomic: arg.flag('The same as `force`: a link is always made in one step.'),
+    follow_symlinks: arg.flag('Has no effect: a link that leads nowhere is always found.', true),
   },
   async run({ src, path, force, atomic }, { host }) {
     const link = await absolutePath(host, path);

@@ -2,9 +2,8 @@ import { repr, str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { isFolder } from '../../../system/files/paths.ts';
-import { Git, gitUserArgs } from '../../../system/git.ts';
 import { operand } from '../../../system/tool.ts';
+import { configArgs, configPlace, openConfig } from './config-file.ts';
 
 export const config_set = defineState({
   summary: 'Keep the git setting `name` at a value, in one repository or for a user.',
@@ -13,21 +12,16 @@ export const config_set = defineState({
     multivar: arg.custom('a list, or a string with commas', 'Several values, in place of `value`.', (given) =>
       Array.isArray(given) ? given.map(str) : str(given).split(','),
     ),
-    repo: arg.string('The path of the repository.'),
-    global: arg.flag("Use the user's own settings, in place of `repo`."),
-    ...gitUserArgs,
+    ...configArgs,
   },
   strictArgs: true,
-  place: ({ repo, user = 'root' }) => repo ?? `~${user}/.gitconfig`,
+  place: configPlace,
   async plan(given, context) {
-    const { name, value, multivar, repo = '/', global } = given;
+    const { name, value, multivar, global } = given;
     const wanted = value === undefined ? multivar : [value];
     if (!wanted?.length || (value !== undefined && multivar)) return failed("Give one of 'value' and 'multivar'");
-    if (!global && !given.repo) return failed("Non-global config options require the 'repo' argument to be set");
 
-    const git = (await Git.open(context, given)).in(global ? '/' : repo);
-    const config = ['config', global ? '--global' : '--local'];
-    const pending = (await Git.isPending(context, given)) || (context.test && !(await isFolder(context.host, repo)));
+    const { git, config, pending } = await openConfig(context, given);
     const found = pending ? undefined : await git.ask(...config, '--null', '--get-all', operand('git setting', name));
     const old = found?.split('\0').slice(0, -1) ?? null;
     const [key, shown] = [`${global ? 'Global key ' : ''}'${name}'`, repr(value ?? wanted)];

@@ -9,6 +9,7 @@ import { delimiterArg as delimiter } from '../../../system/lookup.ts';
 const key = arg.string('The name of the grain.').required();
 const val = arg.value('The value.').required();
 const destructive = arg.flag('Remove a grain whose value is None, instead of storing None.');
+const force = arg.flag('Has no effect: a list or a mapping is removed too.');
 const refresh_pillar = arg.flag('Has no effect: every run renders the pillar anew.', true);
 
 export const setval = defineFunction({
@@ -28,14 +29,14 @@ export const setvals = defineFunction({
 export const delkey = defineFunction({
   effect: 'changes',
   summary: "Remove a grain from the target's grains file.",
-  args: { key, force: arg.flag('Has no effect: a list or a mapping is removed too.') },
+  args: { key, force },
   run: ({ key }, context) => storeGrains(context, new PyDict([[key, null]]), true),
 });
 
 export const delval = defineFunction({
   effect: 'changes',
   summary: "Set a grain to None in the target's grains file.",
-  args: { key, destructive },
+  args: { key, destructive, force },
   run: ({ key, destructive }, context) => storeGrains(context, new PyDict([[key, null]]), destructive),
 });
 

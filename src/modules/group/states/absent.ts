@@ -1,6 +1,7 @@
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { localArg } from '../../../system/accounts/args.ts';
+import { isRemote } from '../../../system/accounts/info.ts';
 import { operand, runChecked } from '../../../system/tool.ts';
 
 export const absent = defineState({
@@ -8,8 +9,9 @@ export const absent = defineState({
   args: { local: localArg },
   strictArgs: true,
   place: inTheSystem,
-  async plan({ name }, { host }) {
-    if (!(await host.group(operand('group name', name)))) return unchanged('Group not present');
+  async plan({ name, local }, { host }) {
+    const group = await host.group(operand('group name', name));
+    if (!group || (local && (await isRemote(host, 'group', name)))) return unchanged('Group not present');
     const apply = async (): Promise<Outcome> => {
       await runChecked(host, ['groupdel', name]);
       return { changes: { [name]: '' }, comment: `Removed group ${name}` };

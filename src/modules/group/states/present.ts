@@ -5,7 +5,7 @@ import { defineState, inTheSystem } from '../../../engine/context/define-state.t
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Group, Host } from '../../../engine/host/host.ts';
 import { localArg } from '../../../system/accounts/args.ts';
-import { groupInfo } from '../../../system/accounts/info.ts';
+import { groupInfo, isRemote, shadowsRemote } from '../../../system/accounts/info.ts';
 import { failureOf, flags, operand, runChecked } from '../../../system/tool.ts';
 
 const args = {
@@ -69,6 +69,7 @@ export const present = defineState({
       if (holder) return failed(`Group ${name} is not present but gid ${gid} is already taken by group ${holder.name}`);
       return change({}, () => create(host, given), { would: `Group ${name} set to be added` });
     }
+    if (given.local && (await isRemote(host, 'group', name))) return failed(shadowsRemote(name));
     const wanted = differences(given, group);
     const lines = [...toDict(wanted)].map(([key, value]) => `${str(key)}: ${str(value)}\n`);
     if (lines.length === 0) return unchanged(`Group ${name} is present and up to date`);

@@ -4,7 +4,7 @@ import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { addressesOf } from '../../../engine/top/match/addresses.ts';
-import { outputLines, runChecked } from '../../../system/tool.ts';
+import { networkInterfaces } from '../../../system/interfaces.ts';
 
 const ip_addr = arg.string('An IPv4 or IPv6 address.').required();
 const cidr = arg.string('A network, such as `10.137.0.0/16`.');
@@ -18,9 +18,8 @@ function ipOf(text: string): IpAddress {
 }
 
 async function addressesOn(host: Host, device: string): Promise<IpAddress[]> {
-  const lines = outputLines(await runChecked(host, ['ip', '-oneline', '-4', 'address', 'show']));
-  const fields = lines.map((line) => line.split(/[\s/]+/));
-  return fields.flatMap(([, name, , address = '']) => (name === device ? (parseIp(address) ?? []) : []));
+  const found = (await networkInterfaces(host)).filter(({ name }) => name === device);
+  return found.flatMap(({ inet, inet6 }) => [...inet, ...inet6]).map(({ address }) => ipOf(address));
 }
 
 export const calcNet = defineFunction({
@@ -61,6 +60,17 @@ export const ipAddrs = defineFunction({
       .filter((address) => inNetwork(address, ipOf(cidr)))
       .map(formatIp)
       .filter((address) => include_loopback || !address.startsWith('127.')),
+});
+
+export const ipAddrs6 = defineFunction({
+  effect: 'reads',
+  summary: "The target's IPv6 addresses.",
+  args: { interface: ipAddrs.args.interface, include_loopback: arg.flag('Include ::1.'), cidr },
+  run: async ({ interface: device, include_loopback, cidr = '::/0' }, { grains, host }) =>
+    (device ? await addressesOn(host, device) : addressesOf(grains))
+      .filter((address) => inNetwork(address, ipOf(cidr)))
+      .map(formatIp)
+      .filter((address) => include_loopback || address !== '::1'),
 });
 
 export const getHostname = defineFunction({

@@ -41,11 +41,13 @@ export const install = defineFunction({
     sources: shared.sourcesArg,
     reinstall: shared.reinstallArg,
     downloadonly: shared.upgradeArgs.downloadonly,
+    saltenv: arg.string('The environment of the salt:// addresses in `sources` and `debconf`.'),
   },
   positional: 1,
   async run(given, context) {
     const { manager } = await packagesOf(context);
-    return changesOrThrow(await installPackages(context, requested(manager, given), given));
+    const { saltenv = context.saltenv } = given;
+    return changesOrThrow(await installPackages({ ...context, saltenv }, requested(manager, given), given));
   },
 });
 

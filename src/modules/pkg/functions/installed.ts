@@ -1,5 +1,6 @@
 import type { Data } from '../../../base/python/data.ts';
 import { fnmatch } from '../../../base/python/fnmatch.ts';
+import { compilePattern } from '../../../base/python/regex.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
@@ -53,8 +54,14 @@ export const list_pkgs = defineFunction({
 export const list_holds = defineFunction({
   effect: 'reads',
   summary: 'The names of the packages that are held.',
-  args: {},
-  run: async (_args, context) => [...(await (await packagesOf(context)).manager.holds())],
+  args: {
+    pattern: arg.string('Only the names whose start this regular expression matches.').default(''),
+    full: arg.flag('Has no effect: the names never come with their versions.', true),
+  },
+  async run({ pattern }, context) {
+    const holds = await (await packagesOf(context)).manager.holds();
+    return [...holds].filter((name) => compilePattern(pattern).match(name));
+  },
 });
 
 export const version_cmp = defineFunction({

@@ -1,3 +1,4 @@
+export { downloaded } from './downloaded.ts';
 export { held, unheld } from './held.ts';
 export { installed } from './installed.ts';
 export { latest } from './latest.ts';

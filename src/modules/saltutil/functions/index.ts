@@ -20,5 +20,7 @@ export {
   syncOneKind as sync_serializers,
   syncOneKind as sync_states,
   syncOneKind as sync_thorium,
+  syncOneKind as sync_tops,
   syncOneKind as sync_utils,
+  syncOneKind as sync_wrapper,
 } from './sync.ts';

@@ -2,6 +2,7 @@ import { arg } from '../../../engine/context/arg.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { localArg } from '../../../system/accounts/args.ts';
+import { isRemote } from '../../../system/accounts/info.ts';
 import { flags, operand, runTool, toolFailure } from '../../../system/tool.ts';
 
 export const absent = defineState({
@@ -13,9 +14,9 @@ export const absent = defineState({
   },
   strictArgs: true,
   place: inTheSystem,
-  async plan({ name, purge, force }, { host }) {
+  async plan({ name, purge, force, local }, { host }) {
     const user = await host.user(operand('user name', name));
-    if (!user) return unchanged(`User ${name} is not present`);
+    if (!user || (local && (await isRemote(host, 'passwd', name)))) return unchanged(`User ${name} is not present`);
     const apply = async (): Promise<Outcome> => {
       const result = await runTool(host, ['userdel', ...flags({ '--remove': purge, '--force': force }), name]);
       // userdel also fails over a home that it could not delete, when the user is gone all the same.

@@ -5,7 +5,7 @@ import type { Context } from '../../../engine/context/context.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { GECOS_FIELDS, userInfo } from '../../../system/accounts/info.ts';
+import { GECOS_FIELDS, isRemote, shadowsRemote, userInfo } from '../../../system/accounts/info.ts';
 import { readShadow } from '../../../system/accounts/shadow.ts';
 import { failureOf, operand } from '../../../system/tool.ts';
 import { accountSteps, addUser } from './account.ts';
@@ -83,6 +83,7 @@ export const present = defineState({
     checkFields(given);
     const [user, groups] = await Promise.all([userInfo(host, name), wantedGroups(context, given)]);
     if (!user) return change({}, () => create(host, given, groups), { would: `User ${name} set to be added` });
+    if (given.local && (await isRemote(host, 'passwd', name))) return failed(shadowsRemote(name));
 
     const steps = [...(await accountSteps(host, given, user, groups)), ...(await shadowSteps(host, given))];
     if (steps.length === 0) return unchanged(`User ${name} is present and up to date`);

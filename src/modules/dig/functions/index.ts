@@ -1,0 +1,1 @@
+export { A, A as a, AAAA, AAAA as aaaa } from './addresses.ts';

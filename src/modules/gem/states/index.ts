@@ -1,0 +1,1 @@
+export { installed, removed } from './gems.ts';
