@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { showStacksAt } from '../base/diagnostics/internal-error.ts';
 import { toDict, type Json } from '../base/python/data.ts';
+// eslint-disable-next-line layers/one-way -- A program finds its site as the command does.
 import { findSite } from '../cli/site.ts';
 import { DOM0, type RunEvent, type RunOptions } from '../dom0/run/events.ts';
 import { loadSettings } from '../dom0/settings/load.ts';

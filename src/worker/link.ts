@@ -1,4 +1,5 @@
 import { Readable, type Writable } from 'node:stream';
+import { deferred, type Deferred } from '../base/async/deferred.ts';
 import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import type { TargetEvent } from '../engine/context/events.ts';
 import { encodeFrame, FrameReader } from '../protocol/frames.ts';
@@ -7,13 +8,6 @@ import { decodeJob, type CoordinatorMessage, type Job } from '../protocol/job.ts
 import { COORDINATOR_HEARTBEAT_MS, MAX_JOB_BYTES } from '../protocol/limits.ts';
 import type { AgentChannel } from './host/agent-host.ts';
 import { Outbox } from './outbox.ts';
-
-/** A promise with the means to settle it. */
-class Deferred<T> {
-  resolve!: (value: T) => void;
-  reject!: (error: Error) => void;
-  readonly promise = new Promise<T>((resolve, reject) => ([this.resolve, this.reject] = [resolve, reject]));
-}
 
 export interface FilePiece {
   readonly bytes: Buffer;
@@ -28,7 +22,7 @@ export class CoordinatorLink {
   readonly #stop = new AbortController();
   readonly #answers: Deferred<unknown>[] = [];
   readonly #streams = { stdout: pushedStream(), stderr: pushedStream() };
-  readonly #exited = new Deferred<number>();
+  readonly #exited = deferred<number>();
   readonly #outbox: Outbox;
   #lastHeard = performance.now();
 
@@ -55,7 +49,7 @@ export class CoordinatorLink {
 
   /** A `read` is answered with a `FilePiece`. */
   ask<Answer>(request: FileRequest, forTops?: boolean): Promise<Answer> {
-    const answer = new Deferred<unknown>();
+    const answer = deferred<unknown>();
     this.#answers.push(answer);
     this.output.write(encodeFrame<WorkerMessage>({ type: 'file', request, forTops }));
     return answer.promise as Promise<Answer>;

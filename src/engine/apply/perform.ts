@@ -1,14 +1,14 @@
 import { QctlErrors, type Diagnostic } from '../../base/diagnostics/diagnostic.ts';
 import { describeError } from '../../base/diagnostics/format.ts';
 import { toDict } from '../../base/python/data.ts';
-import { PyDict } from '../../base/python/dict.ts';
+import type { PyDict } from '../../base/python/dict.ts';
 import { str } from '../../base/python/repr.ts';
 import { textsIn } from '../../language/secrets/texts.ts';
 import type { Chunk } from '../compile/compile.ts';
 import { bindArguments } from '../context/bind-args.ts';
 import type { Context } from '../context/context.ts';
 import type { StateContext, StateDefinition } from '../context/define-state.ts';
-import type { Plan } from '../context/plan.ts';
+import { carryOut, type Plan } from '../context/plan.ts';
 import { planningHost, whilePlanning } from '../context/planning-host.ts';
 import { bindRunnerArguments, type RunnerValues } from '../context/runner-args.ts';
 import { HostLostError, type Host } from '../host/host.ts';
@@ -32,23 +32,11 @@ export interface Turn {
   readonly listening?: boolean;
 }
 
-/** The one place where a plan is carried out, and so the one place that must know of dry runs. */
-async function carryOut(plan: Plan, name: string, test: boolean): Promise<StateResult> {
+async function resultOf(plan: Plan, name: string, test: boolean): Promise<StateResult> {
   const { warnings, minor } = plan;
-  if (plan.kind === 'unchanged') return { name, result: true, changes: new PyDict(), comment: plan.comment, warnings };
-  const changes = toDict(plan.changes ?? {});
-  if (plan.kind === 'failed') return { name, result: false, changes, comment: plan.comment, warnings };
-  const { would = `${name} would be changed`, done = `${name} was changed` } = plan.comments;
-  if (test) return { name, result: plan.certain ?? null, changes, comment: would, warnings, minor };
-  const outcome = (await plan.apply()) ?? {};
-  return {
-    name,
-    result: !outcome.failed,
-    changes: outcome.changes ? toDict(outcome.changes) : outcome.failed ? new PyDict() : changes,
-    comment: outcome.comment ?? done,
-    warnings,
-    minor,
-  };
+  const { failed, changes, comment = `${name} ${test ? 'would be' : 'was'} changed` } = await carryOut(plan, test);
+  const ended = { name, result: !failed, changes: toDict(changes), comment, warnings };
+  return plan.kind === 'change' ? { ...ended, ...(test && { result: plan.certain ?? null }), minor } : ended;
 }
 
 async function planAndApply(
@@ -60,13 +48,13 @@ async function planAndApply(
   const { chunk, lowstate, changedWatches, listening } = turn;
   const low = await fillSlots(context, chunk.low);
   const name = str(low.get('name') ?? chunk.name);
-  const args = Object.assign(bindArguments(functionOf(chunk), definition.args, low), { name });
+  const args = { ...bindArguments(functionOf(chunk), definition.args, low), name };
   const state = { id: chunk.id, sls: chunk.sls, location: chunk.location, low, lowstate, changedWatches };
-  const stateContext: StateContext = Object.assign({}, context, { host: planningHost(host, context), state });
+  const stateContext: StateContext = { ...context, host: planningHost(host, context), state };
   async function follow(planner: () => Plan | Promise<Plan>, reacts = false): Promise<StateResult> {
     const plan = await whilePlanning(context, planner);
     const forDiff = await foresee(plan, stateContext, reacts);
-    return { ...(await carryOut(plan, name, context.test)), place: definition.place?.(args, stateContext), forDiff };
+    return { ...(await resultOf(plan, name, context.test)), place: definition.place?.(args, stateContext), forDiff };
   }
 
   const ended = listening

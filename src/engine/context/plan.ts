@@ -62,3 +62,13 @@ export function change(
 ): Plan {
   return { kind: 'change', changes, apply, comments };
 }
+
+/** The one place where a plan is carried out, whole or as a part of another. In a dry run it only says what it would do. */
+export async function carryOut(plan: Plan, dryRun = false): Promise<Outcome & { failed: boolean; changes: Changes }> {
+  if (plan.kind === 'unchanged') return { failed: false, changes: {}, comment: plan.comment };
+  if (plan.kind === 'failed') return { failed: true, changes: plan.changes ?? {}, comment: plan.comment };
+  if (dryRun) return { failed: false, changes: plan.changes, comment: plan.comments.would };
+  const outcome = (await plan.apply()) ?? {};
+  const { failed = false, changes = failed ? {} : plan.changes, comment = plan.comments.done } = outcome;
+  return { ...outcome, failed, changes, comment };
+}

@@ -1,3 +1,4 @@
+// eslint-disable-next-line layers/one-way -- This file is a worker's entry, and runs nowhere else.
 import { serve } from '../../worker/main.ts';
 import { confineToFolder } from './host.ts';
 

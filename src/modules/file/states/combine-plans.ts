@@ -2,7 +2,7 @@ import { diagnosticsOf, QctlError } from '../../../base/diagnostics/diagnostic.t
 import { formatDiagnostic } from '../../../base/diagnostics/format.ts';
 import { toDict } from '../../../base/python/data.ts';
 import { PyDict } from '../../../base/python/dict.ts';
-import { failed, type Outcome, type Plan } from '../../../engine/context/plan.ts';
+import { failed, type Outcome } from '../../../engine/context/plan.ts';
 import { HostLostError } from '../../../engine/host/host.ts';
 
 /** What one path of many came to. */
@@ -16,17 +16,6 @@ export async function contained<Result>(work: () => Promise<Result>): Promise<Re
     if (!(error instanceof QctlError) || error instanceof HostLostError) throw error;
     return failed(diagnosticsOf(error).map(formatDiagnostic).join('\n'));
   }
-}
-
-export async function carryOut(plan: Plan): Promise<Outcome> {
-  if (plan.kind !== 'change') return plan.kind === 'failed' ? plan : {};
-  return { changes: plan.changes, ...(await plan.apply()) };
-}
-
-/** What a dry run reports of a plan. */
-export function foresee(plan: Plan): Outcome {
-  if (plan.kind !== 'change') return plan.kind === 'failed' ? plan : {};
-  return { changes: plan.changes, comment: plan.comments.would };
 }
 
 /** The outcomes of many paths as one, with each path's changes and comment under its name. */

@@ -4,9 +4,8 @@ import type { PyDict } from '../../../base/python/dict.ts';
 import { escapePattern } from '../../../base/python/regex.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
-import { change, type Plan } from '../../../engine/context/plan.ts';
+import { carryOut, change, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { carryOut } from './combine-plans.ts';
 
 export const labelArgs = {
   attrs: arg.string('The letters of chattr that the file has, such as `i`. Others are taken off.'),
@@ -81,11 +80,12 @@ export async function withLabels(
   }
   const foreseen = await pending();
   if (plan.kind === 'unchanged' && foreseen.length === 0) return plan;
-  const apply = async (): Promise<{ changes: PyDict }> => {
-    const { changes = {} } = await carryOut(plan);
+  const apply = async (): Promise<Outcome> => {
+    const outcome = await carryOut(plan);
+    if (outcome.failed) return outcome;
     const steps = await pending();
     for (const step of steps) await step.apply();
-    return { changes: joined(toDict(changes), steps) };
+    return { changes: joined(toDict(outcome.changes), steps) };
   };
   const comments = { would: `The file ${name} is set to be changed`, done: `File ${name} updated` };
   const changes = joined(toDict(plan.kind === 'change' ? plan.changes : {}), foreseen);

@@ -1,6 +1,6 @@
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import { atName, defineState, type StateContext } from '../../../engine/context/define-state.ts';
-import { change, failed, type Outcome, type Plan } from '../../../engine/context/plan.ts';
+import { carryOut, change, failed, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
 import { backupArg } from '../../../system/files/backup.ts';
@@ -28,7 +28,7 @@ import { openServed, sourceArgs } from '../../../system/files/source.ts';
 import { isTemplated, templateArgs } from '../../../system/files/template.ts';
 import { overlap } from '../../../system/overlap.ts';
 import { findStrays, NO_STRAYS } from './clean.ts';
-import { carryOut, combine, contained, foresee, type Part } from './combine-plans.ts';
+import { combine, contained, type Part } from './combine-plans.ts';
 import { pathsOf, readSourceTree, sourceTreeArgs, type SourceTree } from './source-tree.ts';
 import { templateVariables } from './template-variables.ts';
 import { windowsArgs } from './windows-args.ts';
@@ -149,7 +149,9 @@ export const recurse = defineState({
     ]);
     const parts = [...folders, ...links, ...files];
     const removals: Part<Outcome> = ['removed', { comment: strays.all.join('\n') }];
-    const foreseen = combine([...parts.map(([name, plan]) => [name, foresee(plan)] as const), removals]);
+    const pending = parts.filter(([, plan]) => plan.kind !== 'unchanged');
+    const dry = await Promise.all(pending.map(async ([name, plan]) => [name, await carryOut(plan, true)] as const));
+    const foreseen = combine([...dry, removals]);
     const hasWork = !found || strays.all.length > 0 || parts.some(([, plan]) => plan.kind === 'change');
     if (foreseen.failed && (context.test || !hasWork)) return failed(foreseen.comment, foreseen.changes);
     if (!hasWork) return correctFolder(top);

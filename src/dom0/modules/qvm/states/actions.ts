@@ -5,9 +5,9 @@ import { repr, str } from '../../../../base/python/repr.ts';
 import type { Value } from '../../../../base/python/value.ts';
 import { bindArguments } from '../../../../engine/context/bind-args.ts';
 import { readsOther, type StateContext, type StateDefinition } from '../../../../engine/context/define-state.ts';
-import { failed, type Changes, type Plan } from '../../../../engine/context/plan.ts';
+import { carryOut, type Changes } from '../../../../engine/context/plan.ts';
 import { warnOfUnknownArguments } from '../args.ts';
-import type { ToolOutcome, QubesToolResult } from '../tools.ts';
+import type { QubesToolResult } from '../tools.ts';
 import { absent } from './absent.ts';
 import { exists, halted, missing, running } from './assertions.ts';
 import { clone } from './clone.ts';
@@ -73,17 +73,6 @@ function withWords(action: ActionName, words: readonly Value[], keywords: PyDict
   return new PyDict([['set', new PyDict([...pairs, ...keywords])]]);
 }
 
-async function carryOut(plan: Plan, dryRun: boolean): Promise<ActionResult> {
-  if (plan.kind !== 'change') {
-    return { failed: plan.kind === 'failed', acted: false, changes: {}, comment: plan.comment };
-  }
-  const planned = { failed: false, acted: true, always: plan.always, changes: plan.changes };
-  if (dryRun) return { ...planned, comment: plan.comments.would ?? '' };
-  const outcome: ToolOutcome = (await plan.apply()) ?? {};
-  const changes = outcome.changes ?? (outcome.failed ? {} : plan.changes);
-  return { ...planned, ...outcome, changes, comment: outcome.comment ?? plan.comments.done ?? '' };
-}
-
 /** Plans one action and, unless this is a dry run, makes its change. */
 export async function perform(
   action: ActionName,
@@ -97,12 +86,15 @@ export async function perform(
     const given = withWords(action, words, keywords);
     warnOfUnknownArguments(`qvm.${action}`, definition.args, given, context, (key) => readsOther(definition, key));
     const args = { ...bindArguments(`qvm.${action}`, definition.args, given), name };
-    return await carryOut(
-      await definition.plan(args, { ...context, state: { ...context.state, low: given } }),
-      context.test,
-    );
+    const plan = await definition.plan(args, { ...context, state: { ...context.state, low: given } });
+    const { comment = '', ...outcome } = await carryOut(plan, context.test);
+    return {
+      ...outcome,
+      comment,
+      ...(plan.kind === 'change' ? { acted: true, always: plan.always } : { acted: false }),
+    };
   } catch (error) {
     if (!(error instanceof QctlError)) throw error;
-    return carryOut(failed(describeError(error)), true);
+    return { failed: true, acted: false, changes: {}, comment: describeError(error) };
   }
 }
