@@ -7,7 +7,7 @@ import { planQubes } from '../../src/dom0/plan/plan.ts';
 import { passesOfCall } from '../../src/dom0/run/passes.ts';
 import { Run } from '../../src/dom0/run/run.ts';
 import { loadSettings } from '../../src/dom0/settings/load.ts';
-import { findSite } from '../../src/dom0/settings/site.ts';
+import { findSite } from '../../src/cli/site.ts';
 import { PyDict } from '../../src/base/python/dict.ts';
 import { qubeCatalogues } from '../../src/minion/catalogue.ts';
 import { createContext } from '../../src/minion/create-context.ts';
