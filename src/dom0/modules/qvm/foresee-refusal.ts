@@ -32,6 +32,7 @@ async function faultOf(
 
 /** In a dry run, throws for a property that qubesd would refuse. A real run hears it from qubesd. */
 export async function foreseeRefusal(context: StateContext, owner: Owner, key: string, value: Value): Promise<void> {
-  const fault = context.test && (await faultOf(context, owner, key, value));
+  // `qvm.vm` and a prereq look ahead in a real run too, and must not keep it from the changes that come first.
+  const fault = context.test && context.settings.flag('test') && (await faultOf(context, owner, key, value));
   if (fault) throw new QctlError(fault.message, { hint: fault.hint, location: context.state.low.originOf(key) });
 }
