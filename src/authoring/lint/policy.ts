@@ -21,19 +21,8 @@ import type { Survey } from '../preview/survey.ts';
 import type { ReportFinding, Severity } from './findings.ts';
 import { notChecked } from './rendering.ts';
 
-/** What a draft asks of the machine below it. */
-const NEEDED = [
-  'facts',
-  'stat',
-  'list',
-  'realpath',
-  'read',
-  'which',
-  'user',
-  'group',
-  'run',
-  'temporaryFolder',
-] as const;
+/** What a draft asks of the machine below it. A preview's host has no members that could be spread. */
+const NEEDED = 'facts stat list realpath read which user group run temporaryFolder'.split(' ');
 const DENIES_ALL = 'so Qubes would deny every call';
 
 const nameOf = ({ low, name }: Chunk): string => str(low.get('name') ?? name);
@@ -79,7 +68,8 @@ class PolicyLint {
 
   /** On a machine that is not Qubes, the folders that Qubes has are taken to be there. */
   static async #machine({ host }: Context): Promise<Host> {
-    const draft = new Draft(Object.fromEntries(NEEDED.map((key) => [key, host[key]])) as unknown as Host).host;
+    const draft = new Draft(Object.fromEntries(NEEDED.map((key) => [key, Reflect.get(host, key)])) as unknown as Host)
+      .host;
     if (await draft.stat(load.POLICY_FOLDER)) return draft;
     for (const folder of [`${load.POLICY_FOLDER}/include`, load.RUNTIME_FOLDER, load.LEGACY_FOLDER])
       await makeFolders(draft, folder);
@@ -130,7 +120,9 @@ class PolicyLint {
       const { before, after, faults } = foresight;
       for (const [file, text] of after.texts) {
         if (text === before.texts.get(file) && ![file, path.dirname(file)].includes(nameOf(chunk))) continue;
-        if (functionOf(chunk) !== 'file.directory') this.#written.set(own.add(file) && file, { chunk, found });
+        if (functionOf(chunk) === 'file.directory') continue;
+        own.add(file);
+        this.#written.set(file, { chunk, found });
       }
       const lacksFile = ({ message }: load.PolicyFault): boolean => message.startsWith(load.MISSING_INCLUDE);
       if (!isLast && faults.some(lacksFile)) turns.push({ chunk, isLast: true });
