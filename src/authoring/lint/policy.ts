@@ -15,6 +15,7 @@ import type { StateContext } from '../../engine/context/define-state.ts';
 import { parseSaltUrl } from '../../engine/fileserver/address.ts';
 import type { Host } from '../../engine/host/host.ts';
 import { formulaContext } from '../../engine/inputs/formula-context.ts';
+import { textsIn } from '../../language/secrets/texts.ts';
 import { makeFolders } from '../../system/files/paths.ts';
 import type { Preview, PreviewTarget } from '../preview/preview.ts';
 import type { Survey } from '../preview/survey.ts';
@@ -65,6 +66,7 @@ class PolicyLint {
   readonly #written = new Map<string, { chunk: Chunk; found: Survey }>();
   readonly #warnings: ((domains: Domains | undefined) => Promise<void>)[] = [];
   readonly #newQubes = new Map<string, Domain>();
+  readonly #newTags: string[] = [];
 
   /** On a machine that is not Qubes, the folders that Qubes has are taken to be there. */
   static async #machine({ host }: Context): Promise<Host> {
@@ -95,6 +97,14 @@ class PolicyLint {
   }
 
   #noteQube(chunk: Chunk): void {
+    const { low } = chunk;
+    const tags = { 'qvm.tags': ['add', 'present', 'set'], 'qvm.vm': ['tags'] }[functionOf(chunk)] ?? [];
+    this.#newTags.push(
+      ...textsIn(
+        tags.map((key) => low.get(key)),
+        { keys: false },
+      ),
+    );
     if (/^qvm\.(present|vm|clone|template_installed)$/.test(functionOf(chunk)))
       this.#newQubes.set(nameOf(chunk), { klass: 'AppVM', tags: [] });
   }
@@ -144,7 +154,12 @@ class PolicyLint {
   async finish({ dom0, inventory }: Preview, wholeMachine: boolean, report: ReportFinding): Promise<void> {
     if (!wholeMachine && this.#written.size === 0) return;
     const existing = inventory && (await readDomains(inventory.admin));
-    const domains = existing && new Map([...this.#newQubes, ...existing]);
+    const domains =
+      existing &&
+      new Map([...this.#newQubes, ...existing]).set('dom0', {
+        klass: 'AdminVM',
+        tags: [...(existing.get('dom0')?.tags ?? []), ...this.#newTags],
+      });
     for (const warn of this.#warnings) await warn(domains);
     if (!domains) return;
     try {
