@@ -1,5 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 
+export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
+
 /** Asks on the terminal. The answer is no unless it is yes, and nothing after Ctrl-C or the end of the input. */
 export async function askYesOrNo(question: string): Promise<boolean | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

@@ -32,16 +32,30 @@ const JSON_ONLY = 'json, in place of plain lines';
 export const CALL: Command = {
   usage: 'FUNCTION [ARG...] [KEY=VALUE...]',
   summary: 'Run a function, such as state.apply, in dom0 and then in the selected qubes.',
-  flags: [...SELECTION_FLAGS, 'skip-dom0', 'skip-top-check', ...DISPATCH_FLAGS, ...OUTPUT_FLAGS, ...SETTINGS_FLAGS],
+  flags: [
+    ...SELECTION_FLAGS,
+    'skip-dom0',
+    'skip-top-check',
+    ...DISPATCH_FLAGS,
+    'apply-to-sys',
+    'yes',
+    ...OUTPUT_FLAGS,
+    ...SETTINGS_FLAGS,
+  ],
   load: () => import('./commands/call.ts'),
 };
 
 export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
   Object.entries({
     provision: {
-      usage: 'provision FORMULA... [--then SLS] [--plan] [KEY=VALUE...]',
+      usage: 'provision FORMULA... [--then SLS] [--plan] [--rebuild] [KEY=VALUE...]',
       summary: 'Apply formulas by their own top files: in dom0, then in the qubes that those name.',
-      flags: ['then', 'plan', ...CALL.flags.filter((name) => name !== 'dom0-only' && name !== 'skip-top-check')],
+      flags: [
+        'then',
+        'plan',
+        'rebuild',
+        ...CALL.flags.filter((name) => name !== 'dom0-only' && name !== 'skip-top-check'),
+      ],
       load: () => import('./commands/provision.ts'),
     },
     diff: {

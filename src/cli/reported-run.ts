@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { RunResult, RunOptions } from '../dom0/run/events.ts';
+import type { Call } from '../engine/context/call.ts';
 import { isTerminal, paintFor } from '../ui/colour.ts';
 import { FORMATS, isDocument, type Format } from '../ui/output/format.ts';
 import { plainReport } from '../ui/plain-report.ts';
@@ -33,6 +34,8 @@ export interface Running extends Setup {
   readonly options: RunOptions;
   /** Ends the report with this result, and gives its exit status. */
   readonly finish: (result: RunResult) => number;
+  /** The same for a run of this call, and then what `--apply-to-sys` asks. */
+  readonly finishCall: (call: Call, result: RunResult) => Promise<number>;
 }
 
 /** Runs something that configures targets: shows its events and passes interrupts on. Resolves to the exit status. */
@@ -43,6 +46,12 @@ export async function reportedRun(
   setup: Setup = setUp(line),
 ): Promise<number> {
   const { site, settings, messages } = setup;
+  const applyToSys = line.has('apply-to-sys');
+  if (applyToSys && !kind.hasQubes)
+    throw new UsageError(
+      '--apply-to-sys needs a run in templates',
+      'Select some, as with --templates, and leave out --plan.',
+    );
   const format = formatFor(line, setup);
   const indent = line.integer('out-indent', -1, 16);
   const { stop, kill, interrupt, release } = catchInterrupts();
@@ -81,8 +90,14 @@ export async function reportedRun(
     if (retry) messages.notice(`to try again where it did not succeed: ${retry}`);
     return result.exitCode;
   };
+  async function finishCall(call: Call, result: RunResult): Promise<number> {
+    const status = finish(result);
+    if (!applyToSys || stop.aborted) return status;
+    // Only now is the terminal free for a question.
+    return Math.max(status, await (await import('./apply-to-sys.ts')).applyToSys(line, setup, call, result));
+  }
   try {
-    return await run({ ...setup, options, finish });
+    return await run({ ...setup, options: { ...options, applyToSys }, finish, finishCall });
   } catch (error) {
     if (!finished) report.abandon(error);
     leaveOutErrorDocument();

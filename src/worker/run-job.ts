@@ -1,4 +1,5 @@
 import { showStacksAt } from '../base/diagnostics/internal-error.ts';
+import { str } from '../base/python/repr.ts';
 import { endedStates } from '../engine/apply/place.ts';
 import type { Emit } from '../engine/context/events.ts';
 import { maskEvent } from '../engine/context/mask-event.ts';
@@ -13,6 +14,7 @@ import { collectGrains } from '../minion/grains.ts';
 import { errorResult, runCall } from '../minion/run-call.ts';
 import type { JobResult } from '../protocol/from-worker/session.ts';
 import type { Job } from '../protocol/job.ts';
+import { spareIdOf } from '../protocol/spare-name.ts';
 import { PRIVATE_VOLUME } from '../system/files/private-volume.ts';
 import { encodeResult, shortenEvent } from './fit.ts';
 import { attachAgent } from './host/agent-host.ts';
@@ -28,6 +30,9 @@ async function callTarget(
   const emit: Emit = (event) => link.report(shortenEvent(maskEvent(event, secrets.mask)));
   const files = remoteFiles(link);
   const [grains, modules] = await Promise.all([collectGrains(host, id, settings), findModules(files)]);
+  // In a rebuild, the states must see the template's own name.
+  for (const key of ['host', 'nodename', 'fqdn', 'localhost'])
+    if (spareIdOf(str(grains.get(key) ?? ''))) grains.set(key, id);
   const context = await createContext(
     {
       id,

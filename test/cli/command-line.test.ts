@@ -15,6 +15,7 @@ test("qubesctl's shortest prefixes keep their meaning", () => {
     'targets all templates standalones app skip-dom0 show-output force-color max-concurrency skip-top-check sync-extmods',
   );
   assert.equal(parse('--state-o=terse test.ping').value('state-output'), 'terse');
+  for (const prefix of ['--r', '--re']) assert.ok(parse(prefix).has('retcode-passthrough'));
   assert.throws(() => parse('--skip test.ping'), /ambiguous/);
   assert.throws(() => parse('--skip0-dom0 test.ping'), { hint: 'Did you mean --skip-dom0?' });
 });

@@ -18,13 +18,13 @@ function mistakeWithoutQubes(line: CommandLine): string | undefined {
 }
 
 /** As with qubesctl, a call for some qubes runs in dom0 first. That is easily overlooked where no top chooses. */
-async function withDom0Agreed(passes: Passes, setup: Setup): Promise<Passes> {
+async function withDom0Agreed(passes: Passes, setup: Setup, isAgreed: boolean): Promise<Passes> {
   const { first: call, qubes } = passes;
   if (!call || !qubes || qubes.selection.targets?.includes(DOM0)) return passes;
   if (effectOf(call) === 'reads' || qubes.tops || asksForDryRun(call)) return passes;
   requireQubesd(setup.site);
   setup.messages.notice(`${call.fn} runs in dom0 first, and then in the qubes; --skip-dom0 leaves dom0 out`);
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return passes;
+  if (isAgreed || !process.stdin.isTTY || !process.stderr.isTTY) return passes;
   const isWanted = await (await import('../dom0-too.ts')).confirmDom0(setup, call, qubes.selection);
   return isWanted ? passes : { qubes };
 }
@@ -50,8 +50,8 @@ export async function run(line: CommandLine): Promise<number> {
   }
   const message = (!hasQubes || selection.targets?.every((name) => name === DOM0)) && mistakeWithoutQubes(line);
   if (message) setup.messages.warn({ message, hint: 'Select qubes with --targets or --all.' });
-  const passes = await withDom0Agreed(passesOfCall(call, { selection, skipDom0 }), setup);
-  const perform = async ({ options, finish }: Running): Promise<number> =>
-    finish(await Run.with({ ...options, dom0Only }, (run) => run.perform(passes)));
+  const passes = await withDom0Agreed(passesOfCall(call, { selection, skipDom0 }), setup, line.has('yes'));
+  const perform = async ({ options, finishCall }: Running): Promise<number> =>
+    finishCall(call, await Run.with({ ...options, dom0Only }, (run) => run.perform(passes)));
   return reportedRun(line, { title, defaultFormat, hasQubes }, perform, setup);
 }

@@ -9,8 +9,9 @@ import { top } from '../../modules/state/functions/apply.ts';
 import { planText } from '../../ui/plan.ts';
 import { splitKeywords } from '../call-arguments.ts';
 import { UsageError, type CommandLine } from '../command-line.ts';
-import { reportedRun } from '../reported-run.ts';
+import { reportedRun, type Running } from '../reported-run.ts';
 import { selectionFor } from '../selection.ts';
+import { setUp } from '../set-up.ts';
 
 /** What the passes would refuse of `KEY=VALUE`. A plan runs none of them, and so would not hear of it. */
 function refusalsOf(keywords: PyDict): readonly Diagnostic[] {
@@ -27,7 +28,7 @@ function refusalsOf(keywords: PyDict): readonly Diagnostic[] {
   }
 }
 
-export function run(line: CommandLine): Promise<number> {
+export async function run(line: CommandLine): Promise<number> {
   const { positional, keywords } = splitKeywords([...line.words.slice(1), ...line.tail]);
   const formulas = positional.flatMap((word) => word.split(',')).filter((name) => name !== '');
   if (formulas.length === 0)
@@ -44,12 +45,22 @@ export function run(line: CommandLine): Promise<number> {
   };
 
   const kind = { title: `provision ${formulas.join(' ')}`, defaultFormat: 'highstate', hasQubes: !onlyPlan } as const;
-  return reportedRun(line, kind, async ({ options, messages, finish }) => {
-    if (!onlyPlan)
-      return finish(await Run.with(options, async (run) => run.perform(await passesOfProvision(run, request))));
+  const setup = setUp(line);
+  const rebuilds = line.has('rebuild')
+    ? await (await import('../confirm-rebuild.ts')).confirmRebuild(line, setup, request)
+    : undefined;
+  const perform = async ({ options, messages, finishCall }: Running): Promise<number> => {
+    if (!onlyPlan) {
+      const [call, result] = await Run.with({ ...options, rebuilds }, async (run) => {
+        const passes = await passesOfProvision(run, request);
+        return [passes.qubes.call, await run.perform(passes)] as const;
+      });
+      return finishCall(call, result);
+    }
     for (const refusal of refusalsOf(keywords)) messages.warn(refusal);
     const plan = await Run.with(options, (run) => planProvision(run, request));
     process.stdout.write(format ? `${JSON.stringify(plan, undefined, 4)}\n` : planText(plan));
     return 0;
-  });
+  };
+  return reportedRun(line, kind, perform, setup);
 }

@@ -49,6 +49,8 @@ export interface QubeTurn {
   readonly files: FileServer;
   /** Gives the job's place in the queue to the next, once all that is left is to halt. */
   readonly leavePlace: () => void;
+  /** The qube that is started and configured in the target's place, while that is rebuilt. */
+  readonly spare?: string;
   /** Awaited once the result is known, while the qube still runs. */
   readonly beforeHalt?: (result: JobResult) => Promise<void>;
 }
@@ -65,10 +67,10 @@ export interface JobEnd {
 
 async function reachTarget(
   { run: { options }, inventory, power }: Dispatch,
-  record: TargetRecord,
+  { record, spare }: QubeTurn,
   attempt: Attempt,
 ): Promise<Program> {
-  const { target } = record;
+  const target = spare ?? record.target;
   const lease = power.lease(inventory, target, attempt.signal);
   attempt.deferLast('it did not halt cleanly', () => lease.end());
   const isFresh = await untilAborted(lease.started, attempt.signal);
@@ -93,7 +95,7 @@ async function giveBackMemory({ run, power, workers }: Dispatch): Promise<boolea
  * for a pillar that does not render, but a qube that runs already is reached meanwhile.
  */
 async function startBoth(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): Promise<[Program, Worker]> {
-  const { qube, record, pillar } = turn;
+  const { qube, pillar } = turn;
   const unlisten = onAbort(dispatch.run.options.stop, () => attempt.callOff(new NotStartedError()));
   async function after<T>(awaited: Promise<unknown> | undefined, start: () => Promise<T>): Promise<T> {
     await awaited;
@@ -102,7 +104,7 @@ async function startBoth(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): 
   }
   try {
     const both = [
-      after(qube.state === 'Running' ? undefined : pillar, () => reachTarget(dispatch, record, attempt)),
+      after(qube.state === 'Running' ? undefined : pillar, () => reachTarget(dispatch, turn, attempt)),
       after(pillar, () => dispatch.workers.take(qube.name, attempt)),
     ] as const;
     await Promise.all(both.map((start) => start.catch((error: unknown) => attempt.callOff(error))));
@@ -121,13 +123,16 @@ async function configure(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): 
   const [target, worker] = await startBoth(dispatch, turn, attempt);
   const pillar = await turn.pillar;
   record.phase('rendering');
-  const unwatch = watchQube(power, name, (cause) => attempt.callOff(cause));
+  const unwatch = watchQube(power, turn.spare ?? name, (cause) => attempt.callOff(cause));
   const { call, secrets } = record;
   const job = { id: name, klass, call: withoutOverride(call), settings: options.settings, pillar, secrets };
   const session = runSession({ job, worker, target, files: turn.files, emit: record.emit, stop: options.stop });
   const result = await untilAborted(session, attempt.signal).finally(unwatch);
   if (result.exitCode === 0) return result;
-  return record.withAccount({ ...result, error: (await powerFailureOf(run.admin, name)) ?? result.error });
+  return record.withAccount({
+    ...result,
+    error: (await powerFailureOf(run.admin, turn.spare ?? name)) ?? result.error,
+  });
 }
 
 async function tryOnce(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {

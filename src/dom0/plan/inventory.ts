@@ -1,3 +1,4 @@
+import { spareIdOf } from '../../protocol/spare-name.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
 import { getProperties } from '../../qubesd/properties.ts';
 import { listQubes, type Qube } from '../../qubesd/qubes.ts';
@@ -24,8 +25,10 @@ export class Inventory {
     private readonly reader: AdminClient,
   ) {}
 
+  /** The spare of another run's rebuild is no part of the fleet. */
   static async read(admin: AdminClient, reader = admin): Promise<Inventory> {
-    return new Inventory(admin, new Map((await listQubes(reader)).map((qube) => [qube.name, qube])), reader);
+    const qubes = (await listQubes(reader)).filter(({ name }) => !spareIdOf(name));
+    return new Inventory(admin, new Map(qubes.map((qube) => [qube.name, qube])), reader);
   }
 
   links(name: string): Promise<Links> {

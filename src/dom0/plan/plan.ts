@@ -16,6 +16,7 @@ import type { Run } from '../run/run.ts';
 import { findDependencies, type Dependencies } from './dependencies.ts';
 import { Inventory } from './inventory.ts';
 import { topPredictor, type Candidate, type Prediction } from './predict.ts';
+import { withSources } from './rebuild-sources.ts';
 import { selectQubes } from './select.ts';
 
 /** Enough to hide the wait for qubesd, and few enough for its socket's backlog. */
@@ -66,7 +67,7 @@ function whyNew({ assignments, certain }: Prediction): string {
 
 /** Which qubes have work to do, and who waits for whom. It starts and changes nothing. */
 export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
-  const { skipTopCheck, changedOnly, stop } = run.options;
+  const { skipTopCheck, changedOnly, rebuilds, stop } = run.options;
   const [opened, admin] = [await run.foreseenDom0(), await run.foreseenAdmin()];
   // Comparing needs every qube's pillar. Most of what those ask of qubesd is the same.
   const reader = changedOnly && admin === run.admin ? new RememberingClient(admin) : undefined;
@@ -85,6 +86,7 @@ export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
       return { ...selected, prediction: { assignments: [], certain: false, error: new QctlErrors([unknown]) } };
     // A pillar that fails here leaves the matter open. The qube's own job then reports the error.
     const prediction = await predict?.(candidateOf(dom0, selected)).catch(() => undefined);
+    if (rebuilds?.has(qube.name)) return { ...selected, prediction };
     if (prediction?.certain && prediction.assignments.length === 0) return { ...selected, reason: NO_TOP };
     if (!inventory.qubes.has(qube.name)) {
       const wouldGet = prediction ?? { assignments: namedSls(pass.call, dom0), certain: !pass.tops };
@@ -107,7 +109,7 @@ export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
   }
   const busy = examined.filter(({ reason }) => !reason);
   const dependencies = await findDependencies(
-    inventory,
+    rebuilds ? withSources(inventory, rebuilds) : inventory,
     busy.map(({ qube }) => qube.name),
   );
   const last = lastOutcomes(run.history.store, [...dependencies.keys()]);

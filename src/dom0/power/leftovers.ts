@@ -1,4 +1,5 @@
 import { describeError } from '../../base/diagnostics/format.ts';
+import { spareIdOf } from '../../protocol/spare-name.ts';
 import { listQubes } from '../../qubesd/qubes.ts';
 import { Lock, qubeLock } from '../run/lock.ts';
 import type { Run } from '../run/run.ts';
@@ -22,10 +23,11 @@ async function ifOrphaned(lock: Lock, cleanUp: () => Promise<void>): Promise<voi
   }
 }
 
+/** A rebuild's spare template goes the same way. */
 async function removeDisposables(run: Run): Promise<void> {
   const { admin, options } = run;
   for (const { name, klass } of await listQubes(admin)) {
-    const id = klass === 'DispVM' ? await runOf(admin, name) : undefined;
+    const id = klass === 'DispVM' ? await runOf(admin, name) : klass === 'TemplateVM' && spareIdOf(name);
     if (!id) continue;
     await ifOrphaned(runLock(options.site, id), async () => {
       await removeDisposable(admin, name);

@@ -84,6 +84,10 @@ export class TargetRecord {
     return this.end({ verdict: 'skip', reason, exitCode: 0 }, new PyDict(), []);
   }
 
+  hasSucceeded(result: JobResult): boolean {
+    return judge(this.call, result, this.#progress.planned).verdict === 'ok';
+  }
+
   /** `faults` are those of cleaning up. They fail a target whose call succeeded. `preface` begins the reason. */
   finish(result: JobResult, faults: readonly string[] = [], preface?: string): TargetOutcome {
     // A reason is made from parts of comments, in which a secret could no longer be found.

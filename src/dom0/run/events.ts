@@ -30,6 +30,10 @@ export interface RunOptions {
   readonly keepGoing?: boolean;
   /** A template whose states fail is put back as it was. */
   readonly rollback?: boolean;
+  /** The templates to make again, each with its source. */
+  readonly rebuilds?: ReadonlyMap<string, string>;
+  /** The caller will restart the service qubes whose template changes. */
+  readonly applyToSys?: boolean;
   readonly skipTopCheck?: boolean;
   /** Start nothing new, let running states end, and clean up. */
   readonly stop: AbortSignal;

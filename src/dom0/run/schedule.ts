@@ -4,6 +4,7 @@ import { deferred, type Deferred } from '../../base/async/deferred.ts';
 import { within } from '../../base/async/within.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { PyDict } from '../../base/python/dict.ts';
+import { forgetRecord } from '../changed/records.ts';
 import { withHistoryNotes } from '../history/review.ts';
 import { runJob, type Dispatch, type JobEnd, type QubeTurn } from '../job/qube-job.ts';
 import type { QubesPlan, SelectedQube } from '../plan/plan.ts';
@@ -45,6 +46,11 @@ async function configure(
   turn: Pick<QubeTurn, 'files' | 'leavePlace'>,
 ): Promise<TargetOutcome> {
   const { qube, record } = target;
+  const source = dispatch.run.options.rebuilds?.get(qube.name);
+  if (source) {
+    const { rebuildTemplate } = await import('./rebuild.ts');
+    return rebuildTemplate(dispatch, { qube, record, ...turn, pillar: prepare(dispatch, target) }, source);
+  }
   const job = (beforeHalt?: QubeTurn['beforeHalt']): Promise<JobEnd> =>
     runJob(dispatch, { qube, record, ...turn, pillar: prepare(dispatch, target), beforeHalt });
   const { result, faults, error, rollback } = await (qube.klass === 'TemplateVM'
@@ -66,6 +72,9 @@ async function runLocked(dispatch: Dispatch, target: SelectedQube, leavePlace: (
   const { run, dom0, tracker } = dispatch;
   const { call } = target.record;
   const mayChange = effectOf(call) !== 'reads' && !isDryRun(call, run.options.settings);
+  // A rebuilt template is a new one to its qubes, even if no state changes it.
+  if (run.options.rebuilds?.has(target.qube.name))
+    run.history.attempt((store) => forgetRecord(store, target.qube.name));
   const recording = mayChange ? run.history.attempt(() => tracker.begin(target)) : undefined;
   const outcome = await configure(dispatch, target, { files: recording?.files ?? dom0.filesForQubes, leavePlace });
   await recording?.end(outcome).catch(() => undefined);
