@@ -129,10 +129,9 @@ class FleetWriter {
     if (key !== 'netvm' || !isProvider) return isMissing ? STAGES.last : undefined;
     const network = this.#networkOf(qube);
     if (network.every((each) => this.#wired.has(each.name))) return undefined;
-    const followsDefault = network.some(
-      ({ properties }) => properties.get('netvm')?.inherited && properties.get('netvm')?.value,
-    );
-    return followsDefault || inherited ? STAGES.afterGlobals : STAGES.beforeGlobals;
+    // Even the default netvm itself has the new machine's default as its netvm until then.
+    const followsDefault = network.some(({ properties }) => properties.get('netvm')?.inherited);
+    return followsDefault ? STAGES.afterGlobals : STAGES.beforeGlobals;
   }
 
   #postponePref(qube: ExportedQube, pref: Entry): boolean {
