@@ -24,6 +24,7 @@ export async function callState(context: Context, fn: string, args: readonly Val
   if (!low.has('name')) throw new QctlError(`${fn} needs a name`);
   const [state = '', fun = ''] = fn.split('.');
   const name = str(low.get('name')!);
+  low.set('state', state).set('fun', fun).set('__id__', name);
   const chunk = { id: name, name, state, fun, sls: undefined, saltenv: context.saltenv, location: undefined, low };
   // The temporary folders of the calling state stay until that one ends.
   const host = { ...context.host, endState: () => Promise.resolve() };
