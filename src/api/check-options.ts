@@ -2,17 +2,17 @@ import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import { didYouMean } from '../base/diagnostics/near-name.ts';
 import { ISOLATIONS } from '../base/settings/defaults.ts';
 
-type Kind = readonly [what: string, fits: (value: unknown) => boolean];
-type Kinds = Readonly<Record<string, Kind>>;
+type OptionType = readonly [what: string, fits: (value: unknown) => boolean];
+type Kinds = Readonly<Record<string, OptionType>>;
 
 const isName = (value: unknown): boolean => typeof value === 'string' && value.trim() !== '';
 const isNames = (value: unknown): value is string[] => Array.isArray(value) && value.every(isName);
 const isObject = (value: unknown): value is object => Object.prototype.toString.call(value) === '[object Object]';
 
-const flag: Kind = ['true or false', (value) => typeof value === 'boolean'];
-const name: Kind = ['a string that is not empty', isName];
-const names: Kind = ['an array of names', isNames];
-const count: Kind = ['a whole number, 1 or more', (value) => Number.isInteger(value) && (value as number) >= 1];
+const flag: OptionType = ['true or false', (value) => typeof value === 'boolean'];
+const name: OptionType = ['a string that is not empty', isName];
+const names: OptionType = ['an array of names', isNames];
+const count: OptionType = ['a whole number, 1 or more', (value) => Number.isInteger(value) && (value as number) >= 1];
 
 const COMMON: Kinds = {
   configDir: name,
@@ -24,7 +24,7 @@ const COMMON: Kinds = {
 };
 
 // With no name at all, everything that the tops assign would be applied.
-const someNames: Kind = [
+const someNames: OptionType = [
   'a name, or an array of at least one',
   (value) => isName(value) || (isNames(value) && value.length > 0),
 ];

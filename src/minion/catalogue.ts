@@ -2,15 +2,15 @@ import type { Catalogue, Context } from '../engine/context/context.ts';
 import { functionFamilies } from '../modules/function-families.ts';
 import { stateFamilies } from '../modules/state-families.ts';
 
-type Table<Row> = Readonly<Record<string, Row>>;
+type NamedRows<Row> = Readonly<Record<string, Row>>;
 
 export type Catalogues = Pick<Context, 'states' | 'functions'>;
 
-const own = <Row>(table: Table<Row> | undefined, key: string): Row | undefined =>
+const own = <Row>(table: NamedRows<Row> | undefined, key: string): Row | undefined =>
   table && Object.prototype.propertyIsEnumerable.call(table, key) ? table[key] : undefined;
 
 /** Gives each member of each family its full name. It touches only the families that are asked for. */
-export function catalogueOf<Definition>(...tables: Table<Table<Definition>>[]): Catalogue<Definition> {
+export function catalogueOf<Definition>(...tables: NamedRows<NamedRows<Definition>>[]): Catalogue<Definition> {
   const namesIn = (family: string): string[] =>
     tables.flatMap((table) => Object.keys(own(table, family) ?? {}).map((name) => `${family}.${name}`));
   return {

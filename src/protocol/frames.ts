@@ -3,7 +3,7 @@ import { UntrustedError } from '../base/untrusted.ts';
 const LENGTHS_BYTES = 8;
 
 /** The unit of both links, dom0's with a worker and a worker's with its agent. The header is JSON; the body is opaque. */
-export interface Frame {
+export interface WireFrame {
   readonly untrustedHeader: Buffer;
   readonly body: Buffer;
 }
@@ -36,7 +36,7 @@ export class FrameReader {
   }
 
   /** The frames that this chunk completes. */
-  *read(untrustedChunk: Buffer): Generator<Frame> {
+  *read(untrustedChunk: Buffer): Generator<WireFrame> {
     for (let offset = 0; offset < untrustedChunk.length;) {
       const [part, headerLength] = [this.#part, this.#headerLength];
       const copied = untrustedChunk.copy(part, this.#filled, offset);

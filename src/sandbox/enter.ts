@@ -3,7 +3,7 @@ import path from 'node:path';
 import { DEFAULT_PATH } from '../engine/host/launch.ts';
 import { fullPath } from './commands.ts';
 import { asPathEntry, putFile } from './files.ts';
-import { runInForeground, type Command } from './foreground.ts';
+import { runInForeground, type ForegroundCommand } from './foreground.ts';
 import { findSandbox, SANDBOX_IN_DOM0, type Layout } from './layout.ts';
 import { withSession, type SandboxSession } from './session.ts';
 
@@ -54,7 +54,7 @@ export function qctlInDom0(
   layout: Layout,
   session: SandboxSession,
   words: readonly string[],
-): Pick<Command, 'argv' | 'env'> {
+): Pick<ForegroundCommand, 'argv' | 'env'> {
   const env = {
     ...process.env,
     QCTL_FOLDER_ROOT: undefined,

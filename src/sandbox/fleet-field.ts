@@ -7,7 +7,7 @@ import { sourceOf, type Source } from '../base/source.ts';
 export const MAX_FLEET_FILE_BYTES = 4 * 1024 * 1024;
 
 /** A value in the fleet file. Each way to read it fails with its place. */
-export class Field {
+export class FleetField {
   constructor(
     private readonly source: Source,
     readonly name: string,
@@ -65,31 +65,31 @@ export class Field {
       : this.fail(`${this.name} must be a number, 0 or more`);
   }
 
-  items(): Field[] {
+  items(): FleetField[] {
     if (this.isEmpty) return [];
     if (!isSeq<Node>(this.node)) this.fail(`${this.name} must be a list`);
-    return this.node.items.map((item) => new Field(this.source, `an item of ${this.name}`, item));
+    return this.node.items.map((item) => new FleetField(this.source, `an item of ${this.name}`, item));
   }
 
-  entries(): Field[] {
+  entries(): FleetField[] {
     if (this.isEmpty) return [];
     if (!isMap<Node, Node>(this.node)) this.fail(`${this.name} must be a map of names to values`);
     return this.node.items.map(({ key, value }) => {
-      return new Field(this.source, new Field(this.source, 'a key', key).text(), value, key);
+      return new FleetField(this.source, new FleetField(this.source, 'a key', key).text(), value, key);
     });
   }
 
-  keys<K extends string>(...known: K[]): Partial<Record<K, Field>> {
+  keys<K extends string>(...known: K[]): Partial<Record<K, FleetField>> {
     const fields = this.entries();
     const odd = fields.find((field) => !known.includes(field.name as K));
     odd?.fail(`${this.name} has no key '${odd.name}'`, didYouMean(odd.name, known) ?? `Use ${known.join(', ')}.`);
-    return Object.fromEntries(fields.map((field) => [field.name, field])) as Partial<Record<K, Field>>;
+    return Object.fromEntries(fields.map((field) => [field.name, field])) as Partial<Record<K, FleetField>>;
   }
 }
 
 /** The whole file, or an empty fleet where none is named. */
-export function topField(file: string | undefined): Field {
-  if (file === undefined) return new Field(sourceOf('', ''), 'the fleet', null);
+export function topField(file: string | undefined): FleetField {
+  if (file === undefined) return new FleetField(sourceOf('', ''), 'the fleet', null);
   let text: string;
   try {
     if (fs.statSync(file).size > MAX_FLEET_FILE_BYTES) throw new Error(`it is over ${MAX_FLEET_FILE_BYTES} bytes`);
@@ -103,8 +103,8 @@ export function topField(file: string | undefined): Field {
   if (errors[0]) throw new QctlError(errors[0].message, { location: source.locate(errors[0].pos[0]) });
   visit(document, {
     Alias(_, alias) {
-      new Field(source, '', alias).fail('a fleet file cannot have aliases', 'Write the value out here too.');
+      new FleetField(source, '', alias).fail('a fleet file cannot have aliases', 'Write the value out here too.');
     },
   });
-  return new Field(source, 'the fleet', contents);
+  return new FleetField(source, 'the fleet', contents);
 }

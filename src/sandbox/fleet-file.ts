@@ -1,11 +1,11 @@
-import { topField, type Field } from './fleet-field.ts';
+import { topField, type FleetField } from './fleet-field.ts';
 import type { Form } from './layout.ts';
 import { addDefaultFleet, installTemplate } from './model/default-fleet.ts';
 import { addTag, setFeature } from './model/features.ts';
 import { Fleet } from './model/fleet.ts';
 import { createQube } from './model/lifecycle.ts';
 import { setProperty } from './model/properties.ts';
-import { CLASSES, newState, type PciDevice, type QubeRecord, type State } from './model/state.ts';
+import { CLASSES, newState, type PciRecord, type QubeRecord, type State } from './model/state.ts';
 
 export interface FleetPlan {
   readonly state: State;
@@ -17,12 +17,12 @@ export interface FleetPlan {
   readonly packages: readonly string[];
 }
 
-function readPackage(field: Field): string {
+function readPackage(field: FleetField): string {
   if (!/^[a-z\d][a-z\d+.-]+$/.test(field.text())) field.fail(`'${field.text()}' cannot be the name of a package`);
   return field.text();
 }
 
-function readDevice(field: Field): PciDevice {
+function readDevice(field: FleetField): PciRecord {
   const { port, id, vendor, product } = field.keys('port', 'id', 'vendor', 'product');
   if (!port || !/^[\da-f]{2}_[\da-f]{2}\.\d$/.test(port.text())) (port ?? field).fail('port must be like 00_14.0');
   if (!id || !/^0x\w{4}:0x\w{4}::p\w{6}$/.test(id.text())) (id ?? field).fail('id must be like 0x8086:0xa36d::p0c0330');
@@ -34,16 +34,16 @@ function readDevice(field: Field): PciDevice {
   };
 }
 
-function setProperties(fleet: Fleet, qube: QubeRecord | undefined, properties: Field | undefined): void {
+function setProperties(fleet: Fleet, qube: QubeRecord | undefined, properties: FleetField | undefined): void {
   for (const field of properties?.entries() ?? [])
     field.apply(() => setProperty(fleet, qube, field.name, field.text()));
 }
 
-const qubeKeys = (field: Field) =>
+const qubeKeys = (field: FleetField) =>
   field.keys('class', 'label', 'template', 'properties', 'features', 'tags', 'running');
 
 /** Makes the qube unless the default fleet has it, then sets all that the file says of it. Says whether it is to run. */
-function addQube(fleet: Fleet, field: Field): boolean {
+function addQube(fleet: Fleet, field: FleetField): boolean {
   const keys = qubeKeys(field);
   const klass = keys.class?.oneOf(CLASSES);
   const hasOwnRoot = klass === 'TemplateVM' || klass === 'StandaloneVM';

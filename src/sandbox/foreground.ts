@@ -5,7 +5,7 @@ import { childrenOf, sendSignal } from './processes.ts';
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGWINCH', 'SIGCONT'] as const;
 
-export interface Command {
+export interface ForegroundCommand {
   readonly argv: readonly string[];
   readonly env: NodeJS.ProcessEnv;
   readonly cwd?: string;
@@ -17,7 +17,12 @@ export interface Command {
  * Runs a command on this process's streams, and resolves to its exit status. It gets a session of its own, so a signal
  * reaches it exactly once, through this process, whether the terminal sent it or `kill` did.
  */
-export function runInForeground({ argv: [program = '', ...args], env, cwd, forks }: Command): Promise<number> {
+export function runInForeground({
+  argv: [program = '', ...args],
+  env,
+  cwd,
+  forks,
+}: ForegroundCommand): Promise<number> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { env, cwd, stdio: 'inherit', detached: true });
     const passOn = (signal: NodeJS.Signals): void => {

@@ -23,7 +23,7 @@ export interface Throwaway {
 }
 
 /** A fleet file that need not lie on a disk. `source` names it in messages. */
-interface Fleet {
+interface FleetText {
   readonly source: string;
   readonly bytes: Buffer;
 }
@@ -37,7 +37,7 @@ function privateFolder(): string {
   }
 }
 
-async function create(folder: string, fleet: Fleet | undefined): Promise<{ why?: string }> {
+async function create(folder: string, fleet: FleetText | undefined): Promise<{ why?: string }> {
   if (!fleet) return createSandbox(folder);
   const file = `${folder}.yaml`;
   fs.writeFileSync(file, fleet.bytes);
@@ -49,7 +49,10 @@ async function create(folder: string, fleet: Fleet | undefined): Promise<{ why?:
 }
 
 /** Makes a sandbox in a temporary folder, and destroys it however `use` ends. */
-export async function withThrowaway(fleet: Fleet | undefined, use: (box: Throwaway) => Promise<void>): Promise<void> {
+export async function withThrowaway(
+  fleet: FleetText | undefined,
+  use: (box: Throwaway) => Promise<void>,
+): Promise<void> {
   const parent = privateFolder();
   const folder = path.join(parent, 'box');
   const { why } = await create(folder, fleet).catch(async (error: unknown) => {

@@ -22,15 +22,15 @@ export const gitRemoteArgs = {
 };
 
 type Access = Partial<ArgValues<typeof gitRemoteArgs>> & { readonly name?: string };
-type Variables = Readonly<Record<string, string>>;
+type GitEnvironment = Readonly<Record<string, string>>;
 
 /** git must never wait for an answer, nor rewrite its index merely because it was asked something. */
-const QUIET: Variables = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+const QUIET: GitEnvironment = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
 
 const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$QCTL_GIT_USER" "$QCTL_GIT_PASSWORD"; }; f`;
 
 /** Offers the password to the remote's own host, and not to that of a submodule. */
-function httpsVariables({ name = '', https_user, https_pass = '' }: Access): Variables {
+function httpsVariables({ name = '', https_user, https_pass = '' }: Access): GitEnvironment {
   if (https_user === undefined) return {};
   if (!name.startsWith('https://') || !URL.canParse(name)) throw new QctlError('https_user needs an https:// remote');
   const key = `credential.${new URL(name).origin}.helper`;
@@ -46,7 +46,7 @@ function httpsVariables({ name = '', https_user, https_pass = '' }: Access): Var
   };
 }
 
-async function sshVariables(context: Context, { identity, user }: Access): Promise<Variables> {
+async function sshVariables(context: Context, { identity, user }: Access): Promise<GitEnvironment> {
   if (!identity) return {};
   const words = ['ssh', '-oBatchMode=yes', '-oStrictHostKeyChecking=accept-new'];
   for (const key of identity) words.push('-i', await readableBy(context, await expandHome(context.host, key), user));
@@ -58,7 +58,7 @@ export class Git {
   private constructor(
     private readonly context: Context,
     private readonly user: string | undefined,
-    private readonly env: Variables,
+    private readonly env: GitEnvironment,
     private readonly folder: string,
   ) {}
 

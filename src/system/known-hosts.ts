@@ -24,12 +24,12 @@ export const knownHostArgs = {
   timeout: arg.integer('Seconds to wait for the server.').default(5),
   fingerprint_hash_type: caselessChoice(HASHES, 'The hash of a fingerprint in hex.').default('sha256'),
 };
-type Wanted = ArgValues<typeof knownHostArgs>;
-type Server = Pick<Wanted, 'hostname'> & Partial<Wanted>;
+type KnownHostArgs = ArgValues<typeof knownHostArgs>;
+type KnownServer = Pick<KnownHostArgs, 'hostname'> & Partial<KnownHostArgs>;
 
 export type HostKey = { hostname: string; enc: string; key: string; fingerprint?: string };
 
-export function knownHostsPath({ user, config }: Partial<Wanted>, home = `~${user}`): string {
+export function knownHostsPath({ user, config }: Partial<KnownHostArgs>, home = `~${user}`): string {
   if (config?.startsWith('/')) return config;
   if (user) return `${home}/${config || '.ssh/known_hosts'}`;
   if (config) throw new QctlError('If not specifying a "user", specify an absolute "config".');
@@ -40,7 +40,7 @@ const digestOf = (key: string, type = 'sha256'): Buffer => createHash(type).upda
 const hexFingerprint = (key: string, type?: string): string =>
   digestOf(key, type).toString('hex').replace(/..\B/g, '$&:');
 
-function hasFingerprint(key: string, { fingerprint = '', fingerprint_hash_type }: Server): boolean {
+function hasFingerprint(key: string, { fingerprint = '', fingerprint_hash_type }: KnownServer): boolean {
   if (fingerprint.startsWith('SHA256:')) return digestOf(key).equals(Buffer.from(fingerprint.slice(7), 'base64'));
   const hex = fingerprint.toLowerCase();
   return hex === `md5:${hexFingerprint(key, 'md5')}` || hex === hexFingerprint(key, fingerprint_hash_type);
@@ -52,7 +52,7 @@ function parse(line: string, hashType?: string): HostKey | undefined {
   return hostname ? { hostname, key, enc, fingerprint: hexFingerprint(key, hashType) } : undefined;
 }
 
-function nameOf({ hostname, port = 22 }: Server): string {
+function nameOf({ hostname, port = 22 }: KnownServer): string {
   if (/[\s#@]/.test(operand('host name', hostname))) throw new QctlError(`'${hostname}' is not a valid host name`);
   return (port === 22 ? hostname : `[${hostname}]:${port}`).toLowerCase();
 }
@@ -64,7 +64,7 @@ const hashOf = (name: string, salt: Buffer): string =>
 const hashed = (names: string): string[] =>
   /[*?!|]/.test(names) ? [names] : names.split(',').map((name) => hashOf(name.toLowerCase(), randomBytes(20)));
 
-function isFor(server: Server, { hostname: field }: HostKey): boolean {
+function isFor(server: KnownServer, { hostname: field }: HostKey): boolean {
   const salt = /^\|1\|([^|]+)\|/.exec(field)?.[1];
   const listed = field.toLowerCase().split(',');
   return nameOf(server)
@@ -73,7 +73,7 @@ function isFor(server: Server, { hostname: field }: HostKey): boolean {
 }
 
 /** The key that the arguments spell out, if they do. A key starts with the name of its own type. */
-function givenKey(server: Server): HostKey | undefined {
+function givenKey(server: KnownServer): HostKey | undefined {
   const key = server.key?.replace(/\s/g, '');
   if (!key) return undefined;
   const blob = Buffer.from(/^[\w+/]{8,}=*$/.test(key) ? key : '', 'base64');
@@ -91,7 +91,7 @@ const isOfType = (type: string, enc = ''): boolean =>
   enc.split(',').some((one) => type.includes(one.replace(/^rsa-sha2.*/, 'rsa').replace(/^dsa$/, 'dss')));
 
 /** Asks the server itself. */
-export async function scanKeys(host: Host, server: Server): Promise<HostKey[]> {
+export async function scanKeys(host: Host, server: KnownServer): Promise<HostKey[]> {
   const { port, enc, timeout, hash_known_hosts, hostname } = server;
   const options = flags({ '-p': port, '-t': enc, '-T': timeout, '-H': hash_known_hosts });
   const { stdout } = await runTool(host, ['ssh-keyscan', ...options, operand('host name', hostname)]);
@@ -107,7 +107,7 @@ export class KnownHosts {
     private readonly lines: readonly string[],
   ) {}
 
-  static async read(host: Host, where: Partial<Wanted>): Promise<KnownHosts> {
+  static async read(host: Host, where: Partial<KnownHostArgs>): Promise<KnownHosts> {
     const owner = where.user ? await host.user(where.user) : undefined;
     if (where.user && !owner) throw new QctlError(`User ${where.user} does not exist`);
     const file = knownHostsPath(where, owner?.home);
@@ -115,13 +115,13 @@ export class KnownHosts {
   }
 
   /** None, as in Salt, where there is no key. */
-  keysOf(server: Server): HostKey[] | null {
+  keysOf(server: KnownServer): HostKey[] | null {
     const keys = this.lines.flatMap((line) => parse(line, server.fingerprint_hash_type) ?? []);
     const own = keys.filter((key) => isFor(server, key));
     return own.length > 0 ? own : null;
   }
 
-  status(server: Server): 'add' | 'update' | 'exists' {
+  status(server: KnownServer): 'add' | 'update' | 'exists' {
     const [stored, given] = [this.keysOf(server), givenKey(server)];
     const fits = ({ key, enc }: HostKey): boolean =>
       given ? key === given.key : server.fingerprint ? hasFingerprint(key, server) : isOfType(enc, server.enc);
@@ -129,7 +129,7 @@ export class KnownHosts {
   }
 
   /** Stores the server's keys in place of those of the same types. */
-  async set(server: Wanted): Promise<{ old: HostKey[] | null; new: HostKey[] }> {
+  async set(server: KnownHostArgs): Promise<{ old: HostKey[] | null; new: HostKey[] }> {
     const given = givenKey(server);
     const offered = given ? [given] : await scanKeys(this.host, server);
     if (offered.length === 0) throw new QctlError(`Unable to receive remote host keys from ${nameOf(server)}`);
@@ -150,7 +150,7 @@ export class KnownHosts {
     return { old: this.keysOf(server), new: keys };
   }
 
-  remove(server: Server): Promise<void> {
+  remove(server: KnownServer): Promise<void> {
     return this.#save(this.#without(server, () => true));
   }
 
@@ -162,7 +162,7 @@ export class KnownHosts {
     return this.#save(this.lines.flatMap(hashLine));
   }
 
-  #without(server: Server, goes: (key: HostKey) => boolean): string[] {
+  #without(server: KnownServer, goes: (key: HostKey) => boolean): string[] {
     return this.lines.filter((line) => {
       const key = parse(line);
       return !(key && isFor(server, key) && goes(key));

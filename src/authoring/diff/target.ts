@@ -52,9 +52,9 @@ function packagesOf(state: ReportedState): NamedDiff[] {
   return packages.length > 0 ? packages : [inWords(state)];
 }
 
-type Kind = 'files' | 'packages' | 'services' | 'qubes' | 'others';
+type DifferenceKind = 'files' | 'packages' | 'services' | 'qubes' | 'others';
 
-function kindOf({ fn }: ReportedState, target: string): Kind {
+function kindOf({ fn }: ReportedState, target: string): DifferenceKind {
   if (/^(file|ini)\./.test(fn)) return 'files';
   if (fn.startsWith('pkg.')) return 'packages';
   if (fn.startsWith('service.')) return 'services';
@@ -79,7 +79,7 @@ export function targetDiff(target: string, outcomes: readonly TargetOutcome[], f
   // With no difference to react to, a reaction is to a state that always runs.
   const differs = pending.some((state) => causeOf(state) === undefined);
   const isAlways = (state: ReportedState): boolean => !differs || causeOf(state) === 'always';
-  const of = (kind: Kind): ReportedState[] =>
+  const of = (kind: DifferenceKind): ReportedState[] =>
     pending.filter((state) => !isAlways(state) && kindOf(state, target) === kind);
   const failure = outcomes.find(({ verdict }) => verdict === 'error');
   const isSkipped = outcomes.every(({ verdict }) => verdict === 'skip');

@@ -4,14 +4,19 @@ import type { Property } from '../../qubesd/properties.ts';
 import type { ExportedQube } from './machine.ts';
 import { chosenFeatures, chosenProperties, chosenTags, INSTALLED_QUBES, STOCK_GIB } from './set-by-qubes.ts';
 import type { ExportedTree } from './tree.ts';
-import { filled, items, state, type Entry, type Scalar } from './yaml.ts';
+import { filled, items, state, type Entry, type ExportedScalar } from './yaml.ts';
 
 // One qube's settings as the arguments of states. `parent` is the template of a disposable, whose settings it is born with.
 
 const SERVICE = 'service.';
 const [MIB, GIB] = [2 ** 20, 2 ** 30];
 
-export function propertyValue(tree: ExportedTree, qube: string, key: string, { type, value }: Property): Scalar {
+export function propertyValue(
+  tree: ExportedTree,
+  qube: string,
+  key: string,
+  { type, value }: Property,
+): ExportedScalar {
   if (type === 'bool') return value === 'True';
   if (type === 'int' && value !== '') return Number(value);
   return type === 'vm' ? value || 'none' : tree.valueOf(qube, key, value);
@@ -88,7 +93,7 @@ export function plainActions(tree: ExportedTree, qube: ExportedQube, parent?: Ex
   ];
 }
 
-const sizeText = (bytes: number): Scalar =>
+const sizeText = (bytes: number): ExportedScalar =>
   bytes % GIB === 0 ? `${bytes / GIB}GiB` : bytes % MIB === 0 ? `${bytes / MIB}MiB` : bytes;
 
 /** The states for what `qvm.vm` has no action for. */

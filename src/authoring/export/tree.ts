@@ -4,7 +4,7 @@ import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { hasPrivateKey, isSwitch, roleOf, secretLines } from '../../base/settings/secret-names.ts';
 import { TREE_PILLAR } from '../../dom0/fileserver/for-qubes.ts';
 import { DOM0 } from '../../dom0/run/events.ts';
-import { document, Expression, type Entry, type Scalar } from './yaml.ts';
+import { document, RawJinja, type Entry, type ExportedScalar } from './yaml.ts';
 
 /** Too broad for masking a whole pillar, but here a false alarm only moves a value. */
 const MORE_SECRET_NAMES = ['*_key', '*_pass', '*_pin', '*credential*'];
@@ -70,9 +70,9 @@ export class ExportedTree {
   }
 
   /** A value for one of dom0's states: the text itself, or where the pillar has it. */
-  valueOf(qube: string, key: string, text: string): Scalar {
+  valueOf(qube: string, key: string, text: string): ExportedScalar {
     if (!this.looksSecret(key, text)) return text;
-    return new Expression(`pillar['secrets']['${this.addSecret(DOM0, `${qube}/${key}`, text)}'] | yaml_dquote`);
+    return new RawJinja(`pillar['secrets']['${this.addSecret(DOM0, `${qube}/${key}`, text)}'] | yaml_dquote`);
   }
 
   write(folder: string): void {

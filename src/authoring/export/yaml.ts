@@ -1,12 +1,12 @@
 // An SLS goes through Jinja and then YAML, and a name or a value must come out of both as the text that went in.
 
 /** Jinja that is written as it is. */
-export class Expression {
+export class RawJinja {
   constructor(readonly text: string) {}
 }
 
-export type Scalar = string | number | boolean | Expression;
-export type Node = Scalar | readonly Node[] | ReadonlyMap<string, Node>;
+export type ExportedScalar = string | number | boolean | RawJinja;
+export type Node = ExportedScalar | readonly Node[] | ReadonlyMap<string, Node>;
 export type Entry = readonly [key: string, value: Node];
 
 const PLAIN = /^[a-z/]([\w ./=-]|:(?=[\w/*]))*(?<! )$/i;
@@ -21,15 +21,15 @@ function escape(character: string): string {
   return SHORT_ESCAPES[character] ?? `\\${letter}${code.toString(16).padStart(digits, '0')}`;
 }
 
-function scalarText(value: Scalar): string {
-  if (value instanceof Expression) return `{{ ${value.text} }}`;
+function scalarText(value: ExportedScalar): string {
+  if (value instanceof RawJinja) return `{{ ${value.text} }}`;
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   if (typeof value === 'number' || (PLAIN.test(value) && !YAML_WORD.test(value))) return String(value);
   if (/^[ -~]*$/.test(value) && !JINJA_OPENER.test(value)) return `'${value.replaceAll("'", "''")}'`;
   return `"${value.replace(NEEDS_ESCAPE, escape)}"`;
 }
 
-const isScalar = (node: Node): node is Scalar => typeof node !== 'object' || node instanceof Expression;
+const isScalar = (node: Node): node is ExportedScalar => typeof node !== 'object' || node instanceof RawJinja;
 const isList = (node: Node): node is readonly Node[] => Array.isArray(node);
 
 /** A list under the only key of an item may start under that key, as Salt's own examples have it. */

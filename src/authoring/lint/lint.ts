@@ -28,13 +28,13 @@ export interface LintResult {
 }
 
 /** SLS files that one word of the command line names together. */
-interface Named {
+interface NamedSlsFiles {
   readonly files: readonly Assignment[];
   readonly byGlob: boolean;
 }
 
-async function readNames({ context }: PreviewTarget, words: readonly string[]): Promise<Named[]> {
-  const named: Named[] = [];
+async function readNames({ context }: PreviewTarget, words: readonly string[]): Promise<NamedSlsFiles[]> {
+  const named: NamedSlsFiles[] = [];
   for (const word of words) {
     const parts = word.split(',').filter(Boolean);
     if (parts.length === 0) throw new QctlError(`'${word}' names no SLS`, { hint: "Name one, or '*' for all." });
@@ -55,7 +55,7 @@ const assignedOf = ({ assignments }: TargetTop, files: readonly Assignment[]): A
 async function lintApart(
   progress: LintProgress,
   { target, assignments }: TargetTop,
-  named: readonly Named[],
+  named: readonly NamedSlsFiles[],
   report: ReportFinding,
 ): Promise<void> {
   const beside = [...assignments, ...named.flatMap(({ files, byGlob }) => (byGlob ? [] : files))];

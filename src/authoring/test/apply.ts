@@ -9,7 +9,7 @@ import type { Context } from '../../engine/context/context.ts';
 import type { TopEntry } from '../../engine/top/entries.ts';
 import { mergedStateTop, type TopOptions } from '../../engine/top/state-top.ts';
 import { isQubeName, listQubes } from '../../qubesd/qubes.ts';
-import type { Pass, Tell } from './events.ts';
+import type { Pass, TrialListener } from './events.ts';
 import type { Formula } from './formulas.ts';
 import { addStandIns, literalNames, noteUnmatched } from './stand-ins.ts';
 import type { Trial } from './test-file.ts';
@@ -17,7 +17,7 @@ import type { Trial } from './test-file.ts';
 export interface TrialRun extends RunOptions {
   /** The variant's `pillar=`. */
   readonly keywords: PyDict;
-  readonly tell: Tell;
+  readonly tell: TrialListener;
 }
 
 type Applying = Pick<Trial, 'formula' | 'lastPass' | 'targets'>;

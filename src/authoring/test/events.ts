@@ -37,7 +37,7 @@ export type TrialEvent =
   | { readonly type: 'log'; readonly level: LogLevel; readonly message: string }
   | { readonly type: 'end' };
 
-export type Tell = (event: TrialEvent) => void;
+export type TrialListener = (event: TrialEvent) => void;
 
 /** A tree's own code may print too, so each event's line starts with this. */
 const MARK = '\x1e';

@@ -61,17 +61,17 @@ const KEYS = {
   call: ['to', 'is', 'reaches'],
 } as const;
 
-type Kind = keyof typeof KEYS;
-type Keys = Partial<Record<Kind | (typeof KEYS)[Kind][number], Field>>;
+type ExpectationKind = keyof typeof KEYS;
+type Keys = Partial<Record<ExpectationKind | (typeof KEYS)[ExpectationKind][number], Field>>;
 
-const KINDS = Object.keys(KEYS) as Kind[];
+const KINDS = Object.keys(KEYS) as ExpectationKind[];
 
-function kindOf(item: Field): Kind {
+function kindOf(item: Field): ExpectationKind {
   const start = `Start it with one of: ${KINDS.map((kind) => `'- ${kind}:'`).join(', ')}.`;
   const fields = item.value instanceof PyDict ? item.entries('an expectation') : [];
-  const [first, second] = fields.filter(({ name }) => KINDS.includes(name as Kind));
+  const [first, second] = fields.filter(({ name }) => KINDS.includes(name as ExpectationKind));
   second?.fail(`one expectation cannot be about a ${first?.name} and a ${second.name}`, "Start another with '- '.");
-  if (first) return first.name as Kind;
+  if (first) return first.name as ExpectationKind;
   const near = fields.map(({ name }) => didYouMean(name, KINDS)).find(Boolean);
   return item.fail('this expectation does not say what it is about', near ?? start);
 }
@@ -91,7 +91,7 @@ function statusOf(field: Field): number {
 }
 
 /** As qubesd writes it: a property is `True` or `False`, and a feature is `1` or empty. */
-function settingText(kind: Kind, field: Field): string {
+function settingText(kind: ExpectationKind, field: Field): string {
   const { value } = field;
   if (value === null || value === '') return '';
   if (typeof value === 'boolean' && kind === 'feature') return value ? '1' : '';
@@ -114,7 +114,7 @@ function callWish({ to, is, reaches }: Keys, subject: Field): CallWish {
   return { kind: 'call', to: to.text(), is: action, reaches: reaches?.text() };
 }
 
-function wishOf(kind: Kind, keys: Keys, subject: Field): Wish {
+function wishOf(kind: ExpectationKind, keys: Keys, subject: Field): Wish {
   if (kind === 'call') return callWish(keys, subject);
   const absent = keys.absent?.flag() ?? false;
   const other = Object.values(keys).find((field) => field !== subject && field !== keys.absent);

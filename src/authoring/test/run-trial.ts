@@ -4,7 +4,7 @@ import { describeError } from '../../base/diagnostics/format.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Site } from '../../engine/context/site.ts';
 import { stderrOf, type Program } from '../../protocol/from-worker/program.ts';
-import { eventOf, type Applied, type Problem, type Tell, type TrialEvent } from './events.ts';
+import { eventOf, type Applied, type Problem, type TrialListener, type TrialEvent } from './events.ts';
 import { encodeTrialJob } from './job.ts';
 import { carriedSettings, copyTrees } from './set-up.ts';
 import type { FleetFile, Trial } from './test-file.ts';
@@ -45,7 +45,7 @@ async function runIn(
   sandbox: TrialSandbox,
   trial: Trial,
   { site, settings, stop }: TrialSetup,
-  tell: Tell,
+  tell: TrialListener,
 ): Promise<void> {
   if (stop.aborted) return;
   if (sandbox.why !== undefined) {
@@ -74,9 +74,9 @@ async function runIn(
 }
 
 /** Runs one trial in a sandbox of its own. Whatever goes wrong is part of the result. */
-export async function runTrial(trial: Trial, setup: TrialSetup, listen: Tell): Promise<TrialResult> {
+export async function runTrial(trial: Trial, setup: TrialSetup, listen: TrialListener): Promise<TrialResult> {
   const events: TrialEvent[] = [];
-  const tell: Tell = (event) => {
+  const tell: TrialListener = (event) => {
     events.push(event);
     listen(event);
   };

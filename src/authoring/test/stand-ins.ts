@@ -11,7 +11,7 @@ import type { AdminClient } from '../../qubesd/client.ts';
 import { cloneQube, createQube } from '../../qubesd/create.ts';
 import { isQubeName, listQubes, type Qube } from '../../qubesd/qubes.ts';
 import { wordsIn } from '../preview/tops.ts';
-import type { Tell } from './events.ts';
+import type { TrialListener } from './events.ts';
 
 const TEMPLATE_NAME =
   /(^|-)(tpl|template)(-|$)|^(centos-stream|debian|fedora|whonix-\w+)-\d+(-(minimal|xfce|gnome|kde))?$/;
@@ -63,7 +63,7 @@ export async function addStandIns(
   admin: AdminClient,
   named: readonly NamedQube[],
   before: readonly string[] | undefined,
-  tell: Tell,
+  tell: TrialListener,
 ): Promise<void> {
   const qubes = await listQubes(admin);
   const existing = new Set(qubes.map(({ name }) => name));
@@ -88,7 +88,7 @@ export async function noteUnmatched(
   dom0: Context,
   entries: readonly TopEntry[],
   targets: readonly TargetRecord[],
-  tell: Tell,
+  tell: TrialListener,
 ): Promise<void> {
   const subject = { ...subjectOf(dom0), grains: undefined };
   async function mayMatch(entry: TopEntry, record: TargetRecord): Promise<boolean> {

@@ -7,13 +7,13 @@ import { replaceKeys } from '../../dom0/settings/read-files.ts';
 import type { Site } from '../../engine/context/site.ts';
 import { applyFormula, type TrialRun } from './apply.ts';
 import { checkExpectations } from './check.ts';
-import type { Pass, Tell } from './events.ts';
+import type { Pass, TrialListener } from './events.ts';
 import type { TrialJob } from './job.ts';
 import { problemsOf } from './problems.ts';
 import { siteInSandbox } from './set-up.ts';
 import type { Trial } from './test-file.ts';
 
-function runFor({ trial, settings: carried }: TrialJob, site: Site, tell: Tell): TrialRun {
+function runFor({ trial, settings: carried }: TrialJob, site: Site, tell: TrialListener): TrialRun {
   const stock = loadSettings(site, undefined, () => undefined);
   const settings = new Settings(replaceKeys(stock.values, carried));
   const onEvent = (event: RunEvent): void => {
@@ -49,7 +49,7 @@ async function applyTwice(trial: Trial, run: TrialRun): Promise<boolean> {
 }
 
 /** Runs a trial on this dom0, which must be a throw-away sandbox's. */
-export async function tryHere(job: TrialJob, site: Site, tell: Tell): Promise<void> {
+export async function tryHere(job: TrialJob, site: Site, tell: TrialListener): Promise<void> {
   const { expectations } = job.trial;
   try {
     const run = runFor(job, site, tell);

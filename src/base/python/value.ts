@@ -32,9 +32,9 @@ export class NamedTuple extends PyTuple {
 export type Keywords = ReadonlyMap<string, Value>;
 
 /** Where in a template a call is written. It is worked out only when asked for. */
-export type CallSite = () => SourceLocation;
+export type LocateCall = () => SourceLocation;
 
-type FunctionBody = (args: readonly Value[], keywords: Keywords, site?: CallSite) => Value | Promise<Value>;
+type FunctionBody = (args: readonly Value[], keywords: Keywords, site?: LocateCall) => Value | Promise<Value>;
 
 /** Any other Python object. A template reaches only what these methods hand out, never a JavaScript property. */
 export abstract class PyObject {
@@ -45,7 +45,7 @@ export abstract class PyObject {
   /** Attribute and item names, to suggest a near one. */
   names?(): Iterable<string>;
   iterate?(): Iterable<Value>;
-  call?(args: readonly Value[], keywords: Keywords, site?: CallSite): Value | Promise<Value>;
+  call?(args: readonly Value[], keywords: Keywords, site?: LocateCall): Value | Promise<Value>;
   length?(): number;
   contains?(item: Value): boolean;
   /** Python's `__add__` and the like; `reflected` when this object is on the right. */
@@ -96,7 +96,7 @@ export class PyFunction extends PyObject {
     super();
   }
 
-  override call(args: readonly Value[], keywords: Keywords, site?: CallSite): Value | Promise<Value> {
+  override call(args: readonly Value[], keywords: Keywords, site?: LocateCall): Value | Promise<Value> {
     return this.body(args, keywords, site);
   }
 

@@ -1,5 +1,5 @@
 import { withStockFormulas } from '../../authoring/preview/stock-formulas.ts';
-import type { Tell } from '../../authoring/test/events.ts';
+import type { TrialListener } from '../../authoring/test/events.ts';
 import { planTrials } from '../../authoring/test/plan.ts';
 import { runTrial, type TrialSetup, type TrialResult } from '../../authoring/test/run-trial.ts';
 import { withRootHere } from '../../authoring/test/set-up.ts';
@@ -59,7 +59,7 @@ export async function run(line: CommandLine): Promise<number> {
   const [{ site, settings, messages }, trials] = await plan(line);
   const stream = asJson ? process.stderr : process.stdout;
   const paint = paintFor(wantsColour(line, stream));
-  const listen: Tell = (event) => {
+  const listen: TrialListener = (event) => {
     if (event.type === 'warning') messages.warn(event.diagnostic);
     else if (event.type === 'log') messages.log(event.level, event.message);
     else stream.write(printable(eventText(event)));

@@ -9,13 +9,13 @@ import type { SelectedQube } from '../plan/plan.ts';
 import type { Digest } from './digest.ts';
 
 /** Digests, each under the words that name it to the user. */
-export type Facts = Record<string, string>;
+export type NamedDigests = Record<string, string>;
 
 /** How a run is shown and scheduled does not change what it does to a qube. */
 const NO_EFFECT = /^(log_level|output|state_(output.*|verbose)|qctl_(isolation|max_concurrency|timeout)|test)$/;
 
 /** What all qubes of a run have in common. */
-export function factsOfRun({ settings }: Context, digest: Digest): Facts {
+export function factsOfRun({ settings }: Context, digest: Digest): NamedDigests {
   const effective = [...settings.values].filter(([key]) => !NO_EFFECT.test(str(key)));
   return {
     "qctl's version": digest([manifest.version, installedText('worker.js')]),
@@ -35,9 +35,9 @@ export async function factsOfQube(
   inventory: Inventory,
   { qube, record, prediction }: SelectedQube,
   { digest, stampOf }: { readonly digest: Digest; readonly stampOf: (template: string) => string | undefined },
-): Promise<Facts> {
+): Promise<NamedDigests> {
   const pillar = await record.pillar(dom0);
-  const facts: Facts = { 'which qube it is': digest(qube.uuid), 'the call': digest(wordsOf(record.call)) };
+  const facts: NamedDigests = { 'which qube it is': digest(qube.uuid), 'the call': digest(wordsOf(record.call)) };
   for (const template of await inventory.chain(qube.name, 'template'))
     facts[`its template ${template}`] = digest([inventory.qubes.get(template)?.uuid, stampOf(template)]);
   if (prediction?.candidates) facts['its part of the tops'] = digest(prediction.candidates);

@@ -12,7 +12,7 @@ import { reportedStates } from '../report/reported-states.ts';
 import { NO_TOP } from '../report/verdict.ts';
 import type { TargetOutcome } from '../run/events.ts';
 import { keyedDigest, type Digest } from './digest.ts';
-import { factsOfQube, factsOfRun, type Facts } from './facts.ts';
+import { factsOfQube, factsOfRun, type NamedDigests } from './facts.ts';
 import { describeLookup, digestOfAnswer, keyOf, LookupLog } from './lookups.ts';
 import { forgetRecord, loadRecord, saveRecord } from './records.ts';
 
@@ -29,7 +29,7 @@ export interface Recording {
 /** Tells which qubes' runs would be the same as their last good ones, and records those. It serves one pass. */
 export class ChangeTracker {
   #digester: Digest | undefined;
-  #common: Facts | undefined;
+  #common: NamedDigests | undefined;
   /** Many qubes read the same files. */
   readonly #answers = new Map<string, Promise<string>>();
 
@@ -100,7 +100,7 @@ export class ChangeTracker {
     return { files, end };
   }
 
-  async #facts(selected: SelectedQube, stampOf: (template: string) => string | undefined): Promise<Facts> {
+  async #facts(selected: SelectedQube, stampOf: (template: string) => string | undefined): Promise<NamedDigests> {
     const own = await factsOfQube(this.dom0.context, this.inventory, selected, { digest: this.#digest, stampOf });
     return { ...(this.#common ??= factsOfRun(this.dom0.context, this.#digest)), ...own };
   }

@@ -6,7 +6,7 @@ import { follow } from '../settings/dom0-files.ts';
 import type { Warn } from '../settings/read-files.ts';
 import type { Place } from './backend.ts';
 import type { Roots } from './roots.ts';
-import type { Filter } from './server.ts';
+import type { FileFilter } from './server.ts';
 import { walk } from './walk.ts';
 
 /** Where a tree that is given with `--file-root` may keep its pillar. It is never served to qubes, in any root. */
@@ -59,7 +59,7 @@ class PillarReach {
 }
 
 /** The boundary between dom0's files and a worker, which may ask for anything. */
-export function safeForQubes(site: Site, pillarRoots: Roots, inner: Filter, warn: Warn): Filter {
+export function safeForQubes(site: Site, pillarRoots: Roots, inner: FileFilter, warn: Warn): FileFilter {
   let reach: PillarReach | undefined;
   const told = new Set<string>();
 

@@ -2,7 +2,7 @@ import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { fnmatch } from '../../base/python/fnmatch.ts';
 import { compilePattern, type PyPattern } from '../../base/python/regex.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import type { Filter } from './server.ts';
+import type { FileFilter } from './server.ts';
 
 function ignorePatterns(settings: Settings): PyPattern[] {
   try {
@@ -15,9 +15,9 @@ function ignorePatterns(settings: Settings): PyPattern[] {
 }
 
 /** Keeps back what `file_ignore_glob` and `file_ignore_regex` match, by its path below the roots or its whole path. */
-export function withoutIgnored(settings: Settings): Filter {
-  let served: ReturnType<Filter['served']> | undefined;
-  function prepare(): ReturnType<Filter['served']> {
+export function withoutIgnored(settings: Settings): FileFilter {
+  let served: ReturnType<FileFilter['served']> | undefined;
+  function prepare(): ReturnType<FileFilter['served']> {
     const globs = settings.strings('file_ignore_glob');
     const patterns = ignorePatterns(settings);
     const ignored = (name: string): boolean =>

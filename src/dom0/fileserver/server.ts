@@ -5,7 +5,7 @@ import type { Backend, ListedEntry, Place, StoredFile } from './backend.ts';
 import { vanished } from './roots.ts';
 
 /** What a server keeps back. A file that it keeps back looks just like one that is missing. */
-export interface Filter {
+export interface FileFilter {
   /** Sees the path as it was asked for. */
   asked?(path: string): boolean;
   /** Asked for at each request. It sees where a path leads, and whether that one file was asked for by name. */
@@ -19,7 +19,7 @@ export class Server implements FileServer {
 
   constructor(
     private readonly backends: () => Promise<readonly Backend[]>,
-    private readonly filter: Filter,
+    private readonly filter: FileFilter,
   ) {}
 
   async environments(): Promise<string[]> {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { Site } from '../../engine/context/site.ts';
 import { nameOf, native } from '../host/system-call.ts';
-import { follow, ifPresent, type Found } from '../settings/dom0-files.ts';
+import { follow, ifPresent, type FollowedPath } from '../settings/dom0-files.ts';
 import type { ListedEntry } from './backend.ts';
 
 export const MAX_LISTED_ENTRIES = 500_000;
@@ -14,12 +14,12 @@ export interface WalkOptions {
   readonly ignoreLinks: boolean;
 }
 
-function plainEntry(realPath: string): Found | undefined {
+function plainEntry(realPath: string): FollowedPath | undefined {
   const stats = ifPresent(realPath, () => fs.lstatSync(native(realPath)));
   return stats && { realPath, stats };
 }
 
-function describeEntry(site: Site, root: string, below: string, itself: Found): ListedEntry | undefined {
+function describeEntry(site: Site, root: string, below: string, itself: FollowedPath): ListedEntry | undefined {
   const [isLink, onDisk] = [itself.stats.isSymbolicLink(), itself.realPath];
   const found = isLink ? follow(site, path.join(root, below)) : itself;
   const target = isLink ? nameOf(fs.readlinkSync(native(onDisk), 'buffer')) : undefined;

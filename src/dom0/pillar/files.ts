@@ -13,7 +13,7 @@ import { absoluteSls, findSls, matchSls } from '../../engine/sls/names.ts';
 import { renderData } from '../../engine/sls/render.ts';
 import type { PillarAssignment } from './top.ts';
 
-interface Include {
+interface PillarInclude {
   readonly name: string;
   readonly location: SourceLocation | undefined;
   /** Variables for the included file's template. */
@@ -22,7 +22,7 @@ interface Include {
   readonly key?: string;
 }
 
-function parseInclude(item: Value, location: SourceLocation | undefined): Include {
+function parseInclude(item: Value, location: SourceLocation | undefined): PillarInclude {
   if (typeof item === 'string') return { name: item, location };
   const [[name, options] = [], second] = item instanceof PyDict ? item : [];
   if (typeof name === 'string' && options instanceof PyDict && !second) {
@@ -34,7 +34,7 @@ function parseInclude(item: Value, location: SourceLocation | undefined): Includ
 }
 
 /** Takes the `include` list out of a file's data. */
-function takeIncludes(data: PyDict): Include[] {
+function takeIncludes(data: PyDict): PillarInclude[] {
   const [items, location] = [data.get('include'), data.originOf('include')];
   if (items === undefined) return [];
   if (!Array.isArray(items)) throw new QctlError(`'include' must be a list, not ${repr(items)}`, { location });
@@ -42,7 +42,7 @@ function takeIncludes(data: PyDict): Include[] {
   return items.map((item, index) => parseInclude(item, itemOrigins.get(items)?.[index] ?? location));
 }
 
-function nested(data: PyDict, { key, location }: Include): PyDict {
+function nested(data: PyDict, { key, location }: PillarInclude): PyDict {
   if (key === undefined || data.size === 0) return data;
   return key.split(':').reduceRight((inner, part) => new PyDict().set(part, inner, location), data);
 }
@@ -71,7 +71,7 @@ export class PillarFiles {
     return parts;
   }
 
-  private async render({ name: sls, location, defaults }: Include): Promise<PyDict> {
+  private async render({ name: sls, location, defaults }: PillarInclude): Promise<PyDict> {
     const { context, saltenv } = this;
     const file = await findSls(context, saltenv, sls);
     if (!file) return this.missing(sls, location);
@@ -101,7 +101,7 @@ export class PillarFiles {
     return mergePillars(context.settings, includesWin ? [deepCopy(own), ...included] : [...included, deepCopy(own)]);
   }
 
-  private async namesOf({ name, location }: Include, sls: string, file: ServedFile): Promise<string[]> {
+  private async namesOf({ name, location }: PillarInclude, sls: string, file: ServedFile): Promise<string[]> {
     const absolute = absoluteSls(name, sls, file);
     if (absolute === undefined)
       throw new QctlError(`the include '${name}' climbs above the pillar roots`, { location });

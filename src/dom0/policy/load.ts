@@ -39,7 +39,7 @@ export const faultDiagnostic = ({ file, line, message, hint }: PolicyFault): Dia
 });
 
 /** How a file is read. */
-interface Scope {
+interface PolicyScope {
   /** What a relative path starts from. */
   readonly folder: string;
   /** Set for a file in the format of Qubes 4.0, whose lines leave these two words out. */
@@ -123,7 +123,7 @@ class PolicyReader {
     return text;
   }
 
-  readFile(file: string, outer: Scope): Promise<void> {
+  readFile(file: string, outer: PolicyScope): Promise<void> {
     const scope = { ...outer, chain: [...outer.chain, file] };
     return this.#at({ file }, async () => {
       for (const [index, line] of (await this.#textOf(file)).split(/\r\n?|\n/).entries()) {
@@ -136,7 +136,7 @@ class PolicyReader {
     });
   }
 
-  async #readLine(place: PolicyLine & { text: string }, scope: Scope): Promise<void> {
+  async #readLine(place: PolicyLine & { text: string }, scope: PolicyScope): Promise<void> {
     const { service, chain } = scope;
     const text = service
       ? place.text.replaceAll('$include:', '!include ').replaceAll('$', '@').replaceAll(',', ' ')
@@ -148,7 +148,7 @@ class PolicyReader {
     this.rules.push({ ...place, ...parseRule([...(service ?? []), ...words]), isStock });
   }
 
-  async #follow([directive = '', ...words]: readonly string[], scope: Scope): Promise<void> {
+  async #follow([directive = '', ...words]: readonly string[], scope: PolicyScope): Promise<void> {
     const known = scope.service ? ['!include'] : [...DIRECTIVES.keys()];
     if (!known.includes(directive)) {
       const hint = didYouMean(directive, known) ?? `This file can have ${known.join(', ')}.`;
@@ -170,7 +170,7 @@ class PolicyReader {
     throw new QctlError(`${MISSING_INCLUDE} ${file}, but there is no such ${kind}`, { hint });
   }
 
-  async #include(named: string, scope: Scope): Promise<void> {
+  async #include(named: string, scope: PolicyScope): Promise<void> {
     if (scope.service) checkService(...scope.service);
     await this.#require(named, 'file');
     const file = await this.host.realpath(named);
@@ -179,7 +179,7 @@ class PolicyReader {
   }
 
   /** Each file is named for its service. One for an argument comes first, and denies what it does not allow. */
-  async #readLegacy({ chain }: Scope): Promise<void> {
+  async #readLegacy({ chain }: PolicyScope): Promise<void> {
     await this.#require(LEGACY_FOLDER, 'directory');
     const isRead = (name: string): boolean => SERVICE_NAME.test(name) && !/\.(rpmsave|rpmnew|swp)$/.test(name);
     const found = (await this.#filesIn(LEGACY_FOLDER, isRead)).map((file) => {

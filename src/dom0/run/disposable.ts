@@ -14,7 +14,7 @@ import type { RunResult, RunOptions } from './events.ts';
 import { passesOfCall } from './passes.ts';
 import { Run } from './run.ts';
 
-export interface DisposableOptions extends RunOptions {
+export interface DisposableRunOptions extends RunOptions {
   /** The disposable template; the system's default one unless set. */
   readonly from?: string;
   /** Leave it running at the end. It goes when it halts. */
@@ -51,7 +51,7 @@ async function waitForSession({ admin, options }: Run, name: string): Promise<vo
   await waitFor(options.site, name, 'qubes.WaitForSession', options.stop, user);
 }
 
-async function open(run: Run, { from, keep = false }: DisposableOptions): Promise<DisposableQube> {
+async function open(run: Run, { from, keep = false }: DisposableRunOptions): Promise<DisposableQube> {
   const { site, stop } = run.options;
   const { admin } = run;
   await run.tidy();
@@ -94,7 +94,7 @@ async function open(run: Run, { from, keep = false }: DisposableOptions): Promis
 }
 
 /** Makes a disposable and starts it. If that fails, nothing is left behind. */
-export async function openDisposable(options: DisposableOptions): Promise<DisposableQube> {
+export async function openDisposable(options: DisposableRunOptions): Promise<DisposableQube> {
   const run = new Run(options);
   try {
     return await open(run, options);

@@ -22,14 +22,14 @@ export interface ProvisionPasses extends Passes {
   readonly qubes: QubesPass & { readonly tops: TopOptions };
 }
 
-type TopFile = NonNullable<TopOptions['topFiles']>[number];
+type ProvisionTop = NonNullable<TopOptions['topFiles']>[number];
 
 async function locate(
   files: FileServer,
   environments: readonly string[],
   name: string,
   kind: 'top' | 'sls',
-): Promise<TopFile> {
+): Promise<ProvisionTop> {
   const stem = dottedName(name).replaceAll('.', '/');
   const paths = [`${stem}.${kind}`, `${stem}/init.${kind}`];
   for (const saltenv of environments) {

@@ -21,14 +21,14 @@ export function ifPresent<T>(dom0Path: string, look: () => T): T | undefined {
   }
 }
 
-export interface Found {
+export interface FollowedPath {
   /** The path on this machine, with every link resolved. */
   readonly realPath: string;
   readonly stats: fs.Stats;
 }
 
 /** What an absolute path of dom0's leads to. */
-export function follow(site: Site, dom0Path: string): Found | undefined {
+export function follow(site: Site, dom0Path: string): FollowedPath | undefined {
   return ifPresent(dom0Path, () => {
     const mapped = native(site.followedPath(dom0Path));
     const stats = fs.statSync(mapped, { throwIfNoEntry: false });

@@ -8,7 +8,7 @@ import { callFunction } from '../context/call.ts';
 import type { Context } from '../context/context.ts';
 import type { RunnerValues } from '../context/runner-args.ts';
 import { CommandSetUpError } from '../host/errors.ts';
-import { succeeded, type StateResult } from './result.ts';
+import { succeeded, type ChunkResult } from './result.ts';
 import { fillSlots } from './slots.ts';
 
 /** The arguments of a state that its `onlyif` and `unless` commands run with. */
@@ -83,7 +83,7 @@ export async function skippedByCondition(
   context: Context,
   given: RunnerValues,
   low: PyDict,
-): Promise<StateResult | undefined> {
+): Promise<ChunkResult | undefined> {
   const comments: string[] = [];
   let skipped = false;
   for (const kind of ['onlyif', 'unless'] as const) {
@@ -106,8 +106,8 @@ export async function skippedByCondition(
 export async function checkAfterwards(
   context: Context,
   commands: readonly string[],
-  ended: StateResult,
-): Promise<StateResult> {
+  ended: ChunkResult,
+): Promise<ChunkResult> {
   if (ended.result === null || commands.length === 0) return ended;
   for (const command of commands) {
     if (await commandSucceeds(context, command)) continue;

@@ -3,10 +3,10 @@ import { formatDiagnostic } from '../../base/diagnostics/format.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import type { Chunk } from '../compile/compile.ts';
 import { isListening, type StateNode } from './requisites.ts';
-import { failure, triggers, type StateResult } from './result.ts';
+import { failure, triggers, type ChunkResult } from './result.ts';
 
 /** The states that listen to one that changed, each once. */
-export function awakenedListeners(nodes: readonly StateNode[], results: ReadonlyMap<StateNode, StateResult>): Chunk[] {
+export function awakenedListeners(nodes: readonly StateNode[], results: ReadonlyMap<StateNode, ChunkResult>): Chunk[] {
   const changed = (node: StateNode): boolean => results.has(node) && triggers(results.get(node)!);
   const listeners = nodes.flatMap((node) => [
     ...(node.targets.listen?.some(changed) ? [node] : []),
@@ -28,11 +28,11 @@ export function ignoredListens(nodes: readonly StateNode[]): Diagnostic[] {
 }
 
 /** A failure for each other `listen` that names no state. */
-export function deafListeners(nodes: readonly StateNode[]): [Chunk, StateResult][] {
+export function deafListeners(nodes: readonly StateNode[]): [Chunk, ChunkResult][] {
   return nodes.flatMap(({ chunk, missing }) =>
     missing
       .filter((problem) => isListening(problem.requisite) && !isBare(problem))
-      .map((problem): [Chunk, StateResult] => {
+      .map((problem): [Chunk, ChunkResult] => {
         const name = `listen_${problem.reference.module}:${problem.reference.name}`;
         return [{ ...reactionOf(chunk), name, low: new PyDict() }, failure(formatDiagnostic(problem))];
       }),

@@ -18,7 +18,7 @@ import { definitionOf, ignoredArguments } from './check.ts';
 import { functionOf } from './chunk-index.ts';
 import { checkAfterwards, skippedByCondition } from './conditions.ts';
 import { foresee } from './foresee.ts';
-import { failure, hasChanges, type StateResult } from './result.ts';
+import { failure, hasChanges, type ChunkResult } from './result.ts';
 import { retryPolicy, withRetry } from './retry.ts';
 import { fillSlots } from './slots.ts';
 import { hostForState } from './state-host.ts';
@@ -32,7 +32,7 @@ export interface Turn {
   readonly listening?: boolean;
 }
 
-async function resultOf(plan: Plan, name: string, test: boolean): Promise<StateResult> {
+async function resultOf(plan: Plan, name: string, test: boolean): Promise<ChunkResult> {
   const { warnings, minor } = plan;
   const { failed, changes, comment = `${name} ${test ? 'would be' : 'was'} changed` } = await carryOut(plan, test);
   const ended = { name, result: !failed, changes: toDict(changes), comment, warnings };
@@ -44,14 +44,14 @@ async function planAndApply(
   host: Host,
   definition: StateDefinition,
   turn: Turn,
-): Promise<StateResult> {
+): Promise<ChunkResult> {
   const { chunk, lowstate, changedWatches, listening } = turn;
   const low = await fillSlots(context, chunk.low);
   const name = str(low.get('name') ?? chunk.name);
   const args = { ...bindArguments(functionOf(chunk), definition.args, low), name };
   const state = { id: chunk.id, sls: chunk.sls, location: chunk.location, low, lowstate, changedWatches };
   const stateContext: StateContext = { ...context, host: planningHost(host, context), state };
-  async function follow(planner: () => Plan | Promise<Plan>, reacts = false): Promise<StateResult> {
+  async function follow(planner: () => Plan | Promise<Plan>, reacts = false): Promise<ChunkResult> {
     const plan = await whilePlanning(context, planner);
     const forDiff = await foresee(plan, stateContext, reacts);
     return { ...(await resultOf(plan, name, context.test)), place: definition.place?.(args, stateContext), forDiff };
@@ -68,7 +68,7 @@ async function planAndApply(
 }
 
 /** Whatever is thrown fails the state alone, unless the host is lost. */
-export async function contained(chunk: Chunk, work: () => Promise<StateResult>): Promise<StateResult> {
+export async function contained(chunk: Chunk, work: () => Promise<ChunkResult>): Promise<ChunkResult> {
   try {
     return await work();
   } catch (error) {
@@ -85,7 +85,7 @@ async function attempt(
   definition: StateDefinition,
   given: RunnerValues,
   turn: Turn,
-): Promise<StateResult> {
+): Promise<ChunkResult> {
   const skipped = await skippedByCondition(context, given, turn.chunk.low);
   const guarded = context.dom0?.guardPolicy(definition) ?? definition;
   const ended = skipped ?? (await planAndApply(context, hostForState(context.host, given), guarded, turn));
@@ -98,8 +98,8 @@ async function attempt(
 async function withSecretsFollowed(
   { secrets }: Context,
   { low }: Chunk,
-  work: Promise<StateResult>,
-): Promise<StateResult> {
+  work: Promise<ChunkResult>,
+): Promise<ChunkResult> {
   try {
     const ended = await work;
     secrets.cut(low, [ended.comment, textsIn(ended.changes, { keys: false })]);
@@ -110,7 +110,7 @@ async function withSecretsFollowed(
 }
 
 /** Runs one state whose requisites allow it, under its conditions, checks and retries. */
-export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) => void): Promise<StateResult> {
+export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) => void): Promise<ChunkResult> {
   const { chunk } = turn;
   return contained(chunk, async () => {
     const definition = definitionOf(chunk, { states: outer.states, inDom0: outer.dom0 !== undefined });
@@ -119,7 +119,7 @@ export function perform(outer: Context, turn: Turn, warn: (warning: Diagnostic) 
     const ofFormula = await formulaContext(outer, chunk.saltenv, chunk.sls);
     const saltenv = given.saltenv ?? str(chunk.low.get('__env__') ?? chunk.saltenv);
     const context = saltenv === ofFormula.saltenv ? ofFormula : { ...ofFormula, saltenv };
-    const once = (): Promise<StateResult> =>
+    const once = (): Promise<ChunkResult> =>
       contained(chunk, () =>
         withSecretsFollowed(
           context,

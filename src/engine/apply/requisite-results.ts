@@ -2,24 +2,24 @@ import { formatDiagnostic } from '../../base/diagnostics/format.ts';
 import { firstFew } from '../../base/diagnostics/wording.ts';
 import { FAILED_REQUISITE } from '../context/state-report.ts';
 import { isListening, type Requisite, type StateNode } from './requisites.ts';
-import { failure, succeeded, triggers, type StateResult } from './result.ts';
+import { failure, succeeded, triggers, type ChunkResult } from './result.ts';
 import type { ScheduledState } from './schedule.ts';
 
 const MAX_FAILURES_NAMED = 20;
 
 /** The results so far. */
 export interface ResultsSoFar {
-  readonly real: Map<StateNode, StateResult>;
-  readonly trial: Map<StateNode, StateResult>;
+  readonly real: Map<StateNode, ChunkResult>;
+  readonly trial: Map<StateNode, ChunkResult>;
 }
 
-interface RequisiteResult extends StateResult {
+interface RequisiteResult extends ChunkResult {
   readonly node: StateNode;
 }
 
-const hasFailed = ({ result }: StateResult): boolean => result === false;
-const ranWell = (target: StateResult): boolean => !hasFailed(target) && target.skipped !== 'requisite';
-const changedWell = (target: StateResult): boolean => !hasFailed(target) && triggers(target);
+const hasFailed = ({ result }: ChunkResult): boolean => result === false;
+const ranWell = (target: ChunkResult): boolean => !hasFailed(target) && target.skipped !== 'requisite';
+const changedWell = (target: ChunkResult): boolean => !hasFailed(target) && triggers(target);
 
 function targetsOf(node: StateNode, progress: ResultsSoFar, ...requisites: Requisite[]): RequisiteResult[] {
   const targets: RequisiteResult[] = [];
@@ -33,18 +33,18 @@ function targetsOf(node: StateNode, progress: ResultsSoFar, ...requisites: Requi
   return targets;
 }
 
-function failedRequisites(targets: readonly RequisiteResult[]): StateResult {
+function failedRequisites(targets: readonly RequisiteResult[]): ChunkResult {
   const names = [...new Set(targets.map(({ node: { chunk } }) => (chunk.sls ? `${chunk.sls}.${chunk.id}` : chunk.id)))];
   return failure(`${FAILED_REQUISITE}: ${firstFew(names, MAX_FAILURES_NAMED)}`);
 }
 
-const notRun = (why: string): StateResult => ({
+const notRun = (why: string): ChunkResult => ({
   ...succeeded(`State was not run because ${why}`),
   skipped: 'requisite',
 });
 
 /** The result of a state that its requisites keep from running, or nothing if it may run. */
-export function heldBack({ node, cycle }: ScheduledState, progress: ResultsSoFar): StateResult | undefined {
+export function heldBack({ node, cycle }: ScheduledState, progress: ResultsSoFar): ChunkResult | undefined {
   const missing = node.missing.filter(({ requisite }) => !isListening(requisite));
   if (missing.length > 0) {
     return failure(['The following requisites were not found:', ...missing.map(formatDiagnostic)].join('\n'));

@@ -5,7 +5,7 @@ import type { Chunk } from '../compile/compile.ts';
 import { DIFF_KEY } from '../context/state-report.ts';
 
 /** How a state ended. */
-export interface StateResult {
+export interface ChunkResult {
   /** Null for a change that a dry run would make. */
   readonly result: boolean | null;
   readonly changes: PyDict;
@@ -23,10 +23,10 @@ export interface StateResult {
   readonly forDiff?: PyDict;
 }
 
-export const succeeded = (comment: string): StateResult => ({ result: true, changes: new PyDict(), comment });
-export const failure = (comment: string): StateResult => ({ result: false, changes: new PyDict(), comment });
-export const hasChanges = ({ changes }: StateResult): boolean => changes.size > 0;
-export const triggers = (ended: StateResult): boolean => hasChanges(ended) && !ended.minor;
+export const succeeded = (comment: string): ChunkResult => ({ result: true, changes: new PyDict(), comment });
+export const failure = (comment: string): ChunkResult => ({ result: false, changes: new PyDict(), comment });
+export const hasChanges = ({ changes }: ChunkResult): boolean => changes.size > 0;
+export const triggers = (ended: ChunkResult): boolean => hasChanges(ended) && !ended.minor;
 
 export interface Timing {
   readonly started: Date;
@@ -38,7 +38,7 @@ const timeOfDay = (date: Date): string =>
   `${padded(date.getHours())}:${padded(date.getMinutes())}:${padded(date.getSeconds())}.${padded(date.getMilliseconds(), 3)}000`;
 
 /** The result as Salt returns it. */
-export function saltReturn(chunk: Chunk, ended: StateResult, runNumber: number, timing: Timing): PyDict {
+export function saltReturn(chunk: Chunk, ended: ChunkResult, runNumber: number, timing: Timing): PyDict {
   return toDict({
     name: ended.name ?? chunk.name,
     changes: ended.changes,

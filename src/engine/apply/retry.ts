@@ -5,7 +5,7 @@ import { arg, type ArgValues } from '../context/arg.ts';
 import { bindArguments } from '../context/bind-args.ts';
 import type { Context } from '../context/context.ts';
 import { keywordsOf } from '../context/pairs.ts';
-import type { StateResult } from './result.ts';
+import type { ChunkResult } from './result.ts';
 
 const retryArgs = {
   attempts: arg.integer('How many times to try in all.').default(2),
@@ -29,8 +29,8 @@ export function pause(seconds: number, stop: AbortSignal): Promise<void> {
 export async function withRetry(
   { test, stop }: Context,
   { attempts, interval, splay, until }: ArgValues<typeof retryArgs>,
-  attempt: () => Promise<StateResult>,
-): Promise<StateResult> {
+  attempt: () => Promise<ChunkResult>,
+): Promise<ChunkResult> {
   let ended = await attempt();
   if (test) {
     const note = `It would be tried up to ${attempts} times, ${interval} seconds apart, until the result is ${repr(until)}.`;

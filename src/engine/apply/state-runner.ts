@@ -13,7 +13,7 @@ import { endedStates, placeOf } from './place.ts';
 import { asksForReload, reloaded } from './reload.ts';
 import { changedWatches, heldBack, type ResultsSoFar } from './requisite-results.ts';
 import { resolveRequisites, type StateNode } from './requisites.ts';
-import { failure, hasChanges, saltReturn, type StateResult } from './result.ts';
+import { failure, hasChanges, saltReturn, type ChunkResult } from './result.ts';
 import { cyclesIn, schedule, type ScheduledState } from './schedule.ts';
 
 /** A state that never waits gives signals and frames no chance to be heard, so the run makes room this often. */
@@ -64,14 +64,14 @@ class StateRunner implements RunReport {
     const more = listeners.length + deaf.length;
     if (more > 0) this.context.emit({ type: 'planned', total: nodes.length + more });
     for (const chunk of listeners) {
-      const react = (): Promise<StateResult> =>
+      const react = (): Promise<ChunkResult> =>
         this.#perform(this.context, { chunk, changedWatches: [], listening: true });
       if (this.#failsHard(chunk, await this.#report(reactionOf(chunk), react))) return;
     }
     for (const [chunk, ended] of deaf) await this.#report(chunk, () => Promise.resolve(ended));
   }
 
-  async #take(step: ScheduledState): Promise<StateResult> {
+  async #take(step: ScheduledState): Promise<ChunkResult> {
     const context = step.trial ? { ...this.context, test: true } : this.context;
     const turn = { chunk: step.node.chunk, changedWatches: changedWatches(step.node, this.#progress) };
     const ended = heldBack(step, this.#progress) ?? (await this.#perform(context, turn));
@@ -83,7 +83,7 @@ class StateRunner implements RunReport {
     return { ...reload, changes: ended.changes };
   }
 
-  #perform(context: Context, turn: Omit<Turn, 'lowstate'>): Promise<StateResult> {
+  #perform(context: Context, turn: Omit<Turn, 'lowstate'>): Promise<ChunkResult> {
     return perform(context, { lowstate: this.#lowstate, ...turn }, (warning) => this.#warnOnce(warning));
   }
 
@@ -98,7 +98,7 @@ class StateRunner implements RunReport {
     return this.#lost !== undefined || this.context.stop.aborted;
   }
 
-  async #unlessOver(work: () => Promise<StateResult>): Promise<StateResult> {
+  async #unlessOver(work: () => Promise<ChunkResult>): Promise<ChunkResult> {
     if (this.#over) return failure(`${NOT_RUN}${this.#lost?.message ?? 'interrupted'}`);
     try {
       return await work();
@@ -109,7 +109,7 @@ class StateRunner implements RunReport {
     }
   }
 
-  async #report(chunk: Chunk, work: () => Promise<StateResult>): Promise<StateResult> {
+  async #report(chunk: Chunk, work: () => Promise<ChunkResult>): Promise<ChunkResult> {
     if (performance.now() - this.#breathedAt > BREATHE_EVERY_MS) {
       await new Promise(setImmediate);
       this.#breathedAt = performance.now();
@@ -131,7 +131,7 @@ class StateRunner implements RunReport {
     return ended;
   }
 
-  #failsHard({ low }: Chunk, { result }: StateResult): boolean {
+  #failsHard({ low }: Chunk, { result }: ChunkResult): boolean {
     const { test, settings } = this.context;
     return result === false && !test && !this.#over && truthy(low.get('failhard') ?? settings.get('failhard'));
   }

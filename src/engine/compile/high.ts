@@ -14,7 +14,7 @@ import { renderData } from '../sls/render.ts';
 import type { Assignment } from '../top/assignment.ts';
 import { keyOf } from './declaration.ts';
 import { includeGraphs } from './include-graph.ts';
-import { resolveInclude, type Include } from './include.ts';
+import { resolveInclude, type SlsInclude } from './include.ts';
 import { Problems } from './problems.ts';
 import { notCompiled, readSls, type SlsContents } from './sls-file.ts';
 
@@ -51,7 +51,7 @@ class Gatherer {
     includeGraphs.set(this.high, this.#includes);
   }
 
-  async gather(wanted: Include, from?: { includes: string[]; hasStates: boolean }): Promise<void> {
+  async gather(wanted: SlsInclude, from?: { includes: string[]; hasStates: boolean }): Promise<void> {
     for (const sls of await matchSls(this.context, wanted.saltenv, wanted.sls)) {
       const key = `${wanted.saltenv}:${sls}`;
       // Salt credits only the first includer, which could leave a file of nothing but includes standing for nothing.
@@ -65,7 +65,7 @@ class Gatherer {
     }
   }
 
-  async #add(file: ServedFile, { saltenv, sls, defaults }: Include): Promise<void> {
+  async #add(file: ServedFile, { saltenv, sls, defaults }: SlsInclude): Promise<void> {
     this.files.set(sls, file);
     if (!(await this.#inputs.passes(saltenv, sls))) return;
     const data = await this.render(await formulaContext(this.context, saltenv, sls), file, {

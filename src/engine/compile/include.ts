@@ -8,7 +8,7 @@ import { absoluteSls, findSls, matchSls } from '../sls/names.ts';
 import type { Assignment } from '../top/assignment.ts';
 import { notCompiled } from './sls-file.ts';
 
-export interface Include extends Assignment {
+export interface SlsInclude extends Assignment {
   /** Variables for the included file. */
   readonly defaults?: ReadonlyMap<string, Value>;
 }
@@ -24,7 +24,7 @@ export interface Includer {
 const ANY_ENVIRONMENT = '_xenv';
 
 /** Reads `name`, `environment: name` or `name: {defaults: ...}`. */
-function parseEntry(entry: Value, saltenv: string): Omit<Include, 'location'> | undefined {
+function parseEntry(entry: Value, saltenv: string): Omit<SlsInclude, 'location'> | undefined {
   if (typeof entry === 'string') return { saltenv, sls: entry };
   const [key, value] = (entry instanceof PyDict && entry.size === 1 ? [...entry][0] : undefined) ?? [];
   if (key !== undefined && typeof value === 'string') return { saltenv: str(key), sls: value };
@@ -48,7 +48,7 @@ export async function resolveInclude(
   entry: Value,
   location: SourceLocation | undefined,
   { sls: from, file, environments }: Includer,
-): Promise<Include> {
+): Promise<SlsInclude> {
   const fail = (problem: string, hint: string): QctlError =>
     new QctlError(`the include ${repr(entry)} in SLS '${from}' ${problem}`, {
       location,

@@ -11,7 +11,7 @@ import { pythonFunction } from './python/function.ts';
 import type { Candidate } from './python/definition.ts';
 import { pythonState } from './python/state.ts';
 
-interface Kind<Definition> {
+interface DefinitionKind<Definition> {
   readonly folder: ModuleFolder;
   readonly maker: string;
   readonly adapt: (exported: unknown, loading: CodeOrigin) => Definition | undefined;
@@ -19,20 +19,20 @@ interface Kind<Definition> {
 }
 
 /** A definition, or why the tree has none where one would expect it. */
-type Answer<Definition> = { readonly definition?: Definition; readonly why?: string };
+type DefinitionLookup<Definition> = { readonly definition?: Definition; readonly why?: string };
 
 const textOf = ({ file: { source } }: TreeModule): string => (source instanceof QctlError ? '' : source.text);
 
 /** The built-in names with a tree's laid over them. A module is run only once one of its names is asked for. */
 class TreeCatalogue<Definition> implements Catalogue<Definition> {
-  readonly #answers = new Map<string, Answer<Definition>>();
+  readonly #answers = new Map<string, DefinitionLookup<Definition>>();
   readonly #loaded = new Map<TreeModule, Exports | string>();
 
   constructor(
     private readonly builtIn: Catalogue<Definition>,
     private readonly modules: readonly TreeModule[],
     private readonly python: readonly Declarations[],
-    private readonly kind: Kind<Definition>,
+    private readonly kind: DefinitionKind<Definition>,
     private readonly emit: Emit,
   ) {}
 
@@ -52,12 +52,12 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
     return [...new Set([...this.builtIn.names(wanted), ...ofTypeScript, ...ofPython])];
   }
 
-  private answer(name: string): Answer<Definition> {
+  private answer(name: string): DefinitionLookup<Definition> {
     if (!this.#answers.has(name)) this.#answers.set(name, this.resolve(name));
     return this.#answers.get(name)!;
   }
 
-  private resolve(name: string): Answer<Definition> {
+  private resolve(name: string): DefinitionLookup<Definition> {
     const [, family = '', member = ''] = /^([^.]+)\.(.*)$/.exec(name) ?? [];
     const definition = this.builtIn.get(name);
     // Only a module that spells out a built-in name replaces it, so no other is run for it or can break it.
@@ -71,7 +71,11 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
     return { definition: candidates[0] ? this.kind.adaptPython(name, candidates, definition) : definition };
   }
 
-  private fromTypeScript(module: TreeModule, hidden: readonly TreeModule[], member: string): Answer<Definition> {
+  private fromTypeScript(
+    module: TreeModule,
+    hidden: readonly TreeModule[],
+    member: string,
+  ): DefinitionLookup<Definition> {
     const loading = { file: module.file.served.source, emit: this.emit };
     if (!this.#loaded.has(module)) this.#loaded.set(module, this.load(module, hidden, loading));
     const exports = this.#loaded.get(module)!;
@@ -101,10 +105,17 @@ class TreeCatalogue<Definition> implements Catalogue<Definition> {
   }
 }
 
-type Catalogues = Pick<Context, 'states' | 'functions'>;
+type TreeCatalogues = Pick<Context, 'states' | 'functions'>;
 
-export function withTreeModules({ states, functions }: Catalogues, modules: TreeModules, emit: Emit): Catalogues {
-  const over = <Definition>(builtIn: Catalogue<Definition>, kind: Kind<Definition>): Catalogue<Definition> => {
+export function withTreeModules(
+  { states, functions }: TreeCatalogues,
+  modules: TreeModules,
+  emit: Emit,
+): TreeCatalogues {
+  const over = <Definition>(
+    builtIn: Catalogue<Definition>,
+    kind: DefinitionKind<Definition>,
+  ): Catalogue<Definition> => {
     const python = modules.python.modules
       .filter(({ served }) => served.path.startsWith(kind.folder))
       .map(declarationsOf);

@@ -61,16 +61,16 @@ export interface TreeFunctionContext extends ModuleContext {
   readonly setExitCode: (code: number) => void;
 }
 
-type Named<Shape extends ArgShape> = ArgValues<Shape> & { readonly name: string };
+type NamedArgs<Shape extends ArgShape> = ArgValues<Shape> & { readonly name: string };
 
 export interface TreeState<Shape extends ArgShape = ArgShape> extends Omit<
   StateDefinition<Shape>,
   'plan' | 'onWatch' | 'place'
 > {
   /** Looks at the host and changes nothing. */
-  plan(args: Named<Shape>, context: TreeStateContext): Promise<Plan> | Plan;
+  plan(args: NamedArgs<Shape>, context: TreeStateContext): Promise<Plan> | Plan;
   /** Planned when a watched state changed and this one did not. */
-  onWatch?(args: Named<Shape>, context: TreeStateContext): Promise<Plan> | Plan;
+  onWatch?(args: NamedArgs<Shape>, context: TreeStateContext): Promise<Plan> | Plan;
 }
 
 export interface TreeFunction<Shape extends ArgShape = ArgShape> extends Omit<

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { cannot } from './errors.ts';
 import type { Host, ProcessOptions } from './host.ts';
 
-type Variables = Readonly<Record<string, string | null>>;
+type EnvironmentChanges = Readonly<Record<string, string | null>>;
 
 export const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
@@ -23,7 +23,7 @@ export function placesOf(program: string, searchPath = DEFAULT_PATH): string[] {
   return program.includes('/') ? [program] : folders.map((folder) => posix.join(folder, program));
 }
 
-export function changeVariables(environment: Record<string, string>, variables: Variables): void {
+export function changeVariables(environment: Record<string, string>, variables: EnvironmentChanges): void {
   for (const name in variables) {
     const value = variables[name]!;
     if (value === null) delete environment[name];

@@ -6,10 +6,14 @@ import { unmarked } from './markup.ts';
 
 // Each way in which a template makes text from text goes through here, so that what it makes of a secret is one.
 
-type Result = Value | Promise<Value>;
+type AwaitableValue = Value | Promise<Value>;
 
 /** Runs an operation on `inputs`. */
-export function derived<T extends Result>({ render }: Frame, inputs: readonly unknown[], operation: () => T): T {
+export function derived<T extends AwaitableValue>(
+  { render }: Frame,
+  inputs: readonly unknown[],
+  operation: () => T,
+): T {
   const { secrets } = render.options;
   if (!secrets) return operation();
   const made = (value: Value): Value => (inputs.includes(value) ? value : secrets.derive(inputs, value));
@@ -25,7 +29,7 @@ export function derived<T extends Result>({ render }: Frame, inputs: readonly un
 }
 
 /** Runs a filter, which may give the characters of a text one by one. */
-export function filtered(frame: Frame, value: Value, rest: unknown, filter: () => Result): Result {
+export function filtered(frame: Frame, value: Value, rest: unknown, filter: () => AwaitableValue): AwaitableValue {
   const result = derived(frame, [value, rest], filter);
   if (result instanceof PyIterator || (Array.isArray(result) && result.length === lengthOfText(value)))
     takenApart(frame, value);
@@ -37,7 +41,7 @@ function lengthOfText(value: Value): number | undefined {
 }
 
 /** Runs a call. Dicts and lists only hand out what they hold, and Salt's functions report for themselves. */
-export function called(frame: Frame, callee: Value, args: unknown, call: () => Result): Result {
+export function called(frame: Frame, callee: Value, args: unknown, call: () => AwaitableValue): AwaitableValue {
   const self = callee instanceof PyFunction ? callee.self : undefined;
   return self === undefined || self instanceof PyDict || Array.isArray(self)
     ? call()

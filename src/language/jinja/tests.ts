@@ -22,10 +22,10 @@ import { patternOf, REGEX_FLAGS } from './filters/regex.ts';
 import { Markup, unmarked } from './markup.ts';
 import { Undefined } from './undefined.ts';
 
-type Test = Builtin<Value, void, boolean>;
+type TestFunction = Builtin<Value, void, boolean>;
 
-function comparing(comparison: Comparison, ...names: string[]): Table<Test> {
-  const test: Test = takes({ other: anything }, (value, { other }) => COMPARISONS[comparison](value, other));
+function comparing(comparison: Comparison, ...names: string[]): Table<TestFunction> {
+  const test: TestFunction = takes({ other: anything }, (value, { other }) => COMPARISONS[comparison](value, other));
   return Object.fromEntries([comparison, ...names].map((name) => [name, test]));
 }
 
@@ -34,7 +34,7 @@ function isSequence(value: Value): boolean {
   return tryLength(value) !== undefined && !(value instanceof PyObject && !value.item);
 }
 
-const TESTS: Table<Test> = {
+const TESTS: Table<TestFunction> = {
   ...comparing('==', 'eq', 'equalto'),
   ...comparing('!=', 'ne'),
   ...comparing('<', 'lt', 'lessthan'),
@@ -69,7 +69,7 @@ const TESTS: Table<Test> = {
   upper: plain((value) => isUpper(str(value))),
 };
 
-export function findTest(name: string): Test {
+export function findTest(name: string): TestFunction {
   const test = entryOf(TESTS, name);
   if (test) return test;
   const hint = hasFilter(name) ? `It is a filter: write | ${name}.` : didYouMean(name, Object.keys(TESTS));

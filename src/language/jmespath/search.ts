@@ -8,7 +8,7 @@ import { sliceOf } from '../../base/python/subscript.ts';
 import type { Value } from '../../base/python/value.ts';
 import { callFunction, isTrue, kindOf, ExpressionReference, same } from './functions.ts';
 
-type Expression = ReturnType<typeof compile>;
+type JmespathQuery = ReturnType<typeof compile>;
 
 function compare(how: string, a: Value, b: Value): Value {
   if (how === 'EQ' || how === 'NE') return same(a, b) === (how === 'EQ');
@@ -19,12 +19,12 @@ function compare(how: string, a: Value, b: Value): Value {
 
 const onList = (value: Value, read: (list: Value[]) => Value): Value => (Array.isArray(value) ? read(value) : null);
 
-const project = (items: Value, each: Expression): Value =>
+const project = (items: Value, each: JmespathQuery): Value =>
   onList(items, (list) => list.map((item) => evaluate(each, item)).filter((item) => item !== null));
 
 /** The library's own evaluator takes JSON, which has no `2.0`, no big ints, and sorts keys that look like numbers. */
-function evaluate(node: Expression, value: Value): Value {
-  const of = (child: Expression): Value => evaluate(child, value);
+function evaluate(node: JmespathQuery, value: Value): Value {
+  const of = (child: JmespathQuery): Value => evaluate(child, value);
   switch (node.type) {
     case 'Current':
     case 'Identity':
@@ -77,7 +77,7 @@ function evaluate(node: Expression, value: Value): Value {
   }
 }
 
-function parse(query: string): Expression {
+function parse(query: string): JmespathQuery {
   try {
     return compile(query, { enable_legacy_literals: true });
   } catch (error) {

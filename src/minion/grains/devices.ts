@@ -1,7 +1,7 @@
 import type { Host } from '../../engine/host/host.ts';
 import { orNothing, readFact } from '../../system/probe.ts';
 import { outputOf } from '../../system/tool.ts';
-import type { Found } from './late.ts';
+import type { FoundGrains } from './late.ts';
 
 const GPU_VENDORS = ['nvidia', 'amd', 'ati', 'intel', 'cirrus logic', 'vmware', 'matrox', 'aspeed'];
 const GPU_CLASS = /^(VGA compatible|3D|Display) controller$/i;
@@ -13,7 +13,7 @@ const DMI = {
 };
 const SECURE_BOOT = '/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c';
 
-export async function gpus(host: Host): Promise<Found> {
+export async function gpus(host: Host): Promise<FoundGrains> {
   const devices = ((await outputOf(host, ['lspci', '-vmm'])) ?? '').split('\n\n');
   const found = devices.flatMap((device) => {
     const fields = new Map(Array.from(device.matchAll(/^(\w+):\t(.*)$/gm), ([, key, value]) => [key, value]));
@@ -25,7 +25,7 @@ export async function gpus(host: Host): Promise<Found> {
   return { gpus: found, num_gpus: found.length };
 }
 
-export async function disks(host: Host): Promise<Found> {
+export async function disks(host: Host): Promise<FoundGrains> {
   const entries = (await orNothing(host.list('/sys/block'))) ?? [];
   const real = entries.filter(({ linkTarget }) => !linkTarget?.startsWith('../devices/virtual/'));
   const names = real.map(({ name }) => name).sort();
@@ -33,7 +33,7 @@ export async function disks(host: Host): Promise<Found> {
   return { disks: names.filter((_, at) => spins[at] === '1'), ssds: names.filter((_, at) => spins[at] === '0') };
 }
 
-export async function identity(host: Host): Promise<Found> {
+export async function identity(host: Host): Promise<FoundGrains> {
   const [firmware, secureBoot, hypervisor, capabilities] = await Promise.all([
     Promise.all(Object.values(DMI).map((file) => readFact(host, `/sys/class/dmi/id/${file}`, 256))),
     orNothing(host.read(SECURE_BOOT, { offset: 0, length: 16 })),

@@ -4,7 +4,7 @@ import type { LateGrains } from '../../engine/context/late-grains.ts';
 import type { Host } from '../../engine/host/host.ts';
 
 type Probes = typeof import('./probes.ts');
-export type Found = Readonly<Record<string, Data | undefined>>;
+export type FoundGrains = Readonly<Record<string, Data | undefined>>;
 
 /** Each probe, with the grains that it finds. */
 const PROBES: Readonly<Record<keyof Probes, readonly string[]>> = {
@@ -21,8 +21,8 @@ const PROBES: Readonly<Record<keyof Probes, readonly string[]>> = {
 };
 
 export function lateGrainsOf(host: Host): LateGrains {
-  const started = new Map<keyof Probes, Promise<Found>>();
-  function run(probe: keyof Probes): Promise<Found> {
+  const started = new Map<keyof Probes, Promise<FoundGrains>>();
+  function run(probe: keyof Probes): Promise<FoundGrains> {
     const found = started.get(probe) ?? import('./probes.ts').then((probes) => probes[probe](host));
     started.set(probe, found);
     return found;

@@ -4,9 +4,9 @@ import type { Host } from '../../engine/host/host.ts';
 import { networkInterfaces, type NetworkInterface } from '../../system/interfaces.ts';
 import { readFact } from '../../system/probe.ts';
 import { outputOf } from '../../system/tool.ts';
-import type { Found } from './late.ts';
+import type { FoundGrains } from './late.ts';
 
-export async function interfaces(host: Host): Promise<Found> {
+export async function interfaces(host: Host): Promise<FoundGrains> {
   const all = await networkInterfaces(host);
   const each = (pick: (device: NetworkInterface) => Value): PyDict =>
     new PyDict(all.map((device) => [device.name, pick(device)]));
@@ -20,7 +20,7 @@ export async function interfaces(host: Host): Promise<Found> {
 }
 
 /** An address, or True for a default route that has none. */
-export async function gateways(host: Host): Promise<Found> {
+export async function gateways(host: Host): Promise<FoundGrains> {
   const [ip4_gw, ip6_gw] = await Promise.all(
     ['-4', '-6'].map(async (family) => {
       const route = /^default(?: via (\S+))?/m.exec((await outputOf(host, ['ip', family, 'route', 'show'])) ?? '');
@@ -31,7 +31,7 @@ export async function gateways(host: Host): Promise<Found> {
 }
 
 /** From /etc/hosts alone, since a name server could keep a run waiting. */
-export async function ownAddresses(host: Host): Promise<Found> {
+export async function ownAddresses(host: Host): Promise<FoundGrains> {
   const lines = (await readFact(host, '/etc/hosts')).split('\n').map((line) => line.split('#')[0]!.trim().split(/\s+/));
   const own = [
     ...new Set(lines.flatMap(([address = '', ...names]) => (names.includes(host.facts.hostname) ? address : []))),
@@ -39,7 +39,7 @@ export async function ownAddresses(host: Host): Promise<Found> {
   return { fqdn_ip4: own.filter((ip) => !ip.includes(':')), fqdn_ip6: own.filter((ip) => ip.includes(':')) };
 }
 
-export async function resolver(host: Host): Promise<Found> {
+export async function resolver(host: Host): Promise<FoundGrains> {
   const text = await readFact(host, '/etc/resolv.conf');
   const lines = text.split('\n').map((line) => line.split(/[#;]/)[0]!.trim().split(/\s+/));
   const given = (keyword: string): string[][] =>

@@ -5,7 +5,7 @@ import { cannot } from '../../engine/host/errors.ts';
 import { HostLostError } from '../../engine/host/host.ts';
 import { PIECE_BYTES } from '../../engine/host/limits.ts';
 import type { CommandOutput } from '../../engine/host/output.ts';
-import { encodeFrame, FrameReader, type Frame } from '../frames.ts';
+import { encodeFrame, FrameReader, type WireFrame } from '../frames.ts';
 import { AGENT_GREETING, GreetingSearch } from '../greeting.ts';
 import { MAX_NOISE_BYTES } from '../limits.ts';
 import { ANSWERS, MESSAGE, SLOW, type Operation } from './answers.ts';
@@ -168,7 +168,7 @@ export class AgentConnection {
     };
   }
 
-  #receive({ untrustedHeader, body }: Frame): void {
+  #receive({ untrustedHeader, body }: WireFrame): void {
     const message = check(parseUntrustedJson(untrustedHeader, HEADER_LIMITS, 'a frame'), MESSAGE, 'a frame');
     if (message.type === 'heartbeat') return this.#heartbeat();
     const call = this.#pending.get(message.id);

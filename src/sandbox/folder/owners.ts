@@ -5,7 +5,7 @@ import { isWithin } from '../../engine/host/path.ts';
 export const OWNERS_FILE = '/.qctl-owners.json';
 const MAX_OWNED_PATHS = 100_000;
 
-type Owner = Required<Pick<Attributes, 'uid' | 'gid'>>;
+type NotedOwner = Required<Pick<Attributes, 'uid' | 'gid'>>;
 
 export const FOLDER_USERS: readonly User[] = [
   { name: 'root', uid: 0, gid: 0, gecos: 'root', home: '/root', shell: '/bin/bash', groups: ['root'] },
@@ -20,14 +20,14 @@ export const FOLDER_GROUPS: readonly Group[] = [
 
 /** An ordinary user cannot give files away, so a plain folder notes its owners in a file instead. */
 export class FolderOwners {
-  #loaded: Promise<Map<string, Owner>> | undefined;
+  #loaded: Promise<Map<string, NotedOwner>> | undefined;
 
   constructor(
     private readonly machine: Host,
     private readonly root: string,
   ) {}
 
-  async of(path: string): Promise<Owner> {
+  async of(path: string): Promise<NotedOwner> {
     const id = isWithin(path, '/home/user') ? 1000 : 0;
     return (await this.#noted()).get(path) ?? { uid: id, gid: id };
   }
@@ -51,11 +51,11 @@ export class FolderOwners {
     if (moved.length > 0) await this.#save();
   }
 
-  #noted(): Promise<Map<string, Owner>> {
+  #noted(): Promise<Map<string, NotedOwner>> {
     return (this.#loaded ??= this.#load());
   }
 
-  async #load(): Promise<Map<string, Owner>> {
+  async #load(): Promise<Map<string, NotedOwner>> {
     const file = this.root + OWNERS_FILE;
     if (!(await this.machine.stat(file))) return new Map();
     const json = parseUntrustedJson(await this.machine.read(file), { depth: 2, values: 3 * MAX_OWNED_PATHS }, file);

@@ -3,21 +3,21 @@ import { putFile, readIfThere } from '../files.ts';
 const FIRST_PERSON = 1000;
 const LAST_PERSON = 59_999;
 
-type Row = string[];
+type AccountRow = string[];
 
-const readTable = (file: string): Row[] =>
+const readTable = (file: string): AccountRow[] =>
   readIfThere(file)
     .split('\n')
     .filter((line) => line.includes(':'))
     .map((line) => line.split(':'));
 
-function freeId(rows: readonly Row[]): string {
+function freeId(rows: readonly AccountRow[]): string {
   let id = FIRST_PERSON;
   while (rows.some((row) => Number(row[2]) === id)) id++;
   return String(id);
 }
 
-function ensure(rows: Row[], fresh: Row): Row {
+function ensure(rows: AccountRow[], fresh: AccountRow): AccountRow {
   return rows.find(([name]) => name === fresh[0]) ?? rows[rows.push(fresh) - 1]!;
 }
 
@@ -26,7 +26,7 @@ function ensure(rows: Row[], fresh: Row): Row {
  * machine's people stay only where their homes do. Gives the ids of `user` and `qubes`.
  */
 export function writeAccounts(root: string, keepPeople: boolean): { uid: number; gid: number; qubes: number } {
-  const stays = ([, , id]: Row): boolean => keepPeople || Number(id) < FIRST_PERSON || Number(id) > LAST_PERSON;
+  const stays = ([, , id]: AccountRow): boolean => keepPeople || Number(id) < FIRST_PERSON || Number(id) > LAST_PERSON;
   const users = readTable('/etc/passwd').filter(stays);
   const groups = readTable('/etc/group').filter(stays);
   const [, , gid = ''] = ensure(groups, ['user', 'x', freeId(groups), '']);

@@ -11,7 +11,7 @@ import { writePciBus } from './pci-bus.ts';
 const SHARED_WITH_FOLDER = ['/etc/salt', '/srv', '/var/log/qubes'];
 
 /** dom0 in namespaces: an overlay over each of the machine's filesystems, so it sees them all and changes none. */
-export class Dom0 {
+export class SandboxDom0 {
   private booted?: { readonly first: Promise<FirstProcess>; readonly points: string };
 
   constructor(private readonly layout: Layout) {}

@@ -7,7 +7,7 @@ import type { Layout } from '../layout.ts';
 import { raise } from '../model/errors.ts';
 import type { QubeRecord } from '../model/state.ts';
 import { sendSignal } from '../processes.ts';
-import { Dom0 } from './dom0.ts';
+import { SandboxDom0 } from './dom0.ts';
 import { entering, startFirstProcess, type FirstProcess } from './first-process.ts';
 import type { BootOptions, Entrance, Machine, Machines } from './machines.ts';
 import { bind, kernelMounts, overlay, tmpfs } from './mounts.ts';
@@ -24,13 +24,13 @@ const WAIT_OUTSIDE = 'exec 3>&2 2>/dev/null; (exec /usr/lib/qubes/qrexec-agent "
 /** Each qube is a set of namespaces, on an overlay of this machine's root. */
 export class Namespaces implements Machines {
   readonly layersAreWhole = false;
-  private readonly dom0: Dom0;
+  private readonly dom0: SandboxDom0;
 
   constructor(
     private readonly layout: Layout,
     private readonly storage: Storage,
   ) {
-    this.dom0 = new Dom0(layout);
+    this.dom0 = new SandboxDom0(layout);
   }
 
   async enterDom0(isAlone: boolean): Promise<Entrance> {

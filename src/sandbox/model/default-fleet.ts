@@ -2,7 +2,7 @@ import { readIfThere } from '../files.ts';
 import { setFeature } from './features.ts';
 import type { Fleet } from './fleet.ts';
 import { createQube } from './lifecycle.ts';
-import { setProperty, type Holder } from './properties.ts';
+import { setProperty, type PropertyHolder } from './properties.ts';
 import type { QubeClass, QubeRecord } from './state.ts';
 
 /** What the Qubes agent in a template reports. Every template here is this machine's system, whatever its name. */
@@ -33,7 +33,7 @@ export function installTemplate(fleet: Fleet, name: string, klass: QubeClass = '
 }
 
 export function addDefaultFleet(fleet: Fleet): void {
-  const set = (holder: Holder, properties: Record<string, string>): void => {
+  const set = (holder: PropertyHolder, properties: Record<string, string>): void => {
     for (const [name, value] of Object.entries(properties)) setProperty(fleet, holder, name, value);
   };
   const app = (name: string, label: string): QubeRecord => createQube(fleet, { name, klass: 'AppVM', label });

@@ -2,10 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { QubesdError } from '../../qubesd/client.ts';
 import { raise, refuse } from './errors.ts';
 import { checkName, type Fleet } from './fleet.ts';
-import { checkLabel, checkTemplate, deriveTags, propertyNames, ruleOf, valueOf, type Holder } from './properties.ts';
+import {
+  checkLabel,
+  checkTemplate,
+  deriveTags,
+  propertyNames,
+  ruleOf,
+  valueOf,
+  type PropertyHolder,
+} from './properties.ts';
 import { newRecord, type QubeClass, type QubeRecord } from './state.ts';
 
-export interface NewQube {
+export interface NewQubeRecord {
   readonly name: string;
   readonly klass: QubeClass;
   readonly label: string;
@@ -13,7 +21,7 @@ export interface NewQube {
   readonly template?: string;
 }
 
-function chooseTemplate(fleet: Fleet, { klass, template }: NewQube): QubeRecord | undefined {
+function chooseTemplate(fleet: Fleet, { klass, template }: NewQubeRecord): QubeRecord | undefined {
   if (klass === 'TemplateVM' || klass === 'StandaloneVM') {
     return template ? raise('QubesValueError', `${klass} cannot be based on template`) : undefined;
   }
@@ -33,7 +41,7 @@ function inherit(disposable: QubeRecord, template: QubeRecord): void {
   disposable.firewall = [...template.firewall];
 }
 
-export function createQube(fleet: Fleet, wanted: NewQube): QubeRecord {
+export function createQube(fleet: Fleet, wanted: NewQubeRecord): QubeRecord {
   const { name, klass, label } = wanted;
   const template = chooseTemplate(fleet, wanted);
   checkName(name);
@@ -54,14 +62,14 @@ export function createQube(fleet: Fleet, wanted: NewQube): QubeRecord {
 }
 
 /** The holder's properties that are set to the qube. */
-function referencesTo(fleet: Fleet, qube: QubeRecord, holder: Holder): string[] {
+function referencesTo(fleet: Fleet, qube: QubeRecord, holder: PropertyHolder): string[] {
   return [...(holder ?? fleet.state).properties].flatMap(([name, value]) =>
     value === qube.name && ruleOf(holder, name).type === 'vm' ? [name] : [],
   );
 }
 
 function isInUse(fleet: Fleet, qube: QubeRecord): boolean {
-  const refersToIt = (holder: Holder): boolean =>
+  const refersToIt = (holder: PropertyHolder): boolean =>
     referencesTo(fleet, qube, holder).length > 0 || !!holder?.devices.some(({ backend }) => backend === qube.name);
   return [undefined, ...fleet.all].some((holder) => holder !== qube && refersToIt(holder));
 }

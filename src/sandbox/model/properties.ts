@@ -5,9 +5,9 @@ import { DOM0_PROPERTIES, GLOBAL_PROPERTIES, QUBE_PROPERTIES, type PropertyRule 
 import { KERNELS, type QubeRecord } from './state.ts';
 
 /** A qube, or nothing for the global properties. */
-export type Holder = QubeRecord | undefined;
+export type PropertyHolder = QubeRecord | undefined;
 
-function findRule(holder: Holder, name: string): PropertyRule | undefined {
+function findRule(holder: PropertyHolder, name: string): PropertyRule | undefined {
   const table = holder ? QUBE_PROPERTIES : GLOBAL_PROPERTIES;
   const rule = Object.hasOwn(table, name) ? table[name] : undefined;
   if (!rule || !holder) return rule;
@@ -15,20 +15,20 @@ function findRule(holder: Holder, name: string): PropertyRule | undefined {
   return inClass === false ? undefined : rule;
 }
 
-export function propertyNames(holder: Holder): string[] {
+export function propertyNames(holder: PropertyHolder): string[] {
   return Object.keys(holder ? QUBE_PROPERTIES : GLOBAL_PROPERTIES).filter((name) => findRule(holder, name));
 }
 
-export function ruleOf(holder: Holder, name: string): PropertyRule {
+export function ruleOf(holder: PropertyHolder, name: string): PropertyRule {
   const rule = findRule(holder, name);
   if (rule) return rule;
   const hint = didYouMean(name, propertyNames(holder));
   return raise('QubesNoSuchPropertyError', `Invalid property '${name}' of ${holder?.name ?? 'the system'}`, hint);
 }
 
-const valuesOf = (fleet: Fleet, holder: Holder): Map<string, string> => (holder ?? fleet.state).properties;
+const valuesOf = (fleet: Fleet, holder: PropertyHolder): Map<string, string> => (holder ?? fleet.state).properties;
 
-export function defaultOf(fleet: Fleet, holder: Holder, name: string): string | undefined {
+export function defaultOf(fleet: Fleet, holder: PropertyHolder, name: string): string | undefined {
   const fallback = findRule(holder, name)?.fallback;
   if (typeof fallback !== 'function') return fallback;
   return fallback({
@@ -44,16 +44,16 @@ export function defaultOf(fleet: Fleet, holder: Holder, name: string): string | 
 }
 
 /** Empty for None, and for a property that this class lacks. */
-export function valueOf(fleet: Fleet, holder: Holder, name: string): string {
+export function valueOf(fleet: Fleet, holder: PropertyHolder, name: string): string {
   return valuesOf(fleet, holder).get(name) ?? defaultOf(fleet, holder, name) ?? '';
 }
 
-export function isDefault(fleet: Fleet, holder: Holder, name: string): boolean {
+export function isDefault(fleet: Fleet, holder: PropertyHolder, name: string): boolean {
   const isFixed = findRule(holder, name)?.access === 'fixed' && holder?.klass !== 'AdminVM';
   return !isFixed && !valuesOf(fleet, holder).has(name);
 }
 
-export const netvmOf = (fleet: Fleet, qube: QubeRecord): Holder => fleet.find(valueOf(fleet, qube, 'netvm'));
+export const netvmOf = (fleet: Fleet, qube: QubeRecord): PropertyHolder => fleet.find(valueOf(fleet, qube, 'netvm'));
 
 export const clientsOf = (fleet: Fleet, qube: QubeRecord): QubeRecord[] =>
   fleet.all.filter((other) => netvmOf(fleet, other) === qube);
@@ -87,19 +87,19 @@ export function checkTemplate(klass: QubeRecord['klass'], template: QubeRecord):
   }
 }
 
-function checkNetvm(fleet: Fleet, holder: Holder, netvm: QubeRecord): void {
+function checkNetvm(fleet: Fleet, holder: PropertyHolder, netvm: QubeRecord): void {
   if (valueOf(fleet, netvm, 'provides_network') !== 'True') {
     raise('QubesValueError', `The ${netvm.name} qube does not provide network`);
   }
   // A new default changes every qube that follows the default, but for the netvm itself.
   const isChanged = (link: QubeRecord): boolean =>
     holder ? link === holder : link !== netvm && !link.properties.has('netvm');
-  for (let link: Holder = netvm; link; link = netvmOf(fleet, link)) {
+  for (let link: PropertyHolder = netvm; link; link = netvmOf(fleet, link)) {
     if (isChanged(link)) raise('QubesValueError', 'Loops in network are unsupported');
   }
 }
 
-function checkChange(fleet: Fleet, holder: Holder, name: string, value: string): void {
+function checkChange(fleet: Fleet, holder: PropertyHolder, name: string, value: string): void {
   const invalid = (why: string): never => raise('QubesPropertyValueError', `Invalid value for ${name}: ${why}`);
   if (/^(default_)?netvm$/.test(name) && value) checkNetvm(fleet, holder, fleet.get(value));
   if (/^(default_)?kernel$/.test(name) && value && !KERNELS.includes(value))
@@ -124,7 +124,7 @@ function checkChange(fleet: Fleet, holder: Holder, name: string, value: string):
   }
 }
 
-function writableRule(holder: Holder, name: string): PropertyRule {
+function writableRule(holder: PropertyHolder, name: string): PropertyRule {
   const rule = ruleOf(holder, name);
   if (rule.access === 'fixed') refuse(`${name} cannot be changed`);
   if (rule.access === 'computed') raise('QubesPropertyValueError', `property '${name}' is read-only`);
@@ -140,14 +140,14 @@ export function deriveTags(fleet: Fleet, qube: QubeRecord): void {
   }
 }
 
-function afterChange(fleet: Fleet, holder: Holder, name: string): void {
+function afterChange(fleet: Fleet, holder: PropertyHolder, name: string): void {
   if (/(gui|audio)vm$/.test(name)) for (const qube of holder ? [holder] : fleet.all) deriveTags(fleet, qube);
   if (name !== 'provides_network' || !holder) return;
   if (valueOf(fleet, holder, name) === 'True') holder.features.set('servicevm', '1');
   else holder.features.delete('servicevm');
 }
 
-export function setProperty(fleet: Fleet, holder: Holder, name: string, text: string): void {
+export function setProperty(fleet: Fleet, holder: PropertyHolder, name: string, text: string): void {
   const newvalue = parseValue(fleet, writableRule(holder, name), name, text);
   checkChange(fleet, holder, name, newvalue);
   const oldvalue = valueOf(fleet, holder, name);
@@ -156,7 +156,7 @@ export function setProperty(fleet: Fleet, holder: Holder, name: string, text: st
   fleet.emit(holder, `property-set:${name}`, { name, newvalue, oldvalue });
 }
 
-export function resetProperty(fleet: Fleet, holder: Holder, name: string): void {
+export function resetProperty(fleet: Fleet, holder: PropertyHolder, name: string): void {
   writableRule(holder, name);
   if (holder && (name === 'template' || name === 'label')) raise('QubesValueError', `Cannot unset ${name}`);
   checkChange(fleet, holder, name, defaultOf(fleet, holder, name) ?? '');

@@ -5,7 +5,7 @@ import type { Layout } from '../layout.ts';
 export const CLASSES = ['AppVM', 'TemplateVM', 'StandaloneVM', 'DispVM'] as const;
 export type QubeClass = (typeof CLASSES)[number] | 'AdminVM';
 
-export interface PciDevice {
+export interface PciRecord {
   readonly port: string;
   readonly id: string;
   readonly vendor: string;
@@ -69,7 +69,7 @@ export interface Hardware {
   readonly bootDelay: number;
   /** Seconds that each shutdown takes. */
   readonly haltDelay?: number;
-  readonly devices?: readonly PciDevice[];
+  readonly devices?: readonly PciRecord[];
 }
 
 /** All that qubesd knows. */
@@ -98,7 +98,7 @@ export const KERNELS = [KERNEL, 'pvgrub2', 'pvgrub2-pvh'];
 export const POOL = 'varlibqubes';
 export const KERNEL_POOL = 'linux-kernel';
 
-const STOCK_DEVICES: PciDevice[] = [
+const STOCK_DEVICES: PciRecord[] = [
   { port: '00_14.0', id: '0x8086:0xa36d::p0c0330', vendor: 'Example', product: 'USB Controller' },
   { port: '00_1f.6', id: '0x8086:0x15bb::p020000', vendor: 'Example', product: 'Ethernet Controller' },
 ];

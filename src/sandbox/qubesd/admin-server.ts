@@ -4,7 +4,7 @@ import type { QubesEvent } from '../../qubesd/events.ts';
 import { refuse } from '../model/errors.ts';
 import { checkName, type Fleet } from '../model/fleet.ts';
 import type { QubeRecord } from '../model/state.ts';
-import type { Method, System } from './call.ts';
+import type { AdminMethod, System } from './call.ts';
 import { annotationMethods } from './calls/annotations.ts';
 import { deviceMethods } from './calls/devices.ts';
 import { firewallMethods } from './calls/firewall.ts';
@@ -32,7 +32,7 @@ function destinationOf(fleet: Fleet, name: string): QubeRecord {
   return fleet.get(name);
 }
 
-function checkCall({ takes, to }: Method, qube: QubeRecord, arg: string, payload: string): void {
+function checkCall({ takes, to }: AdminMethod, qube: QubeRecord, arg: string, payload: string): void {
   if (arg && takes !== 'arg' && takes !== 'both') refuse('this call takes no argument');
   if (payload && takes !== 'payload' && takes !== 'both') refuse('this call takes no payload');
   if (to && (to === 'dom0') !== (qube.klass === 'AdminVM')) refuse(`this call cannot be sent to ${qube.name}`);

@@ -2,11 +2,11 @@ import type { Storage } from '../machines/storage.ts';
 import type { Fleet } from '../model/fleet.ts';
 import type { QubeRecord } from '../model/state.ts';
 import type { Disposables } from './disposables.ts';
-import type { Power } from './power.ts';
+import type { SandboxPower } from './power.ts';
 
 export interface System {
   readonly fleet: Fleet;
-  readonly power: Power;
+  readonly power: SandboxPower;
   readonly storage: Storage;
   readonly disposables: Disposables;
 }
@@ -19,13 +19,13 @@ export interface Call extends System {
 }
 
 /** One method of the Admin API. A call that brings anything not named in `takes` gets an empty reply. */
-export interface Method {
+export interface AdminMethod {
   readonly takes?: 'arg' | 'payload' | 'both';
   /** Whom it may be sent to, if not to any qube. */
   readonly to?: 'dom0' | 'others';
   readonly answer: (call: Call) => string | void | Promise<string | void>;
 }
 
-export type Methods = Readonly<Record<string, Method>>;
+export type Methods = Readonly<Record<string, AdminMethod>>;
 
 export const lines = (items: Iterable<string>): string => [...items].map((item) => `${item}\n`).join('');

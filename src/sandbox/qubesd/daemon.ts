@@ -17,7 +17,7 @@ import { adminServer } from './admin-server.ts';
 import { controlServer } from './control.ts';
 import { Disposables } from './disposables.ts';
 import { Journal } from './journal.ts';
-import { Power } from './power.ts';
+import { SandboxPower } from './power.ts';
 import { RELAY_SOCKET, relayServer, serveQubes } from './qrexec-relay.ts';
 import { Visits } from './visits.ts';
 
@@ -57,7 +57,7 @@ export async function runDaemon(layout: Layout): Promise<void> {
   const storage = new Storage(layout, fleet);
   writeTools(layout);
   const machines = await machinesFor(layout, storage);
-  const power = new Power(layout, fleet, storage, machines);
+  const power = new SandboxPower(layout, fleet, storage, machines);
   const system = { fleet, storage, power, disposables: new Disposables(fleet, power) };
   const visits = new Visits(system, machines);
   const haltAll = (): Promise<unknown> =>

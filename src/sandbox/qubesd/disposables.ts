@@ -3,7 +3,7 @@ import type { Fleet } from '../model/fleet.ts';
 import { createQube } from '../model/lifecycle.ts';
 import { valueOf } from '../model/properties.ts';
 import type { QubeRecord } from '../model/state.ts';
-import type { Power } from './power.ts';
+import type { SandboxPower } from './power.ts';
 
 export const MAX_PRELOADED = 50;
 const LIST = 'preload-dispvm';
@@ -12,7 +12,7 @@ const LIST = 'preload-dispvm';
 export class Disposables {
   constructor(
     private readonly fleet: Fleet,
-    private readonly power: Power,
+    private readonly power: SandboxPower,
   ) {
     fleet.listeners.add(({ name, subject }) => {
       if (/:(preload-dispvm-max|default_dispvm)$/.test(name)) this.refill();

@@ -15,7 +15,7 @@ import type { QubeRecord } from '../model/state.ts';
 export const KILL_SECONDS = 10;
 
 /** Starts and ends qubes. Changes to one qube happen one after another. */
-export class Power {
+export class SandboxPower {
   private readonly running = new Map<QubeRecord, Machine>();
   private readonly turns = new WeakMap<QubeRecord, Promise<unknown>>();
 

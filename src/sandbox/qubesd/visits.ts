@@ -1,5 +1,5 @@
 import type { Entrance, Machines } from '../machines/machines.ts';
-import { netvmOf, type Holder } from '../model/properties.ts';
+import { netvmOf, type PropertyHolder } from '../model/properties.ts';
 import type { QubeRecord } from '../model/state.ts';
 import type { System } from './call.ts';
 
@@ -18,7 +18,7 @@ export class Visits {
 
   private borrow(qube: QubeRecord): QubeRecord[] {
     const chain = [];
-    for (let link: Holder = qube; link; link = netvmOf(this.system.fleet, link)) {
+    for (let link: PropertyHolder = qube; link; link = netvmOf(this.system.fleet, link)) {
       const loan = this.borrowed.get(link) ?? { was: link.power, visitors: 0 };
       loan.visitors++;
       this.borrowed.set(link, loan);

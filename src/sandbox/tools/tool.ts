@@ -27,10 +27,10 @@ export interface Tool {
   readonly run: (invocation: Invocation) => Promise<number | void>;
 }
 
-class UsageError extends QctlError {}
+class ToolUsageError extends QctlError {}
 
 export function misuse(message: string): never {
-  throw new UsageError(message);
+  throw new ToolUsageError(message);
 }
 
 export function print(lines: Iterable<string>): void {
@@ -106,7 +106,7 @@ export async function runTool(name: string, tool: Tool, args: readonly string[])
     const flags = { has: (flag: string) => given.has(flag), value: (flag: string) => values(flag).at(-1), values };
     return (await tool.run({ admin: new AdminClient(site.qubesdSocket), site, words, ...flags })) ?? 0;
   } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
+    if (!(error instanceof ToolUsageError)) throw error;
     process.stderr.write(`${usage}\n${name}: error: ${error.message}\n`);
     return 2;
   }

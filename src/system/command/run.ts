@@ -9,10 +9,10 @@ import type { CommandOptions } from './args.ts';
 import { commandEnvironment } from './environment.ts';
 
 /** What Salt's `cmd.run_all` returns. A command left in the background has no status. */
-export type CommandResult = { pid: number; retcode: number | null; stdout: string; stderr: string };
+export type RunAllResult = { pid: number; retcode: number | null; stdout: string; stderr: string };
 
 export interface CommandEnd {
-  readonly result: CommandResult;
+  readonly result: RunAllResult;
   readonly timedOut: boolean;
 }
 

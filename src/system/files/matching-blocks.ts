@@ -2,7 +2,7 @@
 export const MAX_DIFF_STEPS = 20_000_000;
 
 /** `size` lines that are equal, from line `a` of the old text and line `b` of the new. */
-export interface Block {
+export interface MatchingBlock {
   readonly a: number;
   readonly b: number;
   readonly size: number;
@@ -22,11 +22,11 @@ function indexLines(lines: readonly string[]): Map<string, number[]> {
 }
 
 /** The runs of lines that two texts share, chosen as Python's difflib chooses them: the longest first, then each side. */
-export function matchingBlocks(before: readonly string[], after: readonly string[]): Block[] {
+export function matchingBlocks(before: readonly string[], after: readonly string[]): MatchingBlock[] {
   const places = indexLines(after);
   let steps = 0;
 
-  function longest([aFrom, aTo, bFrom, bTo]: Region): Block {
+  function longest([aFrom, aTo, bFrom, bTo]: Region): MatchingBlock {
     let [a, b, size] = [aFrom, bFrom, 0];
     let runs = new Map<number, number>();
     for (let i = aFrom; i < aTo && steps < MAX_DIFF_STEPS; i++) {
@@ -46,7 +46,7 @@ export function matchingBlocks(before: readonly string[], after: readonly string
     return { a, b, size };
   }
 
-  const blocks: Block[] = [];
+  const blocks: MatchingBlock[] = [];
   const regions: Region[] = [[0, before.length, 0, after.length]];
   for (let region; (region = regions.pop());) {
     const [aFrom, aTo, bFrom, bTo] = region;

@@ -8,7 +8,7 @@ export const MAX_TEXT_BYTES = 64 * 1024 * 1024;
 /** Up to this size, two files are compared byte by byte. Larger ones are hashed where they lie. */
 export const MAX_COMPARE_BYTES = 256 * 1024;
 
-export interface Digest {
+export interface PayloadDigest {
   readonly algorithm: HashAlgorithm;
   readonly hex: string;
 }
@@ -16,7 +16,7 @@ export interface Digest {
 /** The bytes that a file should hold, wherever they are now. Nothing is moved until it is asked for. */
 export interface Payload {
   /** Known ahead, so that a download can be skipped. */
-  readonly digest?: Digest;
+  readonly digest?: PayloadDigest;
   /** Even its size may cost a download. */
   readonly isRemote?: boolean;
   size(): Promise<number>;
@@ -72,7 +72,7 @@ export function servedPayload(host: Host, files: FileServer, file: ServedFile): 
 }
 
 /** A file on the host, which `locate` may first have to download. */
-export function hostPayload(host: Host, locate: () => Promise<string>, digest?: Digest): Payload {
+export function hostPayload(host: Host, locate: () => Promise<string>, digest?: PayloadDigest): Payload {
   const onHost = once(locate);
   const size = once(async () => (await host.stat(await onHost(), { follow: true }))?.size ?? 0);
   return {

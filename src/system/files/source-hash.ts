@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { HashAlgorithm } from '../../engine/host/host.ts';
-import type { Digest } from './payload.ts';
+import type { PayloadDigest } from './payload.ts';
 
 export const HASH_ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
 const HEX_LENGTHS: Readonly<Record<HashAlgorithm, number>> = {
@@ -13,13 +13,13 @@ const HEX_LENGTHS: Readonly<Record<HashAlgorithm, number>> = {
   sha512: 128,
 };
 
-function digestOf(hex: string): Digest | undefined {
+function digestOf(hex: string): PayloadDigest | undefined {
   const algorithm = HASH_ALGORITHMS.find((name) => HEX_LENGTHS[name] === hex.length);
   return algorithm && /^[\da-f]+$/i.test(hex) ? { algorithm, hex: hex.toLowerCase() } : undefined;
 }
 
 /** Reads `sha256=HEX`, or a bare hash whose length tells its kind. */
-export function parseDigest(text: string): Digest {
+export function parseDigest(text: string): PayloadDigest {
   const [hex = '', named] = text.split('=', 2).reverse();
   const digest = digestOf(hex.trim());
   if (!digest) {
@@ -42,7 +42,7 @@ function isAbout(line: string, name: string): boolean {
 }
 
 /** The hash listed for the first of `names` that has one, or else the first hash of all. */
-export function findDigest(listing: string, names: readonly (string | undefined)[]): Digest | undefined {
+export function findDigest(listing: string, names: readonly (string | undefined)[]): PayloadDigest | undefined {
   const entries = listing.split('\n').flatMap((line) => {
     const digest = digestOf(/(?<![a-z\d])[a-f\d]{32,128}(?![a-z\d])/i.exec(line)?.[0] ?? '');
     return digest ? [{ line: line.trim(), digest }] : [];

@@ -11,7 +11,7 @@ import { parseSaltUrl } from '../../engine/fileserver/address.ts';
 import type { ServedFile } from '../../engine/fileserver/file-server.ts';
 import { HostLostError } from '../../engine/host/host.ts';
 import { download, redact } from './download.ts';
-import { hostPayload, memoryPayload, once, servedPayload, type Digest, type Payload } from './payload.ts';
+import { hostPayload, memoryPayload, once, servedPayload, type PayloadDigest, type Payload } from './payload.ts';
 import { MissingKeyError, refuseUnsignedText, verifySignature, type SignatureRequest } from './signature.ts';
 import { findDigest, parseDigest } from './source-hash.ts';
 import { applyTemplate, type StateVariables, type TemplateRequest } from './template.ts';
@@ -47,7 +47,7 @@ export interface SourceFile extends Payload {
   readonly mode?: number;
 }
 
-interface Found extends SourceFile {
+interface FoundSource extends SourceFile {
   readonly served?: ServedFile;
 }
 
@@ -58,13 +58,13 @@ async function findServed(
   saltenv: string,
   path: string,
   address: string,
-): Promise<Found | undefined> {
+): Promise<FoundSource | undefined> {
   const served = await files.find(saltenv, path);
   return served && { address, mode: served.mode & 0o7777, served, ...servedPayload(host, files, served) };
 }
 
 /** A download is taken to exist, and is not started yet. */
-async function find(context: Context, address: string, verifyTls?: boolean): Promise<Found | undefined> {
+async function find(context: Context, address: string, verifyTls?: boolean): Promise<FoundSource | undefined> {
   const { host } = context;
   const inRoots = parseSaltUrl(address, context.saltenv);
   if (inRoots) return findServed(context, inRoots.saltenv, inRoots.path, address);
@@ -90,7 +90,7 @@ function notFound(address: string, context: Context): QctlError {
   return new MissingSourceError(`Local file source ${address} does not exist`, { hint });
 }
 
-async function choose(context: Context, request: SourceRequest): Promise<{ found: Found; hash?: string }> {
+async function choose(context: Context, request: SourceRequest): Promise<{ found: FoundSource; hash?: string }> {
   const { source = null, source_hash, verify_ssl } = request;
   if (!Array.isArray(source)) {
     const found = await find(context, str(source), verify_ssl);
@@ -158,7 +158,7 @@ async function expectedDigest(
   request: SourceRequest,
   address: string,
   hash: string,
-): Promise<Digest> {
+): Promise<PayloadDigest> {
   if (!namesFile(hash)) return parseDigest(hash);
   const listing = await find(context, hash, request.verify_ssl);
   if (!listing) throw new QctlError(`Source hash file ${hash} not found`);
@@ -175,7 +175,12 @@ async function expectedDigest(
 }
 
 /** The file, which can be had only once it has matched its hash. As in Salt, a salt:// file is trusted as it is. */
-async function verified(context: Context, request: SourceRequest, found: Found, hash?: string): Promise<Found> {
+async function verified(
+  context: Context,
+  request: SourceRequest,
+  found: FoundSource,
+  hash?: string,
+): Promise<FoundSource> {
   const { address } = found;
   const hashIsSigned = request.source_hash_sig && hash && namesFile(hash) && !request.skip_verify;
   if (request.source_hash_sig && !hashIsSigned) {
@@ -203,7 +208,7 @@ async function verified(context: Context, request: SourceRequest, found: Found, 
 
 async function rendered(
   context: Context,
-  file: Found,
+  file: FoundSource,
   request: TemplateRequest,
   variables?: StateVariables,
 ): Promise<SourceFile> {

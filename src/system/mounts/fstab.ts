@@ -4,10 +4,10 @@ import type { Host } from '../../engine/host/host.ts';
 import { editConfig, readLines } from '../config-file.ts';
 
 const FIELDS = ['device', 'name', 'fstype', 'opts', 'dump', 'pass_num'] as const;
-type Field = (typeof FIELDS)[number];
+type FstabField = (typeof FIELDS)[number];
 
 /** `name` is the mount point. */
-export type FstabEntry = Readonly<Record<Field, string>>;
+export type FstabEntry = Readonly<Record<FstabField, string>>;
 
 /** One device of these types may well be mounted in several places. */
 const KNOWN_BY_PLACE =
@@ -73,7 +73,7 @@ export class Fstab {
     entry: FstabEntry,
     { match_on = ['auto'], not_change = false } = {},
   ): { verdict: 'present' | 'new' | 'change'; old?: FstabEntry; write: () => Promise<void> } {
-    const sharing = (fields: readonly Field[]): FstabEntry[] =>
+    const sharing = (fields: readonly FstabField[]): FstabEntry[] =>
       this.entries().filter((other) => fields.every((field) => other[field] === entry[field]));
     const [old] = [FIELDS, ...keysFor(entry, match_on)].flatMap(sharing);
     if (old && (not_change || sharing(FIELDS).includes(old)))
@@ -89,7 +89,7 @@ export class Fstab {
 }
 
 /** The sets of fields by which to look for an earlier entry, best first. */
-function keysFor({ name, fstype }: FstabEntry, matchOn: readonly string[]): Field[][] {
+function keysFor({ name, fstype }: FstabEntry, matchOn: readonly string[]): FstabField[][] {
   if (matchOn.join() === 'auto')
     return !name.startsWith('/') ? [['device']] : KNOWN_BY_PLACE.includes(fstype) ? [['name']] : [['name'], ['device']];
   const fields = FIELDS.filter((field) => matchOn.includes(field));

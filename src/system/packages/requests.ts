@@ -12,7 +12,7 @@ export interface Request {
   readonly source?: string;
 }
 
-export interface RequestArgs {
+export interface PackageRequestArgs {
   readonly name?: string;
   readonly version?: string;
   readonly pkgs?: readonly NamedPackage[];
@@ -21,7 +21,7 @@ export interface RequestArgs {
 }
 
 /** The packages that `name`, `pkgs` or `sources` ask for, each once. */
-export function requestsOf(manager: PackageManager, args: RequestArgs): Request[] {
+export function requestsOf(manager: PackageManager, args: PackageRequestArgs): Request[] {
   const { name, version, pkgs, sources } = args;
   if (pkgs?.length && sources?.length) throw new QctlError('Only one of "pkgs" and "sources" is permitted.');
   const entries = sources?.length ? sources : (pkgs ?? (name === undefined ? [] : [{ name, value: version }]));

@@ -23,10 +23,10 @@ import { itemOf, sliceOf } from '../subscript.ts';
 import { codePoints } from '../text.ts';
 import { PyTuple, type Value } from '../value.ts';
 
-type Method = Builtin<string>;
+type StrMethod = Builtin<string>;
 
 /** A method that looks only between `start` and `end`. Past the end of the string there is no part at all. */
-function within(look: (part: string | undefined, sought: Value, offset: number) => Value): Method {
+function within(look: (part: string | undefined, sought: Value, offset: number) => Value): StrMethod {
   return takes({ sub: anything, start: optional(integer), end: optional(integer) }, (self, { sub, start, end }) => {
     if (start === undefined && end === undefined) return look(self, sub, 0);
     const { length } = codePoints(self);
@@ -37,7 +37,7 @@ function within(look: (part: string | undefined, sought: Value, offset: number) 
   });
 }
 
-function finder(direction: 'indexOf' | 'lastIndexOf', required: boolean): Method {
+function finder(direction: 'indexOf' | 'lastIndexOf', required: boolean): StrMethod {
   return within((part, sought, offset) => {
     const needle = text(sought);
     const at = part?.[direction](needle) ?? -1;
@@ -46,23 +46,23 @@ function finder(direction: 'indexOf' | 'lastIndexOf', required: boolean): Method
   });
 }
 
-function affix(end: 'startsWith' | 'endsWith'): Method {
+function affix(end: 'startsWith' | 'endsWith'): StrMethod {
   return within((part, sought) =>
     (sought instanceof PyTuple ? sought.items : [sought]).some((one) => part?.[end](text(one))),
   );
 }
 
-function splitter(split: typeof strings.split): Method {
+function splitter(split: typeof strings.split): StrMethod {
   return takes({ sep: optional(text), maxsplit: withDefault(integer, -1) }, (self, { sep, maxsplit }) =>
     split(self, sep, maxsplit),
   );
 }
 
-function stripper(side: 'left' | 'right' | 'both'): Method {
+function stripper(side: 'left' | 'right' | 'both'): StrMethod {
   return takes({ chars: optional(text) }, (self, { chars }) => strings.strip(self, chars, side));
 }
 
-function justifier(side: 'left' | 'right' | 'center'): Method {
+function justifier(side: 'left' | 'right' | 'center'): StrMethod {
   return takes({ width: integer, fillchar: withDefault(text, ' ') }, (self, { width, fillchar }) =>
     strings.justify(self, width, side, fillchar),
   );
@@ -79,7 +79,7 @@ function translationTable(from: Value, to: string | undefined, dropped = ''): Py
 }
 
 /** The methods that never wait. */
-export const TEXT_METHODS: Table<Method> = {
+export const TEXT_METHODS: Table<StrMethod> = {
   capitalize: plain(strings.capitalize),
   casefold: plain((self) => self.toUpperCase().toLowerCase().replaceAll('ς', 'σ')),
   center: justifier('center'),

@@ -6,7 +6,7 @@ import type { Backend, ListedEntry, StoredFile } from '../backend.ts';
 import type { RefChooser } from './ref-chooser.ts';
 import type { Ref, Repository, TreeEntry } from './repository.ts';
 
-type Tree = ReadonlyMap<string, TreeEntry>;
+type GitTree = ReadonlyMap<string, TreeEntry>;
 
 const joined = (...parts: string[]): string => parts.filter(Boolean).join('/');
 
@@ -19,7 +19,7 @@ function below(folder: string, file: string): string | undefined {
 /** What one remote has committed. */
 export class GitBackend implements Backend {
   #refs: Promise<Ref[]> | undefined;
-  readonly #trees = new Map<string, Promise<Tree>>();
+  readonly #trees = new Map<string, Promise<GitTree>>();
 
   constructor(
     private readonly repository: Repository,
@@ -103,7 +103,7 @@ export class GitBackend implements Backend {
     return undefined;
   }
 
-  private tree({ commit }: Ref): Promise<Tree> {
+  private tree({ commit }: Ref): Promise<GitTree> {
     const tree = this.#trees.get(commit) ?? this.repository.tree(commit);
     this.#trees.set(commit, tree);
     return tree;
@@ -115,7 +115,7 @@ export class GitBackend implements Backend {
 
   /** Follows links, but only within the commit. */
   private async resolve(
-    tree: Tree,
+    tree: GitTree,
     file: string,
     hops = 0,
   ): Promise<{ entry: TreeEntry; realPath: string } | undefined> {

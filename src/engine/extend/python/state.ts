@@ -5,7 +5,7 @@ import { sequenceItems } from '../../../base/python/iterate.ts';
 import { str, typeName } from '../../../base/python/repr.ts';
 import type { Value } from '../../../base/python/value.ts';
 import type { ArgShape } from '../../context/arg.ts';
-import type { StateResult } from '../../apply/result.ts';
+import type { ChunkResult } from '../../apply/result.ts';
 import { bindArguments } from '../../context/bind-args.ts';
 import type { StateContext, StateDefinition } from '../../context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../context/plan.ts';
@@ -17,7 +17,7 @@ import { PythonSession, type Served } from './session.ts';
 /** Salt hands these to `**kwargs`, though they are the runner's. */
 const HANDED_ON = ['name', 'names', 'aggregate', 'provider', 'force_reload_modules'];
 
-function resultOf(fn: string, returned: Value, { exchange }: Served): StateResult {
+function resultOf(fn: string, returned: Value, { exchange }: Served): ChunkResult {
   const fault = (problem: string): QctlError =>
     new QctlError(`${fn} ${problem}`, { hint: 'A state returns a dict with name, result, changes and comment.' });
   if (!(returned instanceof PyDict)) throw fault(`returned a ${typeName(returned)}`);
@@ -49,13 +49,13 @@ function argumentsOf(
 }
 
 /** What a dry run has returned, as the plan that the runner reports in the same words. */
-function planOf({ result, changes, comment, warnings }: StateResult): Plan {
+function planOf({ result, changes, comment, warnings }: ChunkResult): Plan {
   if (result === false) return { ...failed(comment, changes), warnings };
   if (result && changes.size === 0) return { ...unchanged(comment), warnings };
   return { ...change(changes, () => undefined, { would: comment }), certain: result ?? undefined, warnings };
 }
 
-function outcomeOf({ result, changes, comment, warnings = [] }: StateResult, { emit, state }: StateContext): Outcome {
+function outcomeOf({ result, changes, comment, warnings = [] }: ChunkResult, { emit, state }: StateContext): Outcome {
   for (const message of warnings) emit({ type: 'warning', diagnostic: { message, location: state.location } });
   return { failed: result === false, changes, comment };
 }
@@ -66,7 +66,7 @@ export function pythonState(fn: string, candidates: readonly Candidate[], builtI
   const { paths } = placesOf(declared)!;
   const [family, fun = ''] = fn.split('.');
 
-  async function run(name: string, low: PyDict, context: StateContext): Promise<StateResult> {
+  async function run(name: string, low: PyDict, context: StateContext): Promise<ChunkResult> {
     const internal = low.keys().filter((key) => isRunnersKey(str(key)) && !HANDED_ON.includes(str(key)));
     const message = { type: 'state', name, paths, low, internal };
     const served = await PythonSession.request(context, { message, enters: paths, given: low });

@@ -9,7 +9,7 @@ import {
   type FunctionDefinition,
 } from '../../../engine/context/define-function.ts';
 import { commandArgs, type CommandOptions } from '../../../system/command/args.ts';
-import { runCommand, type CommandResult } from '../../../system/command/run.ts';
+import { runCommand, type RunAllResult } from '../../../system/command/run.ts';
 import { renderCommand } from '../../../system/command/template.ts';
 
 export const pythonShell = arg.boolean(
@@ -20,7 +20,7 @@ export const usesShell = (given: boolean | undefined, { fromCommandLine, setting
   given ?? (fromCommandLine || settings.get('cmd_safe') === false);
 
 /** Makes the status of the command that of the call. */
-export function passOnStatus(result: CommandResult, options: CommandOptions, context: FunctionContext): CommandResult {
+export function passOnStatus(result: RunAllResult, options: CommandOptions, context: FunctionContext): RunAllResult {
   if (result.retcode && !options.ignore_retcode) context.setExitCode(1);
   return result;
 }
@@ -48,7 +48,7 @@ function warnOfIgnored(name: string, { emit }: FunctionContext): void {
 
 function commandFunction(
   summary: string,
-  pick: (result: CommandResult) => Data,
+  pick: (result: RunAllResult) => Data,
   defaults: CommandOptions = {},
 ): FunctionDefinition {
   return defineFunction({

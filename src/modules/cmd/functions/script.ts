@@ -4,11 +4,11 @@ import { str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
 import { commandArgs } from '../../../system/command/args.ts';
-import type { CommandResult } from '../../../system/command/run.ts';
+import type { RunAllResult } from '../../../system/command/run.ts';
 import { openScript, runScript, scriptArgs } from '../../../system/command/script.ts';
 import { passOnStatus, pythonShell, usesShell } from './run.ts';
 
-function scriptFunction(summary: string, pick: (result: CommandResult) => Data): FunctionDefinition {
+function scriptFunction(summary: string, pick: (result: RunAllResult) => Data): FunctionDefinition {
   const { args, ...others } = scriptArgs;
   const source = arg.string('The script: a salt:// or http(s) address, or a path on the target.').required();
   return defineFunction({

@@ -7,7 +7,7 @@ import type { Value } from '../../../base/python/value.ts';
 import { sourceOf } from '../../../base/source.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { failed, type Outcome } from '../../../engine/context/plan.ts';
-import type { CommandResult } from '../../../system/command/run.ts';
+import type { RunAllResult } from '../../../system/command/run.ts';
 
 export const statefulArg = arg.custom(
   'True, False or a list with `test_name`',
@@ -41,7 +41,7 @@ function reportIn(stdout: string): { report: Value | undefined; before: string }
 }
 
 /** The outcome of a command that speaks for itself. */
-export function statefulOutcome(result: CommandResult): Outcome {
+export function statefulOutcome(result: RunAllResult): Outcome {
   const hasFailed = Boolean(result.retcode);
   if (!result.stdout) return { failed: hasFailed, changes: {}, comment: result.stderr };
   const { report, before } = reportIn(result.stdout);

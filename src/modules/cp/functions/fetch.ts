@@ -22,9 +22,9 @@ const dest = arg.string('Where to put it on the target.').required();
 const makedirs = arg.flag('Make missing folders.');
 const { source_hash, verify_ssl, use_etag } = sourceArgs;
 
-type Located = ({ readonly served: ServedFile } | { readonly onHost: string }) & { size: number; mode: number };
+type FetchSource = ({ readonly served: ServedFile } | { readonly onHost: string }) & { size: number; mode: number };
 
-async function locate(context: Context, address: string, saltenv = context.saltenv): Promise<Located | undefined> {
+async function locate(context: Context, address: string, saltenv = context.saltenv): Promise<FetchSource | undefined> {
   const url = parseSaltUrl(address, saltenv);
   if (url) {
     const served = await context.files.find(url.saltenv, url.path);
@@ -35,7 +35,7 @@ async function locate(context: Context, address: string, saltenv = context.salte
   return found?.kind === 'file' ? { onHost, size: found.size, mode: found.mode } : undefined;
 }
 
-const contentOf = ({ files }: Context, file: Located): Content =>
+const contentOf = ({ files }: Context, file: FetchSource): Content =>
   'served' in file ? files.stream(file.served) : { copyOf: file.onHost };
 
 /** The path that was written, or False where its folder is missing. */

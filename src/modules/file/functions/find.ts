@@ -37,13 +37,13 @@ const findArgs = {
   exec: arg.unsupported('Use cmd.run.'),
 };
 
-type Args = ArgValues<typeof findArgs>;
+type FindArgs = ArgValues<typeof findArgs>;
 
 const LETTERS = { file: 'f', directory: 'd', link: 'l', other: '?' };
 const SECONDS: Readonly<Record<string, number>> = { w: 604_800, d: 86_400, h: 3600, m: 60, s: 1 };
 const wordsOf = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 
-function hasName(file: string, { name, iname, regex, iregex }: Args): boolean {
+function hasName(file: string, { name, iname, regex, iregex }: FindArgs): boolean {
   const base = posix.basename(file);
   return (
     (name === undefined || fnmatch(base, name)) &&
@@ -71,7 +71,7 @@ function hasAge({ mtime }: WalkedFile, text: string): boolean {
 async function qualifies(
   host: Host,
   entry: WalkedFile,
-  { type, size, mtime, owner, group, grep }: Args,
+  { type, size, mtime, owner, group, grep }: FindArgs,
 ): Promise<boolean> {
   if (
     (type && !type.includes(LETTERS[entry.kind])) ||

@@ -25,7 +25,7 @@ const blockArgs = {
   show_changes: showChangesArg,
 };
 
-type Args = ArgValues<typeof blockArgs>;
+type BlockArgs = ArgValues<typeof blockArgs>;
 
 /** The accumulators that name this state, or else all of the file's. */
 function accumulatedLines(context: StateContext, name: string): string[] {
@@ -35,7 +35,7 @@ function accumulatedLines(context: StateContext, name: string): string[] {
 }
 
 /** The text with the body of every block replaced; nothing if it has no block. */
-function refill(lines: readonly string[], body: string, { marker_start, marker_end }: Args): string | undefined {
+function refill(lines: readonly string[], body: string, { marker_start, marker_end }: BlockArgs): string | undefined {
   let [text, inside, found] = ['', false, false];
   for (const line of lines) {
     if (inside && line.includes(marker_end)) {
@@ -48,7 +48,7 @@ function refill(lines: readonly string[], body: string, { marker_start, marker_e
   return found ? text : undefined;
 }
 
-function placeForBlock(lines: readonly string[], args: Args): number {
+function placeForBlock(lines: readonly string[], args: BlockArgs): number {
   if (args.prepend_if_not_found) return 0;
   if (args.append_if_not_found) return lines.length;
   const neighbour = args.insert_before_match || args.insert_after_match;

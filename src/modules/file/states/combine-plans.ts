@@ -6,7 +6,7 @@ import { failed, type Outcome } from '../../../engine/context/plan.ts';
 import { HostLostError } from '../../../engine/host/host.ts';
 
 /** What one path of many came to. */
-export type Part<Result> = readonly [name: string, result: Result];
+export type PathResult<Result> = readonly [name: string, result: Result];
 
 /** Turns an error into a failure of that one path, so that the others go on. */
 export async function contained<Result>(work: () => Promise<Result>): Promise<Result | ReturnType<typeof failed>> {
@@ -19,7 +19,7 @@ export async function contained<Result>(work: () => Promise<Result>): Promise<Re
 }
 
 /** The outcomes of many paths as one, with each path's changes and comment under its name. */
-export function combine(parts: readonly Part<Outcome>[]): { failed: boolean; changes: PyDict; comment: string } {
+export function combine(parts: readonly PathResult<Outcome>[]): { failed: boolean; changes: PyDict; comment: string } {
   const changed = parts.map(([name, { changes }]) => [name, toDict(changes ?? {})] as const);
   const anyFailed = parts.some(([, outcome]) => outcome.failed);
   const worthTelling = parts.filter(([, outcome]) => outcome.comment && (outcome.failed || !anyFailed));

@@ -19,9 +19,9 @@ import {
 import { walk } from '../../../system/files/walk.ts';
 import { overlap } from '../../../system/overlap.ts';
 
-type Located = FileInfo & { readonly path: string };
+type CopySource = FileInfo & { readonly path: string };
 
-async function isSameEntry(host: Host, original: Located, copy: Located, owner: Attributes): Promise<boolean> {
+async function isSameEntry(host: Host, original: CopySource, copy: CopySource, owner: Attributes): Promise<boolean> {
   const wanted = { ...original, ...owner };
   if ((['kind', 'mode', 'uid', 'gid', 'linkTarget'] as const).some((key) => wanted[key] !== copy[key])) return false;
   return (
@@ -36,7 +36,7 @@ async function isSameEntry(host: Host, original: Located, copy: Located, owner: 
 }
 
 /** Whether copying again would change nothing. */
-async function isCopyOf(host: Host, original: Located, copy: Located, owner: Attributes): Promise<boolean> {
+async function isCopyOf(host: Host, original: CopySource, copy: CopySource, owner: Attributes): Promise<boolean> {
   if (!(await isSameEntry(host, original, copy, owner))) return false;
   if (copy.kind !== 'directory') return true;
   const [originals, copies] = await Promise.all([walk(host, original.path), walk(host, copy.path)]);

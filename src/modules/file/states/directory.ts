@@ -41,9 +41,9 @@ const directoryArgs = {
   ...windowsArgs,
 };
 
-type Args = ArgValues<typeof directoryArgs> & { readonly name: string };
+type DirectoryArgs = ArgValues<typeof directoryArgs> & { readonly name: string };
 
-function checkArguments(args: Args): void {
+function checkArguments(args: DirectoryArgs): void {
   const { recurse } = args;
   if (args.clean && args.max_depth !== undefined) throw new QctlError('Cannot specify both max_depth and clean');
   if (recurse.some((word) => !RECURSE_WORDS.includes(word)))
@@ -53,7 +53,7 @@ function checkArguments(args: Args): void {
   }
 }
 
-async function planCreation(host: Host, args: Args, wanted: Permissions, obstacle?: FileInfo): Promise<Plan> {
+async function planCreation(host: Host, args: DirectoryArgs, wanted: Permissions, obstacle?: FileInfo): Promise<Plan> {
   const { name, force, backupname } = args;
   const kind = obstacle?.kind === 'link' ? 'Symlink' : 'File';
   const backup = obstacle && backupname ? await absolutePath(host, backupname) : undefined;
@@ -77,7 +77,7 @@ async function planCreation(host: Host, args: Args, wanted: Permissions, obstacl
   return change({ forced: forced('would be'), ...made }, apply, folderComments(name, made));
 }
 
-async function adjustmentsBelow(host: Host, args: Args, wanted: Permissions): Promise<Adjustment[]> {
+async function adjustmentsBelow(host: Host, args: DirectoryArgs, wanted: Permissions): Promise<Adjustment[]> {
   const { recurse, max_depth = Infinity } = args;
   if (recurse.length === 0) return [];
   const unset = (['user', 'group'] as const).find((word) => recurse.includes(word) && wanted[word] === undefined);
@@ -102,7 +102,12 @@ async function adjustmentsBelow(host: Host, args: Args, wanted: Permissions): Pr
   return adjustments.flat();
 }
 
-async function planUpkeep(context: StateContext, args: Args, wanted: Permissions, found: FileInfo): Promise<Plan> {
+async function planUpkeep(
+  context: StateContext,
+  args: DirectoryArgs,
+  wanted: Permissions,
+  found: FileInfo,
+): Promise<Plan> {
   const { host } = context;
   const { name } = args;
   const itself = args.children_only ? [] : [await adjustmentOf(host, name, found, wanted, args.follow_symlinks)];

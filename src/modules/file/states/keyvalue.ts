@@ -30,7 +30,7 @@ const keyvalueArgs = {
   search_only: arg.unsupported('Use test=True, or file.search in unless.'),
 };
 
-type Args = ArgValues<typeof keyvalueArgs>;
+type KeyvalueArgs = ArgValues<typeof keyvalueArgs>;
 
 interface Setting {
   readonly key: string;
@@ -49,7 +49,7 @@ interface Edited {
   readonly count: number;
 }
 
-function settingsOf({ key, value = null, key_values, count }: Args): Setting[] {
+function settingsOf({ key, value = null, key_values, count }: KeyvalueArgs): Setting[] {
   const single = key !== undefined && value !== null;
   if (single && key_values) throw new QctlError('file.keyvalue can not combine key_values with key and value');
   const pairs = single ? [[key, value] as const] : [...(key_values ?? [])];
@@ -81,7 +81,7 @@ function separatorIn(rest: string, separator: string): string | undefined {
   return spaced + mark + (value ? after : separator.slice(separator.trimEnd().length));
 }
 
-function assignmentIn(line: string, settings: readonly Setting[], args: Args): SettingLine | undefined {
+function assignmentIn(line: string, settings: readonly Setting[], args: KeyvalueArgs): SettingLine | undefined {
   const [indent] = /^[ \t]*/.exec(line)!;
   const active = line.slice(indent.length);
   const bare = args.uncomment ? strip(active, args.uncomment, 'left') : active;
@@ -96,7 +96,7 @@ function assignmentIn(line: string, settings: readonly Setting[], args: Args): S
   return undefined;
 }
 
-function updateLines(original: string, settings: readonly Setting[], args: Args): Edited {
+function updateLines(original: string, settings: readonly Setting[], args: KeyvalueArgs): Edited {
   const lines = linesOf(original).map((line) => ({ line, found: assignmentIn(line, settings, args) }));
   // A line that is indented further than another with its key belongs to a block, such as sshd's Match.
   for (const { found } of lines)
@@ -123,7 +123,7 @@ function updateLines(original: string, settings: readonly Setting[], args: Args)
   return { text, diff, count };
 }
 
-function addMissing(edited: Edited, settings: readonly Setting[], args: Args): Edited {
+function addMissing(edited: Edited, settings: readonly Setting[], args: KeyvalueArgs): Edited {
   const lines = settings
     .filter(({ seen }) => !seen && args.count !== 0)
     .map(({ key, value }) => `${key}${args.separator}${str(value)}\n`);

@@ -28,7 +28,7 @@ import { openServed, sourceArgs } from '../../../system/files/source.ts';
 import { isTemplated, templateArgs } from '../../../system/files/template.ts';
 import { overlap } from '../../../system/overlap.ts';
 import { findStrays, NO_STRAYS } from './clean.ts';
-import { combine, contained, type Part } from './combine-plans.ts';
+import { combine, contained, type PathResult } from './combine-plans.ts';
 import { pathsOf, readSourceTree, sourceTreeArgs, type SourceTree } from './source-tree.ts';
 import { templateVariables } from './template-variables.ts';
 import { windowsArgs } from './windows-args.ts';
@@ -53,7 +53,7 @@ const recurseArgs = {
   ...windowsArgs,
 };
 
-type Args = ArgValues<typeof recurseArgs>;
+type RecurseArgs = ArgValues<typeof recurseArgs>;
 
 /** For `clean`, where a file is in the place of a folder or the other way round. */
 function planReplacement(host: Host, name: string, planAnew: () => Promise<Plan>): Plan {
@@ -80,7 +80,7 @@ async function planSubfolder(host: Host, name: string, wanted: Permissions, clea
 
 async function planCopy(
   context: StateContext,
-  args: Args,
+  args: RecurseArgs,
   owner: Permissions,
   saltenv: string,
   file: SourceTree['files'][number],
@@ -105,11 +105,11 @@ async function planCopy(
 function planEach<Item extends { name: string }>(
   items: readonly Item[],
   plan: (item: Item) => Promise<Plan>,
-): Promise<Part<Plan>[]> {
+): Promise<PathResult<Plan>[]> {
   return overlap(items, async (item) => [item.name, await contained(() => plan(item))]);
 }
 
-async function applyPart([name, plan]: Part<Plan>): Promise<Part<Outcome>> {
+async function applyPart([name, plan]: PathResult<Plan>): Promise<PathResult<Outcome>> {
   const outcome = await contained(() => carryOut(plan));
   return [name, outcome.failed ? outcome : { changes: outcome.changes }];
 }
@@ -148,7 +148,7 @@ export const recurse = defineState({
       args.clean && found ? findStrays(context, top, args.exclude_pat, pathsOf(tree)) : NO_STRAYS,
     ]);
     const parts = [...folders, ...links, ...files];
-    const removals: Part<Outcome> = ['removed', { comment: strays.all.join('\n') }];
+    const removals: PathResult<Outcome> = ['removed', { comment: strays.all.join('\n') }];
     const pending = parts.filter(([, plan]) => plan.kind !== 'unchanged');
     const dry = await Promise.all(pending.map(async ([name, plan]) => [name, await carryOut(plan, true)] as const));
     const foreseen = combine([...dry, removals]);
@@ -158,7 +158,7 @@ export const recurse = defineState({
 
     const apply = async (): Promise<Outcome> => {
       await makeFolders(host, top, attributesOf(forFolders));
-      const done: Part<Outcome>[] = [];
+      const done: PathResult<Outcome>[] = [];
       // Salt does not report making the top folder.
       for (const folder of folders) if (found || folder[0] !== top) done.push(await applyPart(folder));
       const outcome = combine([...done, ...(await overlap([...links, ...files], applyPart))]);

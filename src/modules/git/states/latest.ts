@@ -5,7 +5,7 @@ import { redact } from '../../../system/files/download.ts';
 import { Git } from '../../../system/git.ts';
 import { failureOf, flags, operand } from '../../../system/tool.ts';
 import { latestArgs, type LatestArgs } from './latest-args.ts';
-import { fetchRefs, localRefs, parseRefs, resolveRevision, type Refs, type Wanted } from './remote.ts';
+import { fetchRefs, localRefs, parseRefs, resolveRevision, type Refs, type RemoteRevision } from './remote.ts';
 import { inspectTarget, newClone, occupied, replaceContents } from './target.ts';
 import { settleCheckout } from './tracking.ts';
 import { planUpdate } from './update.ts';
@@ -24,7 +24,7 @@ function planClone(
   { host }: Context,
   outside: Git,
   given: LatestArgs,
-  wanted: Wanted | undefined,
+  wanted: RemoteRevision | undefined,
   clear: boolean,
 ): Plan {
   const { name, target, branch } = given;

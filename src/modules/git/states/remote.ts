@@ -6,7 +6,7 @@ import type { LatestArgs } from './latest-args.ts';
 export type Refs = ReadonlyMap<string, string>;
 
 /** What `rev` means on the remote. */
-export interface Wanted {
+export interface RemoteRevision {
   readonly kind: 'head' | 'branch' | 'tag' | 'commit';
   /** For the kind `commit`, it may be abbreviated. */
   readonly commit: string;
@@ -25,7 +25,7 @@ export function tagsOf(refs: Refs): Set<string> {
 }
 
 /** Nothing for the HEAD of an empty repository. */
-export function resolveRevision(refs: Refs, { rev, depth }: LatestArgs): Wanted | undefined {
+export function resolveRevision(refs: Refs, { rev, depth }: LatestArgs): RemoteRevision | undefined {
   const meanings = [
     ['head', rev === 'HEAD' ? refs.get('HEAD') : undefined],
     ['branch', refs.get(`refs/heads/${rev}`)],

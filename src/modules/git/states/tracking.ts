@@ -1,6 +1,6 @@
 import type { Git } from '../../../system/git.ts';
 import type { LatestArgs } from './latest-args.ts';
-import type { Wanted } from './remote.ts';
+import type { RemoteRevision } from './remote.ts';
 
 /** Such as `origin/main`. It is read from the settings, since a shallow clone may have no such ref. */
 async function upstreamOf(git: Git, branch: string): Promise<string | null> {
@@ -15,7 +15,7 @@ export async function trackingChange(
   git: Git,
   branch: string | undefined,
   { remote, rev }: LatestArgs,
-  { kind }: Wanted,
+  { kind }: RemoteRevision,
 ): Promise<{ old: string | null; new: string | null } | undefined> {
   if (branch === undefined || kind === 'head') return undefined;
   const change = { old: await upstreamOf(git, branch), new: kind === 'branch' ? `${remote}/${rev}` : null };
@@ -23,7 +23,7 @@ export async function trackingChange(
 }
 
 /** What is left to do once HEAD is at the right commit. */
-export async function settleCheckout(git: Git, given: LatestArgs, wanted: Wanted): Promise<void> {
+export async function settleCheckout(git: Git, given: LatestArgs, wanted: RemoteRevision): Promise<void> {
   const branch = await git.branch();
   const tracking = await trackingChange(git, branch, given, wanted);
   if (tracking?.new) {

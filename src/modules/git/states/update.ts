@@ -6,7 +6,7 @@ import { redact } from '../../../system/files/download.ts';
 import type { Git } from '../../../system/git.ts';
 import { failureOf, flags } from '../../../system/tool.ts';
 import type { LatestArgs } from './latest-args.ts';
-import { fetchRefs, localRefs, tagsOf, type Refs, type Wanted } from './remote.ts';
+import { fetchRefs, localRefs, tagsOf, type Refs, type RemoteRevision } from './remote.ts';
 import { settleCheckout, trackingChange } from './tracking.ts';
 
 /** An existing clone, as it stands against the state. */
@@ -58,7 +58,7 @@ async function discardsWork(
 }
 
 /** A shallow clone fetches only what it is to be at. */
-function refspecs(given: LatestArgs, { kind }: Wanted): string[] {
+function refspecs(given: LatestArgs, { kind }: RemoteRevision): string[] {
   const branches = (glob: string): string => `refs/heads/${glob}:refs/remotes/${given.remote}/${glob}`;
   const tags = (glob: string): string => `+refs/tags/${glob}:refs/tags/${glob}`;
   const own = { head: ['HEAD'], branch: [branches(given.rev)], tag: [tags(given.rev)], commit: [] }[kind];
@@ -89,7 +89,7 @@ async function moveHead(
   await git.run(...(force ? ['reset', '--hard'] : ['merge', '--ff-only']), commit);
 }
 
-export async function planUpdate(git: Git, given: LatestArgs, wanted: Wanted, remoteRefs: Refs): Promise<Plan> {
+export async function planUpdate(git: Git, given: LatestArgs, wanted: RemoteRevision, remoteRefs: Refs): Promise<Plan> {
   const { name, target, remote, rev } = given;
   const found = await survey(git, given);
   const { head = null, switchTo } = found;

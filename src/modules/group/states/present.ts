@@ -17,11 +17,11 @@ const args = {
   delusers: arg.strings('Users that must not be members.'),
   members: arg.strings('All the members. It cannot be used with `addusers` or `delusers`.'),
 };
-type Args = ArgValues<typeof args> & { readonly name: string };
+type GroupArgs = ArgValues<typeof args> & { readonly name: string };
 
-type Differences = Partial<Pick<Args, 'gid' | 'addusers' | 'delusers'>>;
+type GroupDifferences = Partial<Pick<GroupArgs, 'gid' | 'addusers' | 'delusers'>>;
 
-function differences({ gid, members, addusers = members, delusers }: Args, group: Group): Differences {
+function differences({ gid, members, addusers = members, delusers }: GroupArgs, group: Group): GroupDifferences {
   const joining = addusers?.filter((user) => !group.members.includes(user));
   const leaving = group.members.filter((user) => (members ? !members.includes(user) : delusers?.includes(user)));
   return {
@@ -31,14 +31,18 @@ function differences({ gid, members, addusers = members, delusers }: Args, group
   };
 }
 
-async function mend(host: Host, { name, non_unique }: Args, { gid, addusers, delusers }: Differences): Promise<void> {
+async function mend(
+  host: Host,
+  { name, non_unique }: GroupArgs,
+  { gid, addusers, delusers }: GroupDifferences,
+): Promise<void> {
   if (gid !== undefined)
     await runChecked(host, ['groupmod', ...flags({ '--gid': gid, '--non-unique': non_unique }), name]);
   for (const user of addusers ?? []) await runChecked(host, ['gpasswd', '--add', user, name]);
   for (const user of delusers ?? []) await runChecked(host, ['gpasswd', '--delete', user, name]);
 }
 
-async function create(host: Host, given: Args): Promise<Outcome> {
+async function create(host: Host, given: GroupArgs): Promise<Outcome> {
   const { name, gid } = given;
   const options = flags({
     '--gid': gid,

@@ -32,15 +32,15 @@ const mountedArgs = {
   ...comparisonArgs,
   bind_mount_copy_active_opts: arg.value("Has no effect: a bind mount's entry holds `opts` alone."),
 };
-type Wanted = ArgValues<typeof mountedArgs> & { readonly name: string };
+type MountedArgs = ArgValues<typeof mountedArgs> & { readonly name: string };
 
-const unescaped = (args: Wanted): Wanted => ({
+const unescaped = (args: MountedArgs): MountedArgs => ({
   ...args,
   name: mountPoint(args.name),
   device: unescapeField(args.device),
 });
 
-async function mounting(host: Host, wanted: Wanted, before: readonly string[]): Promise<MountStep[]> {
+async function mounting(host: Host, wanted: MountedArgs, before: readonly string[]): Promise<MountStep[]> {
   const { name, device, device_name_regex = [] } = wanted;
   if (!wanted.mount) {
     const make = { what: 'created', take: () => makeMountPoint(host, wanted).then(() => ({ mkmnt: true })) };

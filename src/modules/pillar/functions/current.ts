@@ -11,10 +11,13 @@ export const environmentArgs = {
   saltenv: arg.string('Stands for `pillarenv` where the setting `pillarenv_from_saltenv` is on.'),
 };
 
-type Wanted = ArgValues<typeof environmentArgs> & { readonly pillar?: PyDict; readonly pillar_enc?: string };
+type PillarChoice = ArgValues<typeof environmentArgs> & { readonly pillar?: PyDict; readonly pillar_enc?: string };
 
 /** The pillar, rendered anew. A qube's worker, and a pillar file itself, can only have the one that they were given. */
-export async function freshPillar(context: Context & { fromCommandLine?: boolean }, given: Wanted): Promise<PyDict> {
+export async function freshPillar(
+  context: Context & { fromCommandLine?: boolean },
+  given: PillarChoice,
+): Promise<PyDict> {
   const { pillarenv, saltenv, pillar: override } = given;
   const encrypted = given.pillar_enc !== undefined;
   const { settings } = context;
@@ -36,6 +39,6 @@ export async function freshPillar(context: Context & { fromCommandLine?: boolean
   return override ? mergePillars(settings, [context.pillar, override]) : context.pillar;
 }
 
-export function pillarIn(context: Context, wanted: Wanted): PyDict | Promise<PyDict> {
+export function pillarIn(context: Context, wanted: PillarChoice): PyDict | Promise<PyDict> {
   return wanted.pillarenv === undefined && wanted.saltenv === undefined ? context.pillar : freshPillar(context, wanted);
 }

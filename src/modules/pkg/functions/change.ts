@@ -11,13 +11,13 @@ import { installPackages } from '../../../system/packages/install.ts';
 import type { PackageManager } from '../../../system/packages/manager.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
 import { removable, removePackages, type Removal } from '../../../system/packages/remove.ts';
-import { namesOf, requestsOf, type Request, type RequestArgs } from '../../../system/packages/requests.ts';
+import { namesOf, requestsOf, type Request, type PackageRequestArgs } from '../../../system/packages/requests.ts';
 import { transact } from '../../../system/packages/transaction.ts';
 import { operand } from '../../../system/tool.ts';
 
 const name = arg.string('The package, or several with commas between them.');
 
-function requested(manager: PackageManager, given: RequestArgs): Request[] {
+function requested(manager: PackageManager, given: PackageRequestArgs): Request[] {
   const listed = given.name?.split(',').map((name) => ({ name, value: given.version }));
   const requests = requestsOf(manager, { ...given, pkgs: given.pkgs ?? (given.sources ? undefined : listed) });
   if (requests.length === 0) throw new QctlError('no package was named', { hint: 'Give a name, or a list as pkgs.' });

@@ -26,12 +26,12 @@ const args = {
   bypass_file_contains: arg.unsupported('Use `unless`.', null),
   report_reboot_exit_codes: arg.flag('Has no effect: it is for Windows.', true),
 };
-type Args = ArgValues<typeof args>;
+type InstalledArgs = ArgValues<typeof args>;
 
 const INSTALLED = { old: '', new: 'installed' };
 
 /** The requests that the host does not meet as it is. */
-async function unmet(context: Context, requests: readonly Request[], given: Args): Promise<Request[]> {
+async function unmet(context: Context, requests: readonly Request[], given: InstalledArgs): Promise<Request[]> {
   const packages = await packagesOf(context);
   const { manager } = packages;
   const { installed } = await packages.inventory();
@@ -61,7 +61,11 @@ async function explainMissing(context: Context, missing: readonly Request[]): Pr
   return lines.join('\n');
 }
 
-async function install(context: Context, targets: readonly Request[], given: Args): Promise<Outcome & InstallOutcome> {
+async function install(
+  context: Context,
+  targets: readonly Request[],
+  given: InstalledArgs,
+): Promise<Outcome & InstallOutcome> {
   const { changes, failure, after } = await installPackages(context, targets, given);
   if (failure) return { failed: true, changes, comment: `${failure}\nCould not install ${describeRequests(targets)}.` };
   const missing = await unmet(context, targets, given);

@@ -15,7 +15,7 @@ const args = {
   timeout: arg.number('Has no effect: it is for Windows.'),
   enabled: arg.unsupported('The argument is called `enable`.', null),
 };
-type Args = ArgValues<typeof args> & Partial<ArgValues<typeof unmaskArgs>> & { readonly name: string };
+type ServiceArgs = ArgValues<typeof args> & Partial<ArgValues<typeof unmaskArgs>> & { readonly name: string };
 
 const OFFLINE = 'Running in OFFLINE mode. Nothing to do';
 
@@ -27,13 +27,13 @@ const DONE: Readonly<Record<UnitAction, string>> = {
   'force-reload': 'forcefully reloaded',
 };
 
-async function runJob(unit: Unit, job: UnitAction, given: Args): Promise<void> {
+async function runJob(unit: Unit, job: UnitAction, given: ServiceArgs): Promise<void> {
   await unit.liftMasks(given);
   await unit.run(job, given);
   if (given.init_delay) await sleep(given.init_delay * 1000);
 }
 
-async function reach(unit: Unit, active: boolean, given: Args): Promise<Outcome> {
+async function reach(unit: Unit, active: boolean, given: ServiceArgs): Promise<Outcome> {
   const { name, enable } = given;
   await runJob(unit, active ? 'start' : 'stop', given);
   if (!given.no_block && (await unit.isActive()) !== active) {
@@ -49,7 +49,7 @@ async function reach(unit: Unit, active: boolean, given: Args): Promise<Outcome>
   return failure ? failed(`${outcome.comment}, but ${failure}`, changes) : outcome;
 }
 
-async function planActivity(active: boolean, given: Args, context: Context): Promise<Plan> {
+async function planActivity(active: boolean, given: ServiceArgs, context: Context): Promise<Plan> {
   const { name, enable } = given;
   const unit = new Unit(context, name);
   const offline = await isOffline(context);
@@ -70,7 +70,7 @@ async function planActivity(active: boolean, given: Args, context: Context): Pro
   return unchanged(offline ? OFFLINE : `The service ${name} is already ${active ? 'running' : 'dead'}`);
 }
 
-function planJob(unit: Unit, job: UnitAction, given: Args): Plan {
+function planJob(unit: Unit, job: UnitAction, given: ServiceArgs): Plan {
   const apply = async (): Promise<Outcome> => {
     await runJob(unit, job, given);
     return { changes: { [unit.name]: true }, comment: `Service ${DONE[job]}` };

@@ -5,16 +5,16 @@ import type { Context } from '../../../engine/context/context.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import { folderOf } from '../../../engine/sls/variables.ts';
 
-type Kind = 'files' | 'folders';
+type ListingPart = 'files' | 'folders';
 
 const saltenv = arg.string('The environment to look in.').default('base');
 
-async function exists({ files }: Context, environment: string, wanted: string, kinds: Kind[]): Promise<boolean> {
+async function exists({ files }: Context, environment: string, wanted: string, kinds: ListingPart[]): Promise<boolean> {
   const listing = await files.list(environment, folderOf(wanted));
   return kinds.some((kind) => listing[kind].includes(wanted));
 }
 
-function existence(summary: string, ...kinds: Kind[]) {
+function existence(summary: string, ...kinds: ListingPart[]) {
   return defineFunction({
     effect: 'reads',
     summary,

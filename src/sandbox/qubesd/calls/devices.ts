@@ -1,6 +1,6 @@
 import { raise, refuse } from '../../model/errors.ts';
-import type { StoredAssignment, PciDevice } from '../../model/state.ts';
-import { lines, type Call, type Method, type Methods } from '../call.ts';
+import type { StoredAssignment, PciRecord } from '../../model/state.ts';
+import { lines, type Call, type AdminMethod, type Methods } from '../call.ts';
 
 const DEVICE_CLASSES = ['block', 'mic', 'pci', 'usb'];
 
@@ -9,7 +9,7 @@ const quoted = (fields: Record<string, string>): string =>
     .map(([name, value]) => `${name}='${value.replaceAll("'", "\\'")}'`)
     .join(' ');
 
-function describeDevice({ port, id, vendor, product }: PciDevice): string {
+function describeDevice({ port, id, vendor, product }: PciRecord): string {
   const place = { device_id: id, port_id: port, devclass: 'pci', backend_domain: 'dom0' };
   const details = { product, vendor, interfaces: id.split(':').at(-1) ?? '', _sbdf: `0000:${port.replace('_', ':')}` };
   return `${port}:${id} ${quoted({ ...place, ...details })}`;
@@ -41,7 +41,7 @@ function readOptions({ payload }: Call): Pick<StoredAssignment, 'mode' | 'option
   return { mode, options: Object.fromEntries(options) };
 }
 
-function methodsOf(devclass: string): [string, Method][] {
+function methodsOf(devclass: string): [string, AdminMethod][] {
   const list = (call: Call): string =>
     lines(call.qube.devices.filter((one) => one.devclass === devclass).map(describeAssignment));
   const available = (call: Call): string =>

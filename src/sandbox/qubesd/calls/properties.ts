@@ -7,12 +7,12 @@ import {
   ruleOf,
   setProperty,
   valueOf,
-  type Holder,
+  type PropertyHolder,
 } from '../../model/properties.ts';
 import { pythonBool } from '../../model/python-bool.ts';
-import { lines, type Call, type Method, type Methods } from '../call.ts';
+import { lines, type Call, type AdminMethod, type Methods } from '../call.ts';
 
-function describe({ fleet }: Call, holder: Holder, name: string): string {
+function describe({ fleet }: Call, holder: PropertyHolder, name: string): string {
   const { type } = ruleOf(holder, name);
   return `default=${pythonBool(isDefault(fleet, holder, name))} type=${type} ${valueOf(fleet, holder, name)}`;
 }
@@ -20,16 +20,16 @@ function describe({ fleet }: Call, holder: Holder, name: string): string {
 const escaped = (text: string): string => text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
 
 /** A running qube that is given a netvm needs it running too. */
-async function startNewNetvm({ fleet, power, arg }: Call, holder: Holder): Promise<void> {
+async function startNewNetvm({ fleet, power, arg }: Call, holder: PropertyHolder): Promise<void> {
   const netvm = arg === 'netvm' && holder?.boot && netvmOf(fleet, holder);
   if (netvm) await power.start(netvm);
 }
 
-function verbs(prefix: string, to: Method['to'], holderOf: (call: Call) => Holder): Methods {
+function verbs(prefix: string, to: AdminMethod['to'], holderOf: (call: Call) => PropertyHolder): Methods {
   const verb = (
-    takes: Method['takes'],
-    answer: (call: Call, holder: Holder) => ReturnType<Method['answer']>,
-  ): Method => ({
+    takes: AdminMethod['takes'],
+    answer: (call: Call, holder: PropertyHolder) => ReturnType<AdminMethod['answer']>,
+  ): AdminMethod => ({
     takes,
     to,
     answer: (call) => answer(call, holderOf(call)),

@@ -4,9 +4,9 @@ import { raise, refuse } from '../../model/errors.ts';
 import { checkRemovable, createQube } from '../../model/lifecycle.ts';
 import { valueOf } from '../../model/properties.ts';
 import { CLASSES, POOL, type QubeClass } from '../../model/state.ts';
-import { lines, type Method, type Methods } from '../call.ts';
+import { lines, type AdminMethod, type Methods } from '../call.ts';
 
-function create(klass: QubeClass, keys: RegExp): Method {
+function create(klass: QubeClass, keys: RegExp): AdminMethod {
   return {
     takes: 'both',
     to: 'dom0',
