@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { diff } from '../../src/authoring/diff/diff.ts';
 import { toDict } from '../../src/base/python/data.ts';
 import { findSite } from '../../src/cli/site.ts';
 import { HistoryStore } from '../../src/dom0/history/store.ts';
@@ -114,8 +115,18 @@ test('a change by hand is drift, and keeps undo from the template', async () => 
   assert.deepEqual([refusal.why, motd()], ['something else has started or changed it since the run', 'mine\n']);
   await apply(['dom0'], '');
   await box.call('admin.vm.property.Set', 'work', 'memory', '900');
+  await box.call('admin.vm.feature.Set', 'work', 'old', 'mine');
+  box.write({ 'srv/salt/top.sls': `base: {'*': [s]}` });
+  const keywords = toDict({ pillar: { text: 'fourth' } });
+  const request = { formulas: [], keywords, selection: { targets: [T] } };
+  const [{ qubes }, { files }] = (await Run.with(options, (run) => diff(run, request))).targets;
+  const settings = [...qubes[0].properties, ...qubes[0].features];
+  assert.deepEqual(
+    [...settings, ...files].map(({ drift }) => drift),
+    [true, true, true],
+  );
   const ended = await apply(['dom0', T], 'fourth');
-  assert.match(ended.dom0.notes[0], /^overwrote or edited drift.*: property memory of work$/);
+  assert.match(ended.dom0.notes[0], /^overwrote or edited drift.*: property memory of work, feature old of work$/);
   assert.match(ended[T].notes[0], /^overwrote or edited drift.*: \/etc\/motd$/);
   assert.deepEqual((await apply([T], 'fifth'))[T].notes, ['changed in each of the last 3 runs: /etc/motd']);
   await box.call('admin.vm.volume.Set.revisions_to_keep', T, 'root', '1');

@@ -12,6 +12,7 @@ import type { Call } from '../../engine/context/call.ts';
 import { Preview } from '../preview/preview.ts';
 import { changedAccess } from './access.ts';
 import { DIFFERS, type Differences, type TargetDiff } from './differences.ts';
+import { withDrift } from './drift.ts';
 import { asNewQube } from './new-qube.ts';
 import type { Fleets } from './qubes.ts';
 import { targetDiff } from './target.ts';
@@ -68,7 +69,7 @@ export async function diff(run: Run, request: DiffRequest): Promise<Differences>
   const preview = (): Promise<Preview> => (opened ??= previewOf(run, call!));
   for (const name of [...names.filter((each) => each === DOM0), ...names.filter((each) => each !== DOM0)]) {
     const own = outcomes.filter(({ target }) => target === name);
-    const [found, wouldGet] = [targetDiff(name, own, fleets), own[0]?.wouldGet];
+    const [found, wouldGet] = [await withDrift(run, targetDiff(name, own, fleets)), own[0]?.wouldGet];
     const mayGrant =
       name === DOM0 &&
       (found.status !== 'same' || found.always.length > 0) &&

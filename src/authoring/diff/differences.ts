@@ -16,6 +16,8 @@ export interface FileDiff {
   readonly attributes: Readonly<Record<string, string>>;
   /** The state's own words, where it names no lines. */
   readonly comment?: string;
+  /** It is no longer what qctl's last run left there. */
+  readonly drift?: true;
   readonly state: StateName;
 }
 
@@ -31,6 +33,7 @@ export interface SettingDiff {
   readonly name: string;
   readonly old: string | null;
   readonly new: string | null;
+  readonly drift?: true;
 }
 
 export interface QubeDiff {
@@ -43,7 +46,7 @@ export interface QubeDiff {
   readonly features: readonly SettingDiff[];
   readonly devices: readonly SettingDiff[];
   readonly tags: { readonly added: readonly string[]; readonly removed: readonly string[] };
-  readonly rules?: { readonly old: readonly string[]; readonly new: readonly string[] };
+  readonly rules?: { readonly old: readonly string[]; readonly new: readonly string[]; readonly drift?: true };
   readonly power?: { readonly old: string; readonly new: string };
 }
 

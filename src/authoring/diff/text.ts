@@ -11,6 +11,8 @@ type Painter = (colour: 'red' | 'green' | 'yellow' | 'cyan' | 'dim', text: strin
 const MARKS = { create: ['green', '+'], change: ['yellow', '~'], remove: ['red', '-'] } as const;
 const NAMED = 5;
 
+const DRIFT = " (drift: changed since qctl's last run)";
+
 const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 const linesOf = (text: string): string[] => printable(text).replace(/\n$/, '').split('\n');
 
@@ -25,12 +27,12 @@ function diffLines(diff: string, paint: Painter): string[] {
   return linesOf(diff.replace(/^--- \n+\+\+\+ \n+/, '')).map((line) => paint(colourOf(line), line));
 }
 
-function fileLines({ path, action, diff, attributes, comment }: FileDiff, paint: Painter): string[] {
+function fileLines({ path, action, diff, attributes, comment, drift }: FileDiff, paint: Painter): string[] {
   const details = [
     ...Object.entries(attributes).map(([key, value]) => printableLine(`${key}: ${value}`)),
     ...(diff ? diffLines(diff, paint) : comment ? linesOf(comment) : []),
   ];
-  return [heading(action, `file ${path}`, paint), ...indented(indented(details))];
+  return [heading(action, `file ${path}${drift ? DRIFT : ''}`, paint), ...indented(indented(details))];
 }
 
 function namedLines(what: string, { name, change }: NamedDiff, paint: Painter): string[] {
@@ -43,13 +45,16 @@ function qubeLines(qube: QubeDiff, paint: Painter): string[] {
   const { name, action, kind, tags, rules, power } = qube;
   const shown = (value: string | null): string => (value === null ? 'none' : value || "''");
   const setting = (what: string) => (each: SettingDiff) =>
-    printableLine(`${what}${each.name}: ${action === 'create' ? '' : `${shown(each.old)} -> `}${shown(each.new)}`);
+    printableLine(
+      `${what}${each.name}: ${action === 'create' ? '' : `${shown(each.old)} -> `}${shown(each.new)}${each.drift ? DRIFT : ''}`,
+    );
   const details = [
     ...qube.properties.map(setting('')),
     ...qube.features.map(setting('feature ')),
     ...qube.devices.map(setting('device ')),
     ...tags.removed.map((tag) => heading('remove', `tag ${tag}`, paint)),
     ...tags.added.map((tag) => heading('create', `tag ${tag}`, paint)),
+    ...(rules?.drift ? [`firewall${DRIFT}`] : []),
     // The order of rules counts, so both lists are shown whole.
     ...(rules?.old ?? []).map((rule) => heading('remove', `rule ${rule}`, paint)),
     ...(rules?.new ?? []).map((rule) => heading('create', `rule ${rule}`, paint)),

@@ -64,10 +64,9 @@ async function account(run: Run, hold: RevisionHold, isIdle: boolean): Promise<v
   );
 }
 
-/** No revision lies between what the user has done in a running template and what a run does there. */
-async function inRunningTemplate(run: Run, record: TargetRecord, job: Job): Promise<JobEnd> {
+async function withoutHold(run: Run, record: TargetRecord, job: Job, why: string): Promise<JobEnd> {
   const end = await job();
-  const what = 'its root volume, as it was running before the run';
+  const what = `its root volume, as ${why}`;
   if (hasChanged(run, record, end.result)) run.history.add({ type: 'irreversible', qube: record.target, what });
   return end;
 }
@@ -82,9 +81,16 @@ export async function bootTemplate({ run, power }: Dispatch, record: TargetRecor
     });
   if (!(await isHalted(run, target))) {
     if (mayRollBack) throw refusal('it is running', `Run 'qvm-shutdown --wait ${target}' first`);
-    return inRunningTemplate(run, record, job);
+    // No revision lies between what the user has done there and what the run does.
+    return withoutHold(run, record, job, 'it was running before the run');
   }
-  const hold = await RevisionHold.read(run, target, { mayChange: mayChange(run, record), run: run.history.id });
+  const purpose = { mayChange: mayChange(run, record), run: run.history.id };
+  const hold = await RevisionHold.read(run, target, purpose).catch((error: unknown) => {
+    const why = `its revisions cannot be read: ${describeError(error).split('\n')[0]}`;
+    if (mayRollBack) throw refusal(why, 'Try again');
+    record.emit({ type: 'warning', diagnostic: { message: `${why}; this boot may push one out` } });
+  });
+  if (!hold) return withoutHold(run, record, job, 'its revisions could not be read');
   if (mayRollBack && hold.root.found < 0)
     throw refusal('its snapshots are turned off', `Run 'qvm-volume config ${target}:root revisions_to_keep 1' first`);
 
