@@ -14,8 +14,11 @@ import { provideSudo, writeAgent, writeEntrance } from './agent-files.ts';
 
 export const DEVICES = ['null', 'zero', 'full', 'random', 'urandom', 'tty'];
 
+/** The machine's own history. No run in a sandbox is to take it for its own. */
+const QCTL_STORE = '/var/lib/qctl';
+
 /** What a qube does not get from the machine. */
-const HIDDEN = ['/srv', '/etc/salt', '/var/log/qubes', '/home', '/usr/local', '/tmp', '/run'];
+const HIDDEN = ['/srv', '/etc/salt', '/var/log/qubes', QCTL_STORE, '/home', '/usr/local', '/tmp', '/run'];
 
 /** What Qubes' packages provide, and trees therefore write into without making it. */
 const STOCK_IN_DOM0 = ['usr/share/xsessions'];
@@ -95,7 +98,7 @@ async function writeDom0System(layout: Layout): Promise<void> {
   );
   await writeMask(
     layer,
-    ownRules.filter((file) => !fs.existsSync(layer + file)),
+    [...ownRules, QCTL_STORE].filter((file) => !fs.existsSync(layer + file)),
   );
   const { uid, gid, qubes } = writeAccounts(layer, true);
   writeEntrance(layer);
