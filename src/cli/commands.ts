@@ -90,6 +90,7 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
     export: {
       usage: 'export DIR [--packages]',
       summary: "Write a state tree for this machine's qubes, in a new or empty folder.",
+      staysOutside: true,
       flags: ['packages', ...SELECTION_FLAGS, 'max-concurrency', 'isolation', 'timeout', 'config-dir', 'log-level'],
       flagDocs: { all: 'every qube, and the global properties (the default)' },
       load: () => import('./commands/export.ts'),

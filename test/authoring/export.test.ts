@@ -18,8 +18,9 @@ import { changeAtRandom, command, factsOf } from '../support/random-fleet.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const FOLDERS = { fleet: { form: 'folders' } };
-/** `QCTL_TEST_SEEDS=200` tries more. */
-const SEEDS = Number(process.env.QCTL_TEST_SEEDS ?? 3);
+/** `QCTL_TEST_SEEDS=200` tries that many. In 19, the stock qubes come to lie behind a new default netvm. */
+const { QCTL_TEST_SEEDS: count } = process.env;
+const SEEDS = count ? Array.from({ length: Number(count) }, (_, index) => index + 1) : [1, 19];
 
 const filesIn = (folder) =>
   Object.fromEntries(
@@ -42,7 +43,7 @@ async function changesOf(box, folder, test = false) {
   return states.filter(({ changes }) => Object.keys(changes).length > 0);
 }
 
-for (let seed = 1; seed <= SEEDS; seed++) {
+for (const seed of SEEDS) {
   test(`a random fleet is the same after export to a new machine, seed ${seed}`, async (t) => {
     const [old, fresh] = await Promise.all([sandbox(t, FOLDERS), sandbox(t, FOLDERS)]);
     await changeAtRandom(old, seed, 70);
@@ -61,7 +62,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
 test('export writes what differs, keeps secrets in the pillar, and starts nothing', async (t) => {
   const features = { 'vm-config.api-token': 'hunter2-hunter2', motd: '{{ 7*7 }}: #x', 'service.cups': true };
   const qubes = { no: { label: 'blue', properties: { netvm: 'sys-net' }, features }, other: {} };
-  const box = await sandbox(t, { fleet: { form: 'folders', qubes } });
+  const box = await sandbox(t, { fleet: { qubes } });
   await command(box, 'qvm-firewall', 'no', 'del', '--rule-no=0');
   await command(box, 'qvm-features', 'debian-12', 'supported-service.x', '{{ hostile }}');
   const folder = path.join(temporaryFolder(), 'tree');

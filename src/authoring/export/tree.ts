@@ -11,7 +11,7 @@ const MORE_SECRET_NAMES = ['*_key', '*_pass', '*_pin', '*credential*'];
 const PASSWORD_IN_URL = /:\/\/[^\s/:@]*:[^\s/@]+@/;
 const KNOWN_TOKEN = /\b(gh[pousr]_|github_pat_|glpat-|xox[abp]-|sk-|tskey-|AKIA)[\w-]{16}/;
 
-/** The files of an exported tree, gathered in memory so that a failure leaves none. */
+/** The files of an exported tree, which are written only once all has been read. */
 export class ExportedTree {
   readonly warnings: string[] = [];
   readonly #files = new Map<string, string | Uint8Array>();
@@ -87,15 +87,21 @@ export class ExportedTree {
     if (this.hasSecrets)
       files.set(`${TREE_PILLAR}/top.sls`, topOf(pillarTop)).set('.gitignore', `/${TREE_PILLAR}/secrets*\n`);
     requireEmpty(folder);
-    try {
+    writingTo(folder, () => {
       for (const [name, content] of files) {
         const file = path.join(folder, name);
         fs.mkdirSync(path.dirname(file), { recursive: true });
         fs.writeFileSync(file, content, { flag: 'wx', mode: name.startsWith(`${TREE_PILLAR}/`) ? 0o600 : 0o644 });
       }
-    } catch (error) {
-      throw new QctlError(`cannot write the tree in ${folder} (${(error as NodeJS.ErrnoException).code})`);
-    }
+    });
+  }
+}
+
+export function writingTo(folder: string, write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    throw new QctlError(`cannot write the tree in ${folder} (${(error as NodeJS.ErrnoException).code})`);
   }
 }
 

@@ -12,7 +12,7 @@ import { TREE_PILLAR } from '../../dom0/fileserver/for-qubes.ts';
 import { DOM0 } from '../../dom0/run/events.ts';
 import { requireQubesd, type Run } from '../../dom0/run/run.ts';
 import { AdminClient } from '../../qubesd/client.ts';
-import { UsageError, type CommandLine } from '../command-line.ts';
+import { parseCommandLine, UsageError, type CommandLine } from '../command-line.ts';
 import { selectionFor } from '../selection.ts';
 import { setUp } from '../set-up.ts';
 import { withPlainRun } from '../plain-run.ts';
@@ -41,9 +41,14 @@ export async function run(line: CommandLine): Promise<number> {
   if (!given || extra.length > 0) throw new UsageError('export needs one folder', 'Write: qctl export ~/tree');
   const stray = (['isolation', 'timeout', 'max-concurrency'] as const).find((name) => line.has(name));
   if (stray && !line.has('packages')) throw new UsageError(`--${stray} applies to export only with --packages`);
+  const sandbox = line.value('sandbox');
+  if (sandbox !== undefined) {
+    const [words, { exportFromSandbox }] = [line.without('sandbox'), await import('../export-from-sandbox.ts')];
+    return exportFromSandbox(sandbox, given, words, () => run(parseCommandLine(words)));
+  }
   const setup = setUp(line);
   const { site, settings, messages } = setup;
-  const folder = site.path(path.resolve(given));
+  const folder = process.env.QCTL_EXPORT_FOLDER ?? site.path(path.resolve(given));
   requireQubesd(site);
   requireEmpty(folder);
 
