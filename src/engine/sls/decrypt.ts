@@ -52,8 +52,7 @@ export async function decryptText(context: Context, text: string, location?: Sou
   const parts = text.split(MESSAGE);
   if (parts.length === 1) return text;
   for (let at = 1; at < parts.length; at += 2) parts[at] = await decryptMessage(context, parts[at]!, location);
-  const whole = parts.join('');
-  return whole.slice(0, whole.split('').findLastIndex((character) => character !== '\n') + 1);
+  return parts.join('').replace(/(?<!\n)\n+$/, '');
 }
 
 /** Salt's `gpg` renderer: `decryptText` at any depth. Lists and dicts are changed in place. */

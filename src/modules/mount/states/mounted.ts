@@ -60,11 +60,11 @@ async function mounting(host: Host, wanted: MountedArgs, before: readonly string
   const lacking = await lackingOptions(host, active, wanted, before);
   if (lacking.length === 0) return [];
   const why = `because options (${lacking.toSorted().join()}) changed`;
-  const take: MountStep['take'] = async () => {
+  const take = async (): Promise<Record<string, string>> => {
     await remount(host, { ...wanted, opts: [...new Set([...wanted.opts, ...lacking])] });
     // The kernel may list an option in another form, or not at all.
     const isSame = JSON.stringify(await mountAt(host, name)) === JSON.stringify(active);
-    return isSame ? {} : ({ umount: `Forced remount ${why}` } as Record<string, string>);
+    return isSame ? {} : { umount: `Forced remount ${why}` };
   };
   return [{ what: `remounted ${why}`, take }];
 }

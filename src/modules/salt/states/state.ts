@@ -60,7 +60,7 @@ interface NestedRun {
   readonly failed: boolean;
   readonly changes: Changes;
   readonly comment: string;
-  /** The IDs of the states that a dry run would carry out. */
+  /** The IDs of the states that made changes, or would. */
   readonly pending: readonly string[];
 }
 
@@ -69,11 +69,11 @@ async function nestedRun(args: StateArgs, context: StateContext): Promise<Nested
   let returned: Value = null;
   const error = await failureOf(async () => (returned = await runStates(args, context)));
   const results = [returned as Value].flatMap((all) => (all instanceof PyDict ? all.values() : [])) as PyDict[];
-  const withResult = (result: Value): PyDict[] => results.filter((one) => one.get('result') === result);
+  const failures = results.filter((one) => one.get('result') === false);
   const idOf = (one: PyDict): string => str(one.get('__id__') ?? one.get('name')!);
-  const broken = error ? [error] : withResult(false).map((one) => `${idOf(one)}: ${str(one.get('comment')!)}`);
-  const pending = withResult(null).map(idOf);
-  const reported = broken.length + pending.length > 0 || results.some((one) => truthy(one.get('changes')));
+  const broken = error ? [error] : failures.map((one) => `${idOf(one)}: ${str(one.get('comment')!)}`);
+  const pending = results.filter((one) => one.get('result') === null || truthy(one.get('changes'))).map(idOf);
+  const reported = broken.length + pending.length > 0;
   const changes = reported ? { out: 'highstate', ret: { [id]: error ? [error] : returned } } : {};
   if (broken.length > 0) {
     const excused = args.allow_fail > 0 || args.fail_minions?.includes(id) === true;
