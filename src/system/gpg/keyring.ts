@@ -7,7 +7,7 @@ import type { Host, User } from '../../engine/host/host.ts';
 import { readLines } from '../config-file.ts';
 import { absolutePath, makeFolders } from '../files/paths.ts';
 import { exists } from '../probe.ts';
-import { operand } from '../tool.ts';
+import { flags, operand } from '../tool.ts';
 import { findKey, parseKeys, TRUST, type GpgKey, type TrustLevel } from './keys.ts';
 
 export const keyringArgs = {
@@ -49,6 +49,7 @@ export class Keyring {
     private readonly owner: User | undefined,
     private readonly home: string,
     readonly file?: string,
+    private readonly isScratch = false,
   ) {}
 
   static async open(context: Context, choice: KeyringChoice): Promise<Keyring> {
@@ -78,7 +79,7 @@ export class Keyring {
   /** With `only`, every other key in the data is left out. */
   async import(data: Uint8Array | string, only: readonly string[] = []): Promise<GpgResult> {
     if (only.length === 0) return this.change(['--import'], data);
-    const sieve = new Keyring(this.host, this.owner, await this.#scratch());
+    const sieve = new Keyring(this.host, this.owner, await this.#scratch(), undefined, true);
     await sieve.run(['--import'], data);
     const offered = await sieve.keys();
     const chosen = only.flatMap((id) => findKey(offered, id)?.fingerprint ?? []);
@@ -111,9 +112,15 @@ export class Keyring {
   }
 
   async run(args: readonly string[], stdin: Uint8Array | string = ''): Promise<GpgResult> {
-    const argv = ['gpg', '--batch', '--no-tty', '--status-fd', '2', ...(await this.#whereabouts()), ...args];
+    const { home, isScratch, options } = await this.#whereabouts();
+    // A daemon in a scratch home would race with the home's removal. Only a keyserver cannot do without one.
+    const needsDaemon = args.includes('--recv-keys');
+    const where = ['--homedir', home, ...options, ...flags({ '--no-autostart': isScratch && !needsDaemon })];
+    const argv = ['gpg', '--batch', '--no-tty', '--status-fd', '2', ...where, ...args];
     const env = { LC_ALL: 'C.UTF-8', LANGUAGE: null };
     const { status, stdout, stderr } = await this.host.run(argv, { stdin, env, user: this.owner?.name });
+    if (isScratch && needsDaemon)
+      await this.host.run(['gpgconf', '--homedir', home, '--kill', 'all'], { user: this.owner?.name });
     const lines = stderr.toString().trim().split('\n');
     const part = (isStatus: boolean): string =>
       lines.filter((line) => line.startsWith('[GNUPG:]') === isStatus).join('\n');
@@ -127,16 +134,18 @@ export class Keyring {
     return file;
   }
 
-  async #whereabouts(): Promise<string[]> {
-    const { host, home, file } = this;
-    const hasHome = await exists(host, home);
-    if (!file) return ['--homedir', hasHome ? home : await this.#scratch()];
-    const keyring = ['--no-default-keyring', '--keyring', file];
-    if (!hasHome) return ['--homedir', await this.#scratch(), ...keyring];
+  async #whereabouts(): Promise<{ home: string; isScratch: boolean; options: string[] }> {
+    const { host, home, file, isScratch } = this;
+    const options = file ? ['--no-default-keyring', '--keyring', file] : [];
+    if (!(await exists(host, home))) return { home: await this.#scratch(), isScratch: true, options };
     // In a home that uses keyboxd, gpg disregards --keyring.
-    const usesKeyboxd = (await readLines(host, `${home}/common.conf`)).some((line) => line.trim() === 'use-keyboxd');
-    if (!usesKeyboxd) return ['--homedir', home, ...keyring];
-    return ['--homedir', await this.#scratch(), '--trustdb-name', `${home}/trustdb.gpg`, ...keyring];
+    const settings = file ? await readLines(host, `${home}/common.conf`) : [];
+    if (!settings.some((line) => line.trim() === 'use-keyboxd')) return { home, isScratch, options };
+    return {
+      home: await this.#scratch(),
+      isScratch: true,
+      options: [...options, '--trustdb-name', `${home}/trustdb.gpg`],
+    };
   }
 
   async #scratch(): Promise<string> {
