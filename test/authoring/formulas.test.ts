@@ -70,7 +70,7 @@ test("Qubes' stock formulas are found in a folder, and their absence is explaine
   const root = temporaryFolder();
   writeFiles(root, {
     'etc/minion': '',
-    'salt/vault/init.top': 'base: {dom0: [vault]}\n',
+    'salt/vault/init.top': 'base: {dom0: [{match: nodegroup}, vault], vault: [vault]}\n',
     'salt/vault/init.sls': "{% from 'qvm/template.jinja' import name %}\n{{ name }}: test.nop\n",
     'stock/qvm/template.jinja': "{% set name = 'a' %}",
     'stock/qvm/other.top': 'base: {dom0: [qvm.missing]}\n',

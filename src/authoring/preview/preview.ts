@@ -42,6 +42,8 @@ export interface PreviewTarget {
   readonly warnings: Diagnostic[];
 }
 
+/** Formulas count on these, which a machine without Qubes does not set. */
+const STOCK_NODEGROUPS = { dom0: 'dom0', vm: '* and not dom0' };
 const SYSTEM_GRAINS: readonly unknown[] = ['os', 'os_family', 'osrelease'];
 
 /** Where states are looked at without being run: it poses as any target, from dom0 or from a machine without Qubes. */
@@ -98,13 +100,15 @@ export class Preview {
   #guarded(assumptions: Assumptions, emit: Emit): Context {
     const { context } = this.dom0;
     const { saltenv = context.settings.string('saltenv'), pillarenv } = this.options;
+    const isElsewhere = !context.dom0?.qubes && context.settings.dict('nodegroups').size === 0;
+    const nodegroups = isElsewhere ? STOCK_NODEGROUPS : undefined;
     const mayRead = (): boolean => {
       if (!context.dom0?.qubes) assumptions.note("dom0's files and accounts", 'salt');
       return true;
     };
     return {
       ...context,
-      settings: context.settings.with({ saltenv, pillarenv }),
+      settings: context.settings.with({ saltenv, pillarenv, nodegroups }),
       saltenv: saltenv ?? context.saltenv,
       host: guardedHost(context.host, mayRead),
       functions: guardedFunctions(context.functions, assumptions),
