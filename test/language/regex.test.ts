@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { compilePattern, RE } from '../../src/base/python/regex.ts';
-import { filePattern } from '../../src/system/files/replace.ts';
+import { filePattern } from '../../src/modules/file/replace.ts';
 import { askPython } from '../support/python.ts';
 
 const RUNS = Number(process.env.REGEX_RUNS ?? 2000);

@@ -1,6 +1,6 @@
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { readAlternatives, updateAlternatives } from '../../../system/alternatives.ts';
+import { readAlternatives, updateAlternatives } from '../alternatives.ts';
 
 export const auto = defineState({
   summary: 'Keep the alternative for `name` chosen by priority.',

@@ -1,7 +1,7 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { readAlternatives, updateAlternatives } from '../../../system/alternatives.ts';
+import { readAlternatives, updateAlternatives } from '../alternatives.ts';
 
 export const install = defineState({
   summary: 'Keep a program registered as an alternative for `name`.',

@@ -8,9 +8,9 @@ import {
   type FunctionContext,
   type FunctionDefinition,
 } from '../../../engine/context/define-function.ts';
-import { commandArgs, type CommandOptions } from '../../../system/command/args.ts';
-import { runCommand, type RunAllResult } from '../../../system/command/run.ts';
-import { renderCommand } from '../../../system/command/template.ts';
+import { commandArgs, type CommandOptions } from '../args.ts';
+import { runCommand, type RunAllResult } from '../run.ts';
+import { renderCommand } from '../template.ts';
 
 export const pythonShell = arg.boolean(
   'Hand the command to the shell. Unless set, that is so on the command line, but not in a template or a state.',

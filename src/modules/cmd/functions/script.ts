@@ -3,9 +3,9 @@ import type { Data } from '../../../base/python/data.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
-import { commandArgs } from '../../../system/command/args.ts';
-import type { RunAllResult } from '../../../system/command/run.ts';
-import { openScript, runScript, scriptArgs } from '../../../system/command/script.ts';
+import { commandArgs } from '../args.ts';
+import type { RunAllResult } from '../run.ts';
+import { openScript, runScript, scriptArgs } from '../script.ts';
 import { passOnStatus, pythonShell, usesShell } from './run.ts';
 
 function scriptFunction(summary: string, pick: (result: RunAllResult) => Data): FunctionDefinition {

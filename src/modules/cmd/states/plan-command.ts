@@ -2,8 +2,8 @@ import { toDict } from '../../../base/python/data.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
-import { commandArgs } from '../../../system/command/args.ts';
-import type { CommandEnd } from '../../../system/command/run.ts';
+import { commandArgs } from '../args.ts';
+import type { CommandEnd } from '../run.ts';
 import { statefulArg, statefulOutcome } from './stateful.ts';
 
 export const commandStateArgs = {

@@ -2,8 +2,8 @@ import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import type { Plan } from '../../../engine/context/plan.ts';
-import { runCommand } from '../../../system/command/run.ts';
-import { renderCommand } from '../../../system/command/template.ts';
+import { runCommand } from '../run.ts';
+import { renderCommand } from '../template.ts';
 import { commandStateArgs, planCommand } from './plan-command.ts';
 
 const args = { ...commandStateArgs, template: arg.string('Render the command and `cwd` with this engine: jinja.') };

@@ -2,9 +2,9 @@ import { formatDiagnostic } from '../../../base/diagnostics/format.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import { defineState, type StateContext } from '../../../engine/context/define-state.ts';
 import { failed, type Outcome, type Plan } from '../../../engine/context/plan.ts';
-import { openScript, runScript, scriptArgs } from '../../../system/command/script.ts';
 import { MissingSourceError } from '../../../system/files/source.ts';
 import { extraVariables, isTemplated } from '../../../system/files/template.ts';
+import { openScript, runScript, scriptArgs } from '../script.ts';
 import { commandStateArgs, planCommand } from './plan-command.ts';
 
 const args = {

@@ -7,7 +7,7 @@ import type { Value } from '../../../base/python/value.ts';
 import { sourceOf } from '../../../base/source.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { failed, type Outcome } from '../../../engine/context/plan.ts';
-import type { RunAllResult } from '../../../system/command/run.ts';
+import type { RunAllResult } from '../run.ts';
 
 export const statefulArg = arg.custom(
   'True, False or a list with `test_name`',

@@ -1,6 +1,6 @@
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { Crontab, CRONTABS } from '../../../system/crontab.ts';
+import { Crontab, CRONTABS } from '../crontab.ts';
 import { identifierOf, jobArgs } from './job-args.ts';
 
 export const absent = defineState({

@@ -1,7 +1,7 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
-import { Crontab, CRONTABS } from '../../../system/crontab.ts';
+import { Crontab, CRONTABS } from '../crontab.ts';
 import { jobArgs } from './job-args.ts';
 
 export const env_present = defineState({

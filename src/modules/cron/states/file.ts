@@ -3,11 +3,11 @@ import { withoutByteOrderMark } from '../../../base/source.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
-import { Crontab, CRONTABS } from '../../../system/crontab.ts';
 import { describeChange } from '../../../system/files/describe-change.ts';
 import { bareLinesOf, joinLines } from '../../../system/files/lines.ts';
 import { openSource, sourceArgs } from '../../../system/files/source.ts';
 import { extraVariables, isTemplated, templateArgs } from '../../../system/files/template.ts';
+import { Crontab, CRONTABS } from '../crontab.ts';
 import { jobArgs } from './job-args.ts';
 
 const fileArgs = {

@@ -1,7 +1,7 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { Crontab, CRONTABS, jobLines } from '../../../system/crontab.ts';
+import { Crontab, CRONTABS, jobLines } from '../crontab.ts';
 import { identifierOf, jobArgs } from './job-args.ts';
 
 /** The fields in their order, with the range that `random` picks from. Every month has a 28th. */

@@ -3,10 +3,10 @@ import { arg } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { answersIn, checkedAnswer, parseAnswer, setAnswers } from '../../../system/debconf.ts';
 import type { SourceRequest } from '../../../system/files/source.ts';
 import { templateArgs } from '../../../system/files/template.ts';
 import { outputLines, runChecked } from '../../../system/tool.ts';
+import { answersIn, checkedAnswer, parseAnswer, setAnswers } from '../debconf.ts';
 
 const path = arg.string('A file for `debconf-set-selections`.').required();
 const saltenv = arg.string('The environment of a salt:// address that names none.');

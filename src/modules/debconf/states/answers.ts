@@ -7,8 +7,8 @@ import { arg } from '../../../engine/context/arg.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Plan } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { answersIn, checkedAnswer, missingAnswers, setAnswers, type DebconfAnswer } from '../../../system/debconf.ts';
 import { templateArgs } from '../../../system/files/template.ts';
+import { answersIn, checkedAnswer, missingAnswers, setAnswers, type DebconfAnswer } from '../debconf.ts';
 
 async function planAnswers(host: Host, answers: readonly DebconfAnswer[]): Promise<Plan> {
   const missing = await missingAnswers(host, answers);

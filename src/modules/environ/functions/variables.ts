@@ -3,7 +3,7 @@ import type { Value } from '../../../base/python/value.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { variableArgs, wantedVariables } from '../../../system/command/variables.ts';
+import { variableArgs, wantedVariables } from '../variables.ts';
 
 const key = arg.string('The name of the variable.').required();
 const fallback = arg.value('What to give for a variable that is not set.').default('');

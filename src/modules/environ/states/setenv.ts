@@ -2,7 +2,7 @@ import { PyDict } from '../../../base/python/dict.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
-import { variableArgs, wantedVariables } from '../../../system/command/variables.ts';
+import { variableArgs, wantedVariables } from '../variables.ts';
 
 export const setenv = defineState({
   summary: 'Set environment variables for the commands that come later in this run.',

@@ -6,13 +6,13 @@ import { compilePattern, RE } from '../../../base/python/regex.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { expandGlob } from '../../../system/files/glob.ts';
 import { linesOf } from '../../../system/files/lines.ts';
 import { isFolder } from '../../../system/files/paths.ts';
 import { ownerNames } from '../../../system/files/permissions.ts';
-import { parseSize } from '../../../system/files/size.ts';
 import { walk, type WalkedFile } from '../../../system/files/walk.ts';
 import { overlap } from '../../../system/overlap.ts';
+import { expandGlob } from '../glob.ts';
+import { parseSize } from '../size.ts';
 import { existing } from './path-args.ts';
 import { textIfAny } from './read.ts';
 

@@ -4,10 +4,10 @@ import { PyFloat } from '../../../base/python/value.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
 import type { FileInfo, Host } from '../../../engine/host/host.ts';
-import { expandGlob } from '../../../system/files/glob.ts';
 import { absolutePath, expandHome, statOf } from '../../../system/files/paths.ts';
 import { formatMode, ownerNames } from '../../../system/files/permissions.ts';
 import { HASH_ALGORITHMS, parseDigest } from '../../../system/files/source-hash.ts';
+import { expandGlob } from '../glob.ts';
 import { existing, followArg, pathArg } from './path-args.ts';
 
 const TYPES = { file: 'file', directory: 'dir', link: 'link', other: 'other' };

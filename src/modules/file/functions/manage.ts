@@ -3,10 +3,10 @@ import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import { entryPath } from '../../../engine/host/path.ts';
-import { assertApart, leadsInto, linkedPath } from '../../../system/files/apart.ts';
 import { copyTree, mergeTree, move as moveTree } from '../../../system/files/copy.ts';
 import { absolutePath, followLinks, isFolder, makeFolders } from '../../../system/files/paths.ts';
 import { attributesOf, formatMode, modeArg, ownerArgs, resolveOwner } from '../../../system/files/permissions.ts';
+import { assertApart, leadsInto, linkedPath } from '../apart.ts';
 import { existing, pathArg } from './path-args.ts';
 
 const folderArgs = { ...ownerArgs, mode: modeArg('The permissions of each new folder.') };

@@ -5,17 +5,11 @@ import { decodeText } from '../../../base/python/text.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { expandGlob } from '../../../system/files/glob.ts';
 import { linesOf } from '../../../system/files/lines.ts';
 import { expandHome, statOf } from '../../../system/files/paths.ts';
 import { assertFitsInMemory } from '../../../system/files/payload.ts';
-import {
-  filePattern,
-  ignoreIfMissingArg,
-  patternArg,
-  readForPattern,
-  searchArgs,
-} from '../../../system/files/replace.ts';
+import { expandGlob } from '../glob.ts';
+import { filePattern, ignoreIfMissingArg, patternArg, readForPattern, searchArgs } from '../replace.ts';
 import { existing, pathArg } from './path-args.ts';
 
 async function bytesOf(host: Host, path: string): Promise<Buffer> {

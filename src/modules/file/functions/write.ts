@@ -7,9 +7,9 @@ import { retryEdit } from '../../../engine/host/retry-edit.ts';
 import { joinLines } from '../../../system/files/lines.ts';
 import { expandHome, followLinks } from '../../../system/files/paths.ts';
 import { editDiff } from '../../../system/files/plan-edit.ts';
-import { filePattern, readForPattern, replaceArgs, replaceText } from '../../../system/files/replace.ts';
 import { readExistingTextFile, readTextFile } from '../../../system/files/text-file.ts';
-import { timeArgs, touchFile } from '../../../system/files/touch.ts';
+import { filePattern, readForPattern, replaceArgs, replaceText } from '../replace.ts';
+import { timeArgs, touchFile } from '../touch.ts';
 import { pathArg } from './path-args.ts';
 
 function lineWriter(

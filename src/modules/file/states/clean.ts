@@ -6,9 +6,9 @@ import { str } from '../../../base/python/repr.ts';
 import { bindArguments } from '../../../engine/context/bind-args.ts';
 import type { StateContext } from '../../../engine/context/define-state.ts';
 import { isWithin } from '../../../engine/host/path.ts';
-import { passes } from '../../../system/files/path-filter.ts';
 import { expandHome } from '../../../system/files/paths.ts';
 import { walk } from '../../../system/files/walk.ts';
+import { passes } from '../path-filter.ts';
 import { pathsOf, readSourceTree, sourceTreeArgs } from './source-tree.ts';
 
 export interface Strays {

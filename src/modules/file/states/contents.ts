@@ -9,9 +9,9 @@ import { sourceOf } from '../../../base/source.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { StateContext } from '../../../engine/context/define-state.ts';
 import { traverse } from '../../../language/traverse.ts';
-import { encodeAs, encodingArgs } from '../../../system/files/encoding.ts';
 import { bareLinesOf } from '../../../system/files/lines.ts';
 import { applyTemplate, type StateVariables, type TemplateRequest } from '../../../system/files/template.ts';
+import { encodeAs, encodingArgs } from '../encoding.ts';
 
 export const contentsArgs = {
   contents: arg.value('The text of the file: a string, or a list of lines.'),

@@ -4,7 +4,6 @@ import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Attributes, FileInfo, Host } from '../../../engine/host/host.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
-import { assertApart } from '../../../system/files/apart.ts';
 import { copyTree } from '../../../system/files/copy.ts';
 import { absolutePath, expandHome, followLinks, isFolder, requireParent } from '../../../system/files/paths.ts';
 import { holds, hostPayload } from '../../../system/files/payload.ts';
@@ -18,6 +17,7 @@ import {
 } from '../../../system/files/permissions.ts';
 import { walk } from '../../../system/files/walk.ts';
 import { overlap } from '../../../system/overlap.ts';
+import { assertApart } from '../apart.ts';
 
 type CopySource = FileInfo & { readonly path: string };
 

@@ -4,7 +4,6 @@ import { atName, defineState, type StateContext } from '../../../engine/context/
 import { change, failed, isEmpty, type Outcome, type Plan } from '../../../engine/context/plan.ts';
 import type { FileInfo, Host } from '../../../engine/host/host.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
-import { assertApart } from '../../../system/files/apart.ts';
 import { move } from '../../../system/files/copy.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
 import { modeArg, ownerArgs, resolveOwner, type Permissions } from '../../../system/files/permissions.ts';
@@ -19,6 +18,7 @@ import {
 } from '../../../system/files/plan-folder.ts';
 import { walk } from '../../../system/files/walk.ts';
 import { overlap } from '../../../system/overlap.ts';
+import { assertApart } from '../apart.ts';
 import { findStrays, NO_STRAYS } from './clean.ts';
 import { windowsArgs } from './windows-args.ts';
 

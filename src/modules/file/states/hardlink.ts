@@ -1,9 +1,9 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { inodeOf } from '../../../system/files/inode.ts';
 import { absolutePath, followLinks, requireParent } from '../../../system/files/paths.ts';
 import { accountArg, attributesOf, modeArg, resolveFullOwner } from '../../../system/files/permissions.ts';
+import { inodeOf } from '../inode.ts';
 
 export const hardlink = defineState({
   summary: 'Keep a hard link to a file.',

@@ -8,8 +8,8 @@ import { change, failed, unchanged } from '../../../engine/context/plan.ts';
 import { linesOf, withLastNewline } from '../../../system/files/lines.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
 import { showChangesArg, writing } from '../../../system/files/plan-edit.ts';
-import { ignoreIfMissingArg } from '../../../system/files/replace.ts';
 import { readTextFile } from '../../../system/files/text-file.ts';
+import { ignoreIfMissingArg } from '../replace.ts';
 
 const keyvalueArgs = {
   key: arg.string('The key to set.'),

@@ -3,11 +3,11 @@ import { shellSplit } from '../../../base/python/shlex.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { onCopies } from '../../../system/files/on-copies.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
 import { openSource, sourceArgs } from '../../../system/files/source.ts';
 import { templateArgs } from '../../../system/files/template.ts';
 import { flags, runTool, toolFailure, type ToolResult } from '../../../system/tool.ts';
+import { onCopies } from '../on-copies.ts';
 
 /** The state chooses the direction, the input and the output itself, and a dry run depends on that. */
 const RESERVED_OPTION = /^-(?:[a-zA-Z]*[NRdior]|-(?:fo|re[jv]|di|in|ou|dr))/;

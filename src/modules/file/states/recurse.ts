@@ -23,10 +23,10 @@ import {
   pendingAdjustments,
   planAdjustments,
 } from '../../../system/files/plan-folder.ts';
-import { planLink } from '../../../system/files/plan-link.ts';
 import { openServed, sourceArgs } from '../../../system/files/source.ts';
 import { isTemplated, templateArgs } from '../../../system/files/template.ts';
 import { overlap } from '../../../system/overlap.ts';
+import { planLink } from '../plan-link.ts';
 import { findStrays, NO_STRAYS } from './clean.ts';
 import { combine, contained, type PathResult } from './combine-plans.ts';
 import { pathsOf, readSourceTree, sourceTreeArgs, type SourceTree } from './source-tree.ts';

@@ -3,9 +3,9 @@ import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
-import { assertApart } from '../../../system/files/apart.ts';
 import { move } from '../../../system/files/copy.ts';
 import { absolutePath, expandHome, requireParent } from '../../../system/files/paths.ts';
+import { assertApart } from '../apart.ts';
 
 function expandVariables({ facts: { environment } }: Host, text: string): string {
   return text.replace(/\$(\w+|\{\w+\})/g, (whole, written: string) => {

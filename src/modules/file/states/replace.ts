@@ -2,7 +2,7 @@ import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { unchanged } from '../../../engine/context/plan.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
 import { NO_EDIT, planEdit } from '../../../system/files/plan-edit.ts';
-import { readForPattern, replaceArgs, replaceText } from '../../../system/files/replace.ts';
+import { readForPattern, replaceArgs, replaceText } from '../replace.ts';
 
 export const replace = defineState({
   summary: 'Replace what a regular expression matches in a file.',

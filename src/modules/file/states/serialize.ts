@@ -13,14 +13,14 @@ import type { Host } from '../../../engine/host/host.ts';
 import { traverse } from '../../../language/traverse.ts';
 import { backupArg } from '../../../system/files/backup.ts';
 import { describeChange, HIDDEN_DIFF } from '../../../system/files/describe-change.ts';
-import { encodeAs, encodingArgs } from '../../../system/files/encoding.ts';
 import { absolutePath, followLinks } from '../../../system/files/paths.ts';
 import { assertFitsInMemory, memoryPayload, type Payload } from '../../../system/files/payload.ts';
 import { attributesOf, modeArg, ownerArgs, resolveOwner } from '../../../system/files/permissions.ts';
 import { showChangesArg } from '../../../system/files/plan-edit.ts';
 import { planFile } from '../../../system/files/plan-file.ts';
-import { SERIALIZER_NAMES, serializerOptions, SERIALIZERS } from '../../../system/files/serializers.ts';
 import { readTextFile } from '../../../system/files/text-file.ts';
+import { encodeAs, encodingArgs } from '../encoding.ts';
+import { SERIALIZER_NAMES, serializerOptions, SERIALIZERS } from '../serializers.ts';
 import { checkArgs, CheckError, runCheckCommand } from './check-command.ts';
 
 /** The part of the dataset that the file lacks, and each key of that with its old and new value. */

@@ -5,7 +5,7 @@ import type { Context } from '../../../engine/context/context.ts';
 import { parseSaltUrl } from '../../../engine/fileserver/address.ts';
 import type { Listing } from '../../../engine/fileserver/file-server.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
-import { passes } from '../../../system/files/path-filter.ts';
+import { passes } from '../path-filter.ts';
 
 export const sourceTreeArgs = {
   source: arg.strings('A salt:// folder. Of a list, the first that exists.').required(),

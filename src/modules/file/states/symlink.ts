@@ -3,7 +3,7 @@ import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { withoutLastSlash } from '../../../engine/host/path.ts';
 import { absolutePath } from '../../../system/files/paths.ts';
 import { modeArg, ownerArgs, resolveFullOwner } from '../../../system/files/permissions.ts';
-import { planLink } from '../../../system/files/plan-link.ts';
+import { planLink } from '../plan-link.ts';
 import { windowsArgs } from './windows-args.ts';
 
 export const symlink = defineState({

@@ -7,8 +7,8 @@ import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { absolutePath, isFolder } from '../../../system/files/paths.ts';
-import { parseSize } from '../../../system/files/size.ts';
 import { walk, type WalkedFile } from '../../../system/files/walk.ts';
+import { parseSize } from '../size.ts';
 
 const tidiedArgs = {
   age: arg.number('Remove what is at least this many days old.').default(0),

@@ -2,7 +2,7 @@ import { arg } from '../../../engine/context/arg.ts';
 import { atName, defineState } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
 import { absolutePath, followLinks, requireParent } from '../../../system/files/paths.ts';
-import { timeArgs, touchFile } from '../../../system/files/touch.ts';
+import { timeArgs, touchFile } from '../touch.ts';
 
 export const touch = defineState({
   summary: 'Make an empty file, or set the times of one that exists.',

@@ -2,8 +2,8 @@ import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
 import { redact } from '../../../system/files/download.ts';
-import { Git, gitRemoteArgs } from '../../../system/git.ts';
 import { flags, operand } from '../../../system/tool.ts';
+import { Git, gitRemoteArgs } from '../git.ts';
 import { inspectTarget, newClone, occupied } from './target.ts';
 
 export const cloned = defineState({

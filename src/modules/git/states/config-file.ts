@@ -2,7 +2,7 @@ import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { isFolder } from '../../../system/files/paths.ts';
-import { Git, gitUserArgs } from '../../../system/git.ts';
+import { Git, gitUserArgs } from '../git.ts';
 
 export const configArgs = {
   repo: arg.string('The path of the repository.'),

@@ -1,5 +1,5 @@
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
-import { gitRemoteArgs } from '../../../system/git.ts';
+import { gitRemoteArgs } from '../git.ts';
 
 export const latestArgs = {
   ...gitRemoteArgs,

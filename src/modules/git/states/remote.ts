@@ -1,5 +1,5 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
-import type { Git } from '../../../system/git.ts';
+import type { Git } from '../git.ts';
 import type { LatestArgs } from './latest-args.ts';
 
 /** Object ids by full ref name. */

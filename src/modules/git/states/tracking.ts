@@ -1,4 +1,4 @@
-import type { Git } from '../../../system/git.ts';
+import type { Git } from '../git.ts';
 import type { LatestArgs } from './latest-args.ts';
 import type { RemoteRevision } from './remote.ts';
 

@@ -3,7 +3,7 @@ import { str } from '../../../base/python/repr.ts';
 import { encodeText } from '../../../base/python/text.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
-import type { Keyring } from '../../../system/gpg/keyring.ts';
+import type { Keyring } from '../keyring.ts';
 
 export const inputArgs = {
   text: arg.string('The data itself.'),

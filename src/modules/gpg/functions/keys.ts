@@ -2,9 +2,9 @@ import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { commaList } from '../../../engine/context/comma-list.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
-import { Keyring, keyringArgs, keyserverArg } from '../../../system/gpg/keyring.ts';
-import { describeKey, TRUST, TRUST_LEVELS } from '../../../system/gpg/keys.ts';
 import { operand } from '../../../system/tool.ts';
+import { Keyring, keyringArgs, keyserverArg } from '../keyring.ts';
+import { describeKey, TRUST, TRUST_LEVELS } from '../keys.ts';
 import { inputArgs, inputOf, passphraseOptions } from './input.ts';
 import { deliver, refusal } from './output.ts';
 

@@ -5,8 +5,8 @@ import { arg } from '../../../engine/context/arg.ts';
 import { commaList } from '../../../engine/context/comma-list.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import { shortcoming } from '../../../system/files/signature.ts';
-import { Keyring, keyringArgs } from '../../../system/gpg/keyring.ts';
 import { flags } from '../../../system/tool.ts';
+import { Keyring, keyringArgs } from '../keyring.ts';
 import { inputArgs, inputOf, passphraseOptions } from './input.ts';
 import { deliver, refusal } from './output.ts';
 

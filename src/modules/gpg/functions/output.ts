@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { Data } from '../../../base/python/data.ts';
 import type { FunctionContext } from '../../../engine/context/define-function.ts';
 import { writeConfig } from '../../../system/config-file.ts';
-import type { GpgResult } from '../../../system/gpg/keyring.ts';
+import type { GpgResult } from '../keyring.ts';
 
 /** Salt's answer for a call that failed. The command fails too. */
 export function refusal({ setExitCode }: FunctionContext, message: string | readonly string[]): Data {

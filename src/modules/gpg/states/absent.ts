@@ -1,10 +1,10 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { isUserMissing, Keyring } from '../../../system/gpg/keyring.ts';
-import { findKey } from '../../../system/gpg/keys.ts';
 import { exists } from '../../../system/probe.ts';
 import { failureOf } from '../../../system/tool.ts';
+import { isUserMissing, Keyring } from '../keyring.ts';
+import { findKey } from '../keys.ts';
 import { keyringPlace, namedIds, whichKeysArgs } from './which-keys.ts';
 
 export const absent = defineState({

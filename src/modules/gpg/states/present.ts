@@ -3,10 +3,10 @@ import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { isUserMissing, Keyring, keyserverArg } from '../../../system/gpg/keyring.ts';
-import { bareId, findKey, isExpired, TRUST, TRUST_LEVELS, trustWords, type GpgKey } from '../../../system/gpg/keys.ts';
 import { openUnhashed } from '../../../system/sources.ts';
 import { failureOf } from '../../../system/tool.ts';
+import { isUserMissing, Keyring, keyserverArg } from '../keyring.ts';
+import { bareId, findKey, isExpired, TRUST, TRUST_LEVELS, trustWords, type GpgKey } from '../keys.ts';
 import { keyringPlace, namedIds, whichKeysArgs } from './which-keys.ts';
 
 const presentArgs = {

@@ -1,8 +1,8 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
-import { gnupgHome, keyringArgs, type KeyringChoice } from '../../../system/gpg/keyring.ts';
-import { bareId } from '../../../system/gpg/keys.ts';
+import { gnupgHome, keyringArgs, type KeyringChoice } from '../keyring.ts';
+import { bareId } from '../keys.ts';
 
 export const whichKeysArgs = { keys: arg.strings('Key IDs or fingerprints, in place of `name`.'), ...keyringArgs };
 

@@ -1,8 +1,8 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState, THE_SYSTEM } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
-import { BOOT_LIST, bootModules, loadedModules, moduleName, removeFromBoot } from '../../../system/kernel-modules.ts';
 import { runChecked } from '../../../system/tool.ts';
+import { BOOT_LIST, bootModules, loadedModules, moduleName, removeFromBoot } from '../kernel-modules.ts';
 import { eachModule, modsArg } from './each-module.ts';
 
 export const absent = defineState({

@@ -1,8 +1,8 @@
 import { arg } from '../../../engine/context/arg.ts';
 import type { Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { loadedModules, moduleName } from '../../../system/kernel-modules.ts';
 import { failureOf } from '../../../system/tool.ts';
+import { loadedModules, moduleName } from '../kernel-modules.ts';
 
 export const modsArg = arg.strings('Several modules. `name` is then not used.');
 

@@ -1,15 +1,8 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState, THE_SYSTEM } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
-import {
-  addToBoot,
-  BOOT_LIST,
-  bootModules,
-  isBuiltIn,
-  loadedModules,
-  moduleName,
-} from '../../../system/kernel-modules.ts';
 import { operand, runChecked } from '../../../system/tool.ts';
+import { addToBoot, BOOT_LIST, bootModules, isBuiltIn, loadedModules, moduleName } from '../kernel-modules.ts';
 import { eachModule, modsArg } from './each-module.ts';
 
 export const present = defineState({

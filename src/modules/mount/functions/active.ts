@@ -1,7 +1,7 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
-import * as mounts from '../../../system/mounts/active.ts';
 import { flags, operand, runChecked } from '../../../system/tool.ts';
+import * as mounts from '../active.ts';
 
 const name = arg.string('The mount point.').required();
 const space = arg.string('The device or file.').required();

@@ -2,8 +2,8 @@ import type { Data } from '../../../base/python/data.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import { testArg } from '../../../engine/context/dry-run.ts';
-import { mountArgs, splitOptions } from '../../../system/mounts/active.ts';
-import { Fstab, fstabArgs, mountPoint, unescapeField } from '../../../system/mounts/fstab.ts';
+import { mountArgs, splitOptions } from '../active.ts';
+import { Fstab, fstabArgs, mountPoint, unescapeField } from '../fstab.ts';
 
 const { config, match_on, not_change } = fstabArgs;
 const name = arg.string('The mount point.').required();

@@ -3,9 +3,9 @@ import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { devicePath, mount, mountAt, optionsArg } from '../../../system/mounts/active.ts';
-import { Fstab, fstabArgs, mountPoint, unescapeField } from '../../../system/mounts/fstab.ts';
 import { runTool } from '../../../system/tool.ts';
+import { devicePath, mount, mountAt, optionsArg } from '../active.ts';
+import { Fstab, fstabArgs, mountPoint, unescapeField } from '../fstab.ts';
 import { planSteps, storing } from './steps.ts';
 
 const entryArgs = {

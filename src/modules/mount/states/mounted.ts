@@ -3,18 +3,9 @@ import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { failed } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import {
-  isSameDevice,
-  makeMountPoint,
-  mount,
-  mountArgs,
-  mountAt,
-  remount,
-  splitOptions,
-  unmount,
-} from '../../../system/mounts/active.ts';
-import { Fstab, fstabArgs, mountPoint, unescapeField } from '../../../system/mounts/fstab.ts';
 import { exists } from '../../../system/probe.ts';
+import { isSameDevice, makeMountPoint, mount, mountArgs, mountAt, remount, splitOptions, unmount } from '../active.ts';
+import { Fstab, fstabArgs, mountPoint, unescapeField } from '../fstab.ts';
 import { comparisonArgs, lackingOptions } from './options.ts';
 import { planSteps, storing, type MountStep } from './steps.ts';
 

@@ -2,7 +2,7 @@ import { PyDict } from '../../../base/python/dict.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { optionsArg, type ActiveMount } from '../../../system/mounts/active.ts';
+import { optionsArg, type ActiveMount } from '../active.ts';
 
 export const comparisonArgs = {
   hidden_opts: optionsArg('Options that the kernel does not list, so that their absence is no reason to remount.'),

@@ -1,7 +1,7 @@
 import type { Data } from '../../../base/python/data.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
-import type { Fstab } from '../../../system/mounts/fstab.ts';
 import { failureOf } from '../../../system/tool.ts';
+import type { Fstab } from '../fstab.ts';
 
 /** One part of a change. `what` completes "would be" and "was". */
 export interface MountStep {

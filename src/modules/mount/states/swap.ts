@@ -1,8 +1,8 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
-import { activeSwaps, devicePath } from '../../../system/mounts/active.ts';
-import { Fstab, fstabArgs } from '../../../system/mounts/fstab.ts';
 import { operand, runChecked } from '../../../system/tool.ts';
+import { activeSwaps, devicePath } from '../active.ts';
+import { Fstab, fstabArgs } from '../fstab.ts';
 import { planSteps, storing } from './steps.ts';
 
 export const swap = defineState({

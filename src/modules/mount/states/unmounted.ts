@@ -1,7 +1,7 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
-import { isSameDevice, mountArgs, mountAt, unmount } from '../../../system/mounts/active.ts';
-import { Fstab, fstabArgs, mountPoint } from '../../../system/mounts/fstab.ts';
+import { isSameDevice, mountArgs, mountAt, unmount } from '../active.ts';
+import { Fstab, fstabArgs, mountPoint } from '../fstab.ts';
 import { planSteps, type MountStep } from './steps.ts';
 
 export const unmounted = defineState({

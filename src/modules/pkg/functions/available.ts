@@ -2,9 +2,9 @@ import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
-import { refreshArgs, repositoryArgs } from '../../../system/packages/args.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
 import { operand } from '../../../system/tool.ts';
+import { refreshArgs, repositoryArgs } from '../args.ts';
 
 export const latest_version = defineFunction({
   effect: 'reads',

@@ -5,15 +5,15 @@ import { repr, str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
 import type { Changes } from '../../../engine/context/plan.ts';
-import * as shared from '../../../system/packages/args.ts';
-import { holdChange, holdComment, holdsToChange } from '../../../system/packages/holds.ts';
-import { installPackages } from '../../../system/packages/install.ts';
 import type { PackageManager } from '../../../system/packages/manager.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
-import { removable, removePackages, type Removal } from '../../../system/packages/remove.ts';
-import { namesOf, requestsOf, type Request, type PackageRequestArgs } from '../../../system/packages/requests.ts';
-import { transact } from '../../../system/packages/transaction.ts';
 import { operand } from '../../../system/tool.ts';
+import * as shared from '../args.ts';
+import { holdChange, holdComment, holdsToChange } from '../holds.ts';
+import { installPackages } from '../install.ts';
+import { removable, removePackages, type Removal } from '../remove.ts';
+import { namesOf, requestsOf, type Request, type PackageRequestArgs } from '../requests.ts';
+import { transact } from '../transaction.ts';
 
 const name = arg.string('The package, or several with commas between them.');
 

@@ -6,9 +6,9 @@ import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import type { Versions } from '../../../system/packages/manager.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
-import { versionText } from '../../../system/packages/transaction.ts';
 import { withoutEpoch } from '../../../system/packages/versions.ts';
 import { operand } from '../../../system/tool.ts';
+import { versionText } from '../transaction.ts';
 
 const versions_as_list = arg.flag('Give each version as a list, not as text with commas.');
 

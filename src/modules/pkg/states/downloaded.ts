@@ -1,13 +1,13 @@
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { installArgs, versionArgs } from '../../../system/packages/args.ts';
-import { installPackages } from '../../../system/packages/install.ts';
 import type { PackageManager } from '../../../system/packages/manager.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
-import { describeRequests, requestsOf, type Request } from '../../../system/packages/requests.ts';
 import { satisfies } from '../../../system/packages/versions.ts';
 import { outputLines, runTool } from '../../../system/tool.ts';
+import { installArgs, versionArgs } from '../args.ts';
+import { installPackages } from '../install.ts';
+import { describeRequests, requestsOf, type Request } from '../requests.ts';
 
 /** Where downloads are kept, and how a file's name gives the package and its version. */
 const CACHES = {

@@ -1,11 +1,11 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, unchanged, type Plan } from '../../../engine/context/plan.ts';
-import { selectionArgs } from '../../../system/packages/args.ts';
-import { holdChange, holdComment } from '../../../system/packages/holds.ts';
 import type { PackageManager } from '../../../system/packages/manager.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
-import { namesOf, requestsOf } from '../../../system/packages/requests.ts';
+import { selectionArgs } from '../args.ts';
+import { holdChange, holdComment } from '../holds.ts';
+import { namesOf, requestsOf } from '../requests.ts';
 
 const holdArgs = {
   ...selectionArgs,

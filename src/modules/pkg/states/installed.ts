@@ -2,15 +2,15 @@ import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { installArgs, reinstallArg, sourcesArg, versionArgs } from '../../../system/packages/args.ts';
-import { holdChange, holdComment, holdsToChange } from '../../../system/packages/holds.ts';
-import { installPackages } from '../../../system/packages/install.ts';
-import { packageFile } from '../../../system/packages/package-file.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
-import { describeRequests, namesOf, requestsOf, type Request } from '../../../system/packages/requests.ts';
-import type { VersionChanges } from '../../../system/packages/transaction.ts';
 import { satisfies } from '../../../system/packages/versions.ts';
 import { failureOf } from '../../../system/tool.ts';
+import { installArgs, reinstallArg, sourcesArg, versionArgs } from '../args.ts';
+import { holdChange, holdComment, holdsToChange } from '../holds.ts';
+import { installPackages } from '../install.ts';
+import { packageFile } from '../package-file.ts';
+import { describeRequests, namesOf, requestsOf, type Request } from '../requests.ts';
+import type { VersionChanges } from '../transaction.ts';
 
 const args = {
   ...versionArgs,

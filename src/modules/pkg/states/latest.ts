@@ -1,10 +1,10 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
-import { installArgs } from '../../../system/packages/args.ts';
-import { installPackages } from '../../../system/packages/install.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
-import { namesOf, requestsOf } from '../../../system/packages/requests.ts';
+import { installArgs } from '../args.ts';
+import { installPackages } from '../install.ts';
+import { namesOf, requestsOf } from '../requests.ts';
 
 export const latest = defineState({
   summary: 'Keep packages installed at the newest version that the repositories have.',

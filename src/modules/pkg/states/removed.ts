@@ -2,10 +2,10 @@ import type { ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
-import { removeArgs } from '../../../system/packages/args.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
-import { removable, removePackages, type Removal } from '../../../system/packages/remove.ts';
-import { namesOf, requestsOf } from '../../../system/packages/requests.ts';
+import { removeArgs } from '../args.ts';
+import { removable, removePackages, type Removal } from '../remove.ts';
+import { namesOf, requestsOf } from '../requests.ts';
 
 const NOTHING_TO_DO = {
   remove: 'All specified packages are already absent',

@@ -3,9 +3,9 @@ import { unknownArguments } from '../../../engine/context/bind-args.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { ownArguments } from '../../../engine/context/runner-args.ts';
-import { DNF_FLAGS, dnfFlagsOf, isDnfFlag, upgradeArgs } from '../../../system/packages/args.ts';
 import { packagesOf } from '../../../system/packages/packages.ts';
-import { transact, versionText } from '../../../system/packages/transaction.ts';
+import { DNF_FLAGS, dnfFlagsOf, isDnfFlag, upgradeArgs } from '../args.ts';
+import { transact, versionText } from '../transaction.ts';
 
 const args = {
   ...upgradeArgs,

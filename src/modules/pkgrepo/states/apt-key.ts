@@ -3,9 +3,9 @@ import type { Context } from '../../../engine/context/context.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { writeConfig } from '../../../system/config-file.ts';
 import { isUrl } from '../../../system/files/source.ts';
-import type { AptSource } from '../../../system/packages/apt-sources.ts';
 import { openUnhashed } from '../../../system/sources.ts';
 import { flags, operand, runChecked, runTool } from '../../../system/tool.ts';
+import type { AptSource } from '../apt-sources.ts';
 import type { RepoArgs } from './args.ts';
 
 const ARMOURED = /-----BEGIN PGP PUBLIC KEY BLOCK-----([^]*?)-----END/g;

@@ -17,7 +17,7 @@ import {
   withSource,
   type AptSource,
   type SourcesFile,
-} from '../../../system/packages/apt-sources.ts';
+} from '../apt-sources.ts';
 import { planKey } from './apt-key.ts';
 import { isEnabled, type RepoArgs, type RepoChange } from './args.ts';
 

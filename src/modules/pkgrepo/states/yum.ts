@@ -5,7 +5,7 @@ import type { Value } from '../../../base/python/value.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { editConfig, readLines } from '../../../system/config-file.ts';
 import { redact } from '../../../system/files/download.ts';
-import { findRepo, isHeading, optionOf, REPOS_FOLDER, withOption } from '../../../system/packages/yum-repos.ts';
+import { findRepo, isHeading, optionOf, REPOS_FOLDER, withOption } from '../yum-repos.ts';
 import { isEnabled, type RepoArgs, type RepoChange } from './args.ts';
 
 const ADDRESSES = ['baseurl', 'mirrorlist', 'metalink'] as const;

@@ -11,7 +11,7 @@ import {
   selinuxBooleans,
   setBoolean,
   switchArg,
-} from '../../../system/selinux.ts';
+} from '../selinux.ts';
 
 const boolean = arg.string("The boolean's name.").required();
 

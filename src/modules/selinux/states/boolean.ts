@@ -1,6 +1,6 @@
 import { defineState, THE_SYSTEM } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
-import { persistArg, selinuxBooleans, setBoolean, switchArg } from '../../../system/selinux.ts';
+import { persistArg, selinuxBooleans, setBoolean, switchArg } from '../selinux.ts';
 import { withoutSemanage } from './too-early.ts';
 
 export const boolean = defineState({

@@ -2,7 +2,7 @@ import { arg } from '../../../engine/context/arg.ts';
 import { atName, defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, isEmpty, unchanged } from '../../../engine/context/plan.ts';
 import { exists } from '../../../system/probe.ts';
-import { editRule, FILE_TYPES, findRule, hasLabel, relabel, ruleArgs } from '../../../system/selinux.ts';
+import { editRule, FILE_TYPES, findRule, hasLabel, relabel, ruleArgs } from '../selinux.ts';
 import { withoutSemanage } from './too-early.ts';
 
 const stateArgs = { ...ruleArgs, filetype: ruleArgs.filetype.default('a') };

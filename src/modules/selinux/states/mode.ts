@@ -1,8 +1,8 @@
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged } from '../../../engine/context/plan.ts';
 import { editConfig, readLines } from '../../../system/config-file.ts';
-import { configuredMode, runningMode, SELINUX_CONFIG } from '../../../system/selinux.ts';
 import { runChecked } from '../../../system/tool.ts';
+import { configuredMode, runningMode, SELINUX_CONFIG } from '../selinux.ts';
 
 const MODES = [
   ['Enforcing', /^(e.*|1|on|true)$/i],

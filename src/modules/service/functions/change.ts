@@ -1,15 +1,7 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
 import { rootArg } from '../../../system/accounts/args.ts';
-import {
-  isOffline,
-  noBlockArg,
-  reloadUnitFiles,
-  runtimeArg,
-  Unit,
-  unmaskArgs,
-  type UnitAction,
-} from '../../../system/systemd.ts';
+import { isOffline, noBlockArg, reloadUnitFiles, runtimeArg, Unit, unmaskArgs, type UnitAction } from '../systemd.ts';
 
 const name = arg.string('The service, or another unit with its suffix.').required();
 

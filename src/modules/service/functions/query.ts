@@ -2,7 +2,7 @@ import { fnmatch, isGlob } from '../../../base/python/fnmatch.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
 import { rootArg } from '../../../system/accounts/args.ts';
-import { isOffline, runtimeArg, Unit, unitFiles, type UnitFile } from '../../../system/systemd.ts';
+import { isOffline, runtimeArg, Unit, unitFiles, type UnitFile } from '../systemd.ts';
 
 const name = arg.string('The service, or another unit with its suffix.').required();
 

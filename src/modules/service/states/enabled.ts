@@ -1,7 +1,7 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
-import { noBlockArg, Unit, unmaskArgs, type UnitFile } from '../../../system/systemd.ts';
+import { noBlockArg, Unit, unmaskArgs, type UnitFile } from '../systemd.ts';
 
 const wordFor = (enable: boolean): string => (enable ? 'enabled' : 'disabled');
 

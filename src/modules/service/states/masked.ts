@@ -1,6 +1,6 @@
 import { defineState, inTheSystem } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
-import { runtimeArg, Unit } from '../../../system/systemd.ts';
+import { runtimeArg, Unit } from '../systemd.ts';
 
 async function planMask(unit: Unit, mask: boolean, runtime: boolean): Promise<Plan> {
   const prefix = runtime ? 'runtime ' : '';

@@ -3,8 +3,8 @@ import { arg, type ArgValues } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome, type Plan } from '../../../engine/context/plan.ts';
-import { isOffline, noBlockArg, Unit, unmaskArgs, type UnitAction } from '../../../system/systemd.ts';
 import { failureOf } from '../../../system/tool.ts';
+import { isOffline, noBlockArg, Unit, unmaskArgs, type UnitAction } from '../systemd.ts';
 import { needsSwitch, notYetInstalled, planSwitch, switchAtBoot, unavailable } from './enabled.ts';
 
 const args = {

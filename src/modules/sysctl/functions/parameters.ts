@@ -3,15 +3,8 @@ import { str } from '../../../base/python/repr.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction } from '../../../engine/context/define-function.ts';
 import { readLines } from '../../../system/config-file.ts';
-import {
-  assignParameter,
-  parameterIn,
-  persistence,
-  readParameter,
-  SYSCTL_CONFIG,
-  sysctlConfigArg,
-} from '../../../system/sysctl.ts';
 import { outputLines, runTool } from '../../../system/tool.ts';
+import { assignParameter, parameterIn, persistence, readParameter, SYSCTL_CONFIG, sysctlConfigArg } from '../sysctl.ts';
 
 const name = arg.string('The kernel parameter.').required();
 const value = arg.string('The value.').required();

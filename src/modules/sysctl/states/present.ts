@@ -1,7 +1,7 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, unchanged } from '../../../engine/context/plan.ts';
-import { persistence, sysctlConfigArg } from '../../../system/sysctl.ts';
+import { persistence, sysctlConfigArg } from '../sysctl.ts';
 
 export const present = defineState({
   summary: 'Keep the kernel parameter `name` at a value, now and at boot.',

@@ -1,7 +1,7 @@
 import { arg } from '../../../engine/context/arg.ts';
 import { defineFunction, type FunctionDefinition } from '../../../engine/context/define-function.ts';
-import { currentZone, hardwareClock, isCurrentZone, setHardwareClock, setZone } from '../../../system/timezone.ts';
 import { runChecked } from '../../../system/tool.ts';
+import { currentZone, hardwareClock, isCurrentZone, setHardwareClock, setZone } from '../timezone.ts';
 
 const timezone = arg.string('The zone, such as `Europe/Berlin`.').required();
 

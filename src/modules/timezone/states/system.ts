@@ -2,8 +2,8 @@ import { arg } from '../../../engine/context/arg.ts';
 import { defineState } from '../../../engine/context/define-state.ts';
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import { isResetAtStart, protectHint } from '../../../system/protected-files.ts';
-import { hardwareClock, isCurrentZone, LOCALTIME, setHardwareClock, setZone } from '../../../system/timezone.ts';
 import { failureOf } from '../../../system/tool.ts';
+import { hardwareClock, isCurrentZone, LOCALTIME, setHardwareClock, setZone } from '../timezone.ts';
 
 const RESET = `At each start, Qubes gives a qube dom0's time zone. Set that, or ${protectHint('/etc/timezone')}.`;
 

@@ -1,7 +1,7 @@
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import type { Host } from '../../../engine/host/host.ts';
-import { hashPassword, setPasswordHash, type Shadow } from '../../../system/accounts/shadow.ts';
 import { runChecked } from '../../../system/tool.ts';
+import { hashPassword, setPasswordHash, type Shadow } from '../shadow.ts';
 import type { AccountChange, UserArgs } from './args.ts';
 
 export const REDACTED = 'XXX-REDACTED-XXX';

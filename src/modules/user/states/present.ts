@@ -6,8 +6,8 @@ import { defineState, inTheSystem } from '../../../engine/context/define-state.t
 import { change, failed, unchanged, type Outcome } from '../../../engine/context/plan.ts';
 import type { Host } from '../../../engine/host/host.ts';
 import { GECOS_FIELDS, isRemote, shadowsRemote, userInfo } from '../../../system/accounts/info.ts';
-import { readShadow } from '../../../system/accounts/shadow.ts';
 import { failureOf, operand } from '../../../system/tool.ts';
+import { readShadow } from '../shadow.ts';
 import { accountSteps, addUser } from './account.ts';
 import { userArgs, type AccountChange, type UserArgs } from './args.ts';
 import { needsShadow, passwordSteps, REDACTED } from './password.ts';
