@@ -26,6 +26,7 @@ def attempt(name, *args):
 def everything():
     return [dict(__pillar__), dict(__opts__), attempt('pillar.items'), attempt('qvm.prefs', 'other'),
             attempt('cp.get_file_str', 'salt://../pillar/site.sls'), attempt('cp.get_file_str', '/srv/pillar/site.sls')]`,
+          '_tops/base/s.top': "base: {work: [{{ salt['pry.attempt']('test.echo', 's') }}]}",
           's.sls': `#!py\n${MARK}
 def run():
     return {'/home/user/kernel': {'stamp.written': [{'prefix': f"{grains['who']} {pillar['own']} "}]}}`,
@@ -37,15 +38,15 @@ def run(): return {'own': 'for-other' if grains['id'] == 'other' else 'from-' + 
       },
     });
     const inWork = (...args) => box.json('--skip-dom0', '--targets=work', ...args);
-    const outcome = async (isolation) => {
-      const { value, all } = await inWork(`--isolation=${isolation}`, 'state.apply', 's');
+    const outcome = async (isolation, ...names) => {
+      const { value, all } = await inWork(`--isolation=${isolation}`, 'state.apply', ...names);
       assert.ok(!Array.isArray(value.work), all);
       return inRunOrder(value.work).map(({ result, changes }) => [result, Object.keys(changes).length > 0]);
     };
     assert.equal((await box.run('lint', '--targets=work', 's')).exitCode, 0);
     assert.deepEqual(box.started(), []);
     await box.call('admin.vm.Start', 'work');
-    assert.deepEqual(await outcome('dispvm'), [[true, true]]);
+    assert.deepEqual(await outcome('dispvm', 's'), [[true, true]]);
     assert.deepEqual(await outcome('jail'), [[true, false]]);
 
     const pried = await inWork('--isolation=jail', 'pry.everything');

@@ -90,7 +90,7 @@ export function pythonState(fn: string, candidates: readonly Candidate[], builtI
       if (context.test) return planOf(await run(called, given, context));
       return change({}, async () => outcomeOf(await run(called, given, context), context));
     };
-  const reacts = builtIn?.onWatch ?? candidates.some(({ module }) => module.members.has('mod_watch'));
+  const reacts = builtIn?.onWatch !== undefined || candidates.some(({ module }) => module.members.has('mod_watch'));
   return {
     ...declared,
     ...argumentsOf(candidates, builtIn),
