@@ -181,7 +181,7 @@ ${D}/32-c.policy: {file.managed: [contents: '!include include/admin-local-ro']}
 ${D}/33-d.policy: {file.managed: [contents: '!include include/d', require: [file: d]]}
 d: {file.managed: [name: ${D}/include/d, contents: '${GOOD}']}`,
   });
-  const findings = await lint(await Preview.open(dom0, {}), { names: ['s'], targets: [] });
+  const { findings } = await lint(await Preview.open(dom0, {}), { names: ['s'], targets: [] });
   assert.deepEqual(
     findings.map(
       ({ file, line, severity, message }) => `${file}:${line} ${severity} ${/[\w-]+\.policy:\d/.exec(message)}`,

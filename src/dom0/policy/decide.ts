@@ -29,6 +29,7 @@ export const isDom0 = (token: string): boolean => DOM0_NAMES.includes(token);
 
 /** The token with a qube's name in place of its `uuid:`. */
 export function byName(token: string, domains: Domains): string {
+  if (!token.includes('uuid:')) return token;
   const [, keyword, uuid] = /^(@dispvm:|)uuid:(.*)$/.exec(token) ?? [];
   const name = uuid && [...domains].find(([, domain]) => domain.uuid === uuid)?.[0];
   return name ? keyword + name : token;
@@ -43,7 +44,8 @@ function deny(reason: string): never {
 /** The calls that one qube makes to one service. */
 export class Caller {
   readonly #rules: readonly PolicyRule[];
-  #choices: readonly string[] | undefined;
+  /** What the user is asked depends on the rule, and not on the target. */
+  readonly #asked = new Map<PolicyRule, Decision>();
 
   constructor(
     private readonly policy: Pick<Policy, 'rules' | 'faults'>,
@@ -141,8 +143,7 @@ export class Caller {
 
   #ask(rule: PolicyRule): Decision {
     const [only, preferred] = [rule.parameters.get('target'), rule.parameters.get('default_target')];
-    const offered =
-      only === undefined ? (this.#choices ??= this.#offered()) : [isDom0(only) ? 'dom0' : byName(only, this.domains)];
+    const offered = only === undefined ? this.#offered() : [isDom0(only) ? 'dom0' : byName(only, this.domains)];
     const choices = offered.filter((each) => this.#mayReach(rule, each)).sort();
     if (choices.length === 0) deny('there is no target to offer the user');
     const defaultTarget = choices.find((each) => preferred !== undefined && each === this.#shown(preferred));
@@ -156,7 +157,9 @@ export class Caller {
       const requested = this.#verified(target);
       rule = this.#rules.find((each) => this.#matches(each.target, requested)) ?? deny('no rule matches');
       if (rule.action === 'deny') return { action: 'deny', rule };
-      return rule.action === 'allow' ? this.#allow(rule, requested) : this.#ask(rule);
+      if (rule.action === 'allow') return this.#allow(rule, requested);
+      if (!this.#asked.has(rule)) this.#asked.set(rule, this.#ask(rule));
+      return this.#asked.get(rule)!;
     } catch (error) {
       if (error instanceof Denial) return { action: 'deny', rule, reason: error.message };
       throw error;

@@ -1,10 +1,7 @@
 import { toDict } from '../../base/python/data.ts';
 import type { PyDict } from '../../base/python/dict.ts';
 import type { StateContext } from '../context/define-state.ts';
-import type { Plan, PlannedFile } from '../context/plan.ts';
-
-/** The files that a dry run would have written or removed so far, in that order. Each was planned from what is there now. */
-export const foreseenFiles = (): PlannedFile[] => [];
+import type { Plan } from '../context/plan.ts';
 
 /** Whether this run's dry run is to report what `qctl diff` needs as well. */
 export const diffRequest = (): { isAsked: boolean } => ({ isAsked: false });
@@ -19,10 +16,9 @@ function causeOf({ always }: Plan, low: PyDict, reacts: boolean): 'always' | 're
   return TRIGGERS.some((key) => low.has(key)) ? 'reaction' : 'always';
 }
 
-/** Notes the files of a dry run's change. For `qctl diff`, it resolves to what Salt's report of that change lacks. */
+/** For `qctl diff`, it resolves to what Salt's report of that change lacks. */
 export async function foresee(plan: Plan, context: StateContext, reacts: boolean): Promise<PyDict | undefined> {
   if (!context.test || plan.kind !== 'change') return undefined;
-  for (const file of plan.files ?? []) context.memo.of(foreseenFiles).push(file);
   if (!context.memo.of(diffRequest).isAsked) return undefined;
   const files: PyDict[] = [];
   for (const { path, action, diff, attributes } of plan.files ?? []) {

@@ -16,8 +16,6 @@ export interface Outcome {
 export interface PlannedFile {
   readonly path: string;
   readonly action: 'create' | 'change' | 'remove';
-  /** All that it would hold. Missing where it is removed, or its contents stay. */
-  readonly bytes?: () => Promise<Buffer>;
   readonly diff?: () => Promise<string | undefined> | string | undefined;
   /** The `mode`, `user` and `group` that it would get. */
   readonly attributes?: Changes;

@@ -23,9 +23,8 @@ export function editDiff(file: TextFile, text: string, show = true): string | tr
 
 /** The plan, with the file that it leaves holding `text`. */
 export function writing(plan: Plan, file: TextFile, text: () => string, show = true): Plan {
-  const bytes = (): Promise<Buffer> => Promise.resolve(file.encode(text()));
   const diff = (): string => (show ? describeChange(file.bytes, file.encode(text())) : HIDDEN_DIFF);
-  return { ...plan, files: [{ path: file.path, action: file.found ? 'change' : 'create', bytes, diff }] };
+  return { ...plan, files: [{ path: file.path, action: file.found ? 'change' : 'create', diff }] };
 }
 
 export function planEdit(file: TextFile, text: string, options: { backup?: string; show_changes?: boolean }): Plan {

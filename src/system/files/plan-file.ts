@@ -66,7 +66,6 @@ async function planNewFile(context: Context, wanted: WantedFile, file: string): 
   const planned: PlannedFile = {
     path: file,
     action: 'create',
-    bytes: async () => (await payload?.bytes()) ?? Buffer.alloc(0),
     diff: () => (payload && !payload.isRemote ? diffOf(context, wanted, file, undefined, payload) : undefined),
     attributes: permissionChanges({ ...start, mode: defaultFileMode(host) }, permissions),
   };
@@ -143,7 +142,7 @@ async function planUpdate(
     },
     commentsFor(name),
   );
-  return { ...plan, files: [{ ...planned, bytes: () => payload.bytes(), diff: () => diff }] };
+  return { ...plan, files: [{ ...planned, diff: () => diff }] };
 }
 
 export async function planFile(context: Context, given: WantedFile): Promise<Plan> {
