@@ -16,7 +16,7 @@ function causeOf({ always }: Plan, low: PyDict, reacts: boolean): 'always' | 're
   return TRIGGERS.some((key) => low.has(key)) ? 'reaction' : 'always';
 }
 
-/** For `qctl diff`, it resolves to what Salt's report of that change lacks. */
+/** For `qctl diff`, it resolves to what Salt's report of a dry run's change lacks. */
 export async function foresee(plan: Plan, context: StateContext, reacts: boolean): Promise<PyDict | undefined> {
   if (!context.test || plan.kind !== 'change') return undefined;
   if (!context.memo.of(diffRequest).isAsked) return undefined;
