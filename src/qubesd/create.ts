@@ -3,7 +3,8 @@ import { describeError } from '../base/diagnostics/format.ts';
 import type { AdminClient } from './client.ts';
 import { getGlobalProperties, getProperties } from './properties.ts';
 import { readSettings, writeSettings } from './qube-settings.ts';
-import { linesOf, pairsOf, type Qube } from './qubes.ts';
+import { linesOf, type Qube } from './qubes.ts';
+import { volumeFields } from './volume-sizes.ts';
 
 export interface NewQube {
   readonly name: string;
@@ -36,7 +37,7 @@ export async function createQube(admin: AdminClient, qube: NewQube, setUp: () =>
 async function keptVolumes(admin: AdminClient, qube: string): Promise<Map<string, string>> {
   const volumes = new Map<string, string>();
   for (const volume of linesOf(await admin.call('admin.vm.volume.List', qube))) {
-    const info = pairsOf(linesOf(await admin.call('admin.vm.volume.Info', qube, volume)));
+    const info = await volumeFields(admin, qube, volume);
     if (info.get('save_on_stop') === 'True') volumes.set(volume, info.get('pool') ?? '');
   }
   return volumes;

@@ -1,5 +1,6 @@
 import type { AdminClient } from './client.ts';
-import { linesOf, pairsOf } from './qubes.ts';
+import { linesOf } from './qubes.ts';
+import { volumeFields } from './volume-sizes.ts';
 
 /** Oldest first. Each holds what the volume was before one of its boots, or before it was replaced. */
 export async function listRevisions(admin: AdminClient, qube: string, volume: string): Promise<string[]> {
@@ -8,5 +9,5 @@ export async function listRevisions(admin: AdminClient, qube: string, volume: st
 
 /** 0 keeps none, and -1 turns snapshots off. */
 export async function revisionsToKeep(admin: AdminClient, qube: string, volume: string): Promise<number> {
-  return Number(pairsOf(linesOf(await admin.call('admin.vm.volume.Info', qube, volume))).get('revisions_to_keep'));
+  return Number((await volumeFields(admin, qube, volume)).get('revisions_to_keep'));
 }
