@@ -10,7 +10,7 @@ import { channelTo, eventually, holdsFileIn } from '../support/agent.ts';
 import { PROJECT, temporaryFolder, tree } from '../support/qctl.ts';
 
 const WRITE_FOR_EVER = `
-import { localHost } from './src/host/local.ts';
+import { localHost } from './src/dom0/host/local-host.ts';
 await localHost().write(process.argv[1], process.stdin);`;
 
 test('a qube that dies in the middle of a write keeps the old file, and no draft', async () => {

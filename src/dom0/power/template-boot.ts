@@ -15,7 +15,7 @@ import type { Run } from '../run/run.ts';
 import { NO_REVISION, revertRoot } from './revert-root.ts';
 import { RevisionHold } from './revision-hold.ts';
 
-type Job = (beforeHalt?: (result: JobResult) => Promise<void>) => Promise<JobEnd>;
+type TemplateJob = (beforeHalt?: (result: JobResult) => Promise<void>) => Promise<JobEnd>;
 
 const PATHS_NAMED = 5;
 
@@ -64,7 +64,7 @@ async function account(run: Run, hold: RevisionHold, isIdle: boolean): Promise<v
   );
 }
 
-async function withoutHold(run: Run, record: TargetRecord, job: Job, why: string): Promise<JobEnd> {
+async function withoutHold(run: Run, record: TargetRecord, job: TemplateJob, why: string): Promise<JobEnd> {
   const end = await job();
   const what = `its root volume, as ${why}`;
   if (hasChanged(run, record, end.result)) run.history.add({ type: 'irreversible', qube: record.target, what });
@@ -72,7 +72,7 @@ async function withoutHold(run: Run, record: TargetRecord, job: Job, why: string
 }
 
 /** Runs a template's job so that it costs no revision unless it changes something, and rolls it back if that is asked. */
-export async function bootTemplate({ run, power }: Dispatch, record: TargetRecord, job: Job): Promise<JobEnd> {
+export async function bootTemplate({ run, power }: Dispatch, record: TargetRecord, job: TemplateJob): Promise<JobEnd> {
   const { target, call } = record;
   const mayRollBack = Boolean(run.options.rollback) && appliesStates(call) && mayChange(run, record);
   const refusal = (why: string, hint: string): QctlError =>

@@ -6,7 +6,7 @@ import type { ServedFile } from '../fileserver/file-server.ts';
 /** What follows an SLS's path to make its file's, in the order in which they are tried. */
 const ENDINGS = ['.sls', '/init.sls', '.sls.ts', '/init.sls.ts'];
 
-type Served = Pick<Context, 'files'>;
+type WithFiles = Pick<Context, 'files'>;
 
 /** `a.b` for the path of its SLS or its top file, such as `a/b/init.sls`. */
 export const dottedName = (path: string): string =>
@@ -18,7 +18,7 @@ export function pathsOf(sls: string): string[] {
 }
 
 /** Finds `a.b` as `a/b.sls` or `a/b/init.sls` in `context.files`. */
-export async function findSls({ files }: Served, saltenv: string, sls: string): Promise<ServedFile | undefined> {
+export async function findSls({ files }: WithFiles, saltenv: string, sls: string): Promise<ServedFile | undefined> {
   for (const path of pathsOf(sls)) {
     const file = await files.find(saltenv, path);
     if (file) return file;
@@ -27,7 +27,7 @@ export async function findSls({ files }: Served, saltenv: string, sls: string): 
 }
 
 /** The dotted name of every SLS of an environment, sorted. */
-export async function listSls({ files }: Served, saltenv: string): Promise<string[]> {
+export async function listSls({ files }: WithFiles, saltenv: string): Promise<string[]> {
   const names = new Set<string>();
   for (const path of (await files.list(saltenv, '')).files) {
     const ending = ENDINGS.findLast((candidate) => path.endsWith(candidate));
@@ -37,7 +37,7 @@ export async function listSls({ files }: Served, saltenv: string): Promise<strin
 }
 
 /** The names that a glob matches. Any other name, and a glob that matches none, stands for itself. */
-export async function matchSls(context: Served, saltenv: string, sls: string): Promise<string[]> {
+export async function matchSls(context: WithFiles, saltenv: string, sls: string): Promise<string[]> {
   const names = isGlob(sls) ? (await listSls(context, saltenv)).filter((name) => fnmatch(name, sls)) : [];
   return names.length > 0 ? names : [sls];
 }

@@ -8,7 +8,7 @@ export const MAX_YAML_TOKENS = 2_000_000;
 const BLOCK_HEADER_BELOW = / *\n[ \n]*(?=[|>])/y;
 
 /** Where the lexer is to start, and where the tokens so far end. */
-interface Restart {
+interface LexerRestart {
   readonly from: number;
   readonly done: number;
 }
@@ -42,9 +42,9 @@ function anchorTokens(source: Source, start: number, end: number): string[] {
 export function tokensOf(source: Source): string[] {
   let text = source.text.replace(/-(?=[,\]}])/g, '_');
   const tokens: string[] = [];
-  let next: Restart | undefined = { from: 0, done: 0 };
+  let next: LexerRestart | undefined = { from: 0, done: 0 };
   for (let again = false; next; again = true) {
-    const { from, done }: Restart = next;
+    const { from, done }: LexerRestart = next;
     const open: number[] = [];
     let offset: number = from;
     let countOutside = 0;

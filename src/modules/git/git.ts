@@ -21,7 +21,7 @@ export const gitRemoteArgs = {
   https_pass: arg.string('Its password. It is kept off the command line and out of the clone.'),
 };
 
-type Access = Partial<ArgValues<typeof gitRemoteArgs>> & { readonly name?: string };
+type GitAccess = Partial<ArgValues<typeof gitRemoteArgs>> & { readonly name?: string };
 type GitEnvironment = Readonly<Record<string, string>>;
 
 /** git must never wait for an answer, nor rewrite its index merely because it was asked something. */
@@ -30,7 +30,7 @@ const QUIET: GitEnvironment = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0
 const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$QCTL_GIT_USER" "$QCTL_GIT_PASSWORD"; }; f`;
 
 /** Offers the password to the remote's own host, and not to that of a submodule. */
-function httpsVariables({ name = '', https_user, https_pass = '' }: Access): GitEnvironment {
+function httpsVariables({ name = '', https_user, https_pass = '' }: GitAccess): GitEnvironment {
   if (https_user === undefined) return {};
   if (!name.startsWith('https://') || !URL.canParse(name)) throw new QctlError('https_user needs an https:// remote');
   const key = `credential.${new URL(name).origin}.helper`;
@@ -46,7 +46,7 @@ function httpsVariables({ name = '', https_user, https_pass = '' }: Access): Git
   };
 }
 
-async function sshVariables(context: Context, { identity, user }: Access): Promise<GitEnvironment> {
+async function sshVariables(context: Context, { identity, user }: GitAccess): Promise<GitEnvironment> {
   if (!identity) return {};
   const words = ['ssh', '-oBatchMode=yes', '-oStrictHostKeyChecking=accept-new'];
   for (const key of identity) words.push('-i', await readableBy(context, await expandHome(context.host, key), user));
@@ -62,13 +62,13 @@ export class Git {
     private readonly folder: string,
   ) {}
 
-  static async open(context: Context, access: Access): Promise<Git> {
+  static async open(context: Context, access: GitAccess): Promise<Git> {
     const env = { ...QUIET, ...httpsVariables(access), ...(await sshVariables(context, access)) };
     return new Git(context, access.user, env, '/');
   }
 
   /** In a dry run, an earlier state may be the one that installs git or adds the user. */
-  static async isPending({ host, test }: Context, { user }: Access): Promise<boolean> {
+  static async isPending({ host, test }: Context, { user }: GitAccess): Promise<boolean> {
     return test && (!(await host.which('git')) || (user !== undefined && !(await host.user(user))));
   }
 

@@ -3,15 +3,15 @@ import { matchingBlocks } from './matching-blocks.ts';
 const CONTEXT_LINES = 3;
 
 /** Old lines from `a` up to `aEnd` give way to new lines from `b` up to `bEnd`. */
-interface Edit {
+interface DiffEdit {
   readonly a: number;
   readonly aEnd: number;
   readonly b: number;
   readonly bEnd: number;
 }
 
-function hunksOf(before: readonly string[], after: readonly string[]): Edit[][] {
-  const hunks: Edit[][] = [];
+function hunksOf(before: readonly string[], after: readonly string[]): DiffEdit[][] {
+  const hunks: DiffEdit[][] = [];
   let [a, b] = [0, 0];
   for (const block of [...matchingBlocks(before, after), { a: before.length, b: after.length, size: 0 }]) {
     if (a < block.a || b < block.b) {

@@ -8,11 +8,11 @@ import { foreseenLabels } from './states/label.ts';
 import { adminOf, subjectOf } from './subject.ts';
 import { isNamedByCommand, labelFault, linkFault, qubeNamedBy, TRUE, valueFault } from './values.ts';
 
-type Owner = Pick<Qube, 'name' | 'klass'>;
+type OwnerQube = Pick<Qube, 'name' | 'klass'>;
 
 async function faultOf(
   context: StateContext,
-  owner: Owner,
+  owner: OwnerQube,
   key: string,
   value: Value,
 ): Promise<Diagnostic | undefined> {
@@ -31,7 +31,12 @@ async function faultOf(
 }
 
 /** In a dry run, throws for a property that qubesd would refuse. A real run hears it from qubesd. */
-export async function foreseeRefusal(context: StateContext, owner: Owner, key: string, value: Value): Promise<void> {
+export async function foreseeRefusal(
+  context: StateContext,
+  owner: OwnerQube,
+  key: string,
+  value: Value,
+): Promise<void> {
   // `qvm.vm` and a prereq look ahead in a real run too, and must not keep it from the changes that come first.
   const fault = context.test && context.settings.flag('test') && (await faultOf(context, owner, key, value));
   if (fault) throw new QctlError(fault.message, { hint: fault.hint, location: context.state.low.originOf(key) });

@@ -25,7 +25,7 @@ export interface Declarations {
 }
 
 /** One logical line. In `code`, which is as long as `text`, strings are hollow and all that is in brackets is blank. */
-interface Statement {
+interface PythonStatement {
   readonly indent: number;
   readonly code: string;
   readonly text: string;
@@ -38,11 +38,11 @@ const QUOTED_NAME = /(?<=["'])\w+(?=["'])/g;
 const NO_FUNCTION = /^(["'\d[{(-]|(True|False|None)\b|(logging|re|os)\.)/;
 
 /** Nothing where the brackets do not match. */
-function statementsOf(source: string): Statement[] | undefined {
+function statementsOf(source: string): PythonStatement[] | undefined {
   const blank = (found: string): string => ' '.repeat(found.length);
   const text = source.replace(STRING_OR_COMMENT, (found) => (/^[#\\]/.test(found) ? blank(found) : found));
   const hollow = text.replace(STRING_OR_COMMENT, (found) => `"${blank(found).slice(2)}"`);
-  const statements: Statement[] = [];
+  const statements: PythonStatement[] = [];
   let [depth, code, commas] = [0, '', [] as number[]];
   for (let at = 0; at <= hollow.length; at++) {
     const character = hollow[at] ?? '\n';
@@ -59,12 +59,16 @@ function statementsOf(source: string): Statement[] | undefined {
   return depth === 0 ? statements : undefined;
 }
 
-function docstringOf(first: Statement | undefined): string {
+function docstringOf(first: PythonStatement | undefined): string {
   const [summary = '', ...rest] = /^\s*[ru]?("""|'''|"|')([^]*)\1\s*$/.exec(first?.text ?? '')?.[2]?.split('\n') ?? [];
   return [summary, ...rest.map((line) => line.replace(new RegExp(`^\\s{0,${first!.indent}}`), ''))].join('\n').trim();
 }
 
-function signatureOf({ code, text, commas }: Statement, body: readonly Statement[], isCertain: boolean): Signature {
+function signatureOf(
+  { code, text, commas }: PythonStatement,
+  body: readonly PythonStatement[],
+  isCertain: boolean,
+): Signature {
   const [open, close] = [code.indexOf('('), code.indexOf(')')];
   const cuts = [open, ...commas.filter((at) => at > open && at < close)];
   const written = cuts.map((at, index) => text.slice(at + 1, cuts[index + 1] ?? close).trim());
@@ -83,7 +87,7 @@ function signatureOf({ code, text, commas }: Statement, body: readonly Statement
 }
 
 /** What the top level defines, inside an `if` or a `try` too. */
-function topLevel(statements: readonly Statement[]): {
+function topLevel(statements: readonly PythonStatement[]): {
   members: Map<string, Signature | undefined>;
   assigned: Map<string, string>;
 } {
