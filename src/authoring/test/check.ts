@@ -8,6 +8,7 @@ import { DOM0 } from '../../dom0/run/events.ts';
 import { Run } from '../../dom0/run/run.ts';
 import type { Host } from '../../engine/host/host.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
+// eslint-disable-next-line layers/one-way -- The qubes of a throw-away sandbox are read with no worker between.
 import { connectAgent } from '../../worker/host/agent-host.ts';
 import { contextOf, recordOf, type TrialRun } from './apply.ts';
 import { lookAtCall } from './call.ts';
