@@ -56,7 +56,7 @@ async function formulasIn(files: FileServer, settings: Settings, saltenv: string
       name,
       saltenv,
       hasTop: withTop.has(name),
-      isStock: stock.has(name),
+      isStock: name === 'topd' || stock.has(name),
       testFile: testFiles.get(name),
     }));
 }
