@@ -56,15 +56,17 @@ def dies(name): os._exit(0)
 def endless(name): return __salt__['deep.again']()
 def circle(name):
     changes = {}; changes['self'] = changes
-    return dict(done(name), changes=changes)`,
+    return dict(done(name), changes=changes)
+def undecided(name): return dict(done(name), result=None)`,
       's.sls': `${['raises', 'imports', 'exits', 'dies', 'endless', 'circle', 'noisy'].map((fn) => `${fn}: odd.${fn}`).join('\n')}
 syntax: syntax.f
+undecided: odd.undecided
 away: away.f
 lacks: {module.run: [{lacks.f: []}]}`,
     }),
   );
   const ended = await json('state.apply', 's');
-  const { noisy, ...others } = byId(ended);
+  const { noisy, undecided, ...others } = byId(ended);
   const expected = {
     raises: /deep\.py:2: ZeroDivisionError[^]*return 1 \/ 0[^]*odd\.py:7/,
     imports: /odd\.py:8: .*'lacks\.f' is not available.*lacks\.py did not load.*salt\.utils\.cloud/,
@@ -80,6 +82,7 @@ lacks: {module.run: [{lacks.f: []}]}`,
     assert.equal(result, false, id);
     assert.match(comment, expected[id]);
   }
+  assert.equal(undecided.result, null);
   assert.deepEqual([noisy.result, noisy.comment], [true, 'a b']);
   assert.match(ended.stderr, /logged 1[^]*"returned"/);
   assert.match(ended.stderr, /child/);

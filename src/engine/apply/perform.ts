@@ -34,8 +34,13 @@ export interface Turn {
 
 async function resultOf(plan: Plan, name: string, test: boolean): Promise<ChunkResult> {
   const { warnings, minor } = plan;
-  const { failed, changes, comment = `${name} ${test ? 'would be' : 'was'} changed` } = await carryOut(plan, test);
-  const ended = { name, result: !failed, changes: toDict(changes), comment, warnings };
+  const {
+    failed,
+    undecided,
+    changes,
+    comment = `${name} ${test ? 'would be' : 'was'} changed`,
+  } = await carryOut(plan, test);
+  const ended = { name, result: undecided ? null : !failed, changes: toDict(changes), comment, warnings };
   return plan.kind === 'change' ? { ...ended, ...(test && { result: plan.certain ?? null }), minor } : ended;
 }
 

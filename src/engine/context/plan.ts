@@ -8,6 +8,8 @@ export const isEmpty = (changes: Readonly<Record<string, unknown>>): boolean => 
 /** What making a change came to. Whatever is left out stays as it was planned. */
 export interface Outcome {
   readonly failed?: boolean;
+  /** It has neither succeeded nor failed, as a Python state says with the result None. */
+  readonly undecided?: boolean;
   readonly changes?: Changes;
   readonly comment?: string;
 }

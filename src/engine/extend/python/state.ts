@@ -57,7 +57,7 @@ function planOf({ result, changes, comment, warnings }: ChunkResult): Plan {
 
 function outcomeOf({ result, changes, comment, warnings = [] }: ChunkResult, { emit, state }: StateContext): Outcome {
   for (const message of warnings) emit({ type: 'warning', diagnostic: { message, location: state.location } });
-  return { failed: result === false, changes, comment };
+  return { failed: result === false, undecided: result === null, changes, comment };
 }
 
 /** A state of a tree's Python as the runner knows states. It cannot plan: as in Salt, it keeps its own dry run. */
