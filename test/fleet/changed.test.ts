@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { LookupLog, MAX_LOOKUPS_LENGTH } from '../../src/dom0/changed/lookups.ts';
 import { localHost } from '../../src/dom0/host/local-host.ts';
 import { planQubes } from '../../src/dom0/plan/plan.ts';
 import { passesOfCall } from '../../src/dom0/run/passes.ts';
@@ -127,17 +128,12 @@ async function applyHere({ context }, { qube, record }, files) {
   };
 }
 
+const site = findSite(variablesOf(box));
+const never = new AbortController().signal;
+const options = { site, settings: loadSettings(site, undefined, assert.fail), stop: never, kill: never, onEvent() {} };
+const call = { fn: 'state.apply', args: [], keywords: new PyDict() };
+
 test('after random edits, --changed never skips a qube whose result would differ', async () => {
-  const site = findSite(variablesOf(box));
-  const never = new AbortController().signal;
-  const options = {
-    site,
-    settings: loadSettings(site, undefined, assert.fail),
-    stop: never,
-    kill: never,
-    onEvent() {},
-  };
-  const call = { fn: 'state.apply', args: [], keywords: new PyDict() };
   const { qubes: pass } = passesOfCall(call, { selection: { targets: ['a', 'b'] } });
   const [last, counts] = [new Map(), { skipped: 0, run: 0 }];
   Object.keys(TREE).forEach((path) => put(path, 0));
@@ -161,4 +157,30 @@ test('after random edits, --changed never skips a qube whose result would differ
     });
   }
   assert.ok(counts.skipped > 25 && counts.run > 15, JSON.stringify(counts));
+});
+
+test("a qube that ran before its template's changes could reach it runs again once they can", async () => {
+  const { qubes: pass } = passesOfCall(call, { selection: { targets: ['a'] } });
+  const runs = () =>
+    Run.with({ ...options, changedOnly: true }, async (run) => {
+      const { jobs, tracker } = await planQubes(run, pass);
+      for (const job of jobs) await tracker.begin(job).end({ verdict: 'ok', value: new PyDict() });
+      return jobs.length > 0;
+    });
+  box.write({ 'srv/user_salt/top.sls': 'user: {a: [other]}' });
+  for (const name of ['debian-12', 'a']) await box.call('admin.vm.Start', name);
+  fs.writeFileSync(`${box.dir}/.sandbox/qubes/debian-12/live/root/etc/motd`, 'new');
+  assert.deepEqual([await runs(), await runs()], [true, false]);
+  for (const name of ['debian-12', 'a']) {
+    await box.call('admin.vm.Shutdown', name, 'wait');
+    assert.deepEqual([await runs(), await runs()], [true, false], `after ${name} has halted`);
+  }
+});
+
+test('a worker that asks for files without end is served, and not recorded', async () => {
+  const log = new LookupLog(String);
+  const files = log.watch({ find: async () => 'served' });
+  const path = 'x'.repeat(4000);
+  for (let i = 0; i < MAX_LOOKUPS_LENGTH / path.length; i++) assert.equal(await files.find('base', i + path), 'served');
+  assert.equal(await log.all(), undefined);
 });

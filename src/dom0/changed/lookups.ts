@@ -14,6 +14,10 @@ export interface AnsweredLookup extends Lookup {
   readonly digest: string;
 }
 
+/** A worker may ask without end. Past about this size of a record, its job is not recorded. */
+export const MAX_LOOKUPS_LENGTH = 8 * 1024 * 1024;
+const LENGTH_BESIDE_KEY = 64;
+
 export const keyOf = ({ kind, saltenv, path }: Lookup): string => JSON.stringify([kind, saltenv, path]);
 
 async function answer(files: FileServer, { kind, saltenv, path }: Lookup): Promise<unknown> {
@@ -37,21 +41,25 @@ export function describeLookup({ kind, saltenv, path }: Lookup): string {
 /** Notes what one job asks of the file server. */
 export class LookupLog {
   readonly #answers = new Map<string, Promise<AnsweredLookup>>();
+  #length = 0;
 
   constructor(private readonly digest: Digest) {}
 
-  all(): Promise<AnsweredLookup[]> {
-    return Promise.all(this.#answers.values());
+  /** Nothing where there were too many to note. */
+  async all(): Promise<AnsweredLookup[] | undefined> {
+    return this.#length > MAX_LOOKUPS_LENGTH ? undefined : Promise.all(this.#answers.values());
   }
 
   /** Each answer is noted before it is given, so an edit in between shows as a difference next time. */
   watch(files: FileServer): FileServer {
     const note = (kind: Lookup['kind'], saltenv = '', path = ''): Promise<unknown> => {
       const lookup = { kind, saltenv, path };
+      const key = keyOf(lookup);
+      if (!this.#answers.has(key)) this.#length += key.length + LENGTH_BESIDE_KEY;
+      if (this.#length > MAX_LOOKUPS_LENGTH) return Promise.resolve();
       const answered =
-        this.#answers.get(keyOf(lookup)) ??
-        digestOfAnswer(files, lookup, this.digest).then((digest) => ({ ...lookup, digest }));
-      this.#answers.set(keyOf(lookup), answered);
+        this.#answers.get(key) ?? digestOfAnswer(files, lookup, this.digest).then((digest) => ({ ...lookup, digest }));
+      this.#answers.set(key, answered);
       return answered;
     };
     return {

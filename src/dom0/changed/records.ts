@@ -13,6 +13,8 @@ const goodRun = object({
   tops: anything,
   /** A digest of each thing that the run depended on, by what that is. */
   facts: record(text, Infinity),
+  /** The boots that kept its templates' newest root volume from it, by qube. */
+  behind: record(text, Infinity),
   lookups: list(object({ kind: oneOf(...LOOKUP_KINDS), saltenv: text, path: text, digest: text }), Infinity),
 });
 

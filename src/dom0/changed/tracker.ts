@@ -3,11 +3,13 @@ import type { Json } from '../../base/python/data.ts';
 import type { FileServer } from '../../engine/fileserver/file-server.ts';
 import type { TopOptions } from '../../engine/top/assign.ts';
 import { encodeValue } from '../../protocol/wire-value.ts';
+import { volumeFields } from '../../qubesd/volume-sizes.ts';
 import { wasPutBackSince } from '../history/queries.ts';
 import type { HistoryStore } from '../history/store.ts';
 import type { Dom0 } from '../open.ts';
 import type { Inventory } from '../plan/inventory.ts';
 import type { SelectedQube } from '../plan/plan.ts';
+import { bootOf } from '../power/started-qubes.ts';
 import { reportedStates } from '../report/reported-states.ts';
 import { NO_TOP } from '../report/verdict.ts';
 import type { TargetOutcome } from '../run/events.ts';
@@ -61,6 +63,9 @@ export class ChangeTracker {
     const found = names.filter((each) => facts[each] !== good.facts[each]);
     for (const qube of [name, ...(await this.inventory.chain(name, 'template'))])
       if (wasPutBackSince(this.store, qube, good.at)) found.push(`${qube} has been put back by an undo or a rollback`);
+    for (const [qube, boot] of Object.entries(good.behind))
+      if ((await bootOf(this.inventory.admin, qube)) !== boot)
+        found.push(`its root volume, which could not be the newest until ${qube} had halted`);
     for (const lookup of good.lookups) {
       const key = keyOf(lookup);
       if (!this.#answers.has(key))
@@ -81,20 +86,21 @@ export class ChangeTracker {
     // Where dom0 can tell the qube's part of the tops, an edit to another part is none of its concern.
     const files = { ...log.watch(served), forTops: prediction?.candidates && ((): FileServer => served) };
     const facts = this.#facts(selected, (template) => this.#stampOf(template)).catch(() => undefined);
+    const boots = this.#bootsBehind(qube.name).catch(() => undefined);
 
     async function end({ verdict, reason, value }: TargetOutcome): Promise<void> {
-      const [known, lookups] = [await facts, await log.all()];
+      const [known, behind, lookups] = [await facts, await boots, await log.all()];
       const states = reportedStates(value);
       const isGood = (verdict === 'ok' || reason === NO_TOP) && states?.every(({ result }) => result);
       // Another run may have given it a stamp meanwhile.
-      if (!states || !isGood) return forgetRecord(store, qube.name);
+      if (!states || !isGood || qube.klass === 'DispVM') return forgetRecord(store, qube.name);
       const hasChanged = states.some(({ changed }) => changed);
       const { fn, args, keywords } = record.call;
       const call: Json = encodeValue([fn, record.secrets.maskValue([[...args], keywords])]);
-      const isKept = known && qube.klass !== 'DispVM' && !record.secrets.holds(lookups.map(({ path }) => path));
+      const isKept = known && behind && lookups && !record.secrets.holds(lookups.map(({ path }) => path));
       saveRecord(store, qube.name, {
         stamp: before && !hasChanged ? before.stamp : crypto.randomUUID(),
-        good: isKept ? { at, call, tops, facts: known, lookups } : undefined,
+        good: isKept ? { at, call, tops, facts: known, behind, lookups } : undefined,
       });
     }
     return { files, end };
@@ -103,6 +109,15 @@ export class ChangeTracker {
   async #facts(selected: SelectedQube, stampOf: (template: string) => string | undefined): Promise<NamedDigests> {
     const own = await factsOfQube(this.dom0.context, this.inventory, selected, { digest: this.#digest, stampOf });
     return { ...(this.#common ??= factsOfRun(this.dom0.context, this.#digest)), ...own };
+  }
+
+  /** A template's changes reach a qube only once the template has halted, and the qube has started after that. */
+  async #bootsBehind(name: string): Promise<Record<string, string>> {
+    const { admin } = this.inventory;
+    const qubes = await this.inventory.chain(name, 'template');
+    if (qubes.length > 0 && (await volumeFields(admin, name, 'root')).get('is_outdated') === 'True') qubes.push(name);
+    const boots = await Promise.all(qubes.map(async (qube) => [qube, await bootOf(admin, qube)] as const));
+    return Object.fromEntries(boots.filter(([, boot]) => boot !== ''));
   }
 
   /** A template with no record gets one, whose loss then shows that it has been changed. */
