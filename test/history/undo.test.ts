@@ -9,6 +9,7 @@ import { irreversibleOf, lastChangingRun, undo } from '../../src/dom0/history/un
 import { passesOfCall } from '../../src/dom0/run/passes.ts';
 import { Run } from '../../src/dom0/run/run.ts';
 import { loadSettings } from '../../src/dom0/settings/load.ts';
+import { QubesdError } from '../../src/qubesd/client.ts';
 import { listRevisions, revisionsToKeep } from '../../src/qubesd/revisions.ts';
 import { inRoot } from '../support/disks.ts';
 import { offline, strays, until, variablesOf } from '../support/fleet.ts';
@@ -178,4 +179,29 @@ test('history lists the runs, shows one, and finds those that changed a file', a
       [5, true],
     ],
   );
+});
+
+test('a template that boots twice for lack of memory loses no revision', async () => {
+  await box.call('admin.vm.Create.TemplateVM', 'dom0', '', 'name=other label=red');
+  await box.call('admin.vm.feature.Set', 'other', 'qrexec', '1');
+  const [before, boots] = [await revisions(), box.started().length];
+  const bootsOfT = () =>
+    box
+      .started()
+      .slice(boots)
+      .filter((name) => name === T).length;
+  const call = { fn: 'test.ping', args: [], keywords: toDict({}) };
+  await Run.with(options, (run) => {
+    const send = run.admin.call.bind(run.admin);
+    let halts = 0;
+    run.admin.call = async (method, dest, ...rest) => {
+      if (method === 'admin.vm.Shutdown' && dest === T) halts++;
+      if (method !== 'admin.vm.Start' || dest === T) return send(method, dest, ...rest);
+      await until(() => bootsOfT() > 0);
+      throw new QubesdError(halts > 0 && bootsOfT() > 1 ? 'QubesException' : 'QubesMemoryError', 'no');
+    };
+    return run.perform(passesOfCall(call, { selection: { targets: [T, 'other'] }, skipDom0: true }));
+  });
+  assert.ok(bootsOfT() > 1);
+  assert.deepEqual([(await revisions()).slice(0, before.length), await toKeep()], [before, [1, 1]]);
 });

@@ -135,7 +135,8 @@ async function configure(dispatch: Dispatch, turn: QubeTurn, attempt: Attempt): 
   });
 }
 
-async function tryOnce(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
+/** Starts a qube, runs the call there, and puts the qube back as it was, whatever happens in between. */
+export async function tryOnce(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
   const { record } = turn;
   const { run, timeoutSeconds } = dispatch;
   const attempt = new Attempt();
@@ -160,8 +161,7 @@ async function tryOnce(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
 
 const lackedMemory = ({ error, faults }: JobEnd): boolean => isQubesdError(error, NO_MEMORY) && faults.length === 0;
 
-/** Starts a qube, runs the call there, and puts the qube back as it was, whatever happens in between. */
-export function runJob(dispatch: Dispatch, turn: QubeTurn): Promise<JobEnd> {
-  const onWait = (): void => turn.record.phase('waiting', 'for memory');
-  return dispatch.memory.run(() => tryOnce(dispatch, turn), lackedMemory, onWait);
+/** Tries again for as long as other jobs hold the memory. Each try may be a boot, and so make a revision. */
+export function runJob({ memory }: Dispatch, record: TargetRecord, oneTry: () => Promise<JobEnd>): Promise<JobEnd> {
+  return memory.run(oneTry, lackedMemory, () => record.phase('waiting', 'for memory'));
 }

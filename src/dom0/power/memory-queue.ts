@@ -11,7 +11,12 @@ export class MemoryQueue {
     for (;;) {
       const [beganAlone, turn] = [this.#running === 0, ++this.#begun];
       this.#running++;
-      const result = await attempt().finally(() => this.#running--);
+      const result = await attempt()
+        .finally(() => this.#running--)
+        .catch((error: unknown) => {
+          this.#waiting.shift()?.();
+          throw error;
+        });
       if (!lackedMemory(result) || (beganAlone && turn === this.#begun)) {
         this.#waiting.shift()?.();
         return result;

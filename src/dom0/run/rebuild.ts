@@ -1,6 +1,6 @@
 import { describeError } from '../../base/diagnostics/format.ts';
 import { PyDict } from '../../base/python/dict.ts';
-import { runJob, type Dispatch, type JobEnd, type QubeTurn } from '../job/qube-job.ts';
+import { runJob, tryOnce, type Dispatch, type JobEnd, type QubeTurn } from '../job/qube-job.ts';
 import { SpareTemplate } from '../power/spare-template.ts';
 import { persistenceNotes } from '../report/persistence-notes.ts';
 import { reportedStates } from '../report/reported-states.ts';
@@ -28,7 +28,7 @@ export async function rebuildTemplate(dispatch: Dispatch, turn: QubeTurn, source
   try {
     record.phase('starting', `a clone of ${source}`);
     await spare.create(source);
-    end = await runJob(dispatch, { ...turn, spare: spare.name });
+    end = await runJob(dispatch, record, () => tryOnce(dispatch, { ...turn, spare: spare.name }));
     faults.push(...end.faults);
     if (faults.length === 0 && end.error instanceof NotStartedError) throw end.error;
     // Its last state may be the one that was deleted.

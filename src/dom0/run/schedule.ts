@@ -6,7 +6,7 @@ import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { PyDict } from '../../base/python/dict.ts';
 import { forgetRecord } from '../changed/records.ts';
 import { withHistoryNotes } from '../history/review.ts';
-import { runJob, type Dispatch, type JobEnd, type QubeTurn } from '../job/qube-job.ts';
+import { runJob, tryOnce, type Dispatch, type JobEnd, type QubeTurn } from '../job/qube-job.ts';
 import type { QubesPlan, SelectedQube } from '../plan/plan.ts';
 import { preflight } from '../plan/preflight.ts';
 import { bootTemplate } from '../power/template-boot.ts';
@@ -51,11 +51,12 @@ async function configure(
     const { rebuildTemplate } = await import('./rebuild.ts');
     return rebuildTemplate(dispatch, { qube, record, ...turn, pillar: prepare(dispatch, target) }, source);
   }
+  let pillar: Promise<PyDict> | undefined;
   const job = (beforeHalt?: QubeTurn['beforeHalt']): Promise<JobEnd> =>
-    runJob(dispatch, { qube, record, ...turn, pillar: prepare(dispatch, target), beforeHalt });
-  const { result, faults, error, rollback } = await (qube.klass === 'TemplateVM'
-    ? bootTemplate(dispatch, record, job)
-    : job());
+    tryOnce(dispatch, { qube, record, ...turn, pillar: (pillar ??= prepare(dispatch, target)), beforeHalt });
+  const { result, faults, error, rollback } = await runJob(dispatch, record, () =>
+    qube.klass === 'TemplateVM' ? bootTemplate(dispatch, record, job) : job(),
+  );
   if (faults.length === 0 && error instanceof NotStartedError) throw error;
   if (faults.length === 0 && appliesStates(record.call) && matchedNoTop(result)) return record.skip(NO_TOP);
   if (rollback === 'rolled back') return record.finish(result, faults, rollback);
