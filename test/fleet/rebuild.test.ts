@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { offline, until, verdicts } from '../support/fleet.ts';
+import { findSite } from '../../src/cli/site.ts';
+import { restartServices } from '../../src/dom0/power/restart-services.ts';
+import { SpareTemplate } from '../../src/dom0/power/spare-template.ts';
+import { Run } from '../../src/dom0/run/run.ts';
+import { loadSettings } from '../../src/dom0/settings/load.ts';
+import { offline, until, variablesOf, verdicts } from '../support/fleet.ts';
 import { qctl } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -84,4 +89,29 @@ test('--apply-to-sys restarts service qubes from the outside in, and the keyboar
   assert.deepEqual([agreed.exitCode, second], [0, ['sys-usb']], agreed.all);
   const states = await box.states();
   for (const name of ['sys-net', 'sys-firewall', 'sys-usb', 'work']) assert.equal(states[name], 'Running');
+});
+
+const site = findSite(variablesOf(box));
+const never = new AbortController().signal;
+const options = { site, settings: loadSettings(site, undefined, assert.fail), stop: never, kill: never, onEvent() {} };
+
+test('a service qube that has been paused meanwhile is not restarted', async () => {
+  await box.call('admin.vm.Pause', 'sys-usb');
+  const restart = { name: 'sys-usb', runningTemplates: [], netvms: [] };
+  const faults = await Run.with(options, (run) => restartServices(run, [restart], assert.fail));
+  assert.deepEqual([faults, (await box.states())['sys-usb']], [['sys-usb was not restarted: it is paused'], 'Paused']);
+});
+
+test('a template that was used during its rebuild is not replaced, even if it keeps no revisions', async () => {
+  await box.call('admin.vm.Create.TemplateVM', 'dom0', '', 'name=bare label=red');
+  await box.call('admin.vm.volume.Set.revisions_to_keep', 'bare', 'private', '0');
+  await Run.with(options, async (run) => {
+    const spare = new SpareTemplate(run, 'bare');
+    await spare.create('debian-12');
+    for (const method of ['admin.vm.Start', 'admin.vm.Kill']) await box.call(method, 'bare');
+    await assert.rejects(
+      spare.replaceTemplate().finally(() => spare.remove()),
+      /was started meanwhile/,
+    );
+  });
 });

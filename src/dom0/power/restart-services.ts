@@ -1,3 +1,4 @@
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { describeError } from '../../base/diagnostics/format.ts';
 import type { Call } from '../../engine/context/call.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
@@ -81,7 +82,10 @@ export async function planRestarts(run: Run, call: Call, outcomes: readonly Targ
 async function restart(run: Run, name: string): Promise<void> {
   const { admin } = run;
   await withQubeLock(run, name, async () => {
-    if ((await findQube(admin, name))?.state === 'Halted') return;
+    const state = (await findQube(admin, name))?.state;
+    if (state === 'Halted') return;
+    // A forced shutdown destroys a qube that is paused.
+    if (state === 'Paused') throw new QctlError('it is paused');
     try {
       await admin.call('admin.vm.Shutdown', name, 'force+wait');
     } finally {

@@ -1,6 +1,7 @@
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { SPARE_PREFIX } from '../../protocol/spare-name.ts';
 import type { AdminClient } from '../../qubesd/client.ts';
+import { followEvents } from '../../qubesd/events.ts';
 import { getFeatures } from '../../qubesd/features.ts';
 import { readSettings, writeSettings } from '../../qubesd/qube-settings.ts';
 import { findQube } from '../../qubesd/qubes.ts';
@@ -29,6 +30,9 @@ export class SpareTemplate {
   readonly name: string;
   readonly #lock: Lock;
   #revisions = '';
+  /** A boot leaves no revision of a volume that keeps none. */
+  #wasStarted = false;
+  #unfollow: (() => void) | undefined;
 
   constructor(
     private readonly run: Run,
@@ -42,6 +46,9 @@ export class SpareTemplate {
   async create(source: string): Promise<void> {
     const { name, template } = this;
     const { admin } = this.run;
+    this.#unfollow = await followEvents(admin, (event) => {
+      this.#wasStarted ||= event.subject === template && event.name === 'domain-start';
+    });
     await requireHalted(admin, template);
     if ((await findQube(admin, source))?.klass !== 'TemplateVM') throw new QctlError(`there is no template ${source}`);
     await this.#lock.tryTake();
@@ -70,7 +77,7 @@ export class SpareTemplate {
     const { name, template, run } = this;
     const { admin } = run;
     await requireHalted(admin, template);
-    if ((await this.#readRevisions()) !== this.#revisions)
+    if ((await this.#readRevisions()) !== this.#revisions || this.#wasStarted)
       throw new QctlError(`${template} was started meanwhile, and what was done there would be lost`);
     const hold = await RevisionHold.read(run, template, { mayChange: true, run: run.history.id });
     try {
@@ -95,6 +102,7 @@ export class SpareTemplate {
 
   /** Where that fails, the free lock tells the next run to try again. */
   remove(): Promise<void> {
+    this.#unfollow?.();
     return removeDisposable(this.run.admin, this.name).finally(() => this.#lock.discard());
   }
 
