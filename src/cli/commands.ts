@@ -64,7 +64,7 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
       flags: [
         ...SELECTION_FLAGS,
         ...(['skip-dom0', 'then', 'out', 'force-color', 'no-color'] as const),
-        ...DISPATCH_FLAGS,
+        ...DISPATCH_FLAGS.filter((name) => name !== 'rollback'),
         ...SETTINGS_FLAGS,
       ],
       flagDocs: { out: JSON_ONLY },

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import { execa } from 'execa';
-import { inRunOrder, QCTL, tree, writeFiles } from '../support/qctl.ts';
+import { inRunOrder, QCTL_ARGV, tree, writeFiles } from '../support/qctl.ts';
 
 const VARYING = new Set([
   'start_time',
@@ -100,7 +100,7 @@ export function conformance(name) {
   describe(`conformance: ${name}`, () => {
     for (const { name: caseName, steps } of readCases(name)) {
       test(caseName, async () => {
-        for await (const { step, got } of play(steps, `'${process.execPath}' '${QCTL}' --dom0-only`)) {
+        for await (const { step, got } of play(steps, `'${QCTL_ARGV.join("' '")}' --dom0-only`)) {
           assert.deepEqual(got, JSON.parse(step.want));
         }
       });

@@ -108,6 +108,6 @@ const UNMOUNTING = `
 
 test('a jail lets go of what dom0 unmounts', needs('namespaces'), () => {
   const node = [process.execPath, '--import=tsx', '--input-type=module', '-e', UNMOUNTING];
-  const given = [import.meta.resolve('../../src/dom0/job/jail.ts'), temporaryFolder()];
+  const given = [new URL('../../src/dom0/job/jail.ts', import.meta.url).href, temporaryFolder()];
   assert.equal(execFileSync('unshare', ['--mount', ...node, ...given], { encoding: 'utf8' }), 'true false\n');
 });
