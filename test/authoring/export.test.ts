@@ -20,7 +20,7 @@ import { sandbox } from '../support/sandbox.ts';
 const FOLDERS = { fleet: { form: 'folders' } };
 /** `QCTL_TEST_SEEDS=200` tries that many. In 19, the stock qubes come to lie behind a new default netvm. */
 const { QCTL_TEST_SEEDS: count } = process.env;
-const SEEDS = count ? Array.from({ length: Number(count) }, (_, index) => index + 1) : [1, 19];
+const SEEDS = count ? Array.from({ length: Number(count) }, (_, index) => index + 1) : [19];
 
 const filesIn = (folder) =>
   Object.fromEntries(

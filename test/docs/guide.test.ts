@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { execa } from 'execa';
-import { AS_NOBODY, openCopy } from '../support/ordinary-user.ts';
+import { openCopy, variablesFor } from '../support/ordinary-user.ts';
 import { PROJECT } from '../support/qctl.ts';
 
 const PAGE = fs.readFileSync(`${PROJECT}/docs/guide.md`, 'utf8');
@@ -23,28 +23,23 @@ function stepsOf(page) {
   });
 }
 
-for (const prefix of process.getuid() === 0 ? [[], AS_NOBODY] : [[]]) {
-  test(`every command of the guide does what the page says${prefix.length > 0 ? ', without root' : ''}`, async (t) => {
-    const home = openCopy('dist');
-    fs.mkdirSync(`${home}/bin`);
-    fs.symlinkSync(`${home}/dist/qctl.js`, `${home}/bin/qctl`);
-    const env = { PATH: `${home}/bin:${process.env.PATH}`, TMPDIR: home, NODE_EXTRA_CA_CERTS: undefined };
-    const shell = (script) => {
-      const [program, ...args] = [...prefix, 'sh', '-ec', `exec 2>&1\n${script}`];
-      return execa(program, args, { cwd: home, env, reject: false });
-    };
-    t.after(() => fs.existsSync(`${home}/box`) && shell('qctl sandbox destroy box'));
+test('every command of the guide does what the page says', async (t) => {
+  const home = openCopy('dist');
+  fs.mkdirSync(`${home}/bin`);
+  fs.symlinkSync(`${home}/dist/qctl.js`, `${home}/bin/qctl`);
+  const env = { PATH: `${home}/bin:${process.env.PATH}`, ...variablesFor(home) };
+  const shell = (script) => execa('sh', ['-ec', `exec 2>&1\n${script}`], { cwd: home, env, reject: false });
+  t.after(() => fs.existsSync(`${home}/box`) && shell('qctl sandbox destroy box'));
 
-    const steps = stepsOf(PAGE);
-    const { exitCode, stdout } = await shell(steps.map(({ command }) => command).join(`\necho '${NEXT}'\n`));
-    assert.equal(exitCode, 0, stdout);
-    const outputs = stdout.replaceAll(home, HOME).split(NEXT);
-    assert.equal(outputs.length, steps.length);
-    steps.forEach(({ command, shown }, index) => {
-      const lines = outputs[index].split('\n');
-      const wanted = lines.filter((line) => shown.includes(line) || line.includes('warning:'));
-      assert.deepEqual(new Set(wanted), new Set(shown), `${command}\n${outputs[index]}`);
-    });
-    assert.match(fs.readFileSync(`${home}/formulas/notes/README.md`, 'utf8'), /^# notes[^]*notes:topics/);
+  const steps = stepsOf(PAGE);
+  const { exitCode, stdout } = await shell(steps.map(({ command }) => command).join(`\necho '${NEXT}'\n`));
+  assert.equal(exitCode, 0, stdout);
+  const outputs = stdout.replaceAll(home, HOME).split(NEXT);
+  assert.equal(outputs.length, steps.length);
+  steps.forEach(({ command, shown }, index) => {
+    const lines = outputs[index].split('\n');
+    const wanted = lines.filter((line) => shown.includes(line) || line.includes('warning:'));
+    assert.deepEqual(new Set(wanted), new Set(shown), `${command}\n${outputs[index]}`);
   });
-}
+  assert.match(fs.readFileSync(`${home}/formulas/notes/README.md`, 'utf8'), /^# notes[^]*notes:topics/);
+});

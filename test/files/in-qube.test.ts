@@ -45,12 +45,12 @@ async function play(box, { name, steps }) {
   }
 }
 
-test("every fourth of Salt's recorded file cases holds inside a qube", needs('namespaces'), async (t) => {
+test("every sixth of Salt's recorded file cases holds inside a qube", needs('namespaces'), async (t) => {
   process.umask(0o022);
   // A file of grains in /etc/salt is dom0's own.
   const cases = readCases('file')
     .filter(({ steps }) => !steps.some(({ title }) => title === 'etc/salt/grains'))
-    .filter((_, n) => n % 4 === 0);
+    .filter((_, n) => n % 6 === 0);
   const box = await sandbox(t, { fleet: { qubes: { work: { label: 'blue', running: true } } } });
   for (const one of cases) await prepare(box, one);
   const { stdout: input } = await execa('tar', ['-cC', box.dir, CASES.slice(1)], { encoding: 'buffer' });

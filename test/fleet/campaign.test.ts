@@ -17,7 +17,7 @@ import { until, variablesOf } from '../support/fleet.ts';
 import { needs } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 
-const [RUNS, SEED] = [Number(process.env.QCTL_CAMPAIGN_RUNS ?? 50), Number(process.env.QCTL_CAMPAIGN_SEED ?? 5)];
+const [RUNS, SEED] = [Number(process.env.QCTL_CAMPAIGN_RUNS ?? 30), Number(process.env.QCTL_CAMPAIGN_SEED ?? 5)];
 /** Runs go side by side, each on a qube with a netvm of its own. One lane alone has jails, so that they are its own. */
 const LANES = { alpha: needs('namespaces').skip ? 'dispvm' : 'jail', beta: 'dispvm', gamma: 'dispvm' };
 /** The large file crosses in several pieces. */

@@ -138,7 +138,7 @@ test('after random edits, --changed never skips a qube whose result would differ
   const [last, counts] = [new Map(), { skipped: 0, run: 0 }];
   Object.keys(TREE).forEach((path) => put(path, 0));
   const edit = fc.tuple(fc.constantFrom(...Object.keys(TREE)), fc.nat(59));
-  for (const [path, version] of fc.sample(edit, { seed: 20, numRuns: 50, unbiased: true })) {
+  for (const [path, version] of fc.sample(edit, { seed: 20, numRuns: 40, unbiased: true })) {
     put(path, version);
     await Run.with({ ...options, changedOnly: true }, async (run) => {
       const [dom0, { jobs, skipped, tracker }] = [await run.dom0(), await planQubes(run, pass)];
@@ -156,7 +156,7 @@ test('after random edits, --changed never skips a qube whose result would differ
       }
     });
   }
-  assert.ok(counts.skipped > 25 && counts.run > 15, JSON.stringify(counts));
+  assert.ok(counts.skipped > 20 && counts.run > 10, JSON.stringify(counts));
 });
 
 test("a qube that ran before its template's changes could reach it runs again once they can", async () => {

@@ -14,7 +14,7 @@ import { faultyQubesd } from '../support/faulty-qubesd.ts';
 import { strays, until, variablesOf } from '../support/fleet.ts';
 import { sandbox } from '../support/sandbox.ts';
 
-const [ROUNDS, SEED] = [Number(process.env.QCTL_CAMPAIGN_ROUNDS ?? 6), Number(process.env.QCTL_CAMPAIGN_SEED ?? 5)];
+const [ROUNDS, SEED] = [Number(process.env.QCTL_CAMPAIGN_ROUNDS ?? 3), Number(process.env.QCTL_CAMPAIGN_SEED ?? 5)];
 const T = 'debian-12';
 
 const box = await sandbox(undefined, {

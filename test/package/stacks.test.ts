@@ -6,7 +6,7 @@ import { sandbox } from '../support/sandbox.ts';
 
 /** Breaks something that qctl relies on, as a bug of its own would. */
 const FAULT = `export default () => {
-  process.uptime = undefined;
+  performance.now = undefined;
   return { a: 'test.nop' };
 };`;
 
@@ -15,6 +15,6 @@ test("a bug's stack names lines of src, in dom0 and in a worker", async (t) => {
   for (const flags of [[], ['--skip-dom0', '--targets=sys-net']]) {
     const { all } = await box.run('state.apply', 's', '-l', 'debug', ...flags);
     const [, file, line] = /\n +at .*\b(src\/[\w/-]+\.ts):(\d+)/.exec(all) ?? assert.fail(all);
-    assert.match(fs.readFileSync(`${PROJECT}/${file}`, 'utf8').split('\n')[line - 1], /process\.uptime/);
+    assert.match(fs.readFileSync(`${PROJECT}/${file}`, 'utf8').split('\n')[line - 1], /performance\.now/);
   }
 });

@@ -56,7 +56,12 @@ test('reads qubes and properties', async (t) => {
     'dom0 has few properties',
     'Missing destination',
   );
-  assert.deepEqual((await listQubes(admin))[1], { name: 'debian-13', klass: 'TemplateVM', state: 'Halted' });
+  assert.deepEqual((await listQubes(admin))[1], {
+    name: 'debian-13',
+    klass: 'TemplateVM',
+    state: 'Halted',
+    uuid: '548ddfc9-d289-411d-8d7b-4e67a78bfac3',
+  });
   assert.equal(await findQube(admin, 'mail'), undefined);
   const globals = await getGlobalProperties(admin);
   assert.deepEqual(globals.get('clockvm'), { inherited: true, type: 'vm', value: '' });

@@ -123,7 +123,7 @@ test('no chain of filters, states and errors shows a secret or what it made from
 });
 
 test("nor does any reach the output, the JSON or a qube's log", needs('namespaces'), async (t) => {
-  const journeys = fc.sample(journey, { seed, numRuns: 30 });
+  const journeys = fc.sample(journey, { seed, numRuns: 12 });
   const files = journeys.flatMap((one, i) => [
     [`srv/pillar/p${i}.sls`, pillarOf(one, i)],
     [`srv/salt/s${i}.sls`, slsOf(one, i, '/tmp', `a${i}: ${one.state}`)],

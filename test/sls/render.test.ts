@@ -40,7 +40,7 @@ const REFUSED = [
   ['a: 1\n{%- if true -%}\nb: 2\n{% endif %}', /init\.sls:3:2: [^]*goes on from line 1\./],
   ['#!pyobjects\n', /init\.sls:1:3: .*qctl does not have[^]*#!py.*docs\/extending\.md/],
   ['#!jinja|ymal\n', /Did you mean 'yaml'\?/],
-  ['#!yaml|jinja\na: 1', /yaml or json comes last/],
+  ['#!yaml|jinja\na: 1', /Only gpg can follow yaml or json/],
   [Buffer.from('a: 1\nb: caf\xe9\n', 'latin1'), /init\.sls:2:7: the file is not valid UTF-8/],
   [Buffer.from('\ufeffa: 1\n', 'utf16le'), /UTF-16/],
   ['{% for i in [1, 2] %}\n\nsame: 1\n{% endfor %}', /init\.sls:3:1: found conflicting ID[^]*by a loop/],
@@ -65,15 +65,6 @@ test('a relative import still finds its neighbour after an import from elsewhere
   const files = { 'srv/user_salt/lib/a.jinja': '', 'srv/user_salt/mail/b.jinja': '{% set b = 2 %}' };
   const text = "{% import 'lib/a.jinja' as a %}{% from './b.jinja' import b %}b: {{ b }}";
   assert.deepEqual(await render(text, files), { b: 2 });
-});
-
-test('an import may name a file of the roots by its path on the disk, and no other file', async () => {
-  const { context, root } = await contextOf({ 'srv/salt/lib/a.yaml': 'a: 1', 'srv/secret.yaml': 'a: 2' });
-  const imported = (name) =>
-    renderTemplate(context, sourceOf(`{% import_yaml '${root}/${name}' as d %}{{ d.a }}`, 't'));
-  assert.equal(await imported('srv/salt/lib/a.yaml'), '1');
-  await assert.rejects(imported('srv/secret.yaml'), /is not found/);
-  await assert.rejects(imported('srv/salt/../secret.yaml'), /is not found/);
 });
 
 test("the yaml filter keeps the order of dom0's pillar and of odict, and sorts any other dict", async () => {

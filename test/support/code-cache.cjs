@@ -10,10 +10,14 @@ const compile = Module.prototype._compile;
 
 Module.prototype._compile = function (text, filename, ...rest) {
   if (!filename.startsWith(DIST) || text.startsWith('#!')) return compile.call(this, text, filename, ...rest);
-  const cache = path.join(FOLDER, `${path.basename(filename)}-${fs.statSync(filename).mtimeMs}`);
+  const built = Math.floor(fs.statSync(filename).mtimeMs / 1000);
+  const cache = path.join(FOLDER, `${path.basename(filename)}-${built}`);
   const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-  const importModuleDynamically = vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
-  const script = new vm.Script(Module.wrap(text), { filename, cachedData, importModuleDynamically });
+  // Code from a cache cannot use import().
+  const script = new vm.Script(Module.wrap(text.replaceAll('import("node:', 'require("node:')), {
+    filename,
+    cachedData,
+  });
   if (process.env.QCTL_TEST_FILL_CACHE) process.on('exit', () => fs.writeFileSync(cache, script.createCachedData()));
   const require = Module.createRequire(filename);
   return script.runInThisContext().call(this.exports, this.exports, require, this, filename, path.dirname(filename));

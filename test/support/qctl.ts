@@ -7,12 +7,7 @@ export const PROJECT = path.resolve(import.meta.dirname, '../..');
 export const QCTL = path.join(PROJECT, 'dist/qctl.js');
 
 /** The words that start it. */
-export const QCTL_ARGV = [
-  process.execPath,
-  '--disable-warning=ExperimentalWarning',
-  `--require=${PROJECT}/test/support/code-cache.cjs`,
-  QCTL,
-];
+export const QCTL_ARGV = [process.execPath, `--require=${PROJECT}/test/support/code-cache.cjs`, QCTL];
 
 /** Runs the built qctl. A non-zero exit is a result, not an error. */
 export function qctl(args, options = {}) {
