@@ -1,4 +1,4 @@
-import { toDict, type Json } from '../../base/python/data.ts';
+import { toDict } from '../../base/python/data.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import type { Value } from '../../base/python/value.ts';
 import { loadRecord, type GoodRun } from '../../dom0/changed/records.ts';
@@ -17,7 +17,7 @@ type Asked = Pick<QubesPass, 'call' | 'tops'>;
 function askedBefore(good: GoodRun | undefined, { saltenv, pillarenv, pillar }: PreviewOptions): Asked {
   const given = toDict({ saltenv, pillarenv, pillar });
   if (!good) return { call: { fn: 'state.apply', args: [], keywords: given }, tops: { saltenv } };
-  const [fn, [args, keywords]] = wireValue(good.call as Json, 'the record') as [string, [Value[], PyDict]];
+  const [fn, [args, keywords]] = wireValue(good.call, 'the record') as [string, [Value[], PyDict]];
   return { call: { fn, args, keywords: new PyDict([...keywords, ...given]) }, tops: good.tops as QubesPass['tops'] };
 }
 

@@ -6,7 +6,7 @@ import { merge } from '../../base/merge.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import { Settings } from '../../base/settings/settings.ts';
 import type { Site } from '../../engine/context/site.ts';
-import { decodeSettings, MAX_SETTINGS_BYTES, parseMapping } from '../../language/yaml/settings-file.ts';
+import { decodeSettings, parseMapping } from '../../language/yaml/settings-file.ts';
 import { expandGlob, follow, ifPresent } from './dom0-files.ts';
 
 export type Warn = (diagnostic: Diagnostic) => void;

@@ -31,7 +31,7 @@ declare module 'nunjucks/src/nodes.js' {
   type Expression = import('./nodes.ts').Expression;
   type Statement = import('./nodes.ts').Statement;
   type Argument = import('./nodes.ts').Argument;
-  type Target = import('./nodes.ts').Target;
+  type Assignable = import('./nodes.ts').Assignable;
   type Comparison = import('../../../base/python/operators.ts').Comparison;
   type Value = import('../../../base/python/value.ts').Value;
 
@@ -130,9 +130,9 @@ declare module 'nunjucks/src/nodes.js' {
     }
 
     class Set extends Node {
-      constructor(lineno: number, colno: number, targets: [Target], value: Expression);
+      constructor(lineno: number, colno: number, targets: [Assignable], value: Expression);
       readonly typename: 'Set';
-      readonly targets: [Target];
+      readonly targets: [Assignable];
       readonly value: Expression;
     }
 
