@@ -9,6 +9,15 @@ import type { CommandLine } from './command-line.ts';
 import { withPlainRun } from './plain-run.ts';
 import type { Setup } from './set-up.ts';
 
+/** What a restart may cost the user, beyond what they have agreed to. */
+function risksOf({ mayHoldKeyboard, runningTemplates }: Restart, agreed: readonly Restart[]): string[] {
+  const templates = runningTemplates.filter((name) => !agreed.some((each) => each.runningTemplates.includes(name)));
+  return [
+    ...(mayHoldKeyboard ? ['it may hold your keyboard, which is lost until it runs again'] : []),
+    ...templates.map((name) => `its template ${name} must restart first, which ends whatever you have open there`),
+  ];
+}
+
 /** Restarts the service qubes after a run of this call. Resolves to the exit status of that. */
 export function applyToSys(line: CommandLine, setup: Setup, call: Call, result: RunResult): Promise<number> {
   const { messages, settings } = setup;
@@ -21,14 +30,11 @@ export function applyToSys(line: CommandLine, setup: Setup, call: Call, result: 
     }
     const [agreed, faults] = [[] as Restart[], [] as string[]];
     for (const restart of planned) {
-      const { name, mayHoldKeyboard } = restart;
-      if (!mayHoldKeyboard || line.has('yes')) agreed.push(restart);
-      else if (!canAsk())
-        faults.push(`${name} was not restarted: it may hold your keyboard. Add --yes, or use a terminal.`);
+      const [name, risks] = [restart.name, risksOf(restart, agreed).join(', and ')];
+      if (!risks || line.has('yes')) agreed.push(restart);
+      else if (!canAsk()) faults.push(`${name} was not restarted: ${risks}. Add --yes, or use a terminal.`);
       else {
-        const answer = await askYesOrNo(
-          `${name} may hold your keyboard, which is lost until it runs again. Restart it?`,
-        );
+        const answer = await askYesOrNo(`${name}: ${risks}. Restart it?`);
         if (answer === undefined) return INTERRUPTED;
         if (answer) agreed.push(restart);
         else messages.notice(`${name} still runs on its old template`);

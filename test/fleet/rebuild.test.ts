@@ -91,6 +91,25 @@ test('--apply-to-sys restarts service qubes from the outside in, and the keyboar
   for (const name of ['sys-net', 'sys-firewall', 'sys-usb', 'work']) assert.equal(states[name], 'Running');
 });
 
+test("--apply-to-sys asks before it halts the user's template, and a kill leaves no service qube down", async () => {
+  await box.call('admin.vm.Start', 'debian-12');
+  box.write({ 'srv/salt/s.sls': file('two') });
+  const words = ['--skip-dom0', '--targets=debian-12', 'state.apply', 's', '--apply-to-sys'];
+  const halts = (name) => box.calls().filter((call) => call.includes('vm.Shutdown') && call.includes(name)).length;
+  const before = [halts('debian-12'), halts('sys-net')];
+  const unasked = await box.run(...words);
+  assert.match(unasked.stderr, /sys-net was not restarted: its template debian-12 must restart first/);
+  assert.deepEqual([unasked.exitCode, halts('debian-12'), halts('sys-net')], [1, ...before]);
+
+  await box.call('admin.vm.Shutdown', 'debian-12', 'wait');
+  const boots = () => box.started().filter((name) => name === 'sys-net').length;
+  const [booted, run] = [boots(), qctl(['--sandbox', box.dir, ...words])];
+  await until(() => halts('sys-net') > before[1]);
+  run.kill('SIGKILL');
+  await run;
+  await until(async () => boots() > booted && (await box.states())['sys-net'] === 'Running');
+});
+
 const site = findSite(variablesOf(box));
 const never = new AbortController().signal;
 const options = { site, settings: loadSettings(site, undefined, assert.fail), stop: never, kill: never, onEvent() {} };

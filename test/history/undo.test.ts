@@ -205,3 +205,58 @@ test('a template that boots twice for lack of memory loses no revision', async (
   assert.ok(bootsOfT() > 1);
   assert.deepEqual([(await revisions()).slice(0, before.length), await toKeep()], [before, [1, 1]]);
 });
+
+const applyInDom0 = (name, { pillar = {}, qubes = [], prepare }) => {
+  const call = { fn: 'state.apply', args: [name], keywords: toDict({ pillar }) };
+  return Run.with(options, (run) => {
+    prepare?.(run);
+    return run.perform(passesOfCall(call, { selection: { targets: ['dom0', ...qubes] }, skipDom0: false }));
+  });
+};
+
+test('a new qube that only the run has booted is removed, and one that the user booted during the run is kept', async () => {
+  const names = ['own-early', 'own', 'mine-before', 'mine-after'];
+  box.write({
+    'srv/salt/made.sls': `{% if grains.id in ${JSON.stringify(names)} %}one: test.nop{% else %}
+{% for name in ${JSON.stringify(names)} %}
+{{ name }}: {qvm.vm: [present: [label: red], prefs: [netvm: '']]}
+{% endfor %}
+up: {qvm.start: [name: own-early]}
+down: {qvm.shutdown: [name: own-early]}
+{% endif %}`,
+  });
+  async function use(name) {
+    for (const method of ['admin.vm.Start', 'admin.vm.Kill']) await box.call(method, name);
+  }
+  function meddle(run) {
+    const { asOwn } = run.history;
+    run.history.asOwn = async (qube, change) => {
+      if (qube === 'mine-before' && !box.started().includes(qube)) await use(qube);
+      const result = await asOwn.call(run.history, qube, change);
+      if (qube === 'mine-after' && (await box.states())[qube] === 'Halted') await use(qube);
+      return result;
+    };
+  }
+  const { outcomes } = await applyInDom0('made', { qubes: names, prepare: meddle });
+  assert.deepEqual(
+    outcomes.filter(({ verdict }) => verdict !== 'ok'),
+    [],
+  );
+  await undoLast();
+  assert.deepEqual(
+    Object.keys(await box.states()).filter((name) => names.includes(name)),
+    ['mine-after', 'mine-before'],
+  );
+});
+
+test('a secret that an earlier run put in a feature is not stored when the feature goes', async () => {
+  box.write({
+    'srv/salt/hint.sls': 'work: {qvm.features: [set: [hint: {{ pillar.password }}]]}',
+    'srv/salt/nohint.sls': 'work: {qvm.features: [default: [hint]]}',
+  });
+  await applyInDom0('hint', { pillar: { password: 'correct-horse' } });
+  await applyInDom0('nohint', {});
+  assert.doesNotMatch(await box.call('admin.vm.feature.List', 'work'), /hint/);
+  const files = fs.readdirSync(store.folder, { recursive: true }).filter((name) => /\.jsonl?$/.test(name));
+  for (const name of files) assert.doesNotMatch(fs.readFileSync(`${store.folder}/${name}`, 'utf8'), /correct-horse/);
+});

@@ -72,7 +72,7 @@ export const historyEntry = tagged({
   }),
   created: object({ qube: text, uuid: text }),
   cloned: object({ qube: text, source: text, sourceUuid: text }),
-  /** The newest revision of a created qube at the end of the run. Any later one comes from its use. */
+  /** A revision of a created qube that the run itself has caused. Any after the last of these comes from its use. */
   unused: object({ qube: text, revision: text }),
   irreversible: object({ qube: text, what: text }),
   'rolled-back': object({ qube: text }),

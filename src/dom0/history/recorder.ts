@@ -9,6 +9,7 @@ import type { Passes } from '../run/passes.ts';
 import type { Run } from '../run/run.ts';
 import { treeCommits } from './commits.ts';
 import type { HistoryEntry } from './entries.ts';
+import type { NewQubes } from './new-qubes.ts';
 import { HistoryStore, MAX_RUNS } from './store.ts';
 import { targetEntry } from './target-entry.ts';
 
@@ -36,8 +37,8 @@ export class Recorder {
   readonly store: HistoryStore;
   /** Unset while nothing is being recorded. */
   id: number | undefined;
-  /** What is to be added just before the record ends. */
-  readonly beforeEnd: (() => Promise<void>)[] = [];
+  /** Set once dom0's states have made a qube. */
+  newQubes: NewQubes | undefined;
   /** By target, the paths that its states found otherwise than the last run left them. */
   readonly drifted = new Map<string, ReadonlySet<string>>();
   readonly #roots = new Set<string>();
@@ -65,6 +66,11 @@ export class Recorder {
     const { id } = this;
     if (id !== undefined && entry.type === 'root') this.#roots.add(entry.qube);
     if (id !== undefined) this.attempt((store) => store.append(id, entry));
+  }
+
+  /** For the run's own starts and halts, which do not make a qube one that has been used. */
+  asOwn<T>(qube: string, change: () => Promise<T>): Promise<T> {
+    return this.newQubes?.own(qube, change) ?? change();
   }
 
   /** Whether the record has the revision that leads back from this template's changes. */
@@ -112,13 +118,13 @@ export class Recorder {
       const masked = errors.map((error) => known.reduce((text, { mask }) => mask(text), error));
       this.add({ type: 'ended', at: Date.now(), command, exitCode, errors: masked });
       this.id = undefined;
+      this.newQubes = undefined;
       this.#roots.clear();
       listeners.delete(listen);
     };
     listeners.add(listen);
     try {
       const result = await work(passes);
-      for (const add of this.beforeEnd.splice(0)) await add();
       const recordedAs = this.id === undefined ? undefined : maskedWords(words, call, known);
       end(result.exitCode, result.errors);
       return { ...result, recordedAs };

@@ -2,12 +2,15 @@ import type { Secrets } from '../../language/secrets/secrets.ts';
 import { AdminClient } from '../../qubesd/client.ts';
 import { getProperty } from '../../qubesd/properties.ts';
 import { pairsOf } from '../../qubesd/qubes.ts';
-import { listRevisions } from '../../qubesd/revisions.ts';
 import type { Recorder } from './recorder.ts';
 import { driftNotes, hasDrifted, leftIn, noteLeft, SECRET } from './drift.ts';
+import { NewQubes } from './new-qubes.ts';
 import { readSetting, settingName, type QubeSetting } from './settings.ts';
 
+type Left = Map<string, string | undefined>;
+
 const WRITES_SETTING = /^admin\.vm\.(property|feature|tag|firewall)\.(Set|Reset|Remove)$/;
+const LEAVES_TRACE_OF_USE = /^admin\.vm\.(Start|Shutdown|Kill|volume\.CloneTo)$/;
 const IRREVERSIBLE: readonly (readonly [RegExp, string])[] = [
   [/^admin\.vm\.Remove$/, 'its removal'],
   [/^admin\.vm\.device\.\w+\.(Assign|Unassign|Attach|Detach|Set\.)/, 'the changes to its devices'],
@@ -24,7 +27,9 @@ export function noteManaged(admin: AdminClient, setting: QubeSetting, value: str
 export class RecordingAdmin extends AdminClient {
   readonly #created = new Set<string>();
   /** By qube, the settings that states manage, as they were last seen. */
-  readonly #left = new Map<string, Map<string, string | undefined>>();
+  readonly #left = new Map<string, Left>();
+  /** The same, as earlier runs left them. */
+  readonly #before = new Map<string, Left>();
   readonly #written = new Set<string>();
   readonly #overwritten = new Set<string>();
   #cloneSource = '';
@@ -44,7 +49,7 @@ export class RecordingAdmin extends AdminClient {
     if (kind === 'feature' && arg === 'service.meminfo-writer')
       return this.#write({ qube: dest, kind: 'property', name: 'maxmem' }, send);
     if (kind) return this.#write({ qube: dest, kind, name: arg }, send);
-    const reply = await send();
+    const reply = await (LEAVES_TRACE_OF_USE.test(method) ? this.history.asOwn(dest, send) : send());
     if (/^admin\.vm\.Create(InPool)?\./.test(method)) await this.#noteCreated(pairsOf(payload.split(' ')).get('name')!);
     if (method === 'admin.vm.volume.CloneFrom') this.#cloneSource = dest;
     if (method === 'admin.vm.volume.CloneTo' && arg === 'private') {
@@ -61,6 +66,9 @@ export class RecordingAdmin extends AdminClient {
     const { qube, name } = setting;
     if (this.secrets.holds(name)) return;
     const left = this.#left.get(qube) ?? new Map<string, string | undefined>();
+    // The pillar may no longer have the secret that an earlier run put there.
+    if (value && !left.has(settingName(setting)) && this.#leftBefore(qube).get(settingName(setting)) === SECRET)
+      this.secrets.add(value);
     this.#left.set(qube, left.set(settingName(setting), this.#isSecret(setting, value) ? SECRET : value));
   }
 
@@ -68,6 +76,11 @@ export class RecordingAdmin extends AdminClient {
   finish(): string[] {
     for (const [qube, left] of this.#left) this.history.attempt((store) => noteLeft(store, 'settings', qube, left));
     return driftNotes([...this.#overwritten]);
+  }
+
+  #leftBefore(qube: string): Left {
+    const left = this.#before.get(qube) ?? this.history.attempt((store) => leftIn(store, 'settings', qube));
+    return this.#before.set(qube, left ?? new Map<string, string>()).get(qube)!;
   }
 
   #isSecret({ kind, name }: QubeSetting, text: string | undefined): boolean {
@@ -84,12 +97,10 @@ export class RecordingAdmin extends AdminClient {
 
   async #noteCreated(qube: string): Promise<void> {
     this.#created.add(qube);
+    this.#before.delete(qube);
     this.history.attempt((store) => ['files', 'settings'].forEach((kind) => store.remove(kind, qube)));
     this.history.add({ type: 'created', qube, uuid: await this.#uuidOf(qube) });
-    this.history.beforeEnd.push(async () => {
-      const revision = (await listRevisions(this.plain, qube, 'private').catch(() => [])).at(-1);
-      if (revision) this.history.add({ type: 'unused', qube, revision });
-    });
+    (this.history.newQubes ??= new NewQubes(this.plain, this.history)).add(qube);
   }
 
   async #write(setting: QubeSetting, send: () => Promise<string>): Promise<string> {
@@ -97,14 +108,14 @@ export class RecordingAdmin extends AdminClient {
     // If it cannot be read, the call itself is the one to say what is wrong.
     const read = (): Promise<string | undefined | null> => readSetting(this.plain, setting).catch(() => null);
     const old = await read();
+    if (old !== null) this.sees(setting, old);
     const reply = await send();
     const value = await read();
     const isSecret = (text: string | undefined): boolean => this.#isSecret(setting, text);
     if (value !== null) this.sees(setting, value);
     if (old === value || this.#created.has(qube)) return reply;
     const key = `${qube} ${settingName(setting)}`;
-    const left = this.#written.has(key) ? undefined : this.history.attempt((store) => leftIn(store, 'settings', qube));
-    if (left && old !== null && hasDrifted(left, setting, old))
+    if (!this.#written.has(key) && old !== null && hasDrifted(this.#leftBefore(qube), setting, old))
       this.#overwritten.add(`${settingName(setting)} of ${qube}`);
     this.#written.add(key);
     // What a secret replaces was most likely one too.

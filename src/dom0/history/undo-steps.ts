@@ -91,10 +91,10 @@ async function examineCreated(run: Run, past: PastRun, entry: EntryOf<'created'>
   if (found.state !== 'Halted') return kept('it is running');
   if (found.klass === 'DispVM' || (await revisionsToKeep(admin, qube, 'private')) < 1)
     return kept('it keeps no revisions, so there is no telling whether it has been used');
-  const unused = past.all('unused').find((each) => each.qube === qube)?.revision ?? '';
+  const unused = past.all('unused').findLast((each) => each.qube === qube)?.revision ?? '';
   const all = await listRevisions(admin, qube, 'private');
   if (withoutIdle(history.store, entry, 'private', all.slice(all.indexOf(unused) + 1)).length > 0)
-    return kept('it has been started since the run');
+    return kept('it has been started since the run made it');
   const cloned = past.all('cloned').find((each) => each.qube === qube);
   if (cloned && !(await findSame(run, cloned.source, cloned.sourceUuid)))
     return kept(`it holds the data of ${cloned.source}, which is gone`);

@@ -6,6 +6,7 @@ import { followEvents, type QubesEvent } from '../../qubesd/events.ts';
 import { persistently, START_SETTLE_SECONDS } from '../../qubesd/persist.ts';
 import { findQube } from '../../qubesd/qubes.ts';
 import { startQube } from '../../qubesd/start.ts';
+import type { Recorder } from '../history/recorder.ts';
 import type { Inventory } from '../plan/inventory.ts';
 import { bootOf, StartedQubes } from './started-qubes.ts';
 
@@ -48,6 +49,7 @@ export class Power {
   constructor(
     site: Site,
     private readonly admin: AdminClient,
+    private readonly history: Pick<Recorder, 'asOwn'>,
   ) {
     this.#own = new StartedQubes(site);
     this.#following = followEvents(admin, (event) => {
@@ -138,7 +140,8 @@ export class Power {
       (await this.#own.othersHave(name, boot));
     await (isOwn ? this.#own.note(name, boot) : this.#own.disown(name));
     try {
-      if ((await findQube(this.admin, name))?.state !== 'Running') await startQube(this.admin, name, what);
+      if ((await findQube(this.admin, name))?.state !== 'Running')
+        await this.history.asOwn(name, () => startQube(this.admin, name, what));
     } catch (error) {
       if (boot === '' && !isQubesdError(error, EMPTY_REPLY, UNREACHABLE)) await this.#own.disown(name);
       throw error;
@@ -156,7 +159,7 @@ export class Power {
       if (this.#isNeeded(name)) return;
       const boot = await persistently(() => bootOf(this.admin, name));
       try {
-        if (this.#own.has(name, boot)) await shutDown(this.admin, name);
+        if (this.#own.has(name, boot)) await this.history.asOwn(name, () => shutDown(this.admin, name));
       } catch (error) {
         if (!isQubesdError(error, 'QubesVMInUseError')) await this.#own.disown(name);
         throw error;

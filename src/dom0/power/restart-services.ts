@@ -14,6 +14,7 @@ import { effectOf } from '../run/calls.ts';
 import type { TargetOutcome } from '../run/events.ts';
 import { withQubeLock } from '../run/qube-lock.ts';
 import type { Run } from '../run/run.ts';
+import { LastWill } from './last-will.ts';
 import { bootOf } from './started-qubes.ts';
 
 /** The PCI classes of USB controllers and of input devices, as a device id ends. */
@@ -78,7 +79,10 @@ export async function planRestarts(run: Run, call: Call, outcomes: readonly Targ
   return restarts.sort((a, b) => a.netvms.length - b.netvms.length);
 }
 
-/** Its clients keep running, and qubesd connects them again as it starts. One that will not halt is not killed. */
+/**
+ * Its clients keep running, and qubesd connects them again as it starts. One that will not halt is not killed, and one
+ * that halts starts again even if this process is killed.
+ */
 async function restart(run: Run, name: string): Promise<void> {
   const { admin } = run;
   await withQubeLock(run, name, async () => {
@@ -86,10 +90,17 @@ async function restart(run: Run, name: string): Promise<void> {
     if (state === 'Halted') return;
     // A forced shutdown destroys a qube that is paused.
     if (state === 'Paused') throw new QctlError('it is paused');
+    const will = new LastWill(admin);
+    const halt = { method: 'admin.vm.Shutdown', dest: name, arg: 'force+wait' };
+    const start = { method: 'admin.vm.Start', dest: name };
     try {
-      await admin.call('admin.vm.Shutdown', name, 'force+wait');
+      await will.set([halt, start]);
+      await admin.call(halt.method, name, halt.arg).finally(async () => {
+        await will.set([start]);
+        if ((await persistently(() => findQube(admin, name)))?.state === 'Halted') await startWithNetvms(admin, name);
+      });
     } finally {
-      if ((await persistently(() => findQube(admin, name)))?.state === 'Halted') await startWithNetvms(admin, name);
+      await will.revoke();
     }
   });
 }

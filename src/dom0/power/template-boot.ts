@@ -27,8 +27,10 @@ function hasChanged(run: Run, record: TargetRecord, { value, error }: JobResult)
   if (!mayChange(run, record)) return false;
   if (!appliesStates(record.call)) return true;
   const states = reportedStates(value);
+  if (states?.some(({ changed, result }) => changed && result !== null)) return true;
+  // The pillar or the grains may have made it a dry run.
   if (states?.some(({ result }) => result === null)) return false;
-  return states && error === undefined ? states.some(({ changed }) => changed) : record.hasBegun;
+  return (!states || error !== undefined) && record.hasBegun;
 }
 
 const isHalted = async ({ admin }: Run, name: string): Promise<boolean> =>

@@ -79,7 +79,9 @@ export class Run {
   }
 
   power(): Promise<Power> {
-    return (this.#power ??= import('../power/power.ts').then(({ Power }) => new Power(this.options.site, this.admin)));
+    return (this.#power ??= import('../power/power.ts').then(
+      ({ Power }) => new Power(this.options.site, this.admin, this.history),
+    ));
   }
 
   /** Cleans up after killed runs. A qube that they left running may be one that this run is to start. */
