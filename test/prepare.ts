@@ -27,7 +27,10 @@ await build({
   outdir: '.build/test',
   bundle: true,
   splitting: true,
-  packages: 'external',
+  external: ['ink', 'react', 'esbuild', 'eslint', 'typescript', 'sucrase', 'iconv-lite'],
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
   platform: 'node',
   format: 'esm',
   chunkNames: 'chunks/[hash]',

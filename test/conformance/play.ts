@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, test } from 'node:test';
 import { execa } from 'execa';
-import { inRunOrder, QCTL_ARGV, tree, writeFiles } from '../support/qctl.ts';
+import { inRunOrder, tree, writeFiles } from '../support/qctl.ts';
 
 const VARYING = new Set([
   'start_time',
@@ -63,10 +62,13 @@ function withoutTimes(text) {
     .replace(/(?<=pid:\n +)\d+/g, 'N');
 }
 
-/** Takes a case's steps with `program`, the start of a shell command. Yields each run, with what came of it. */
-export async function* play(steps, program) {
+/**
+ * Takes a case's steps, and yields each run with what came of it. `run(argv, options)` stands for salt-call, and takes
+ * and gives what execa does.
+ */
+export async function* play(steps, run) {
   const { root } = tree();
-  const env = { ROOT: root, LC_ALL: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', NODE_EXTRA_CA_CERTS: undefined };
+  const env = { ROOT: root, LC_ALL: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1' };
   const options = { cwd: root, env, reject: false, stripFinalNewline: false, stdin: 'ignore', timeout: 60_000 };
   const sh = (script) => execa('sh', ['-ec', script.replaceAll('@ROOT@', root)], options);
   const unrooted = (text) => text.replaceAll(root, '@ROOT@');
@@ -80,7 +82,8 @@ export async function* play(steps, program) {
 
     const format = kind === 'run-text' ? '--no-color' : '--out=json';
     const flags = `--config-dir="$ROOT/etc/salt" --retcode-passthrough ${format}`;
-    const { exitCode, stdout, stderr } = await sh(`${program} ${flags} ${args}`);
+    const words = (await sh(`printf '%s\\0' ${flags} ${args}`)).stdout.split('\0').slice(0, -1);
+    const { exitCode, stdout, stderr } = await run(words, options);
     const said = unrooted(stdout + stderr);
     for (const [, rule, text] of body.matchAll(/^(says|never): (.*)$/gm)) {
       assert.equal(said.includes(text), rule === 'says', `${rule}: ${text}\n${said}`);
@@ -92,18 +95,4 @@ export async function* play(steps, program) {
     if (files.length > 0) got.tree = Object.fromEntries(files);
     yield { step, got };
   }
-}
-
-/** Declares a test for each case of `cases/NAME.cases`, whose results were recorded from Salt. */
-export function conformance(name) {
-  process.umask(0o022);
-  describe(`conformance: ${name}`, () => {
-    for (const { name: caseName, steps } of readCases(name)) {
-      test(caseName, async () => {
-        for await (const { step, got } of play(steps, `'${QCTL_ARGV.join("' '")}' --dom0-only`)) {
-          assert.deepEqual(got, JSON.parse(step.want));
-        }
-      });
-    }
-  });
 }

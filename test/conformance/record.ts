@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { shellQuote } from '../../src/base/python/shlex.ts';
+import { execa } from 'execa';
 import { parseCases, play } from './play.ts';
 
 const USAGE = 'npm run record -- [--salt-call=PATH] [--only=PATTERN] FILE.cases...';
@@ -53,7 +53,7 @@ try {
   // npm runs a script in the project's folder, wherever it was called.
   const locate = (file) => path.resolve(process.env.INIT_CWD ?? '', file);
   const saltCall = values['salt-call'].includes('/') ? locate(values['salt-call']) : values['salt-call'];
-  const program = `${shellQuote(saltCall)} --local`;
+  const program = (words, options) => execa(saltCall, ['--local', ...words], options);
   // Without this, a Salt that is missing would pass for one that fails.
   for await (const { got } of play([{ title: 'run-text test.ping', body: '' }], program)) {
     if (!got.ok) throw new Error(`${saltCall} does not run. Usage: ${USAGE}`);

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { diff } from '../../src/authoring/diff/diff.ts';
@@ -41,6 +42,7 @@ work:
 });
 const site = findSite(variablesOf(box));
 const never = new AbortController().signal;
+setMaxListeners(0, never);
 const options = { site, settings: loadSettings(site, undefined, assert.fail), stop: never, kill: never, onEvent() {} };
 const store = new HistoryStore(options);
 

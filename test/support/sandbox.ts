@@ -4,6 +4,7 @@ import path from 'node:path';
 import { after } from 'node:test';
 import { stringify } from 'yaml';
 import { AdminClient } from '../../src/qubesd/client.ts';
+import { destroySandbox } from '../../src/sandbox/destroy.ts';
 import { findSandbox } from '../../src/sandbox/layout.ts';
 import { openSession } from '../../src/sandbox/session.ts';
 import { qctl, writeFiles } from './qctl.ts';
@@ -17,7 +18,7 @@ export async function sandbox(t, { fleet = {}, files = {}, name = 'box' } = {}) 
   const parent = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'qctl-test-')));
   const dir = path.join(parent, name);
   const cleanUp = async () => {
-    await qctl(['sandbox', 'destroy', dir]);
+    if (fs.existsSync(dir)) await destroySandbox(dir);
     fs.rmSync(parent, { recursive: true, force: true });
   };
   if (t) t.after(cleanUp);

@@ -3,12 +3,15 @@ import type { PyDict } from '../../base/python/dict.ts';
 import { str } from '../../base/python/repr.ts';
 import type { ArgShape, ArgValues } from './arg.ts';
 
+const MEANINGS = new WeakMap<ArgShape, ReadonlyMap<string, string>>();
+
 /** Each accepted name, with the argument that it stands for. */
-function meaningsOf(shape: ArgShape): Map<string, string> {
+function meaningsOf(shape: ArgShape): ReadonlyMap<string, string> {
+  if (MEANINGS.has(shape)) return MEANINGS.get(shape)!;
   const spellings = Object.entries(shape).flatMap(([name, { facts }]) =>
     [name, ...(facts.aliases ?? [])].map((spelling) => [spelling, name] as const),
   );
-  return new Map(spellings);
+  return MEANINGS.set(shape, new Map(spellings)).get(shape)!;
 }
 
 /** Every name that a declaration accepts. */
