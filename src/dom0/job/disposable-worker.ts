@@ -1,5 +1,7 @@
-import { createReadStream, statSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { promisify } from 'node:util';
+import PQueue from 'p-queue';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { shellQuote } from '../../base/python/shlex.ts';
 import { MIB } from '../../engine/host/limits.ts';
@@ -11,6 +13,9 @@ import { ownNode, type NodeFiles } from './own-node.ts';
 const OLDEST_NODE = 20;
 /** Fails in a Node that is too old, or lacks ICU's code pages. Any Node can parse it. */
 const PROBE = `new TextDecoder("koi8-r"); process.exit(parseInt(process.versions.node) < ${OLDEST_NODE} ? 1 : 0)`;
+
+/** A transfer keeps two cores busy. More at once would end no sooner, and keep the first target waiting for the last. */
+const transfers = new PQueue({ concurrency: Math.ceil(availableParallelism() / 2) });
 
 interface SentFile {
   readonly file: string;
@@ -38,16 +43,21 @@ function starting({ loader, libraryFolders, icuFolder }: NodeFiles): string[] {
   ];
 }
 
-async function sendOwnNode(shell: Program, loader: string): Promise<void> {
-  const node = await ownNode();
+async function sendNode({ stdin }: Program, node: NodeFiles, loader: string): Promise<void> {
   const sent = node.files.map((file) => ({ file, size: statSync(file).size }));
   const start = [...starting(node), '-e', loader].map(shellQuote).join(' ');
-  async function* input(): AsyncIterable<string | Buffer> {
-    yield `${[...receiving(sent, node), `exec ${start}`].join('; ')}\n`;
-    for (const { file } of sent) yield* createReadStream(file, { highWaterMark: MIB });
+  const write = promisify<string | Buffer, void>(stdin.write.bind(stdin));
+  await write(`${[...receiving(sent, node), `exec ${start}`].join('; ')}\n`);
+  // A stream would make a buffer for each piece, and collecting those takes longer than sending them.
+  const piece = Buffer.allocUnsafe(MIB);
+  for (const { file } of sent) {
+    const descriptor = openSync(file, 'r');
+    try {
+      for (let size; (size = readSync(descriptor, piece)) > 0; ) await write(piece.subarray(0, size));
+    } finally {
+      closeSync(descriptor);
+    }
   }
-  // A disposable that hangs up says why by its status and its stderr.
-  pipeline(input, shell.stdin, { end: false }).catch(() => shell.stdin.destroy());
 }
 
 async function onItsNode(shell: Program, loader: string): Promise<Worker | undefined> {
@@ -61,9 +71,16 @@ async function onItsNode(shell: Program, loader: string): Promise<Worker | undef
 }
 
 async function onDom0sNode(shell: Program, loader: string): Promise<Worker> {
-  await sendOwnNode(shell, loader);
+  const node = await ownNode();
   try {
-    return await greetWorker(shell, NODE_TRANSFER_SECONDS);
+    const [greeted] = await transfers.add(async () => {
+      // A disposable that hangs up says why by its status and its stderr.
+      const sent = sendNode(shell, node, loader).catch(() => shell.stdin.destroy());
+      const greeting = greetWorker(shell, NODE_TRANSFER_SECONDS);
+      await Promise.race([sent, greeting]);
+      return [greeting] as const;
+    });
+    return await greeted;
   } catch (error) {
     if (!(error instanceof WorkerEndedError)) throw error;
     throw new QctlError(`dom0's Node did not start in its management disposable: ${error.message}`, error);

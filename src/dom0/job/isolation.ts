@@ -24,8 +24,8 @@ import { callService } from './qrexec.ts';
 
 /** Where the workers of a run are kept. */
 export interface Isolation {
-  /** A fresh worker for this target. It ends with the attempt. */
-  startWorker(target: string, attempt: Attempt): Promise<Worker>;
+  /** A fresh worker for this target. It ends with the attempt. One that is started ahead is told of the target's `turn`. */
+  startWorker(target: string, attempt: Attempt, turn?: Promise<void>): Promise<Worker>;
   close(): Promise<void>;
 }
 
@@ -91,7 +91,7 @@ export function dispvmIsolation(site: Site, inventory: Inventory): Isolation {
     return name;
   }
 
-  async function startWorker(target: string, attempt: Attempt): Promise<Worker> {
+  async function startWorker(target: string, attempt: Attempt, turn?: Promise<void>): Promise<Worker> {
     const template = (await inventory.links(target)).managementDispvm;
     if (!template) {
       const hint = "Set one with 'qubes-prefs management_dispvm default-mgmt-dvm', or use --isolation=jail.";
@@ -106,6 +106,8 @@ export function dispvmIsolation(site: Site, inventory: Inventory): Isolation {
       if (made) await removeDisposable(admin, made);
     });
     const name = await untilAborted(booted, attempt.signal);
+    // While the target boots there is time to spare for sending Node. Any sooner, it would slow the jobs that run.
+    if (turn && inventory.qubes.get(target)?.state === 'Halted') await untilAborted(turn, attempt.signal);
     async function openShell(): Promise<Program> {
       attempt.signal.throwIfAborted();
       return endedWith(attempt, await callService(site, name, 'qubes.VMShell'));

@@ -1,4 +1,5 @@
 import { untilAborted } from '../../base/async/aborts.ts';
+import { deferred } from '../../base/async/deferred.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { Worker } from '../../protocol/from-worker/worker-process.ts';
 import { Attempt } from './attempt.ts';
@@ -6,7 +7,7 @@ import type { Isolation } from './isolation.ts';
 
 interface SpareWorker {
   readonly attempt: Attempt;
-  /** Nothing where it did not start, or has ended since. Its target then starts another, and hears of any error. */
+  /** Called at its target's turn. Nothing where it did not start, or has ended since. Its target then starts another, and hears of any error. */
   readonly worker: () => Promise<Worker | undefined>;
 }
 
@@ -83,10 +84,11 @@ export class SpareWorkers {
     const waiting = [...this.#expected].filter(([target]) => !this.#spares.has(target)).sort(([, a], [, b]) => a - b);
     for (const [target] of waiting.slice(0, Math.max(0, this.most - this.#spares.size))) {
       const attempt = new Attempt();
-      const started = this.isolation.startWorker(target, attempt).catch(() => undefined);
+      const turn = deferred<void>();
+      const started = this.isolation.startWorker(target, attempt, turn.promise).catch(() => undefined);
       let hasEnded = false;
       void started.then((worker) => worker?.program.exited).then(() => (hasEnded = true));
-      this.#spares.set(target, { attempt, worker: () => (hasEnded ? Promise.resolve(undefined) : started) });
+      this.#spares.set(target, { attempt, worker: () => (turn.resolve(), hasEnded ? Promise.resolve(undefined) : started) });
     }
   }
 }
