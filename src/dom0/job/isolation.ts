@@ -82,10 +82,12 @@ export function dispvmIsolation(site: Site, inventory: Inventory): Isolation {
   }
 
   async function boot(name: string, signal: AbortSignal): Promise<string> {
-    // A disposable of its own would be a way round having no network.
-    for (const property of ['netvm', 'default_dispvm']) await setProperty(admin, name, property, '');
-    await admin.call('admin.vm.feature.Set', name, 'internal', '1');
-    await admin.call('admin.vm.feature.Set', name, 'gui', '');
+    await Promise.all([
+      // A disposable of its own would be a way round having no network.
+      ...['netvm', 'default_dispvm'].map((property) => setProperty(admin, name, property, '')),
+      admin.call('admin.vm.feature.Set', name, 'internal', '1'),
+      admin.call('admin.vm.feature.Set', name, 'gui', ''),
+    ]);
     signal.throwIfAborted();
     await startQube(admin, name, 'its management disposable');
     return name;

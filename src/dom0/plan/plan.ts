@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { QctlErrors } from '../../base/diagnostics/diagnostic.ts';
 import type { Context } from '../../engine/context/context.ts';
+import { remembering } from '../../engine/fileserver/remembering.ts';
 import { unknownEnvironment } from '../../engine/fileserver/unknown-environment.ts';
 import { getFeature } from '../../qubesd/features.ts';
 import type { Qube } from '../../qubesd/qubes.ts';
@@ -71,7 +72,11 @@ export async function planQubes(run: Run, pass: QubesPass): Promise<QubesPlan> {
   const [opened, admin] = [await run.foreseenDom0(), await run.foreseenAdmin()];
   // Comparing needs every qube's pillar. Most of what those ask of qubesd is the same.
   const reader = changedOnly && admin === run.admin ? new RememberingClient(admin) : undefined;
-  const dom0 = { ...opened.context, dom0: { ...opened.context.dom0!, qubes: reader ?? opened.context.dom0!.qubes } };
+  const { qubes, pillarFiles, ...machine } = opened.context.dom0!;
+  const dom0 = {
+    ...opened.context,
+    dom0: { ...machine, qubes: reader ?? qubes, pillarFiles: remembering(pillarFiles) },
+  };
   const inventory = await Inventory.read(run.admin, reader);
   const tracker = new ChangeTracker(run.history.store, opened, inventory, pass.tops);
   const foreseen = admin === run.admin ? inventory : await Inventory.read(admin);

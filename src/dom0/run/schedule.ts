@@ -96,6 +96,10 @@ export async function runJobs(
   const { run, workers } = dispatch;
   const { keepGoing, stop, settings } = run.options;
   const queue = new PQueue({ concurrency: concurrencyOf(settings) });
+  const nextInLine = new PQueue({ concurrency: concurrencyOf(settings) });
+  /** So that a place is not held for it. The job itself reports any error. */
+  const renderAhead = ({ record }: PlannedJob): void =>
+    void (stop.aborted || record.pillar(dispatch.dom0.context).catch(() => undefined));
   const stages = new Map(
     jobs.map(({ qube }) => [qube.name, { left: deferred<void>(), ended: deferred<TargetOutcome>() }]),
   );
@@ -120,6 +124,7 @@ export async function runJobs(
     if (before.length > 0) record.phase('waiting');
     const [place, { left }] = [deferred<void>(), stagesOf(qube.name)];
     void queue.add(() => (place.resolve(), left.promise), { priority: -rank });
+    void nextInLine.add(() => (renderAhead(job), place.promise), { priority: -rank });
     await place.promise;
     return runTarget(dispatch, job, left.resolve);
   }

@@ -166,8 +166,19 @@ class Loader {
   }
 }
 
+/** Tops and pillar files give most qubes the same text, and parsing is most of the work. */
+const parsed = new Map<string, ParsedNode | null>();
+const [CACHED_DOCUMENTS, LONGEST_CACHED] = [256, 8192];
+
+function nodesOf(source: Source): ParsedNode | null {
+  const nodes = parsed.get(source.text) ?? parseYaml(source).contents;
+  if (parsed.size >= CACHED_DOCUMENTS) parsed.clear();
+  if (source.text.length <= LONGEST_CACHED) parsed.set(source.text, nodes);
+  return nodes;
+}
+
 /** Reads Salt's YAML. Every key and list item of the result carries its origin, and each dict is `ordered` if asked. */
 export function loadYaml(given: Source, ordered = false): Value {
   const source = yamlInput(given);
-  return new Loader(source, ordered).value(parseYaml(source).contents, 0);
+  return new Loader(source, ordered).value(nodesOf(source), 0);
 }
