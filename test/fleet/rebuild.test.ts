@@ -6,8 +6,10 @@ import { SpareTemplate } from '../../src/dom0/power/spare-template.ts';
 import { Run } from '../../src/dom0/run/run.ts';
 import { loadSettings } from '../../src/dom0/settings/load.ts';
 import { offline, until, variablesOf, verdicts } from '../support/fleet.ts';
+import { needs } from '../support/needs.ts';
 import { qctl } from '../support/qctl.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { inTerminal } from '../support/terminal.ts';
 
 const file = (name, text = name) => `/etc/${name}: {file.managed: [contents: "${text}", makedirs: True]}\n`;
 const box = await sandbox(undefined, {
@@ -108,6 +110,15 @@ test("--apply-to-sys asks before it halts the user's template, and a kill leaves
   run.kill('SIGKILL');
   await run;
   await until(async () => boots() > booted && (await box.states())['sys-net'] === 'Running');
+});
+
+test('the question about the keyboard waits for its answer once the live view has closed', needs('tmux'), async (t) => {
+  const before = box.started().length;
+  const words = ['--skip-dom0', '--targets=debian-12', 'state.apply', 's', '--apply-to-sys'];
+  const terminal = await inTerminal(t, ['--sandbox', box.dir, ...words]);
+  await terminal.shows(/sys-usb: it may hold your keyboard/);
+  await terminal.type('y', 'Enter');
+  assert.deepEqual([await terminal.status(), box.started().slice(before).includes('sys-usb')], [0, true]);
 });
 
 const site = findSite(variablesOf(box));
