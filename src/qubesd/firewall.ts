@@ -34,6 +34,9 @@ function faultOf(fields: ReadonlyMap<string, string>): string | undefined {
   if (!fields.has('action')) return 'it needs action=accept or action=drop';
   if (fields.has('dstports') && !/tcp|udp/.test(fields.get('proto') ?? ''))
     return 'dstports needs proto=tcp or proto=udp';
+  const [low = 0, high = 0] = fields.get('dstports')?.split('-').map(Number) ?? [];
+  if (low > high || high > 65_536) return 'dstports takes a port up to 65535, or a range from the lower to the higher';
+  if (Number(fields.get('icmptype')) > 255) return 'icmptype takes a number up to 255';
   return fields.has('icmptype') && fields.get('proto') !== 'icmp' ? 'icmptype needs proto=icmp' : undefined;
 }
 

@@ -80,6 +80,8 @@ test('normalises firewall rules as qubesd did', async (t) => {
   assert.deepEqual(written.map(normaliseRule), await getRules(admin, 'mail'));
   assert.equal(normaliseRule('dsthost=2001:DB8:0::1 action=drop'), 'action=drop dst6=2001:db8::1/128');
   assert.throws(() => normaliseRule('action=accept dstports=22'), /dstports needs proto/);
+  for (const words of ['proto=tcp dstports=70000', 'proto=udp dstports=90-80', 'proto=icmp icmptype=256'])
+    assert.throws(() => normaliseRule(`action=accept ${words}`), /not valid: \w+ takes a/);
   assert.throws(() => normaliseRule('action=accept\naction=drop comment=a\nb'), /not valid/);
 });
 
