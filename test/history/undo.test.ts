@@ -251,6 +251,13 @@ down: {qvm.shutdown: [name: own-early]}
   );
 });
 
+test('the source of a clone, whose devices are only read, is not said to have changed', async () => {
+  box.write({ 'srv/salt/copy.sls': 'copy: {qvm.clone: [source: work]}' });
+  await applyInDom0('copy', {});
+  assert.deepEqual(lastChangingRun(store).all('irreversible'), []);
+  await undoLast();
+});
+
 test('a secret that an earlier run put in a feature is not stored when the feature goes', async () => {
   box.write({
     'srv/salt/hint.sls': 'work: {qvm.features: [set: [hint: {{ pillar.password }}]]}',

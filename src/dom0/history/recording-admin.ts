@@ -13,7 +13,7 @@ const WRITES_SETTING = /^admin\.vm\.(property|feature|tag|firewall)\.(Set|Reset|
 const LEAVES_TRACE_OF_USE = /^admin\.vm\.(Start|Shutdown|Kill|volume\.CloneTo)$/;
 const IRREVERSIBLE: readonly (readonly [RegExp, string])[] = [
   [/^admin\.vm\.Remove$/, 'its removal'],
-  [/^admin\.vm\.device\.\w+\.(Assign|Unassign|Attach|Detach|Set\.)/, 'the changes to its devices'],
+  [/^admin\.vm\.device\.\w+\.(Assign|Unassign|Attach|Detach|Set)\b/, 'the changes to its devices'],
   [/^admin\.vm\.volume\.(Resize|CloneTo|Revert|Set\.)/, 'the changes to its volumes'],
   [/^admin\.vm\.notes\.Set$/, 'the change to its notes'],
 ];
