@@ -61,6 +61,8 @@ test('ini states leave other lines as they are', async () => {
     '; note\n\n\n[a]  # first\n\tk=3\n\tother   =  2 \n\tj = 4\n\n[b]\nx = 5\n\n[c]\ny = 6\n',
   );
   assert.equal(await edited('ini.options_absent', before, 'sections: {a: [k]}'), before.replace('\tk=1\n', ''));
+  const uneven = '[a]\n  k = 1\n\tj = 2\n';
+  assert.equal(await edited('ini.options_present', uneven, 'sections: {a: {k: 3}}'), uneven.replace('1', '3'));
   assert.equal(await edited('ini.options_present', '[a]\r\nk=1\r\n', 'sections: {a: {j: 2}}'), '[a]\r\nk=1\r\nj=2\r\n');
 });
 

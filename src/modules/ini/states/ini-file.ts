@@ -37,10 +37,15 @@ export class IniFile {
       const previous = items.at(-1);
       if (heading !== undefined) this.#sections.push({ name: heading, items: [plain(line)] });
       else if (/^\s*([#;]|$)/.test(line)) items.push(plain(line));
-      else if (previous && isOption(previous) && indentOf(line) > indentOf(previous.head))
-        previous.value += `\n${line}`;
+      else if (previous && this.#continues(previous, line)) previous.value += `\n${line}`;
       else items.push(this.#option(line) ?? plain(line));
     }
+  }
+
+  /** Where options are indented, as in git's and Samba's files, one that is indented further is still its own. */
+  #continues(previous: Item, line: string): boolean {
+    const indent = indentOf(previous.head);
+    return isOption(previous) && indentOf(line) > indent && !(indent > 0 && previous.value && this.#option(line));
   }
 
   #option(line: string): Item | undefined {
