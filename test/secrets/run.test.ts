@@ -144,6 +144,14 @@ test('a file that does not parse gives away no secret, to a run or to an author'
   }
 });
 
+test('a pillar= that does not parse gives away no secret', async () => {
+  for (const command of ['state.apply', 'lint']) {
+    const { all } = await withPillar('').run(command, 's', 'pillar={"password": "SEKRET99}');
+    assert.match(all, /must be a mapping/);
+    assert.doesNotMatch(all, /SEKRET/);
+  }
+});
+
 test('lint, explain, doc and show_sls hide what a template makes from a secret', async () => {
   const { run } = withPillar(`token: ${'SEKRET99'.repeat(20)}`, {
     'srv/salt/s/inputs.yaml': 'db:password: {type: string, default: SEKRET-default, description: <b>Bold</b>}',

@@ -89,7 +89,7 @@ export class Recorder {
       ...call.keywords.keys().map((key) => `${str(key)}=${MASK}`),
     ];
     const known = [new Secrets(options.settings)];
-    known[0]!.learn([...call.args, call.keywords]);
+    known[0]!.learnArguments(call.args, call.keywords);
     const listen = (event: RunEvent): void => {
       if (event.type === 'queued' && event.label) this.add({ type: 'queued', target: event.target });
       if (event.type !== 'done') return;

@@ -34,7 +34,7 @@ export class TargetRecord {
     private readonly run: Pick<Run, 'options' | 'emit'>,
   ) {
     this.secrets = new Secrets(run.options.settings);
-    this.secrets.learn([...call.args, call.keywords]);
+    this.secrets.learnArguments(call.args, call.keywords);
   }
 
   readonly emit = (unmasked: TargetEvent): void => {

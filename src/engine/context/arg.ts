@@ -5,6 +5,7 @@ import { PyDict } from '../../base/python/dict.ts';
 import { sequenceItems } from '../../base/python/iterate.ts';
 import { brief, str } from '../../base/python/repr.ts';
 import { PyFloat, type Value } from '../../base/python/value.ts';
+import { concealUnparsed } from '../../language/secrets/unparsed.ts';
 
 interface ArgFacts {
   /** The type in words, such as "a list of strings". */
@@ -69,8 +70,10 @@ function custom<T>(type: string, doc: string, parse: (value: Value) => T | undef
   return new Arg({ type, doc }, (given) => {
     if (given === undefined || given === null) return undefined;
     const value = parse(given);
-    if (value === undefined) throw new QctlError(`must be ${type}, not ${brief(given)}`);
-    return value;
+    if (value !== undefined) return value;
+    const error = new QctlError(`must be ${type}, not ${brief(given)}`);
+    // It may be a mapping that did not parse.
+    throw typeof given === 'string' ? concealUnparsed(error, given) : error;
   });
 }
 

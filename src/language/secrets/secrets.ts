@@ -71,6 +71,13 @@ export class Secrets {
     }
   }
 
+  /** A `pillar=` that does not parse is left as text, which its error quotes. */
+  learnArguments(args: readonly Value[], keywords: PyDict): void {
+    const pillar = keywords.get('pillar');
+    if (typeof pillar === 'string') this.learnUnparsed(pillar);
+    this.learn([...args, keywords]);
+  }
+
   /** Finds the values of a formula's secret inputs, their defaults included. */
   learnInputs(inputs: readonly DeclaredInput[], pillar: PyDict): void {
     for (const { key, secret, default: fallback = null } of inputs) {
