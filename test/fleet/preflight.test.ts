@@ -27,6 +27,8 @@ const inWork = (...args) => box.run('--skip-dom0', '--targets=work', ...args);
 test('a mistake that dom0 can see starts no qube', async () => {
   const mistakes = [
     [['state.aply'], /the function 'state.aply' is not available/],
+    [['state.single', 'pkg.instaled', 'vim'], /the state 'pkg.instaled' is not available/],
+    [['state.top', 'nowhere.top'], /has no top file nowhere.top/],
     [['test.ping', 'twice'], /takes at most 0 arguments/],
     [['state.apply', 'fine,nowhere'], /base:nowhere was not found/],
     [['state.apply', 'includes'], /base:nowhere was not found/],

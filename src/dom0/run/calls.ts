@@ -7,6 +7,7 @@ import type { Context } from '../../engine/context/context.ts';
 import type { Effect, FunctionDefinition } from '../../engine/context/define-function.ts';
 import { takeDryRun } from '../../engine/context/dry-run.ts';
 import type { PillarRequest } from '../../engine/context/pillar-request.ts';
+import { parseSaltUrl } from '../../engine/fileserver/address.ts';
 import type { TopOptions } from '../../engine/top/assign.ts';
 import type { Assignment } from '../../engine/top/assignment.ts';
 import { builtInFunctions } from '../modules/catalogues.ts';
@@ -63,6 +64,17 @@ export function namedSls(call: Call, fallback: Pick<Context, 'saltenv'>): Assign
   const saltenv = textOf(call, 'saltenv') ?? fallback.saltenv;
   return ((mods ?? []) as string[]).map((sls) => ({ sls, saltenv }));
 }
+
+/** The top files that the call names to be applied. */
+export function namedTops(call: Call, fallback: Pick<Context, 'saltenv' | 'settings'>): TopOptions | undefined {
+  const paths = declarationOf(call)?.args.topfn?.read(given(call, 'topfn')) as string[] | undefined;
+  const only = textOf(call, 'saltenv') ?? fallback.settings.string('saltenv');
+  const saltenv = only ?? fallback.saltenv;
+  return paths && { saltenv: only, topFiles: paths.map((path) => parseSaltUrl(path, saltenv) ?? { saltenv, path }) };
+}
+
+/** The one state that the call names to be applied. */
+export const namedState = (call: Call): string | undefined => (appliesStates(call) ? textOf(call, 'fun') : undefined);
 
 /** How the call reads the tops, if it applies what they assign and nothing else. */
 export function topsOf(call: Call): TopOptions | undefined {
