@@ -31,7 +31,7 @@ async function withTrees(site: Site, machine: Dom0Machine, policy: PolicyGuard):
   );
   const qubes = existsSync(site.qubesdSocket) ? new AdminClient(site.qubesdSocket) : undefined;
   const hasQube = async (name: string): Promise<boolean> => Boolean(qubes && (await findQube(qubes, name)));
-  const dom0 = { site, pillarFiles, qubes, hasQube, renderPillar, guardPolicy: policy.guarded.bind(policy) };
+  const dom0 = { site, host, pillarFiles, qubes, hasQube, renderPillar, guardPolicy: policy.guarded.bind(policy) };
   const context = await createContext({
     id,
     settings,

@@ -9,7 +9,7 @@ import { localHost } from '../../src/dom0/host/local-host.ts';
 import { decryptListedKeys } from '../../src/dom0/pillar/decrypt.ts';
 import { callFunction } from '../../src/engine/context/call.ts';
 import { renderData } from '../../src/engine/sls/render.ts';
-import { temporaryFolder } from '../support/qctl.ts';
+import { temporaryFolder, tree } from '../support/qctl.ts';
 import { contextWith, runStates } from '../support/run-states.ts';
 
 // A gpg-agent ends when its home is removed.
@@ -29,7 +29,7 @@ const context = await contextWith({ host });
 const call = async (fn, keywords) =>
   toPlain(await callFunction(context, { fn, args: [], keywords: toDict({ gnupghome, ...keywords }) }));
 const inDom0 = (settings) =>
-  contextWith({ host, dom0: {}, settings: new Settings(toDict({ gpg_keydir: gnupghome, ...settings })) });
+  contextWith({ host, dom0: { host }, settings: new Settings(toDict({ gpg_keydir: gnupghome, ...settings })) });
 
 test('gpg.present takes only the named key from a source, and gpg.absent removes it', async () => {
   const [{ keyid, fingerprint }] = await call('gpg.list_keys');
@@ -74,4 +74,16 @@ test('the gpg renderer decrypts in dom0 alone, and makes a secret of what it fin
   const pillar = toDict({ a: { b: message, c: message } });
   await decryptListedKeys(await inDom0({ decrypt_pillar: ['a:b', { missing: 'gpg' }] }), pillar);
   assert.deepEqual(toPlain(pillar), { a: { b: 'tangerine-42', c: message } });
+});
+
+test('explain and lint read an encrypted pillar where the keys are, and lint passes where they are not', async () => {
+  const { root, run } = tree({
+    'etc/salt/minion.d/keys.conf': `gpg_keydir: ${gnupghome}`,
+    'srv/pillar/top.sls': "base: {'*': [p]}",
+    'srv/pillar/p.sls': `#!yaml|gpg\nlogin: ${JSON.stringify(encrypted('tangerine-42'))}`,
+    'srv/salt/s.sls': '{{ pillar.login }}: test.nop',
+  });
+  assert.match((await run('explain', 'pillar', 'login', '--targets=mail')).stdout, /login = '\*+'\n.*p.sls:2/);
+  fs.rmSync(`${root}/etc/salt/minion.d/keys.conf`);
+  assert.equal((await run('lint', 's')).exitCode, 0);
 });

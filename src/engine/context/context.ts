@@ -25,6 +25,8 @@ export interface Catalogue<Definition> {
 /** What only code that runs in dom0 has. A worker never does. */
 export interface Dom0Access {
   readonly site: Site;
+  /** dom0 itself, also in `lint` and `explain`, where the context's host runs nothing. */
+  readonly host: Host;
   readonly pillarFiles: FileServer;
   /** Missing on a machine that is not Qubes. */
   readonly qubes: AdminClient | undefined;

@@ -5,16 +5,16 @@ import { itemOrigins } from '../../base/python/origin.ts';
 import { decodeText, encodeText } from '../../base/python/text.ts';
 import type { Value } from '../../base/python/value.ts';
 import { CONFIG_DIR } from '../../base/settings/defaults.ts';
-import type { Context, Dom0Access } from '../context/context.ts';
-import type { CommandExit } from '../host/host.ts';
+import type { Context } from '../context/context.ts';
+import type { CommandExit, Host } from '../host/host.ts';
 
 const MESSAGE = /(-----BEGIN PGP MESSAGE-----[^-]*(?:-(?!----)[^-]*)*-----END PGP MESSAGE-----)/;
 
 /** Each qube's pillar holds the same messages, and a key may ask for a PIN or a touch each time. */
-const decryptions = new WeakMap<Dom0Access, Map<string, Promise<CommandExit>>>();
+const decryptions = new WeakMap<Host, Map<string, Promise<CommandExit>>>();
 
 async function decryptMessage(context: Context, message: string, location?: SourceLocation): Promise<string> {
-  const { dom0, host, settings } = context;
+  const { dom0, settings } = context;
   if (!dom0) {
     throw new QctlError("a qube's states cannot be decrypted, because the keys stay in dom0", {
       location,
@@ -22,10 +22,12 @@ async function decryptMessage(context: Context, message: string, location?: Sour
     });
   }
   const keys = settings.string('gpg_keydir') ?? `${settings.string('config_dir') ?? CONFIG_DIR}/gpgkeys`;
-  const known = decryptions.get(dom0) ?? new Map<string, Promise<CommandExit>>();
+  // Away from the keys, as in CI, lint's host refuses to run gpg, which makes a note instead of an error.
+  const host = (await dom0.host.stat(keys)) ? dom0.host : context.host;
+  const known = decryptions.get(host) ?? new Map<string, Promise<CommandExit>>();
   const argv = ['gpg', '--homedir', keys, '--batch', '--no-tty', '--status-fd', '2', '--decrypt'];
-  const decryption = known.get(message) ?? host.run(argv, { stdin: message.replaceAll('\\n', '\n') });
-  decryptions.set(dom0, known.set(message, decryption));
+  const decryption = known.get(keys + message) ?? host.run(argv, { stdin: message.replaceAll('\\n', '\n') });
+  decryptions.set(host, known.set(keys + message, decryption));
   const { status, stdout, stderr } = await decryption;
   // A signature by an unknown key sets the status too.
   if (status === 0 || (stderr.includes('[GNUPG:] DECRYPTION_OKAY') && !stderr.includes('[GNUPG:] BADSIG'))) {
