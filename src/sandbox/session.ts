@@ -4,6 +4,8 @@ import fs from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { QctlError } from '../base/diagnostics/diagnostic.ts';
 import { installedText, librariesOf } from '../base/installed.ts';
+import { AdminClient } from '../qubesd/client.ts';
+import { listQubes } from '../qubesd/qubes.ts';
 import { fullPath } from './commands.ts';
 import { putFile, readIfThere, throughDescriptor } from './files.ts';
 import type { Layout } from './layout.ts';
@@ -85,8 +87,16 @@ async function hangUp(socket: Socket): Promise<void> {
   if (!socket.closed) await once(socket.ref().end(), 'close').catch(() => undefined);
 }
 
+/** A daemon that another version of qctl has started gives way, unless that would halt a qube. */
+async function retireOutdated(layout: Layout): Promise<void> {
+  if (readIfThere(layout.program) === installedText('sandbox.js')) return;
+  const qubes = await listQubes(new AdminClient(socketPath(layout, 'qubesd.sock'))).catch(() => undefined);
+  if (qubes?.every(({ klass, state }) => klass === 'AdminVM' || state === 'Halted')) await stopDaemon(layout);
+}
+
 /** Starts the daemon and the qube, where they do not run. */
 export async function openSession(layout: Layout, qube = 'dom0'): Promise<SandboxSession> {
+  await retireOutdated(layout);
   const address = socketPath(layout, 'control.sock');
   for (const deadline = Date.now() + DAEMON_START_SECONDS * 1000; Date.now() < deadline; await startDaemon(layout)) {
     const answer = await ask(address, { visit: qube });
