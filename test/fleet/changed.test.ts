@@ -184,3 +184,15 @@ test('a worker that asks for files without end is served, and not recorded', asy
   for (let i = 0; i < MAX_LOOKUPS_LENGTH / path.length; i++) assert.equal(await files.find('base', i + path), 'served');
   assert.equal(await log.all(), undefined);
 });
+
+test('a pillar that hangs while the plan is made ends at the time limit, and boots nothing', async () => {
+  box.write({
+    'srv/user_pillar/top.sls': 'user: {b: [b]}',
+    'srv/user_salt/top.sls': 'user: {b: [b]}',
+    'srv/user_pillar/b.sls': "{% do salt.test.sleep(1000) %}",
+  });
+  const before = box.started().length;
+  const run = await box.run('--skip-dom0', '--targets=b', '--changed', '--timeout=1', 'state.apply');
+  assert.match(run.all, /b: ERROR \(its pillar did not render within 1 s/);
+  assert.deepEqual([run.exitCode, box.started().length], [1, before]);
+});

@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
 import PQueue from 'p-queue';
+import { within } from '../../base/async/within.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { shellQuote } from '../../base/python/shlex.ts';
 import { MIB } from '../../engine/host/limits.ts';
@@ -16,6 +17,8 @@ const PROBE = `new TextDecoder("koi8-r"); process.exit(parseInt(process.versions
 
 /** A transfer keeps two cores busy. More at once would end no sooner, and keep the first target waiting for the last. */
 const transfers = new PQueue({ concurrency: Math.ceil(availableParallelism() / 2) });
+/** After this long a transfer goes on beside the next, so that a disposable that hangs holds up no other. */
+const TURN_SECONDS = 5;
 
 interface SentFile {
   readonly file: string;
@@ -53,7 +56,7 @@ async function sendNode({ stdin }: Program, node: NodeFiles, loader: string): Pr
   for (const { file } of sent) {
     const descriptor = openSync(file, 'r');
     try {
-      for (let size; (size = readSync(descriptor, piece)) > 0; ) await write(piece.subarray(0, size));
+      for (let size; (size = readSync(descriptor, piece)) > 0;) await write(piece.subarray(0, size));
     } finally {
       closeSync(descriptor);
     }
@@ -77,7 +80,7 @@ async function onDom0sNode(shell: Program, loader: string): Promise<Worker> {
       // A disposable that hangs up says why by its status and its stderr.
       const sent = sendNode(shell, node, loader).catch(() => shell.stdin.destroy());
       const greeting = greetWorker(shell, NODE_TRANSFER_SECONDS);
-      await Promise.race([sent, greeting]);
+      await within(TURN_SECONDS, Promise.race([sent, greeting]));
       return [greeting] as const;
     });
     return await greeted;

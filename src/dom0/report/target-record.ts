@@ -1,3 +1,6 @@
+import { untilAborted } from '../../base/async/aborts.ts';
+import { within } from '../../base/async/within.ts';
+import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { PyDict } from '../../base/python/dict.ts';
 import { str } from '../../base/python/repr.ts';
 import type { Value } from '../../base/python/value.ts';
@@ -12,6 +15,7 @@ import type { JobResult } from '../../protocol/from-worker/session.ts';
 import { renderPillar } from '../pillar/pillar.ts';
 import { pillarRequestOf, showsPillar, usesPillar } from '../run/calls.ts';
 import { DOM0, type Phase, type TargetOutcome } from '../run/events.ts';
+import { timeoutOf } from '../run/run-settings.ts';
 import type { Run } from '../run/run.ts';
 import { Progress } from './progress.ts';
 import { judge, type Verdict } from './verdict.ts';
@@ -66,9 +70,9 @@ export class TargetRecord {
     this.run.emit({ target, type: 'called', command, logFile: this.#logFile });
   }
 
-  /** The target's pillar, rendered once. */
+  /** The target's pillar, rendered once. A qube's has the time limit, whether a plan or its job asks for it. */
   pillar(dom0: Context): Promise<PyDict> {
-    return (this.#pillar ??= this.renderPillar(dom0));
+    return (this.#pillar ??= this.target === DOM0 ? this.renderPillar(dom0) : this.renderInTime(dom0));
   }
 
   /** Adds to the messages of an error what had been applied by then. */
@@ -99,6 +103,15 @@ export class TargetRecord {
   }
 
   /** What pillar files say while they render is held back until their secrets are known. */
+  private async renderInTime(dom0: Context): Promise<PyDict> {
+    const [seconds, expiry] = [timeoutOf(this.run.options.settings), new AbortController()];
+    const rendering = this.renderPillar({ ...dom0, stop: AbortSignal.any([dom0.stop, expiry.signal]) });
+    const ended = untilAborted(rendering, this.run.options.kill);
+    if (await within(seconds, ended)) return ended;
+    expiry.abort();
+    throw new QctlError(`its pillar did not render within ${seconds} s`);
+  }
+
   private async renderPillar(dom0: Context): Promise<PyDict> {
     const held: TargetEvent[] = [];
     const request = {

@@ -1,7 +1,6 @@
 import PQueue from 'p-queue';
-import { onAbort, untilAborted } from '../../base/async/aborts.ts';
+import { onAbort } from '../../base/async/aborts.ts';
 import { deferred, type Deferred } from '../../base/async/deferred.ts';
-import { within } from '../../base/async/within.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { PyDict } from '../../base/python/dict.ts';
 import { forgetRecord } from '../changed/records.ts';
@@ -26,15 +25,8 @@ interface Stages {
 }
 
 /** Renders the pillar, and only then tells of the call, with the pillar's secrets masked. */
-async function prepare(
-  { run, dom0, timeoutSeconds }: Dispatch,
-  { qube, record, prediction }: SelectedQube,
-): Promise<PyDict> {
-  const rendering = untilAborted(record.pillar(dom0.context), run.options.kill);
-  if (!(await within(timeoutSeconds, rendering)))
-    throw new QctlError(`its pillar did not render within ${timeoutSeconds} s`);
-  record.called();
-  const pillar = await rendering;
+async function prepare({ run, dom0 }: Dispatch, { qube, record, prediction }: SelectedQube): Promise<PyDict> {
+  const pillar = await record.pillar(dom0.context).finally(() => record.called());
   const boots = qube.state !== 'Running' || !usesJail(run.options.settings);
   if (boots) await preflight(dom0, { qube, call: record.call, pillar, prediction });
   return pillar;
