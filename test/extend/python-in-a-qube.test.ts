@@ -46,13 +46,16 @@ def run(): return {'own': 'for-other' if grains['id'] == 'other' else 'from-' + 
     assert.equal((await box.run('lint', '--targets=work', 's')).exitCode, 0);
     assert.deepEqual(box.started(), []);
     await box.call('admin.vm.Start', 'work');
+    // A qube sees what the machine has there.
+    await box.sh('work', 'ls /var/tmp > /run/before');
     assert.deepEqual(await outcome('dispvm', 's'), [[true, true]]);
     assert.deepEqual(await outcome('jail'), [[true, false]]);
 
     const pried = await inWork('--isolation=jail', 'pry.everything');
     assert.match(pried.stdout, /from-dom0[^]*'qvm\.prefs' is not available/);
     assert.doesNotMatch(pried.stdout, /for-other|pillar_roots/);
-    const left = 'cat /home/user/kernel; ls /var/tmp; grep -l "qctl_importe[r]" /proc/[0-9]*/cmdline';
+    const left =
+      'cat /home/user/kernel; ls /var/tmp | grep -vxFf /run/before; grep -l "qctl_importe[r]" /proc/[0-9]*/cmdline';
     assert.equal((await box.sh('work', left)).stdout, 'work-0 from-dom0 Linux\nloaded-here');
     assert.equal((await box.sh('dom0', 'test -e /var/tmp/loaded-here')).exitCode, 1);
   },

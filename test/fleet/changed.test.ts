@@ -189,7 +189,7 @@ test('a pillar that hangs while the plan is made ends at the time limit, and boo
   box.write({
     'srv/user_pillar/top.sls': 'user: {b: [b]}',
     'srv/user_salt/top.sls': 'user: {b: [b]}',
-    'srv/user_pillar/b.sls': "{% do salt.test.sleep(1000) %}",
+    'srv/user_pillar/b.sls': '{% do salt.test.sleep(1000) %}',
   });
   const before = box.started().length;
   const run = await box.run('--skip-dom0', '--targets=b', '--changed', '--timeout=1', 'state.apply');

@@ -88,7 +88,10 @@ export class SpareWorkers {
       const started = this.isolation.startWorker(target, attempt, turn.promise).catch(() => undefined);
       let hasEnded = false;
       void started.then((worker) => worker?.program.exited).then(() => (hasEnded = true));
-      this.#spares.set(target, { attempt, worker: () => (turn.resolve(), hasEnded ? Promise.resolve(undefined) : started) });
+      this.#spares.set(target, {
+        attempt,
+        worker: () => (turn.resolve(), hasEnded ? Promise.resolve(undefined) : started),
+      });
     }
   }
 }
