@@ -58,6 +58,10 @@ export async function unchangedQubes(scope, count) {
 
 export const FLEET = { templates: 4, qubesOnEach: 4, bootSeconds: 2, haltSeconds: 2, places: 4 };
 
+/** A model of qubesctl: each place boots a disposable, then its target, then halts that. Salt's own time is left out. */
+export const qubesctlSeconds = (targets) =>
+  Math.ceil(targets / FLEET.places) * (2 * FLEET.bootSeconds + FLEET.haltSeconds);
+
 /** Templates and their app qubes, all halted, with one state for each. */
 export async function templatesAndQubes(scope) {
   const templates = Array.from({ length: FLEET.templates }, (_, index) => `template-${index + 1}`);

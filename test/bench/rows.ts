@@ -1,7 +1,16 @@
 import { appends, ping, QCTL_IN_DOM0, statesInDom0 } from './dom0.ts';
 import { ansible, saltSsh } from './peers.ts';
 import { pillarFiles } from './pillar.ts';
-import { BOOT_SECONDS, haltedQubes, runningQube, templatesAndQubes, unchangedQubes, unmatchedQubes } from './qubes.ts';
+import {
+  BOOT_SECONDS,
+  FLEET,
+  haltedQubes,
+  qubesctlSeconds,
+  runningQube,
+  templatesAndQubes,
+  unchangedQubes,
+  unmatchedQubes,
+} from './qubes.ts';
 
 export const BASELINE = {
   name: 'node',
@@ -11,7 +20,8 @@ export const BASELINE = {
 
 /**
  * `prepare` makes what a row needs, and gives its command and the check of its output. A goal is a multiple of the row
- * that it is `of`, or else of the baseline. `peer` names the program of a row that is not qctl's.
+ * that it is `of`, or else of the baseline. `peer` names the program of a row that is not qctl's. `model` is what
+ * qubesctl would take, in seconds.
  */
 export const ROWS = [
   { name: 'ping', work: '`--dom0-only test.ping`', goal: { times: 3 }, prepare: () => ping(QCTL_IN_DOM0) },
@@ -117,6 +127,7 @@ export const ROWS = [
     work: '`--all --changed state.apply`, 200 qubes for which nothing differs',
     goal: { times: 20 },
     needsRoot: true,
+    model: qubesctlSeconds(200),
     prepare: (scope) => unchangedQubes(scope, 200),
   },
   {
@@ -125,6 +136,7 @@ export const ROWS = [
     goal: { seconds: 18.2 },
     needsRoot: true,
     slow: true,
+    model: qubesctlSeconds(FLEET.templates * (1 + FLEET.qubesOnEach)),
     prepare: templatesAndQubes,
   },
   {

@@ -30,5 +30,8 @@ export function table(results) {
     `${Math.round(result.mebibytes)} MiB`,
     ...judge(result, results),
   ];
-  return [HEADINGS, HEADINGS.map(() => '---'), ...results.map(cellsOf)].map(line).join('\n');
+  const modelOf = ({ name, model }) =>
+    model ? [[`\`${name}\``, 'The same, by the model', 'qubesctl', '', `${model} s`, '', '', '', '', '']] : [];
+  const rows = results.flatMap((result) => [cellsOf(result), ...modelOf(result)]);
+  return [HEADINGS, HEADINGS.map(() => '---'), ...rows].map(line).join('\n');
 }
