@@ -27,7 +27,7 @@ await build({
   outdir: '.build/test',
   bundle: true,
   splitting: true,
-  external: ['ink', 'react', 'esbuild', 'eslint', 'typescript', 'sucrase', 'iconv-lite'],
+  external: ['ink', 'react', 'sucrase', 'iconv-lite'],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

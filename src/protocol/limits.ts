@@ -27,7 +27,7 @@ export const MAX_NOISE_BYTES = MIB;
 /** How often the coordinator tells a worker that it is running. */
 export const COORDINATOR_HEARTBEAT_MS = 1000;
 export const WORKER_START_SECONDS = 60;
-/** The same, where dom0's Node is sent first, to any number of disposables at once. */
+/** The same, where dom0's Node is sent first. It counts from the start of the transfer. */
 export const NODE_TRANSFER_SECONDS = 300;
 /** How long a qube that has started may take to finish booting. After that it is configured all the same. */
 export const BOOT_SECONDS = 120;

@@ -55,9 +55,9 @@ export class Recorder {
     } catch (error) {
       // Without Qubes, an ordinary user may well apply states to files of their own.
       const isExpected = this.run.options.dom0Only && process.getuid?.() !== 0;
-      const isNews = !this.#hasWarned && !isExpected;
+      const shouldWarn = !this.#hasWarned && !isExpected;
       this.#hasWarned = true;
-      if (isNews) this.run.warn(`cannot keep the history in ${this.store.folder}: ${describeError(error)}`);
+      if (shouldWarn) this.run.warn(`cannot keep the history in ${this.store.folder}: ${describeError(error)}`);
       return undefined;
     }
   }

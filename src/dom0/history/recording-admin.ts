@@ -79,8 +79,9 @@ export class RecordingAdmin extends AdminClient {
   }
 
   #leftBefore(qube: string): Left {
-    const left = this.#before.get(qube) ?? this.history.attempt((store) => leftIn(store, 'settings', qube));
-    return this.#before.set(qube, left ?? new Map<string, string>()).get(qube)!;
+    if (!this.#before.has(qube))
+      this.#before.set(qube, this.history.attempt((store) => leftIn(store, 'settings', qube)) ?? (new Map() as Left));
+    return this.#before.get(qube)!;
   }
 
   #isSecret({ kind, name }: QubeSetting, text: string | undefined): boolean {

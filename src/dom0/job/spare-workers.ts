@@ -7,7 +7,10 @@ import type { Isolation } from './isolation.ts';
 
 interface SpareWorker {
   readonly attempt: Attempt;
-  /** Called at its target's turn. Nothing where it did not start, or has ended since. Its target then starts another, and hears of any error. */
+  /**
+   * Called at its target's turn. Nothing where it did not start, or has ended since: its target then starts another,
+   * and hears of any error.
+   */
   readonly worker: () => Promise<Worker | undefined>;
 }
 

@@ -102,7 +102,6 @@ export class TargetRecord {
     return this.end({ ...verdict, reason }, result.value, notes, showsPillar(this.call) && result.error === undefined);
   }
 
-  /** What pillar files say while they render is held back until their secrets are known. */
   private async renderInTime(dom0: Context): Promise<PyDict> {
     const [seconds, expiry] = [timeoutOf(this.run.options.settings), new AbortController()];
     const rendering = this.renderPillar({ ...dom0, stop: AbortSignal.any([dom0.stop, expiry.signal]) });
@@ -112,6 +111,7 @@ export class TargetRecord {
     throw new QctlError(`its pillar did not render within ${seconds} s`);
   }
 
+  /** What pillar files say while they render is held back until their secrets are known. */
   private async renderPillar(dom0: Context): Promise<PyDict> {
     const held: TargetEvent[] = [];
     const request = {

@@ -7,7 +7,7 @@ import type { Context } from '../../engine/context/context.ts';
 import type { Effect, FunctionDefinition } from '../../engine/context/define-function.ts';
 import { takeDryRun } from '../../engine/context/dry-run.ts';
 import type { PillarRequest } from '../../engine/context/pillar-request.ts';
-import { parseSaltUrl } from '../../engine/fileserver/address.ts';
+import { addressOf } from '../../engine/fileserver/address.ts';
 import type { TopOptions } from '../../engine/top/assign.ts';
 import type { Assignment } from '../../engine/top/assignment.ts';
 import { builtInFunctions } from '../modules/catalogues.ts';
@@ -70,7 +70,7 @@ export function namedTops(call: Call, fallback: Pick<Context, 'saltenv' | 'setti
   const paths = declarationOf(call)?.args.topfn?.read(given(call, 'topfn')) as string[] | undefined;
   const only = textOf(call, 'saltenv') ?? fallback.settings.string('saltenv');
   const saltenv = only ?? fallback.saltenv;
-  return paths && { saltenv: only, topFiles: paths.map((path) => parseSaltUrl(path, saltenv) ?? { saltenv, path }) };
+  return paths && { saltenv: only, topFiles: paths.map((path) => addressOf(path, saltenv)) };
 }
 
 /** The one state that the call names to be applied. */

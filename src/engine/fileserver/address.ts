@@ -8,6 +8,10 @@ export function parseSaltUrl(url: string, saltenv: string): { saltenv: string; p
   return { saltenv: key === 'saltenv' && named ? named : saltenv, path: path.replace(/^\/+/, '') };
 }
 
+/** A file that is named by its address, or by its path alone. */
+export const addressOf = (name: string, saltenv: string): { saltenv: string; path: string } =>
+  parseSaltUrl(name, saltenv) ?? { saltenv, path: name };
+
 /** The path without `.` and doubled slashes. Nothing where it is absolute, climbs out or holds a NUL. */
 export function pathBelowRoots(path: string): string | undefined {
   if (path.startsWith('/') || path.includes('\0')) return undefined;

@@ -12,7 +12,7 @@ export function unavailable(served: Absent, kind: PythonKind, name: string): Qct
   return new QctlError(`${missing}, as its module did not load: ${error.message}`, error);
 }
 
-/** For where the built-in one serves instead. That is no news if the module's `__virtual__` has said so. */
+/** For where the built-in one serves instead. That needs no warning if the module's `__virtual__` has said so. */
 export function warnOfBroken(served: Absent, kind: PythonKind, name: string): void {
   if (!served.isBroken || !served.failure) return;
   const { message: why, location } = served.errorOf(served.failure);

@@ -12,7 +12,7 @@ import type { Context } from '../../../engine/context/context.ts';
 import { defineFunction, type FunctionContext } from '../../../engine/context/define-function.ts';
 import type { Emit } from '../../../engine/context/events.ts';
 import { STATE_FAILED } from '../../../engine/context/state-report.ts';
-import { parseSaltUrl } from '../../../engine/fileserver/address.ts';
+import { addressOf } from '../../../engine/fileserver/address.ts';
 import {
   excludeArg,
   highstateChunks,
@@ -129,7 +129,7 @@ export const top = defineFunction({
   outputter: 'highstate',
   run({ topfn, ...args }, caller) {
     const saltenv = args.saltenv ?? caller.saltenv;
-    const topFiles = topfn.map((path) => parseSaltUrl(path, saltenv) ?? { saltenv, path });
+    const topFiles = topfn.map((path) => addressOf(path, saltenv));
     return applyStates({ ...args, topFiles }, caller);
   },
 });

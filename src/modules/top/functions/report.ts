@@ -2,7 +2,7 @@ import { PyDict } from '../../../base/python/dict.ts';
 import { arg } from '../../../engine/context/arg.ts';
 import type { Context } from '../../../engine/context/context.ts';
 import { defineFunction, type Extras } from '../../../engine/context/define-function.ts';
-import { parseSaltUrl } from '../../../engine/fileserver/address.ts';
+import { addressOf } from '../../../engine/fileserver/address.ts';
 import { linkFolderName, noSuchTop } from '../../../engine/top/dot-tops.ts';
 import { mergeEnabledTops } from '../../../engine/top/enabled.ts';
 import { knownTops, namesIn, pillarArg, topsByName, treeOf, type KnownTop, type TopsArgs } from './tree.ts';
@@ -72,7 +72,7 @@ export const getTop = defineFunction({
     pillar: pillarArg,
   },
   run({ path, saltenv = 'base', pillar }, context) {
-    const folder = path === undefined ? linkFolderName(context.settings) : (parseSaltUrl(path, 'base')?.path ?? path);
+    const folder = path === undefined ? linkFolderName(context.settings) : addressOf(path, 'base').path;
     const files = treeOf(context, pillar);
     return mergeEnabledTops({ ...context, files }, typeof saltenv === 'string' ? `${folder}/${saltenv}` : folder);
   },
