@@ -1,5 +1,8 @@
 import { describeError } from '../base/diagnostics/format.ts';
+import { sourceOf } from '../base/source.ts';
 import { withSelinuxLabels } from '../engine/host/selinux.ts';
+import { loadYaml } from '../language/yaml/load.ts';
+import { qubeCatalogues } from '../minion/catalogue.ts';
 import { CoordinatorLink } from './link.ts';
 import { runJob } from './run-job.ts';
 
@@ -14,4 +17,7 @@ export function serve(adaptHost = withSelinuxLabels): void {
   link.listen(process.stdin, (job) => void runJob(job, link, adaptHost));
   // Without its coordinator a worker has nothing left to do.
   process.stdin.on('end', () => process.exit());
+  // Nearly every job needs these two, and its qube is often still booting.
+  qubeCatalogues.functions.get('state.apply');
+  loadYaml(sourceOf('id: [a]', ''));
 }

@@ -122,8 +122,9 @@ export class ChangeTracker {
 
   /** A template with no record gets one, whose loss then shows that it has been changed. */
   #stampOf(template: string): string {
-    const saved = loadRecord(this.store, template) ?? { stamp: crypto.randomUUID(), good: undefined };
-    saveRecord(this.store, template, saved);
-    return saved.stamp;
+    const saved = loadRecord(this.store, template);
+    const stamp = saved?.stamp ?? crypto.randomUUID();
+    if (!saved) saveRecord(this.store, template, { stamp, good: undefined });
+    return stamp;
   }
 }

@@ -73,10 +73,11 @@ async function onItsNode(shell: Program, loader: string): Promise<Worker | undef
   }
 }
 
-async function onDom0sNode(shell: Program, loader: string): Promise<Worker> {
+async function onDom0sNode(openShell: () => Promise<Program>, loader: string): Promise<Worker> {
   const node = await ownNode();
   try {
     const [greeted] = await transfers.add(async () => {
+      const shell = await openShell();
       // A disposable that hangs up says why by its status and its stderr.
       const sent = sendNode(shell, node, loader).catch(() => shell.stdin.destroy());
       const greeting = greetWorker(shell, NODE_TRANSFER_SECONDS);
@@ -96,7 +97,7 @@ async function onDom0sNode(shell: Program, loader: string): Promise<Worker> {
  */
 export async function startInDisposable(openShell: () => Promise<Program>, code: Buffer): Promise<Worker> {
   const loader = loaderFor(code);
-  const worker = (await onItsNode(await openShell(), loader)) ?? (await onDom0sNode(await openShell(), loader));
+  const worker = (await onItsNode(await openShell(), loader)) ?? (await onDom0sNode(openShell, loader));
   worker.program.stdin.write(code);
   return worker;
 }

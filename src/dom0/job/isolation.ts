@@ -20,6 +20,7 @@ import {
 import type { Attempt } from './attempt.ts';
 import { startInDisposable } from './disposable-worker.ts';
 import { startInJail } from './jail.ts';
+import { ownNode } from './own-node.ts';
 import { callService } from './qrexec.ts';
 
 /** Where the workers of a run are kept. */
@@ -107,6 +108,8 @@ export function dispvmIsolation(site: Site, inventory: Inventory): Isolation {
       await within(START_SETTLE_SECONDS, booted);
       if (made) await removeDisposable(admin, made);
     });
+    // Its answer is kept, and so is its failure, for a disposable that turns out to need dom0's Node.
+    ownNode().catch(() => undefined);
     const name = await untilAborted(booted, attempt.signal);
     // While the target boots there is time to spare for sending Node. Any sooner, it would slow the jobs that run.
     if (turn && inventory.qubes.get(target)?.state === 'Halted') await untilAborted(turn, attempt.signal);

@@ -8,8 +8,6 @@ import { signalGroup } from '../host/process-group.ts';
 export interface ProgramOptions {
   /** In place of qctl's own environment. */
   readonly env?: Readonly<Record<string, string>>;
-  /** An open file that the program gets as its descriptor 3. */
-  readonly descriptor?: number;
 }
 
 /** Node discards the output of a child that exits unread, so it is drawn into a stream of our own at once. */
@@ -23,17 +21,14 @@ function held(output: Readable): Readable {
 export async function startProgram(
   file: string,
   args: readonly string[],
-  { env, descriptor }: ProgramOptions = {},
+  { env }: ProgramOptions = {},
 ): Promise<Program> {
   const { execa } = await import('execa');
-  // execa takes any descriptor, though its types list only the first ten.
-  const stdio = ['pipe', 'pipe', 'pipe', ...(descriptor === undefined ? [] : [descriptor])] as ['pipe', 'pipe', 'pipe'];
   const child = execa(file, args, {
     cwd: '/',
     detached: true,
     env,
     extendEnv: !env,
-    stdio,
     buffer: false,
     reject: false,
   });

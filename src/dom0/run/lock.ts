@@ -1,10 +1,10 @@
+import { spawn, type StdioOptions } from 'node:child_process';
+import { once } from 'node:events';
 import { closeSync, constants, mkdirSync, openSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { untilAborted } from '../../base/async/aborts.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import type { Site } from '../../engine/context/site.ts';
 import { stderrOf } from '../../protocol/from-worker/program.ts';
-import { startProgram } from '../job/start-program.ts';
 
 const HELD_BY_ANOTHER = 75;
 const RUN_ID_BYTES = 6;
@@ -35,7 +35,7 @@ export class Lock {
 
   /** False if another run holds it. */
   tryTake(): Promise<boolean> {
-    return this.flock(['--nonblock'], new AbortController().signal);
+    return this.flock(['--nonblock']);
   }
 
   /** False if another run still holds it after this long. */
@@ -53,12 +53,17 @@ export class Lock {
     this.release();
   }
 
-  private async flock(flags: readonly string[], signal: AbortSignal): Promise<boolean> {
+  /** Not through execa, which takes longer to load than many a run in dom0 needs for its states. */
+  private async flock(flags: readonly string[], signal?: AbortSignal): Promise<boolean> {
     const args = [...flags, `--conflict-exit-code=${HELD_BY_ANOTHER}`, '3'];
-    const flock = await startProgram('flock', args, { descriptor: this.descriptor });
-    const errorOutput = stderrOf(flock.stderr);
-    const status = await untilAborted(flock.exited, signal).finally(() => flock.end());
-    if (status !== 0 && status !== HELD_BY_ANOTHER) throw new QctlError(`cannot lock ${this.file}: ${errorOutput()}`);
+    const stdio: StdioOptions = ['ignore', 'ignore', 'pipe', this.descriptor];
+    const flock = spawn('flock', args, { cwd: '/', detached: true, stdio, signal });
+    const errorOutput = stderrOf(flock.stderr!);
+    const fail = (why: string): never => {
+      throw new QctlError(`cannot lock ${this.file}: ${why}`);
+    };
+    const [status] = (await once(flock, 'close').catch(({ message }: Error) => fail(message))) as [number | null];
+    if (status !== 0 && status !== HELD_BY_ANOTHER) fail(errorOutput());
     return status === 0;
   }
 }

@@ -7,14 +7,14 @@ import { forgetRecord } from '../changed/records.ts';
 import { withHistoryNotes } from '../history/review.ts';
 import { runJob, tryOnce, type Dispatch, type JobEnd, type QubeTurn } from '../job/qube-job.ts';
 import type { QubesPlan, SelectedQube } from '../plan/plan.ts';
-import { preflight } from '../plan/preflight.ts';
 import { bootTemplate } from '../power/template-boot.ts';
 import { persistenceNotes } from '../report/persistence-notes.ts';
 import { HELD_BACK, matchedNoTop, NO_TOP, NotStartedError, UNCHANGED } from '../report/verdict.ts';
 import { appliesStates, effectOf, isDryRun } from './calls.ts';
 import type { TargetOutcome } from './events.ts';
+import { Preparation } from './preparation.ts';
 import { withQubeLock } from './qube-lock.ts';
-import { concurrencyOf, usesJail } from './run-settings.ts';
+import { concurrencyOf } from './run-settings.ts';
 
 type PlannedJob = QubesPlan['jobs'][number];
 
@@ -24,28 +24,28 @@ interface Stages {
   readonly ended: Deferred<TargetOutcome>;
 }
 
-/** Renders the pillar, and only then tells of the call, with the pillar's secrets masked. */
-async function prepare({ run, dom0 }: Dispatch, { qube, record, prediction }: SelectedQube): Promise<PyDict> {
-  const pillar = await record.pillar(dom0.context).finally(() => record.called());
-  const boots = qube.state !== 'Running' || !usesJail(run.options.settings);
-  if (boots) await preflight(dom0, { qube, call: record.call, pillar, prediction });
-  return pillar;
+/** What the queue gives a job with its place. */
+interface Place {
+  readonly pillar: () => Promise<PyDict>;
+  readonly leave: () => void;
 }
 
 async function configure(
   dispatch: Dispatch,
   target: SelectedQube,
-  turn: Pick<QubeTurn, 'files' | 'leavePlace'>,
+  place: Place,
+  files: QubeTurn['files'],
 ): Promise<TargetOutcome> {
   const { qube, record } = target;
+  const turn = { qube, record, files, leavePlace: place.leave };
   const source = dispatch.run.options.rebuilds?.get(qube.name);
   if (source) {
     const { rebuildTemplate } = await import('./rebuild.ts');
-    return rebuildTemplate(dispatch, { qube, record, ...turn, pillar: prepare(dispatch, target) }, source);
+    return rebuildTemplate(dispatch, { ...turn, pillar: place.pillar() }, source);
   }
   let pillar: Promise<PyDict> | undefined;
   const job = (beforeHalt?: QubeTurn['beforeHalt']): Promise<JobEnd> =>
-    tryOnce(dispatch, { qube, record, ...turn, pillar: (pillar ??= prepare(dispatch, target)), beforeHalt });
+    tryOnce(dispatch, { ...turn, pillar: (pillar ??= place.pillar()), beforeHalt });
   const { result, faults, error, rollback } = await runJob(dispatch, record, () =>
     qube.klass === 'TemplateVM' ? bootTemplate(dispatch, record, job) : job(),
   );
@@ -61,7 +61,7 @@ async function configure(
 }
 
 /** Every job that may change its qube is recorded for `--changed`. A store that cannot be used fails none. */
-async function runLocked(dispatch: Dispatch, target: SelectedQube, leavePlace: () => void): Promise<TargetOutcome> {
+async function runLocked(dispatch: Dispatch, target: SelectedQube, place: Place): Promise<TargetOutcome> {
   const { run, dom0, tracker } = dispatch;
   const { call } = target.record;
   const mayChange = effectOf(call) !== 'reads' && !isDryRun(call, run.options.settings);
@@ -69,14 +69,14 @@ async function runLocked(dispatch: Dispatch, target: SelectedQube, leavePlace: (
   if (run.options.rebuilds?.has(target.qube.name))
     run.history.attempt((store) => forgetRecord(store, target.qube.name));
   const recording = mayChange ? run.history.attempt(() => tracker.begin(target)) : undefined;
-  const outcome = await configure(dispatch, target, { files: recording?.files ?? dom0.filesForQubes, leavePlace });
+  const outcome = await configure(dispatch, target, place, recording?.files ?? dom0.filesForQubes);
   await recording?.end(outcome).catch(() => undefined);
   return outcome;
 }
 
-async function runTarget(dispatch: Dispatch, target: SelectedQube, leavePlace: () => void): Promise<TargetOutcome> {
+async function runTarget(dispatch: Dispatch, target: SelectedQube, place: Place): Promise<TargetOutcome> {
   if (dispatch.run.options.stop.aborted) throw new NotStartedError();
-  return withQubeLock(dispatch.run, target.qube.name, () => runLocked(dispatch, target, leavePlace));
+  return withQubeLock(dispatch.run, target.qube.name, () => runLocked(dispatch, target, place));
 }
 
 /** Runs each job as soon as those that it depends on have ended and the queue has room. The earlier jobs go first. */
@@ -88,14 +88,18 @@ export async function runJobs(
   const { run, workers } = dispatch;
   const { keepGoing, stop, settings } = run.options;
   const queue = new PQueue({ concurrency: concurrencyOf(settings) });
-  const nextInLine = new PQueue({ concurrency: concurrencyOf(settings) });
-  /** So that a place is not held for it. The job itself reports any error. */
-  const renderAhead = ({ record }: PlannedJob): void =>
-    void (stop.aborted || record.pillar(dispatch.dom0.context).catch(() => undefined));
+  const preparation = new Preparation(dispatch);
+  /** The jobs that wait only for a place. */
+  const queued = new Set<PlannedJob>();
   const stages = new Map(
     jobs.map(({ qube }) => [qube.name, { left: deferred<void>(), ended: deferred<TargetOutcome>() }]),
   );
   const stagesOf = (name: string): Stages => stages.get(name)!;
+
+  function prepareNextInLine(): void {
+    const next = stop.aborted ? [] : jobs.filter((job) => queued.has(job)).slice(0, queue.concurrency);
+    for (const job of next) preparation.begin(job);
+  }
 
   async function schedule(job: PlannedJob, rank: number): Promise<TargetOutcome> {
     const { qube, record, templates, netvms } = job;
@@ -115,10 +119,12 @@ export async function runJobs(
     if (isUnchanged && (await dispatch.tracker.differences(job)).length === 0) return record.skip(UNCHANGED);
     if (before.length > 0) record.phase('waiting');
     const [place, { left }] = [deferred<void>(), stagesOf(qube.name)];
-    void queue.add(() => (place.resolve(), left.promise), { priority: -rank });
-    void nextInLine.add(() => (renderAhead(job), place.promise), { priority: -rank });
+    queued.add(job);
+    void queue.add(() => (queued.delete(job), place.resolve(), left.promise), { priority: -rank });
+    prepareNextInLine();
     await place.promise;
-    return runTarget(dispatch, job, left.resolve);
+    prepareNextInLine();
+    return runTarget(dispatch, job, { pillar: () => preparation.pillarOf(job), leave: left.resolve });
   }
 
   const unlisten = onAbort(stop, () => void workers.giveUp());

@@ -136,8 +136,7 @@ export class SandboxPower {
     if (changes && qube.layers) {
       qube.layers = [...(this.machines.layersAreWhole ? [] : qube.layers), this.storage.addLayer(changes)];
     }
-    await removeTree(this.storage.pathOf(qube, 'live'));
-    if (qube.klass === 'DispVM') await this.storage.remove(qube);
+    await (qube.klass === 'DispVM' ? this.storage.remove(qube) : removeTree(this.storage.pathOf(qube, 'live')));
     qube.power = 'Halted';
     qube.boot = undefined;
   }
