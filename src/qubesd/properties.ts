@@ -15,22 +15,30 @@ function parseProperty(text: string): Property {
   return { inherited: inherited === 'True', type, value };
 }
 
-function parseAll(body: string): Map<string, Property> {
-  return new Map(
-    linesOf(body).map((line) => {
-      const space = line.indexOf(' ');
-      const text = line.slice(space + 1).replace(/\\([\\n])/g, (_, letter: string) => (letter === 'n' ? '\n' : '\\'));
-      return [line.slice(0, space), parseProperty(text)];
-    }),
-  );
+function parseAll(body: string, wanted?: readonly string[]): Map<string, Property> {
+  const properties = new Map<string, Property>();
+  for (const line of linesOf(body)) {
+    const name = line.slice(0, line.indexOf(' '));
+    if (wanted && !wanted.includes(name)) continue;
+    const text = line
+      .slice(name.length + 1)
+      .replace(/\\([\\n])/g, (_, letter: string) => (letter === 'n' ? '\n' : '\\'));
+    properties.set(name, parseProperty(text));
+  }
+  return properties;
 }
 
 export async function getProperty(admin: AdminClient, qube: string, name: string): Promise<Property> {
   return parseProperty(await admin.call('admin.vm.property.Get', qube, name));
 }
 
-export async function getProperties(admin: AdminClient, qube: string): Promise<Map<string, Property>> {
-  return parseAll(await admin.call('admin.vm.property.GetAll', qube));
+/** All of a qube's properties, or the wanted ones that it has. Either is one call. */
+export async function getProperties(
+  admin: AdminClient,
+  qube: string,
+  wanted?: readonly string[],
+): Promise<Map<string, Property>> {
+  return parseAll(await admin.call('admin.vm.property.GetAll', qube), wanted);
 }
 
 export async function getGlobalProperties(admin: AdminClient): Promise<Map<string, Property>> {

@@ -22,8 +22,10 @@ const snakeCase = (key: string): string => key.replace(/(?<=[a-z\d])(?=[A-Z])|[-
 export const isSwitch = (text: string): boolean => SWITCH.test(text);
 export const hasPrivateKey = (text: string): boolean => PRIVATE_KEY.test(text);
 
+export type Role = 'secret' | 'description' | undefined;
+
 /** What the globs of `qctl_secrets` say of a key: its value is a secret, or only describes one, or neither. */
-export function roleOf(key: string, globs: readonly string[]): 'secret' | 'description' | undefined {
+export function roleOf(key: string, globs: readonly string[]): Role {
   const matches = (name: string): boolean => globs.some((glob) => fnmatch(name, glob));
   const name = snakeCase(key);
   if (key === 'qctl_secrets' || !(matches(name) || (name !== key && matches(key.toLowerCase())))) return undefined;

@@ -1,5 +1,7 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import manifest from '../../../package.json' with { type: 'json' };
-import { installedText } from '../../base/installed.ts';
+import { installedPath } from '../../base/installed.ts';
 import { repr, str } from '../../base/python/repr.ts';
 import type { Call } from '../../engine/context/call.ts';
 import type { Context } from '../../engine/context/context.ts';
@@ -17,8 +19,9 @@ const NO_EFFECT = /^(log_level|output|state_(output.*|verbose)|qctl_(isolation|m
 /** What all qubes of a run have in common. */
 export function factsOfRun({ settings }: Context, digest: Digest): NamedDigests {
   const effective = [...settings.values].filter(([key]) => !NO_EFFECT.test(str(key)));
+  const build = createHash('sha256').update(readFileSync(installedPath('worker.js')));
   return {
-    "qctl's version": digest([manifest.version, installedText('worker.js')]),
+    "qctl's version": digest([manifest.version, build.digest('hex')]),
     'the settings': digest(effective.map((entry) => entry.map(repr)).sort()),
   };
 }

@@ -97,7 +97,8 @@ export class HistoryStore {
 
   /** What is kept of this kind about a qube. */
   load<T>(kind: string, qube: string, shape: Schema<T>): T | undefined {
-    const text = ifThere(() => fs.readFileSync(path.join(this.folder, kind, `${qube}.json`), 'utf8'));
+    const file = path.join(this.folder, kind, `${qube}.json`);
+    const text = ifThere(() => fs.statSync(file, { throwIfNoEntry: false }) && fs.readFileSync(file, 'utf8'));
     return parsed(text, (value) =>
       (value as { version: unknown }).version === HISTORY_VERSION ? shape(value, kind) : undefined,
     );

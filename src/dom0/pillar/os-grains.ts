@@ -47,7 +47,7 @@ async function systemOwner(admin: AdminClient, start: Qube): Promise<Qube | unde
   for (let step = 0; qube && step < MAX_TEMPLATE_CHAIN; step++) {
     if (qube.klass === 'TemplateVM' || qube.klass === 'StandaloneVM') return qube;
     if (qube.klass !== 'AppVM' && qube.klass !== 'DispVM') break;
-    qube = await findQube(admin, (await getProperties(admin, qube.name)).get('template')?.value ?? '');
+    qube = await findQube(admin, (await getProperties(admin, qube.name, ['template'])).get('template')?.value ?? '');
   }
   return undefined;
 }

@@ -12,12 +12,14 @@ import { pillarRequests, type PillarRequest } from '../../engine/context/pillar-
 import { endPython } from '../../engine/extend/python/slot.ts';
 import { decrypt } from '../../engine/sls/decrypt.ts';
 import { mergePillars } from '../../engine/sls/merge-pillars.ts';
+import type { TopEntry } from '../../engine/top/entries.ts';
 import { findQube } from '../../qubesd/qubes.ts';
+import { commonTop } from './common-top.ts';
 import { decryptListedKeys } from './decrypt.ts';
 import { PillarFiles } from './files.ts';
 import { osGrains } from './os-grains.ts';
 import { externalPillars, qubesKeys } from './qubes-keys.ts';
-import { assignedPillar } from './top.ts';
+import { assignedPillar, pillarTop } from './top.ts';
 
 function settingsFor({ settings }: Context, id: string, { pillarenv }: PillarRequest): Settings {
   const implied = settings.flag('pillarenv_from_saltenv') ? settings.string('saltenv') : undefined;
@@ -28,6 +30,7 @@ function settingsFor({ settings }: Context, id: string, { pillarenv }: PillarReq
 async function renderPass(
   target: Context,
   known: PyDict,
+  top: readonly TopEntry[] | undefined,
 ): Promise<{ parts: PyDict[]; read: Set<Value | undefined>; events: TargetEvent[] }> {
   const read = new Set<Value | undefined>();
   const events: TargetEvent[] = [];
@@ -41,7 +44,7 @@ async function renderPass(
   };
   const parts: PyDict[] = [];
   try {
-    for (const [saltenv, assignments] of await assignedPillar(context)) {
+    for (const [saltenv, assignments] of await assignedPillar(context, top ?? (await pillarTop(context)))) {
       parts.push(...(await new PillarFiles(context, saltenv, assignments).renderAll()));
     }
   } catch (error) {
@@ -56,7 +59,12 @@ async function renderPass(
 }
 
 /** Salt renders twice, and the second pass sees what the first made. That is needed only if a file looked. */
-async function compile(target: Context, external: PyDict, request: PillarRequest): Promise<PyDict> {
+async function compile(
+  target: Context,
+  external: PyDict,
+  request: PillarRequest,
+  isOneOfMany: boolean,
+): Promise<PyDict> {
   const { settings } = target;
   const override = deepCopy(request.override ?? new PyDict());
   if (request.encrypted) await decrypt(target, override);
@@ -68,12 +76,13 @@ async function compile(target: Context, external: PyDict, request: PillarRequest
   };
 
   const known = readsItself || externalFirst ? whole([]) : new PyDict();
-  let pass = await renderPass(target, known);
+  const top = isOneOfMany ? await commonTop(target) : undefined;
+  let pass = await renderPass(target, known, top);
   let pillar = whole(pass.parts);
   const differs = (key: Value | undefined): boolean =>
     key === undefined || pillar.has(key) !== known.has(key) || !equals(pillar.get(key) ?? null, known.get(key) ?? null);
   if (readsItself && [...pass.read].some(differs)) {
-    pass = await renderPass(target, pillar);
+    pass = await renderPass(target, pillar, top);
     pillar = whole(pass.parts);
   }
   pass.events.forEach(target.emit);
@@ -81,8 +90,8 @@ async function compile(target: Context, external: PyDict, request: PillarRequest
   return pillar;
 }
 
-/** Renders a target's pillar in dom0. A qube's has no `master` key. */
-export async function renderPillar(dom0: Context, request: PillarRequest = {}): Promise<PyDict> {
+/** Renders a target's pillar in dom0. A qube's has no `master` key. `isOneOfMany` is for the qubes of a run. */
+export async function renderPillar(dom0: Context, request: PillarRequest = {}, isOneOfMany = false): Promise<PyDict> {
   if (!dom0.dom0) throw new QctlError('the pillar can only be rendered in dom0');
   const { qubes: admin, pillarFiles } = dom0.dom0;
   const id = request.qube ?? dom0.id;
@@ -98,7 +107,7 @@ export async function renderPillar(dom0: Context, request: PillarRequest = {}): 
   grains.set('id', id);
 
   const pillar = await dom0.secrets.whileRenderingPillar(() =>
-    compile({ ...dom0, id, settings, grains, files: pillarFiles }, external, request),
+    compile({ ...dom0, id, settings, grains, files: pillarFiles }, external, request, isOneOfMany),
   );
   if (request.qube !== undefined) pillar.delete('master');
   else if (settings.flag('pillar_opts')) {

@@ -21,7 +21,7 @@ const TYPES = new Map([
 const typeOf = (klass: string): string => TYPES.get(klass) ?? 'app';
 
 const prefs: ExternalPillar = async (admin, { name, klass }) => {
-  const properties = await getProperties(admin, name);
+  const properties = await getProperties(admin, name, ['netvm', 'template']);
   const netvm = properties.get('netvm');
   const template = properties.get('template')?.value || undefined;
   return toDict({ type: typeOf(klass), template, netvm: netvm && (netvm.value || 'None') });

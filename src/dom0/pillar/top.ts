@@ -37,8 +37,8 @@ function assignmentsOf(context: Context, { saltenv, assignments, ignoreMissing }
   });
 }
 
-/** What the pillar tops assign, by environment and in order. Every section of every top counts. */
-export async function assignedPillar(context: Context): Promise<Map<string, PillarAssignment[]>> {
+/** The entries of the pillar's tops. Every section of every top counts. */
+export async function pillarTop(context: Context): Promise<readonly TopEntry[]> {
   const tops: TopFile[] = [];
   for (const saltenv of await environmentsWithTops(context)) {
     const file = await findTop(context, saltenv);
@@ -51,10 +51,17 @@ export async function assignedPillar(context: Context): Promise<Map<string, Pill
   );
   const top = pillarenv ? withSections(own, await enabledSections(context, pillarenv)) : own;
   warnOfIgnored(context, top);
+  return top.entries;
+}
 
-  const subject = await subjectFor(context, targetsIn(top.entries));
-  const assigned = new Map(top.entries.map(({ saltenv }): [string, PillarAssignment[]] => [saltenv, []]));
-  for (const entry of top.entries.toSorted((a, b) => a.order - b.order)) {
+/** What the entries assign to the target, by environment and in order. */
+export async function assignedPillar(
+  context: Context,
+  entries: readonly TopEntry[],
+): Promise<Map<string, PillarAssignment[]>> {
+  const subject = await subjectFor(context, targetsIn(entries));
+  const assigned = new Map(entries.map(({ saltenv }): [string, PillarAssignment[]] => [saltenv, []]));
+  for (const entry of entries.toSorted((a, b) => a.order - b.order)) {
     if (matchEntry(entry, subject)) assigned.get(entry.saltenv)?.push(...assignmentsOf(context, entry));
   }
   return assigned;

@@ -20,6 +20,7 @@ export function standIn(
   id: string,
   pillar: PyDict,
   emit: Emit,
+  allowed = WATCHED_FUNCTIONS,
 ): { context: Context; read: Set<Dependency> } {
   const read = new Set<Dependency>();
   const needsMachine = (): never => {
@@ -45,7 +46,7 @@ export function standIn(
       get(name) {
         const definition = dom0.functions.get(name);
         if (name.startsWith('match.')) read.add('id');
-        return definition && !WATCHED_FUNCTIONS.test(name) ? { ...definition, run: needsMachine } : definition;
+        return definition && !allowed.test(name) ? { ...definition, run: needsMachine } : definition;
       },
     },
   };

@@ -122,7 +122,8 @@ export class TargetRecord {
     const inputs = usesPillar(this.call) ? (await allInputsFiles(dom0)).flatMap((file) => file.inputs) : [];
     this.secrets.learnInputs(inputs, request.override ?? new PyDict());
     try {
-      return await renderPillar({ ...dom0, secrets: this.secrets, emit: (event) => void held.push(event) }, request);
+      const context: Context = { ...dom0, secrets: this.secrets, emit: (event) => void held.push(event) };
+      return await renderPillar(context, request, request.qube !== undefined);
     } finally {
       held.forEach(this.emit);
     }

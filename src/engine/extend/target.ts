@@ -33,12 +33,15 @@ async function callPlainly(exchange: Exchange, fn: unknown, given: unknown = [],
   }
 }
 
-/** Grains and pillar are copied only if the code reads them, which a top's prediction also watches for. */
+/** Grains and pillar are copied only if the code reads them. A top's prediction watches for that, and through the grains for `id`. */
 export function targetOf<More extends object>(exchange: Exchange, more: More): Target & More {
   const { context } = exchange;
   let grains: Mapping | undefined, pillar: Mapping | undefined;
   return {
-    id: context.id,
+    get id() {
+      context.grains.has('id');
+      return context.id;
+    },
     saltenv: context.saltenv,
     get grains() {
       return (grains ??= toPlain(context.grains) as Mapping);

@@ -3,7 +3,7 @@ import { PyDict } from '../../base/python/dict.ts';
 import { sequenceItems } from '../../base/python/iterate.ts';
 import { repr } from '../../base/python/repr.ts';
 import type { Value } from '../../base/python/value.ts';
-import { hasPrivateKey, isSwitch, roleOf, secretLines } from '../../base/settings/secret-names.ts';
+import { hasPrivateKey, isSwitch, roleOf, secretLines, type Role } from '../../base/settings/secret-names.ts';
 import { traverse } from '../traverse.ts';
 import { MASK, maskError, maskValue } from './mask.ts';
 import { SHORTEST_EMBEDDED, SHORTEST_WORD, stretchesOf, TextSet } from './text-set.ts';
@@ -16,6 +16,9 @@ interface SecretSettings {
   readonly values: PyDict;
   strings(key: 'qctl_secrets'): readonly string[];
 }
+
+/** The targets of a run have the same settings, and mostly the same keys in their pillars. */
+const knownRoles = new WeakMap<SecretSettings, Map<string, Role>>();
 
 interface DeclaredInput {
   readonly key: string;
@@ -44,6 +47,7 @@ interface Following {
  */
 export class Secrets {
   readonly #globs: readonly string[];
+  readonly #roles: Map<string, Role>;
   readonly #texts = new TextSet();
   readonly #publicWordsOf = new Map<string, string[]>();
   readonly #inputKeys = new Set<string>();
@@ -54,6 +58,8 @@ export class Secrets {
 
   constructor(settings: SecretSettings, known: readonly KnownSecret[] = []) {
     this.#globs = settings.strings('qctl_secrets').map((glob) => glob.toLowerCase());
+    this.#roles = knownRoles.get(settings) ?? new Map<string, Role>();
+    knownRoles.set(settings, this.#roles);
     for (const [text, publicWords] of known) this.#keep(text, publicWords);
     this.learn(settings.values);
   }
@@ -87,7 +93,7 @@ export class Secrets {
     }
   }
 
-  readonly isSecretKey = (key: string): boolean => roleOf(key, this.#globs) === 'secret';
+  readonly isSecretKey = (key: string): boolean => this.#roleOf(key) === 'secret';
 
   /** Makes all of a value secret, whatever its key. */
   add(value: Value): void {
@@ -187,8 +193,13 @@ export class Secrets {
     return this.#texts.size === 0 ? value : maskValue(value, this.mask);
   }
 
+  #roleOf(key: string): Role {
+    if (!this.#roles.has(key)) this.#roles.set(key, roleOf(key, this.#globs));
+    return this.#roles.get(key);
+  }
+
   #isSecretEntry(key: Value, value: Value): boolean {
-    const role = typeof key === 'string' ? roleOf(key, this.#globs) : undefined;
+    const role = typeof key === 'string' ? this.#roleOf(key) : undefined;
     return role === 'secret' || (role === 'description' && typeof value === 'string' && value.trim().includes('\n'));
   }
 
