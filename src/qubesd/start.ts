@@ -2,7 +2,7 @@ import { printableLine } from '../base/diagnostics/printable.ts';
 import { isQubesdError, QubesdError, type AdminClient } from './client.ts';
 import { followEvents } from './events.ts';
 import { foreseeShortage } from './memory.ts';
-import { restoreDisposable, saveDisposables, type SavedDisposable } from './named-disposables.ts';
+import { OWN_PREFIX, restoreDisposable, saveDisposables, type SavedDisposable } from './named-disposables.ts';
 import { getProperty } from './properties.ts';
 import { findQube } from './qubes.ts';
 
@@ -40,7 +40,7 @@ export async function startQube(
   start: Starter = () => admin.call('admin.vm.Start', name),
 ): Promise<void> {
   try {
-    const qube = await findQube(admin, name);
+    const qube = name.startsWith(OWN_PREFIX) ? undefined : await findQube(admin, name);
     const [saved] = await saveDisposables(admin, qube ? [qube] : []);
     await (saved ? startDisposable(admin, saved, start) : start());
   } catch (error) {

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import path from 'node:path';
 import { promisify } from 'node:util';
 import PQueue from 'p-queue';
 import { within } from '../../base/async/within.ts';
@@ -27,11 +28,14 @@ interface SentFile {
 
 /** Each file keeps its path, below a new folder in root's home. That is on disk, where /tmp would cost memory. */
 function receiving(sent: readonly SentFile[], { builtins }: NodeFiles): string[] {
+  const folders = [...new Set(sent.map(({ file }) => `.${path.dirname(file)}`))];
   return [
     'set -e',
     'cd "$(mktemp -d qctl-node.XXXXXX)"',
-    'take() { install -D /dev/null ".$2"; dd status=none bs=1M iflag=fullblock,count_bytes count="$1" of=".$2"; }',
+    `mkdir -p ${folders.map(shellQuote).join(' ')}`,
+    'take() { dd status=none bs=1M iflag=fullblock,count_bytes count="$1" of=".$2"; }',
     ...sent.map(({ file, size }) => `take ${size} ${shellQuote(file)}`),
+    'chmod -R u+x .',
     ...builtins.map(shellQuote).map((file) => `[ -e ${file} ] || install -D .${file} ${file}`),
   ];
 }

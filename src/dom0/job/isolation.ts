@@ -68,27 +68,29 @@ export function dispvmIsolation(site: Site, inventory: Inventory): Isolation {
   const { admin } = inventory;
   const names = new DisposableNames(site);
 
+  const seclude = (name: string): Promise<unknown> =>
+    Promise.all([
+      // A disposable of its own would be a way round having no network.
+      ...['netvm', 'default_dispvm'].map((property) => setProperty(admin, name, property, '')),
+      admin.call('admin.vm.feature.Set', name, 'internal', '1'),
+      admin.call('admin.vm.feature.Set', name, 'gui', ''),
+    ]);
+
   /** qubesd hands out each preloaded disposable once, and nothing has run in it. */
   async function create(template: string, ownName: string, onNamed: (name: string) => void): Promise<string> {
     if (await hasOfflineSpares(admin, template)) {
       const name = await admin.call('admin.vm.CreateDisposable', template);
       onNamed(name);
       await markAsOwn(admin, name, ownName);
-      if ((await getProperty(admin, name, 'netvm')).value === '') return name;
+      if ((await getProperty(admin, name, 'netvm')).value === '') return seclude(name).then(() => name);
       await removeDisposable(admin, name);
     }
     onNamed(ownName);
-    await createDisposable(admin, ownName, template, (await inventory.links(template)).label);
+    await createDisposable(admin, ownName, template, (await inventory.links(template)).label, seclude);
     return ownName;
   }
 
   async function boot(name: string, signal: AbortSignal): Promise<string> {
-    await Promise.all([
-      // A disposable of its own would be a way round having no network.
-      ...['netvm', 'default_dispvm'].map((property) => setProperty(admin, name, property, '')),
-      admin.call('admin.vm.feature.Set', name, 'internal', '1'),
-      admin.call('admin.vm.feature.Set', name, 'gui', ''),
-    ]);
     signal.throwIfAborted();
     await startQube(admin, name, 'its management disposable');
     return name;

@@ -5,6 +5,9 @@ import type { Worker } from '../../protocol/from-worker/worker-process.ts';
 import { Attempt } from './attempt.ts';
 import type { Isolation } from './isolation.ts';
 
+/** A spare that is taken is replaced while its target boots. The target asks first for qubesd's time and for memory. */
+const HEAD_START_MS = 200;
+
 interface SpareWorker {
   readonly attempt: Attempt;
   /**
@@ -51,6 +54,7 @@ export class SpareWorkers {
         const faults = await spare.attempt.cleanUp();
         if (faults.length > 0) throw new QctlError(faults.join('; '));
       });
+      setTimeout(() => this.#topUp(), HEAD_START_MS).unref();
     }
     const ready = spare && (await untilAborted(spare.worker(), attempt.signal));
     const worker = ready ?? (await this.isolation.startWorker(target, attempt));

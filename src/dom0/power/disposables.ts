@@ -29,15 +29,19 @@ export function removeDisposable(admin: AdminClient, name: string): Promise<void
   });
 }
 
-/** Makes a halted disposable that goes once it halts. It is never a preloaded one, which would have run already. */
+/**
+ * Makes a halted disposable that goes once it halts. It is never a preloaded one, which would have run already.
+ * `setUp` gives it any other settings.
+ */
 export async function createDisposable(
   admin: AdminClient,
   name: string,
   template: string,
   label: string,
+  setUp?: (name: string) => Promise<unknown>,
 ): Promise<void> {
   await admin.call('admin.vm.Create.DispVM', DOM0, template, `name=${name} label=${label}`);
-  await setProperty(admin, name, 'auto_cleanup', 'True');
+  await Promise.all([setProperty(admin, name, 'auto_cleanup', 'True'), setUp?.(name)]);
 }
 
 /** Whether qubesd has booted disposables of this template ahead of time, with no network. */

@@ -52,11 +52,10 @@ export class Namespaces implements Machines {
     if (link) raise('QubesVMError', `/rw/${link} in ${qube.name} is a link; remove ${kept}/${link}`);
     putFolders(kept, ['config', 'home', ...['bin', 'etc', 'lib', 'sbin', 'share'].map((name) => `usrlocal/${name}`)]);
     const lower = [...layers.toReversed(), 'system', 'mask', machine.lower];
-    // Otherwise each halt of a disposable would write the Node that it was sent to disk, only to delete it.
-    const unsynced = qube.klass === 'DispVM' ? ['volatile'] : [];
     return [
       ...machine.mounts,
-      overlay(layout, root, lower, storage.pathOf(qube, 'live'), ...unsynced),
+      // Unless it is volatile, each halt syncs the machine's whole disk, with every Node that a disposable was sent.
+      overlay(layout, root, lower, storage.pathOf(qube, 'live'), 'volatile'),
       ...kernelMounts(layout, root),
       ['devpts', `${root}/dev/pts`, 'devpts', 'newinstance,ptmxmode=666'],
       tmpfs(`${root}/tmp`, '1777', 'size=1G'),
