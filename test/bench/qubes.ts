@@ -48,7 +48,7 @@ export async function unmatchedQubes(scope, count, entry) {
 export async function unchangedQubes(scope, count) {
   const names = namesOf(count);
   const files = { 'srv/user_salt/top.sls': "user: {'qube-*': [one]}", 'srv/user_salt/one.sls': 'one: test.nop' };
-  const box = await sandbox(scope, { fleet: { form: 'folders', qubes: appQubes(names) }, files });
+  const box = await sandbox(scope, { fleet: { qubes: appQubes(names) }, files });
   const check = (stdout) => {
     for (const name of names) assert.deepEqual(JSON.parse(stdout)[name], {}, `${name} was not skipped`);
     assert.equal(box.started().length, count);

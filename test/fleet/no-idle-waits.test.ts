@@ -21,6 +21,21 @@ test("a halting qube gives up its place, but its template's qubes wait, with the
   assert.ok(at(`domain-pre-start ${workers[1]}`) < at('domain-pre-start other'));
 });
 
+test('the qube that is next in line is prepared before its turn, even where it has overtaken another', async (t) => {
+  const alone = (more) => offline({ class: 'StandaloneVM', ...more });
+  const qubes = { a: offline(), slow: alone({ features: { 'sandbox.boot-delay': '3' } }), y: alone(), z: alone() };
+  const box = await sandbox(t, { fleet: { form: 'folders', qubes } });
+  const run = await box.run('--skip-dom0', '--targets=debian-12,a,slow,y,z', '--max-concurrency=1', 'test.ping');
+  assert.deepEqual(
+    box.started().filter((name) => !isOwn(name)),
+    ['debian-12', 'slow', 'a', 'y', 'z'],
+    run.all,
+  );
+  const beforeItsTurn = journalOf(box).split('domain-pre-shutdown slow\n')[0];
+  assert.match(beforeItsTurn, /admin\.vm\.tag\.List\+ a\n/);
+  assert.doesNotMatch(beforeItsTurn, /admin\.vm\.tag\.List\+ z\n/);
+});
+
 test('a qube that needs the memory of a halting one waits for it, and boots once', async (t) => {
   const qubes = { a: offline(), b: offline() };
   const box = await sandbox(t, { fleet: { form: 'folders', halt_delay: 1, memory: 800, qubes } });
