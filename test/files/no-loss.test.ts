@@ -1,7 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { exclusively } from '../../src/dom0/host/edit-lock.ts';
+import { localHost } from '../../src/dom0/host/local-host.ts';
 import { bareLinesOf } from '../../src/system/files/lines.ts';
+import { readTextFile } from '../../src/system/files/text-file.ts';
 import { unifiedDiff } from '../../src/system/files/unified-diff.ts';
 import { needs } from '../support/needs.ts';
 import { temporaryFolder, tree } from '../support/qctl.ts';
@@ -37,6 +41,22 @@ test("two runs and a writer with an open >> lose none of each other's lines", as
   const writer = setInterval(() => fs.writeSync(log, `log ${theirs.push(`log ${theirs.length + 1}`)}\n`), 2);
   await both().finally(() => clearInterval(writer));
   assert.deepEqual(linesOf(file).sort(), [...ours, ...theirs].sort());
+});
+
+test('a run does not take the room that another is filling for the bytes of a binary file', async () => {
+  const file = `${temporaryFolder()}/f`;
+  const host = localHost();
+  const [reading] = await exclusively(file, async () => {
+    fs.writeFileSync(file, 'first\n\0\0\0\0\0\0\0');
+    const begun = readTextFile(host, file);
+    await Promise.race([begun, sleep(50)]);
+    fs.writeFileSync(file, 'first\nsecond\n');
+    return [begun];
+  });
+  assert.equal((await reading).text, 'first\nsecond\n');
+  fs.writeFileSync(file, 'first\0');
+  await assert.rejects(readTextFile(host, file), /binary file/);
+  await host.close();
 });
 
 test("an append's diff is that of the whole file", async () => {

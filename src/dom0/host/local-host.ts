@@ -6,6 +6,7 @@ import { entryPath } from '../../engine/host/path.ts';
 import { temporaryFolders } from '../../engine/host/temporary.ts';
 import { findGroup, findUser } from './accounts.ts';
 import { LocalCommands } from './commands.ts';
+import { readBetweenEdits } from './edit-lock.ts';
 import { changeAttributes, draftIn, makeFolder, removeTree, removeUnfinished, replace } from './entries.ts';
 import { localFacts } from './facts.ts';
 import { findProgram } from './programs.ts';
@@ -30,7 +31,7 @@ export function localHost(): Host {
       attempt(`look at ${path}`, () => (options?.willRead ? peek : describe)(path, options?.follow)),
     list: (path) => attempt(`list ${path}`, () => listFolder(path)),
     realpath: (path) => attempt(`resolve ${path}`, () => resolveLinks(path)),
-    read: (path, range) => attempt(`read ${path}`, () => readFile(path, range)),
+    read: (path, range) => attempt(`read ${path}`, () => (range ? readFile(path, range) : readBetweenEdits(path))),
     hash: (path, algorithm) => attempt(`read ${path}`, () => hashFile(path, algorithm)),
 
     write: (path, content, attributes = {}) =>

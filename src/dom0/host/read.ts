@@ -59,14 +59,14 @@ function readPiece(descriptor: number, length: number, position: number | null =
   return piece.subarray(0, fs.readSync(descriptor, piece, 0, piece.length, position));
 }
 
-/** Describes a path, and reads it too if it is a small file. A later read tells why this one failed. */
+/** Describes a path, and reads it too if it is a small text. A later read tells why this one failed. */
 export function peek(file: string, follow?: boolean): FileInfo | undefined {
   const found = describe(file, follow);
   if (found?.kind !== 'file' || found.size > MAX_PEEK_BYTES) return found;
   let descriptor: number | undefined;
   try {
     const content = readPiece((descriptor = openToRead(file)), found.size + 1);
-    return content.length === found.size ? { ...found, content } : found;
+    return content.length === found.size && !content.includes(0) ? { ...found, content } : found;
   } catch {
     return found;
   } finally {

@@ -1,27 +1,11 @@
-import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
-import path from 'node:path';
 import { changedMeanwhile } from '../../engine/host/errors.ts';
 import type { Attributes, Content, WriteOptions } from '../../engine/host/host.ts';
+import { exclusively } from './edit-lock.ts';
 import { withDraft } from './entries.ts';
 import { appendPieces, isOpenForWriting, overwrite } from './in-place.ts';
 import { describe, piecesOf } from './read.ts';
 import { codeOf, native, O_PATH, withFile } from './system-call.ts';
-
-/** Keeps other runs from editing in the file's folder meanwhile. Node has no flock, but a socket's name has one holder. */
-async function exclusively(file: string, work: () => void): Promise<void> {
-  const { dev, ino } = fs.statSync(native(path.dirname(file)));
-  const lock = net.createServer().listen(`\0qctl-edit-${dev}-${ino}`);
-  await once(lock, 'listening').catch((error: unknown) => {
-    throw codeOf(error) === 'EADDRINUSE' ? changedMeanwhile(file) : error;
-  });
-  try {
-    work();
-  } finally {
-    lock.close();
-  }
-}
 
 export const append = (file: string, bytes: Uint8Array): Promise<void> =>
   exclusively(file, () => appendPieces(file, [bytes]));
