@@ -31,6 +31,7 @@ test('a mistake that dom0 can see starts no qube', async () => {
     [['state.top', 'nowhere.top'], /has no top file nowhere.top/],
     [['test.ping', 'twice'], /takes at most 0 arguments/],
     [['state.apply', 'fine,nowhere'], /base:nowhere was not found/],
+    [['state.show_sls', 'nowhere'], /base:nowhere was not found/],
     [['state.apply', 'includes'], /base:nowhere was not found/],
     [['state.apply', 'fine', 'saltenv=nowhere'], /nowhere:fine was not found/],
     [['state.apply', 'saltenv=nowhere'], /no environment 'nowhere'/],

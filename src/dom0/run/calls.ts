@@ -58,9 +58,10 @@ export function isDryRun(call: Call, settings: Settings): boolean {
   }
 }
 
-/** The SLS files that the call names to be applied. */
+/** The SLS files that the call names to be applied or shown. */
 export function namedSls(call: Call, fallback: Pick<Context, 'saltenv'>): Assignment[] {
-  const mods = appliesStates(call) ? declarationOf(call)?.args.mods?.read(given(call, 'mods')) : undefined;
+  const needsThem = appliesStates(call) || declarationOf(call)?.compilesSls;
+  const mods = needsThem ? declarationOf(call)?.args.mods?.read(given(call, 'mods')) : undefined;
   const saltenv = textOf(call, 'saltenv') ?? fallback.saltenv;
   return ((mods ?? []) as string[]).map((sls) => ({ sls, saltenv }));
 }

@@ -30,6 +30,8 @@ export interface FunctionDefinition<Shape extends ArgShape = ArgShape> {
   readonly pillar?: 'shown' | 'unused';
   /** Unless `mods` names SLS files, the function applies what the enabled tops assign. */
   readonly appliesTops?: true;
+  /** Though it applies nothing, it fails unless the SLS files in `mods` compile. */
+  readonly compilesSls?: true;
   /** One sentence. */
   readonly summary: string;
   readonly details?: string;

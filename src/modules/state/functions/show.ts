@@ -22,6 +22,7 @@ function namesIn(assignments: readonly Assignment[], saltenv: string): string[] 
 
 export const show_sls = defineFunction({
   effect: 'reads',
+  compilesSls: true,
   summary: 'Show the data of SLS files and all that they include, once rendered.',
   args: slsArgs,
   positional: 3,
@@ -30,6 +31,7 @@ export const show_sls = defineFunction({
 
 export const show_low_sls = defineFunction({
   effect: 'reads',
+  compilesSls: true,
   summary: 'Show the states of SLS files, one entry for each, in order.',
   details: 'As in Salt, `extend`, `exclude`, `use` and the `_in` forms are left as they were written.',
   args: slsArgs,
@@ -59,6 +61,7 @@ export const sls_exists = defineFunction({
 
 export const id_exists = defineFunction({
   effect: 'reads',
+  compilesSls: true,
   summary: 'Tell whether SLS files declare all of the given IDs.',
   args: { ids: commaList('The IDs to look for.').required(), ...slsArgs },
   positional: 4,
