@@ -26,19 +26,23 @@ export async function findSls({ files }: WithFiles, saltenv: string, sls: string
   return undefined;
 }
 
-/** The dotted name of every SLS of an environment, sorted. */
-export async function listSls({ files }: WithFiles, saltenv: string): Promise<string[]> {
+/** The dotted name of every SLS of an environment, or below one of its folders, sorted. */
+export async function listSls({ files }: WithFiles, saltenv: string, folder = ''): Promise<string[]> {
   const names = new Set<string>();
-  for (const path of (await files.list(saltenv, '')).files) {
+  for (const path of (await files.list(saltenv, folder)).files) {
     const ending = ENDINGS.findLast((candidate) => path.endsWith(candidate));
     if (ending) names.add(path.slice(0, -ending.length).replaceAll('/', '.'));
   }
   return [...names].sort(compareText);
 }
 
+/** The folder that holds all that a glob can match. A run depends on what it lists, so it lists no more. */
+const folderOfGlob = (glob: string): string => /^([\w-]+\.)*/.exec(glob)![0].slice(0, -1).replaceAll('.', '/');
+
 /** The names that a glob matches. Any other name, and a glob that matches none, stands for itself. */
 export async function matchSls(context: WithFiles, saltenv: string, sls: string): Promise<string[]> {
-  const names = isGlob(sls) ? (await listSls(context, saltenv)).filter((name) => fnmatch(name, sls)) : [];
+  const listed = isGlob(sls) ? await listSls(context, saltenv, folderOfGlob(sls)) : [];
+  const names = listed.filter((name) => fnmatch(name, sls));
   return names.length > 0 ? names : [sls];
 }
 
