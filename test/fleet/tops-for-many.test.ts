@@ -52,3 +52,11 @@ test("a state top in TypeScript that reads the qube's name is rendered for each 
   box.write({ 'srv/user_salt/top.sls': 'include: [own]' });
   assert.deepEqual(await configured(), ['b']);
 });
+
+test('what a state top does to the pillar counts, for its own targets and for --changed', async () => {
+  const top = (value) => `{% do pillar.update({'set': '${value}'}) %}user: {'b and I@set:*': [hello]}`;
+  box.write({ 'srv/user_salt/top.sls': top('one') });
+  assert.deepEqual(await configured(), ['b']);
+  box.write({ 'srv/user_salt/top.sls': top('two') });
+  assert.match((await box.run('explain', 'changed', 'b')).stdout, /the file user:top\.sls/);
+});

@@ -1,8 +1,7 @@
 import { PyDict } from '../../base/python/dict.ts';
-import { repr } from '../../base/python/repr.ts';
 import type { Context } from '../../engine/context/context.ts';
 import type { TopEntry } from '../../engine/top/entries.ts';
-import { standIn } from '../plan/stand-in.ts';
+import { renderTops, standIn } from '../plan/stand-in.ts';
 import { pillarTop } from './top.ts';
 
 type CommonTop = Promise<readonly TopEntry[] | undefined>;
@@ -15,12 +14,9 @@ const byPillarenv = (): Map<string | undefined, CommonTop> => new Map();
 async function renderForNoQube(target: Context): CommonTop {
   let hasSpoken = false;
   const { context, read } = standIn(target, '', new PyDict(), () => (hasSpoken = true), SAME_FOR_ALL);
-  // A top can change these for the files that follow it.
-  const given = (): string => repr([context.grains, context.pillar, context.settings.values]);
-  const before = given();
-  read.clear();
-  const entries = await pillarTop({ ...context, dom0: target.dom0 }).catch(() => undefined);
-  return read.size === 0 && !hasSpoken && given() === before ? entries : undefined;
+  const render = (): CommonTop => pillarTop({ ...context, dom0: target.dom0 });
+  const entries = await renderTops({ context, read }, render).catch(() => undefined);
+  return read.size === 0 && !hasSpoken ? entries : undefined;
 }
 
 /**

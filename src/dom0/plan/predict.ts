@@ -9,7 +9,7 @@ import type { Assignment } from '../../engine/top/assignment.ts';
 import type { TopEntry } from '../../engine/top/entries.ts';
 import { subjectOf } from '../../engine/top/match/matchers.ts';
 import { mergedStateTop, warnOfIgnored, type TopOptions } from '../../engine/top/state-top.ts';
-import { standIn, type Dependency } from './stand-in.ts';
+import { renderTops, standIn, type Dependency } from './stand-in.ts';
 
 export interface Prediction {
   /** What is assigned for sure. */
@@ -47,7 +47,7 @@ async function renderAs(dom0: Context, options: TopOptions, id: string, pillar =
   const events: TargetEvent[] = [];
   const { context, read } = standIn(dom0, id, pillar, (event) => events.push(event));
   try {
-    const top = await mergedStateTop(context, options);
+    const top = await renderTops({ context, read }, () => mergedStateTop(context, options));
     warnOfIgnored(context, top);
     return { entries: top.entries, read, events };
   } catch (error) {
