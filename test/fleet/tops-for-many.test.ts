@@ -7,6 +7,7 @@ const box = await sandbox(undefined, {
   fleet: { form: 'folders', qubes: { a: offline(), b: offline({ tags: ['trusted'] }) } },
   files: {
     'srv/user_pillar/key.sls': "key: \"{{ grains.get('chosen', 'given') }}\"",
+    'srv/user_pillar/blind.sls': "key: {{ 'other' if 'qubes' in pillar else 'given' }}",
     'srv/user_pillar/own.sls.ts': "export default ({ id }) => ({ user: id === 'b' ? { '*': ['key'] } : {} });",
     'srv/user_salt/top.sls': "user: {'I@key:given': [hello]}",
     'srv/user_salt/hello.sls': 'hello: test.nop',
@@ -41,9 +42,11 @@ test('a pillar top that tells qubes apart, by whatever means, gives none the pil
   }
 });
 
-test("what a pillar top does to the grains reaches each qube's pillar files", async () => {
+test("what a pillar top does to the grains or the pillar reaches each qube's pillar files", async () => {
   box.write({ 'srv/user_pillar/top.sls': "{% do grains.update({'chosen': 'other'}) %}user: {'*': [key]}" });
   assert.deepEqual(await configured(), []);
+  box.write({ 'srv/user_pillar/top.sls': "{% do pillar.clear() %}user: {'*': [blind]}" });
+  assert.deepEqual(await configured(), ['a', 'b']);
   box.write({ 'srv/user_pillar/top.sls': "user: {'*': [key]}" });
   assert.deepEqual(await configured(), ['a', 'b']);
 });

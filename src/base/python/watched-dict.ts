@@ -31,6 +31,11 @@ export class WatchedDict extends PyDict {
     return super.delete(key);
   }
 
+  override clear(): void {
+    this.onRead();
+    super.clear();
+  }
+
   override forEach(visit: Parameters<PyDict['forEach']>[0]): void {
     this.onRead();
     super.forEach(visit);
