@@ -62,7 +62,8 @@ export class Lock {
     const fail = (why: string): never => {
       throw new QctlError(`cannot lock ${this.file}: ${why}`);
     };
-    const [status] = (await once(flock, 'close').catch(({ message }: Error) => fail(message))) as [number | null];
+    const notRun = ({ code }: NodeJS.ErrnoException): never => fail(`cannot run flock, of util-linux (${code})`);
+    const [status] = (await once(flock, 'close').catch(notRun)) as [number | null];
     if (status !== 0 && status !== HELD_BY_ANOTHER) fail(errorOutput());
     return status === 0;
   }
