@@ -49,11 +49,15 @@ export class Board {
 
   constructor(private readonly places: number) {}
 
-  /** Judged by how long each qube took last time. Unknown until one of those that are left has run before. */
+  /**
+   * Judged by how long each qube took last time. Unknown until one of those that are left has run before, and while
+   * one has taken twice as long as then.
+   */
   msLeft(now = Date.now()): number | undefined {
     const open = this.rows.filter(({ outcome }) => !outcome);
     const known = open.flatMap(({ lastMs }) => lastMs ?? []);
-    if (known.length === 0) return undefined;
+    const isOverdue = open.some(({ lastMs = Infinity, startedAt = now }) => now - startedAt > 2 * lastMs);
+    if (known.length === 0 || isOverdue) return undefined;
     const usual = sum(known) / known.length;
     const left = open.map(({ lastMs = usual, startedAt = now }) => Math.max(0, lastMs - (now - startedAt)));
     return Math.max(sum(left) / this.places, ...left);

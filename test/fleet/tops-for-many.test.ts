@@ -8,6 +8,7 @@ const box = await sandbox(undefined, {
   files: {
     'srv/user_pillar/key.sls': "key: \"{{ grains.get('chosen', 'given') }}\"",
     'srv/user_pillar/blind.sls': "key: {{ 'other' if 'qubes' in pillar else 'given' }}",
+    'srv/user_pillar/who.jinja': '{% set name = grains.id %}',
     'srv/user_pillar/own.sls.ts': "export default ({ id }) => ({ user: id === 'b' ? { '*': ['key'] } : {} });",
     'srv/user_salt/top.sls': "user: {'I@key:given': [hello]}",
     'srv/user_salt/hello.sls': 'hello: test.nop',
@@ -34,6 +35,7 @@ test('a pillar top that tells qubes apart, by whatever means, gives none the pil
     onlyIf("salt['match.glob']('b')"),
     onlyIf("'trusted' in pillar.qubes.tags"),
     "user: {'I@qubes:tags:trusted': [key]}",
+    "{% from 'who.jinja' import name with context %}" + onlyIf("name == 'b'"),
     'include: [own]',
   ];
   for (const top of tops) {

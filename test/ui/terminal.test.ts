@@ -164,6 +164,10 @@ test('the time left follows from the last durations and the number of places', (
   assert.equal(board.msLeft(), 40_000);
   for (const target of ['a', 'b', 'new']) board.take({ target, type: 'done', outcome: { verdict: 'ok' } });
   assert.equal(board.msLeft(), 30_000);
+  queue('d', 5000);
+  board.take({ target: 'd', type: 'phase', phase: 'starting' });
+  const { startedAt } = board.rows.at(-1);
+  assert.deepEqual([board.msLeft(startedAt + 9000), board.msLeft(startedAt + 11_000)], [30_000, undefined]);
 });
 
 const GOES_ON = /the live view failed, and the run goes on[^]*work: OK/;
