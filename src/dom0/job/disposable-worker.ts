@@ -13,8 +13,8 @@ import { NODE_TRANSFER_SECONDS } from '../../protocol/limits.ts';
 import { ownNode, type NodeFiles } from './own-node.ts';
 
 const OLDEST_NODE = 20;
-/** Fails in a Node that is too old, or lacks ICU's code pages. Any Node can parse it. */
-const PROBE = `new TextDecoder("koi8-r"); process.exit(parseInt(process.versions.node) < ${OLDEST_NODE} ? 1 : 0)`;
+/** Ends a Node that is too old, or lacks ICU's code pages, before it can greet. */
+const PROBE = `new TextDecoder("koi8-r"); if (parseInt(process.versions.node) < ${OLDEST_NODE}) process.exit(1);`;
 
 /** A transfer keeps two cores busy. More at once would end no sooner, and keep the first target waiting for the last. */
 const transfers = new PQueue({ concurrency: Math.ceil(availableParallelism() / 2) });
@@ -68,7 +68,7 @@ async function sendNode({ stdin }: Program, node: NodeFiles, loader: string): Pr
 }
 
 async function onItsNode(shell: Program, loader: string): Promise<Worker | undefined> {
-  shell.stdin.write(`node -e ${shellQuote(PROBE)} </dev/null && exec node -e ${shellQuote(loader)}; exit\n`);
+  shell.stdin.write(`exec node -e ${shellQuote(`${PROBE} ${loader}`)}; exit\n`);
   try {
     return await greetWorker(shell);
   } catch (error) {
