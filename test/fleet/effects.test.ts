@@ -21,7 +21,8 @@ test('an argument counts whether it is given by name or by position', () => {
   const named = (...words) => namedSls(call(...words), { saltenv: 'base' }).map(({ sls }) => sls);
   assert.deepEqual(named('state.sls_id', 'id', 'a,b'), ['a', 'b']);
   assert.deepEqual(named('state.test', 'mods=a'), ['a']);
-  assert.deepEqual(named('state.show_sls', 'a'), []);
+  assert.deepEqual(named('state.show_sls', 'a'), ['a']);
+  assert.deepEqual(named('state.sls_exists', 'a'), []);
   assert.deepEqual(topsOf(call('state.highstate', 'True', 'saltenv=user')), { saltenv: 'user' });
   assert.equal(topsOf(call('state.apply', 'a')), undefined);
 });
