@@ -145,7 +145,7 @@ test('what is extracted gets the owner', needs('python3', 'root'), async () => {
   assert.deepEqual(allChanges(await apply(states)), []);
 });
 
-test('enforce_ownership_on does not follow a link of the archive', python, async () => {
+test('enforce_ownership_on does not follow a link of the archive', needs('root', 'python3'), async () => {
   const { root, out, apply } = workbench({ 'outside/kept': '' });
   pack(root, { 'a.tar': [['link', 'a/l', `${root}/outside`]] });
   const given = { source: `${root}/a.tar`, user: 4321, enforce_ownership_on: out('a/l/kept') };
