@@ -23,9 +23,9 @@ function matchOne(character: string, glob: readonly string[], at: number): numbe
 
 /** Python's `fnmatch.fnmatchcase`. Only the last star is ever retried, so no glob takes long. */
 export function fnmatch(name: string, glob: string): boolean {
+  if (!isGlob(glob)) return name === glob;
   // The commonest glob, and that of every default secret.
   if (/^\*[^*?[]+\*$/.test(glob)) return name.includes(glob.slice(1, -1));
-  if (!isGlob(glob)) return name === glob;
   const [text, pattern] = [[...name], [...glob]];
   let star: { text: number; pattern: number } | undefined;
   let [i, j] = [0, 0];

@@ -1,3 +1,4 @@
+import { BoundedCache } from '../bounded-cache.ts';
 import { QctlError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/near-name.ts';
 import { after, attemptOn, captured, MATCHED, runFrom, type MatchAttempt, type Continuation } from './re/matcher.ts';
@@ -70,17 +71,11 @@ export class PyPattern {
 }
 
 const CACHED_PATTERNS = 512;
-const cache = new Map<string, PyPattern>();
+const cache = new BoundedCache<PyPattern>(CACHED_PATTERNS);
 
 /** Python's `re.compile`. */
 export function compilePattern(pattern: string, flags = 0): PyPattern {
-  const key = `${flags} ${pattern}`;
-  let compiled = cache.get(key);
-  if (!compiled) {
-    if (cache.size >= CACHED_PATTERNS) cache.clear();
-    cache.set(key, (compiled = new PyPattern(parsePattern(pattern, flags))));
-  }
-  return compiled;
+  return cache.of(`${flags} ${pattern}`, () => new PyPattern(parsePattern(pattern, flags)));
 }
 
 /** Flags as Salt's states take them: a number, a name, or a list of either. */

@@ -28,7 +28,7 @@ export type Role = 'secret' | 'description' | undefined;
 export function roleOf(key: string, globs: readonly string[]): Role {
   const matches = (name: string): boolean => globs.some((glob) => fnmatch(name, glob));
   const name = snakeCase(key);
-  if (key === 'qctl_secrets' || !(matches(name) || (name !== key && matches(key.toLowerCase())))) return undefined;
+  if (key === 'qctl_secrets' || !(matches(name) || matches(key.toLowerCase()))) return undefined;
   // A glob that asks for the describing word itself, such as `*_user`, is taken at its word.
   return DESCRIBING.test(name) && matches(name.replace(DESCRIBING, '')) ? 'description' : 'secret';
 }

@@ -1,4 +1,4 @@
-import { createHmac, createSecretKey, randomBytes } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { schema } from '../../base/untrusted.ts';
 import type { HistoryStore } from '../history/store.ts';
 
@@ -15,9 +15,8 @@ const storedKey = schema.object({ key: schema.string(64) });
 export function keyedDigest(store: HistoryStore): Digest {
   let key = store.load('changed', KEY_FILE, storedKey)?.key;
   if (key === undefined) store.save('changed', KEY_FILE, { key: (key = randomBytes(32).toString('hex')) });
-  const secret = createSecretKey(key, 'utf8');
   return (data) =>
-    createHmac('sha256', secret)
+    createHmac('sha256', key)
       .update(JSON.stringify([data]))
       .digest('base64url')
       .slice(0, 22);

@@ -1,4 +1,5 @@
 import { CST, isAlias, isMap, isScalar, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { BoundedCache } from '../../base/bounded-cache.ts';
 import { QctlError } from '../../base/diagnostics/diagnostic.ts';
 import { formatLocation } from '../../base/diagnostics/format.ts';
 import { didYouMean } from '../../base/diagnostics/near-name.ts';
@@ -166,15 +167,13 @@ class Loader {
   }
 }
 
-/** Tops and pillar files give most qubes the same text, and parsing is most of the work. */
-const parsed = new Map<string, ParsedNode | null>();
 const [CACHED_DOCUMENTS, LONGEST_CACHED] = [256, 8192];
+/** Tops and pillar files give most qubes the same text, and parsing is most of the work. */
+const parsed = new BoundedCache<ParsedNode | null>(CACHED_DOCUMENTS);
 
 function nodesOf(source: Source): ParsedNode | null {
-  const nodes = parsed.get(source.text) ?? parseYaml(source).contents;
-  if (parsed.size >= CACHED_DOCUMENTS) parsed.clear();
-  if (source.text.length <= LONGEST_CACHED) parsed.set(source.text, nodes);
-  return nodes;
+  const parse = (): ParsedNode | null => parseYaml(source).contents;
+  return source.text.length <= LONGEST_CACHED ? parsed.of(source.text, parse) : parse();
 }
 
 /** Reads Salt's YAML. Every key and list item of the result carries its origin, and each dict is `ordered` if asked. */

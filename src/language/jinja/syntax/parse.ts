@@ -1,4 +1,5 @@
 import type nodes from 'nunjucks/src/nodes.js';
+import { BoundedCache } from '../../../base/bounded-cache.ts';
 import { QctlError } from '../../../base/diagnostics/diagnostic.ts';
 import { withLineFeeds, type Source } from '../../../base/source.ts';
 import type { Block, Test } from './nodes.ts';
@@ -13,7 +14,7 @@ export interface Tree {
 }
 
 const CACHED_TREES = 4096;
-const trees = new Map<string, Map<string, Tree>>();
+const trees = new Map<string, BoundedCache<Tree>>();
 
 function readTree(source: Source, syntax: Syntax): Tree {
   const text = source.text.endsWith('\n') && !syntax.keep_trailing_newline ? source.text.slice(0, -1) : source.text;
@@ -31,12 +32,6 @@ function readTree(source: Source, syntax: Syntax): Tree {
 export function parseTemplate(original: Source, syntax: Syntax): { tree: Tree; source: Source } {
   const source = withLineFeeds(original);
   const dialect = syntax === DEFAULT_SYNTAX ? '' : JSON.stringify(syntax);
-  const known = trees.get(dialect) ?? new Map<string, Tree>();
-  let tree = known.get(source.text);
-  if (!tree) {
-    tree = readTree(source, syntax);
-    if (known.size >= CACHED_TREES) known.clear();
-    trees.set(dialect, known.set(source.text, tree));
-  }
-  return { tree, source };
+  if (!trees.has(dialect)) trees.set(dialect, new BoundedCache(CACHED_TREES));
+  return { tree: trees.get(dialect)!.of(source.text, () => readTree(source, syntax)), source };
 }
